@@ -1,0 +1,9 @@
+//! The scenes that whole steps are timed on, described so that any engine can run them.
+
+mod course;
+mod races;
+mod world;
+
+pub use course::{Body, Course, Form, Joint, Kind, Rule};
+pub use races::RACES;
+pub use world::Runner;

@@ -1,0 +1,169 @@
+use drystone_geom::simd::Row;
+use drystone_geom::{Aabb, Bvh, BvhItem};
+use glam::Vec3;
+
+use crate::ProxyFilter;
+use crate::broad_phase::Proxy;
+use crate::filter::Crowd;
+use crate::lazy_tree::{Backlog, LazyTree};
+
+/// In a row of [`Awake::now`], after the box: 1 if the proxy has moved since the last update, else 0.
+pub(crate) const MOVED: usize = 6;
+/// And then, as bits, where a mover is in [`Awake::movers`].
+const MOVER_INDEX: usize = 7;
+/// Refitting the whole tree is quicker than editing more than one item in this many.
+const REFIT_SHARE: usize = 24;
+/// The tree is built again when refits have made its area grow by this factor,
+const MOST_GROWTH: f32 = 1.3;
+/// or after this many of them, since a scene that shrinks hides the growth.
+const MOST_REFITS: usize = 128;
+
+/// The awake proxies, packed into slots with no gaps.
+#[derive(Debug, Default)]
+pub(crate) struct Awake {
+    pub(crate) ids: Vec<u32>,
+    pub(crate) now: Vec<Row>,
+    /// The boxes at the last update.
+    pub(crate) before: Vec<Row>,
+    pub(crate) filters: Vec<ProxyFilter>,
+    pub(crate) movers: Vec<u32>,
+    /// May also cover the `departed`, who have left since it was drawn up.
+    pub(crate) crowd: Crowd,
+    departed: usize,
+    /// Its items are slots. Copies do not share it, so that a step after a snapshot allocates nothing.
+    pub(crate) lazy_tree: LazyTree,
+}
+
+#[inline(always)]
+pub(crate) fn bounds_in(Row(row): &Row) -> Aabb {
+    Aabb::new(Vec3::new(row[0], row[1], row[2]), Vec3::new(row[3], row[4], row[5]))
+}
+
+#[inline(always)]
+fn row_of(Aabb { min, max }: Aabb) -> Row {
+    Row([min.x, min.y, min.z, max.x, max.y, max.z, 0.0, 0.0])
+}
+
+impl Awake {
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.ids.len()
+    }
+
+    #[inline(always)]
+    pub(crate) fn proxy(&self, slot: u32) -> Proxy<'_> {
+        let slot = slot as usize;
+        let (now, before) = (bounds_in(&self.now[slot]), bounds_in(&self.before[slot]));
+        Proxy { id: self.ids[slot], now, before, filter: &self.filters[slot] }
+    }
+
+    #[inline(always)]
+    pub(crate) fn has_moved(&self, slot: u32) -> bool {
+        self.now[slot as usize].0[MOVED] > 0.0
+    }
+
+    /// Returns the new slot.
+    pub(crate) fn push(&mut self, proxy: Proxy) -> u32 {
+        let slot = self.len() as u32;
+        self.ids.push(proxy.id);
+        self.now.push(row_of(proxy.before));
+        self.before.push(row_of(proxy.before));
+        self.filters.push(*proxy.filter);
+        self.crowd.add(proxy.filter);
+        self.note_edit(slot);
+        if proxy.now != proxy.before {
+            self.set_bounds(slot, proxy.now);
+        }
+        slot
+    }
+
+    /// Empties a slot. Returns the proxy that has moved into it, if any.
+    pub(crate) fn remove(&mut self, slot: u32) -> Option<u32> {
+        let at = slot as usize;
+        if self.has_moved(slot) {
+            let index = self.now[at].0[MOVER_INDEX];
+            self.movers.swap_remove(index.to_bits() as usize);
+            if let Some(&other) = self.movers.get(index.to_bits() as usize) {
+                self.now[other as usize].0[MOVER_INDEX] = index;
+            }
+        }
+        self.ids.swap_remove(at);
+        self.now.swap_remove(at);
+        self.before.swap_remove(at);
+        self.filters.swap_remove(at);
+        self.departed += 1;
+        self.note_edit(slot);
+        if at < self.len() && self.has_moved(slot) {
+            self.movers[self.now[at].0[MOVER_INDEX].to_bits() as usize] = slot;
+        }
+        self.ids.get(at).copied()
+    }
+
+    #[inline]
+    pub(crate) fn set_bounds(&mut self, slot: u32, bounds: Aabb) {
+        let row = &mut self.now[slot as usize].0;
+        row[..MOVED].copy_from_slice(&row_of(bounds).0[..MOVED]);
+        if row[MOVED] == 0.0 {
+            (row[MOVED], row[MOVER_INDEX]) = (1.0, f32::from_bits(self.movers.len() as u32));
+            self.movers.push(slot);
+        }
+        self.note_edit(slot);
+    }
+
+    /// Ends an update.
+    pub(crate) fn settle(&mut self) {
+        for slot in self.movers.drain(..) {
+            self.now[slot as usize].0[MOVED] = 0.0;
+            self.before[slot as usize] = self.now[slot as usize];
+        }
+        if self.departed > self.len() / 8 {
+            (self.crowd, self.departed) = (Crowd::default(), 0);
+            self.filters.iter().for_each(|filter| self.crowd.add(filter));
+        }
+    }
+
+    pub(crate) fn copy_from(&mut self, source: &Self) {
+        self.ids.clone_from(&source.ids);
+        self.now.clone_from(&source.now);
+        self.before.clone_from(&source.before);
+        self.filters.clone_from(&source.filters);
+        self.movers.clone_from(&source.movers);
+        (self.crowd, self.departed) = (source.crowd, source.departed);
+        self.lazy_tree.edit().overflowed = true;
+    }
+
+    #[inline]
+    pub(crate) fn tree(&self) -> &Bvh {
+        self.lazy_tree.get(|tree, backlog| self.catch_up(tree, backlog))
+    }
+
+    #[inline]
+    fn note_edit(&mut self, slot: u32) {
+        let backlog = self.lazy_tree.edit();
+        if !backlog.overflowed {
+            backlog.edited.push(slot);
+            backlog.overflowed = backlog.edited.len() > 1 + self.ids.len() / REFIT_SHARE;
+        }
+    }
+
+    #[cold]
+    fn catch_up(&self, tree: &mut Bvh, backlog: &mut Backlog) {
+        let bounds = |slot: u32| bounds_in(&self.now[slot as usize]);
+        let (had, has) = (tree.len() as u32, self.len() as u32);
+        backlog.wear += if backlog.overflowed { self.len() } else { backlog.edited.len() * MOST_REFITS / 4 };
+        if had.abs_diff(has) <= has / 4 && backlog.wear <= self.len().saturating_mul(MOST_REFITS) {
+            (has..had).for_each(|slot| _ = tree.remove(slot));
+            if !backlog.overflowed {
+                let remaining = backlog.edited.iter().filter(|&&slot| slot < has);
+                return remaining.for_each(|&slot| tree.insert(slot, bounds(slot)));
+            }
+            if tree.refit(bounds) <= backlog.built_area * MOST_GROWTH {
+                return (had..has).for_each(|slot| tree.insert(slot, bounds(slot)));
+            }
+        }
+        backlog.items.clear();
+        backlog.items.extend((0..has).map(|slot| BvhItem::new(slot, bounds(slot))));
+        tree.rebuild(&mut backlog.items);
+        (backlog.built_area, backlog.wear) = (tree.refit(bounds), 0);
+    }
+}

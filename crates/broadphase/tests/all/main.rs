@@ -1,0 +1,5 @@
+//! The broad phase against brute force.
+
+mod model;
+mod pairs;
+mod queries;

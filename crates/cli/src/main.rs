@@ -1,0 +1,98 @@
+//! The `drystone` program.
+
+mod bake;
+mod inspect;
+mod output;
+mod render;
+mod run;
+mod simulation;
+mod terminal;
+
+use std::io::ErrorKind;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Context;
+use clap::{Args, CommandFactory, Parser, Subcommand, value_parser};
+use drystone::SimdLevel;
+
+/// Simulates world files and glTF physics scenes.
+#[derive(Parser)]
+#[command(name = "drystone", version, after_help = AFTER_HELP)]
+struct Program {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const AFTER_HELP: &str = "\
+DRYSTONE_SIMD (scalar, sse, avx2 or avx512) caps the vector instructions that are used. It changes no result.
+The exit status is 0, 1 for a file that cannot be used, or 2 for wrong usage.";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Simulate a file, and report how it ends
+    Run(run::Options),
+    /// List a file's bodies, shapes, masses, joints and warnings without stepping
+    Inspect(inspect::Options),
+    /// Draw one step as a PNG, or the run as a GIF
+    Render(render::Options),
+    /// Write the run as a glTF animation
+    Bake(bake::Options),
+}
+
+/// What every command has.
+#[derive(Args)]
+struct Input {
+    /// A world file, .gltf or .glb
+    file: PathBuf,
+    /// The number of threads, which changes no result [default: one for each core]
+    #[arg(long, value_name = "T", value_parser = value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    #[arg(skip = simd_level())]
+    simd: Option<SimdLevel>,
+}
+
+impl Input {
+    /// Makes this thread the first of the pool, so that a step never waits to be handed to another.
+    fn start_threads(&self) -> anyhow::Result<()> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from));
+        pool.use_current_thread().build_global().context("cannot start the threads")
+    }
+}
+
+fn simd_level() -> Option<SimdLevel> {
+    let name = std::env::var_os("DRYSTONE_SIMD")?;
+    Some(match name.to_string_lossy().trim().to_ascii_lowercase().as_str() {
+        "" => return None,
+        "scalar" => SimdLevel::Scalar,
+        "sse" => SimdLevel::Sse,
+        "avx2" => SimdLevel::Avx2,
+        "avx512" => SimdLevel::Avx512,
+        _ => wrong_usage(format_args!("DRYSTONE_SIMD is {name:?}, but must be scalar, sse, avx2 or avx512")),
+    })
+}
+
+/// Ends the program as clap does for a bad argument.
+fn wrong_usage(problem: impl std::fmt::Display) -> ! {
+    Program::command().error(clap::error::ErrorKind::InvalidValue, problem).exit()
+}
+
+fn main() -> ExitCode {
+    let outcome = match Program::parse().command {
+        Command::Run(options) => run::run(&options),
+        Command::Inspect(options) => inspect::inspect(&options),
+        Command::Render(options) => render::render(&options),
+        Command::Bake(options) => bake::bake(&options),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        // Whoever reads the output has all that they want, as with `| head`.
+        Err(error) if error.downcast_ref::<std::io::Error>().is_some_and(|io| io.kind() == ErrorKind::BrokenPipe) => {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            terminal::complain("error", format_args!("{error:#}"));
+            ExitCode::FAILURE
+        }
+    }
+}

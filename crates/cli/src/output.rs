@@ -1,0 +1,59 @@
+//! Output files, which appear whole or not at all.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use tempfile::NamedTempFile;
+
+/// A file that is written under another name, and takes the place of the old one only when it is complete.
+pub struct Output(PathBuf);
+
+impl Output {
+    /// Finds out whether the file can be written before any work is spent on it.
+    pub fn new(path: &Path, input: &Path) -> Result<Self> {
+        // A link is written through, as it would be by any other program.
+        let output = Self(path.canonicalize().unwrap_or_else(|_| path.to_owned()));
+        if input.canonicalize().is_ok_and(|input| input == output.0) {
+            crate::wrong_usage("the output is the input file; choose another name");
+        }
+        // The trial file goes at once, so that an interrupted run leaves nothing behind.
+        output.partial().with_context(|| output.failure())?;
+        Ok(output)
+    }
+
+    pub fn write(&self, bytes: &[u8]) -> Result<()> {
+        let write = || -> io::Result<()> {
+            let mut partial = self.partial()?;
+            partial.write_all(bytes)?;
+            partial.as_file().sync_all()?;
+            Ok(partial.persist(&self.0).map(drop)?)
+        };
+        write().with_context(|| self.failure())
+    }
+
+    fn partial(&self) -> io::Result<NamedTempFile> {
+        let existing = self.0.metadata().ok();
+        if existing.as_ref().is_some_and(|found| !found.is_file()) {
+            return Err(io::Error::other("it is not an ordinary file"));
+        }
+        let mut builder = tempfile::Builder::new();
+        // Temporary files are private, and this one is not meant to be.
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+        let folder = self.0.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let partial = builder.prefix(".drystone-").tempfile_in(folder)?;
+        existing.map_or(Ok(()), |existing| partial.as_file().set_permissions(existing.permissions()))?;
+        Ok(partial)
+    }
+
+    fn failure(&self) -> String {
+        format!("cannot write {}", self.0.display())
+    }
+}
+
+/// Which of the known extensions a path has. Any other is wrong usage.
+pub fn extension<'a>(path: &Path, known: &[&'a str]) -> &'a str {
+    let found = known.iter().find(|known| path.extension().is_some_and(|found| found.eq_ignore_ascii_case(known)));
+    found.unwrap_or_else(|| crate::wrong_usage(format_args!("the output's name must end in .{}", known.join(" or ."))))
+}

@@ -1,0 +1,134 @@
+//! Pictures from the engine's own ray casts: a sun with soft shadows, and a sky that corners hide.
+
+use std::f64::consts::TAU;
+
+use drystone::glam::{DVec2, DVec3};
+use drystone::{BodyKind, BodyRef, QueryFilter, World};
+use rayon::prelude::*;
+
+use super::Camera;
+
+// Colours are in linear RGB.
+const HORIZON: DVec3 = DVec3::new(0.86, 0.88, 0.90);
+const ZENITH: DVec3 = DVec3::new(0.42, 0.58, 0.86);
+const SUNLIGHT: DVec3 = DVec3::new(0.92, 0.84, 0.70);
+const SKYLIGHT: DVec3 = DVec3::new(0.50, 0.56, 0.66);
+const GROUNDLIGHT: DVec3 = DVec3::new(0.36, 0.33, 0.29);
+const SCENERY: DVec3 = DVec3::new(0.56, 0.55, 0.52);
+const BODIES: [DVec3; 8] = [
+    DVec3::new(0.78, 0.20, 0.10),
+    DVec3::new(0.06, 0.36, 0.44),
+    DVec3::new(0.88, 0.56, 0.10),
+    DVec3::new(0.13, 0.22, 0.50),
+    DVec3::new(0.85, 0.36, 0.13),
+    DVec3::new(0.24, 0.48, 0.20),
+    DVec3::new(0.82, 0.70, 0.44),
+    DVec3::new(0.46, 0.14, 0.24),
+];
+
+/// Fewer rays than this would show the sky's shadows as grain, so those are left out.
+const LEAST_SAMPLES_FOR_CORNERS: u16 = 8;
+
+pub struct Painter {
+    camera: Camera,
+    pub size: [u16; 2],
+    samples: u16,
+    sun: DVec3,
+}
+
+impl Painter {
+    pub fn new(camera: Camera, size: [u16; 2], samples: u16) -> Self {
+        // Over the viewer's left shoulder, wherever the camera stands.
+        let sun = (DVec3::Y * 1.25 - camera.right * 0.9 + camera.back.with_y(0.0).normalize() * 0.55).normalize();
+        Self { camera, size, samples, sun }
+    }
+
+    /// The picture in sRGB, row by row from the top.
+    pub fn paint(&self, world: &World, row_done: &(dyn Fn() + Sync)) -> Vec<[u8; 3]> {
+        let [width, height] = self.size.map(usize::from);
+        let mut pixels = vec![[0; 3]; width * height];
+        pixels.par_chunks_mut(width).enumerate().for_each(|(row, pixels)| {
+            for (column, pixel) in pixels.iter_mut().enumerate() {
+                *pixel = self.pixel(world, DVec2::new(column as f64, row as f64)).to_array().map(to_srgb);
+            }
+            row_done();
+        });
+        pixels
+    }
+
+    fn pixel(&self, world: &World, corner: DVec2) -> DVec3 {
+        let size = DVec2::from_array(self.size.map(f64::from));
+        // Turning each pixel's pattern a little from its neighbours' gives a fine grain in place of bands.
+        let turn = if self.samples < LEAST_SAMPLES_FOR_CORNERS {
+            0.0
+        } else {
+            corner.dot(DVec2::new(0.754_877_666, 0.569_840_291))
+        };
+        let sample = |index: u16| {
+            let even = (f64::from(index) + 0.5) / f64::from(self.samples);
+            let golden = (f64::from(index) * 0.618_033_988_75 + 0.2).fract();
+            let (sine, cosine) = libm::sincos(TAU * (golden + turn));
+            let direction = self.camera.direction((corner + DVec2::new(even, golden)) / size);
+            self.light(world, direction, DVec2::new(cosine, sine) * even.sqrt())
+        };
+        (0..self.samples).map(sample).sum::<DVec3>() / f64::from(self.samples)
+    }
+
+    /// What comes back along a ray from the eye. `scatter` is a point of the unit disc that picks the rays to the lights.
+    fn light(&self, world: &World, direction: DVec3, scatter: DVec2) -> DVec3 {
+        let Camera { eye, extent, distance, .. } = self.camera;
+        let cast = |from: DVec3, toward: DVec3, reach: f64| {
+            world.cast_ray_f64(from, toward.as_vec3(), reach as f32, QueryFilter::default())
+        };
+        let sky = HORIZON.lerp(ZENITH, (2.0 * direction.y).clamp(0.0, 1.0));
+        let Some((hit, body)) =
+            cast(eye, direction, f64::INFINITY).and_then(|hit| Some((hit, world.body(hit.body).ok()?)))
+        else {
+            return sky;
+        };
+        let (normal, depth) = (hit.normal.as_dvec3(), f64::from(hit.distance));
+        // Far enough off the surface that rounding cannot put it below.
+        let point = eye + direction * depth + normal * (1e-4 * depth);
+
+        let toward_sun = (self.sun + across(self.sun, scatter * 0.04)).normalize();
+        let is_sunlit = normal.dot(toward_sun) > 0.0 && cast(point, toward_sun, f64::INFINITY).is_none();
+        let sunlight = if is_sunlit { SUNLIGHT * normal.dot(toward_sun) } else { DVec3::ZERO };
+        let mut skylight = GROUNDLIGHT.lerp(SKYLIGHT, 0.5 + 0.5 * normal.y);
+        if self.samples >= LEAST_SAMPLES_FOR_CORNERS {
+            let (outward, reach) =
+                (normal * (1.0 - scatter.length_squared()).sqrt() + across(normal, scatter), 0.12 * extent);
+            skylight *= cast(point, outward, reach).map_or(1.0, |near| 0.25 + 0.75 * f64::from(near.distance) / reach);
+        }
+        let halfway = (self.sun - direction).normalize();
+        let glint = if body.kind() == BodyKind::Static {
+            0.0
+        } else {
+            0.2 * libm::pow(normal.dot(halfway).clamp(0.0, 1.0), 40.0)
+        };
+        let haze = ((depth / distance - 1.2) / 3.0).clamp(0.0, 1.0);
+        (color(body) * (sunlight + skylight) + sunlight * glint).lerp(sky, haze * (2.0 - haze))
+    }
+}
+
+/// A point of a disc as a vector at right angles to a unit axis.
+fn across(axis: DVec3, point: DVec2) -> DVec3 {
+    let (first, second) = axis.any_orthonormal_pair();
+    first * point.x + second * point.y
+}
+
+fn color(body: BodyRef) -> DVec3 {
+    if body.kind() == BodyKind::Static {
+        return SCENERY;
+    }
+    // Scrambled, or rows of bodies would make stripes.
+    let bits = (body.handle().index() as u32).wrapping_mul(0x9e37_79b9);
+    // Neighbours that get the same hue still differ in shade.
+    let shade = 0.65 + 0.45 * f64::from(bits.wrapping_mul(0x85eb_ca6b) >> 24) / 255.0;
+    let color = BODIES[(bits >> 29) as usize] * shade;
+    if body.is_asleep() { color.lerp(DVec3::splat(color.element_sum() / 3.0), 0.55) * 0.7 } else { color }
+}
+
+fn to_srgb(linear: f64) -> u8 {
+    let encoded = if linear < 0.003_130_8 { 12.92 * linear } else { 1.055 * libm::pow(linear, 1.0 / 2.4) - 0.055 };
+    (255.0 * encoded).round() as u8
+}

@@ -1,0 +1,96 @@
+//! `drystone run`.
+
+mod json;
+mod profile;
+mod summary;
+
+use std::io::{BufWriter, Write};
+use std::num::NonZeroU32;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use clap::Args;
+use profile::Profile;
+
+use crate::simulation::Simulation;
+use crate::{Input, terminal};
+
+#[derive(Args)]
+pub struct Options {
+    #[command(flatten)]
+    input: Input,
+    /// The number of steps to take
+    #[arg(long, value_name = "N", default_value_t = 600)]
+    steps: u32,
+    /// Print one JSON object in place of the summary
+    #[arg(long)]
+    json: bool,
+    /// Also report the bodies at step 0 and at every Kth step
+    #[arg(long, value_name = "K")]
+    every: Option<NonZeroU32>,
+    /// Also report contacts, sensor overlaps, sleep and broken joints
+    #[arg(long)]
+    events: bool,
+    /// Also report the time of each stage of a step, and the counts of pairs, contacts and islands
+    #[arg(long)]
+    profile: bool,
+}
+
+/// A form of the output. It is written as the run goes, so that a long one is not held in memory.
+trait Report {
+    fn frame(&mut self, step: u32, simulation: &Simulation) -> Result<()>;
+    fn step_taken(&mut self, time: Duration, simulation: &Simulation) -> Result<()>;
+    fn finish(&mut self, simulation: &Simulation, profile: Option<&Profile>) -> Result<()>;
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    options.input.start_threads()?;
+    terminal::show_warnings();
+    let mut simulation = Simulation::open(&options.input)?;
+    let mut out = BufWriter::with_capacity(1 << 16, std::io::stdout().lock());
+    if options.json {
+        simulate(options, &mut simulation, &mut json::Json::start(options, &mut out)?)?;
+    } else {
+        let mut summary = summary::Summary::start(options, &simulation, &mut out)?;
+        simulate(options, &mut simulation, &mut summary)?;
+    }
+    Ok(out.flush()?)
+}
+
+fn simulate(options: &Options, simulation: &mut Simulation, report: &mut dyn Report) -> Result<()> {
+    let prints_as_it_goes = options.json || options.events || options.every.is_some();
+    let bar = (!prints_as_it_goes).then(|| terminal::progress(options.steps, "steps"));
+    let mut profile = options.profile.then(Profile::default);
+    for step in 0..options.steps {
+        if options.every.is_some_and(|every| step % every == 0) {
+            report.frame(step, simulation)?;
+        }
+        let start = Instant::now();
+        simulation.step()?;
+        let time = start.elapsed();
+        report.step_taken(time, simulation)?;
+        profile.iter_mut().for_each(|profile| profile.add(time, &simulation.world().statistics()));
+        bar.iter().for_each(|bar| bar.inc(1));
+    }
+    drop(bar);
+    report.frame(options.steps, simulation)?;
+    report.finish(simulation, profile.as_ref())
+}
+
+fn event_name(kind: &drystone::EventKind) -> &'static str {
+    use drystone::EventKind::*;
+    match kind {
+        ContactBegin { .. } => "begin",
+        ContactEnd { .. } => "end",
+        SensorEnter { .. } => "enter",
+        SensorExit { .. } => "exit",
+        Sleep { .. } => "sleep",
+        Wake { .. } => "wake",
+        JointBreak { .. } => "break",
+        _ => "other",
+    }
+}
+
+fn hash(simulation: &Simulation) -> String {
+    format!("{:016x}", simulation.world().state_hash())
+}

@@ -1,0 +1,61 @@
+//! Eight floats in the vector registers that every processor of the target has.
+//!
+//! Walking a tree waits on branches and memory, not on arithmetic, so it does without run-time dispatch, and its
+//! visitors can be inlined.
+
+use fearless_simd::f32x8;
+use fearless_simd::prelude::*;
+
+macro_rules! baseline {
+    ($condition:meta, $token:ident, $find:ident) => {
+        #[cfg($condition)]
+        type Baseline = fearless_simd::$token;
+
+        #[cfg($condition)]
+        #[inline(always)]
+        fn baseline() -> Baseline {
+            fearless_simd::Level::baseline().$find().expect("the target has these instructions")
+        }
+    };
+}
+
+baseline!(target_feature = "sse2", Sse2, as_sse2);
+baseline!(all(target_arch = "aarch64", target_feature = "neon"), Neon, as_neon);
+baseline!(all(target_arch = "wasm32", target_feature = "simd128"), WasmSimd128, as_wasm_simd128);
+
+#[cfg(not(any(
+    target_feature = "sse2",
+    all(target_arch = "aarch64", target_feature = "neon"),
+    all(target_arch = "wasm32", target_feature = "simd128")
+)))]
+use {fallback as baseline, fearless_simd::Fallback as Baseline};
+
+#[allow(dead_code)]
+fn fallback() -> fearless_simd::Fallback {
+    fearless_simd::Fallback::new()
+}
+
+/// Its `min` and `max` differ between platforms for NaN and in the sign of zero, so they only feed comparisons.
+pub(crate) type Eight = f32x8<Baseline>;
+
+#[inline(always)]
+pub(crate) fn splat(value: f32) -> Eight {
+    Eight::splat(baseline(), value)
+}
+
+#[inline(always)]
+pub(crate) fn load(values: &[f32; 8]) -> Eight {
+    Eight::from_slice(baseline(), values)
+}
+
+/// The places of the set bits of an eight-lane mask, lowest first.
+#[inline(always)]
+pub(crate) fn set_lanes(mut mask: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        (mask != 0).then(|| {
+            let lane = mask.trailing_zeros() as usize & 7;
+            mask &= mask - 1;
+            lane
+        })
+    })
+}

@@ -1,0 +1,18 @@
+//! Convex shapes, one at a time.
+
+mod four;
+mod lathe;
+mod point;
+mod polytope;
+mod ray;
+mod shape;
+mod support;
+
+pub(crate) use four::{Four, FourVec3};
+pub(crate) use lathe::outward;
+pub use lathe::{Frustum, Spindle};
+pub use polytope::Polytope;
+pub(crate) use shape::PARALLEL_COSINE;
+pub use shape::{Convex, ConvexError, Core};
+pub use support::SupportMap;
+pub(crate) use support::face_toward;

@@ -1,0 +1,109 @@
+//! A hull, laid out for collision tests.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::{Four, FourVec3};
+use crate::Hull;
+use crate::math::Bounded;
+
+/// Up to this many vertices are all tested, four at a time.
+const SCAN_LIMIT: usize = 64;
+
+/// The cosine of the least bend, 55°, at which an edge may be half of a seam between two flush hulls.
+const SEAM_COSINE: f32 = 0.574;
+
+/// A [`Hull`] with its vertices and planes in groups of four.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Polytope {
+    hull: Arc<Hull>,
+    /// Empty above the scan limit.
+    vertices: Vec<FourVec3>,
+    /// The normals and offsets of the faces that have a sharp edge.
+    sharp_planes: Vec<(FourVec3, Four)>,
+}
+
+impl Polytope {
+    pub(super) fn new(hull: Arc<Hull>) -> Self {
+        let scanned = if hull.vertices().len() <= SCAN_LIMIT { hull.vertices() } else { &[] };
+        let vertices = scanned.chunks(4).map(FourVec3::padded).collect();
+
+        let planes = hull.planes();
+        let mut sharp = vec![false; planes.len()];
+        for edge in hull.edges() {
+            let [left, right] = edge.faces.map(|face| face as usize);
+            if planes[left].normal.dot(planes[right].normal) < SEAM_COSINE {
+                (sharp[left], sharp[right]) = (true, true);
+            }
+        }
+        let sharp: Vec<_> = planes.iter().zip(sharp).filter_map(|(plane, sharp)| sharp.then_some(plane)).collect();
+        let sharp_planes = sharp.chunks(4).map(|group| {
+            let group: [_; 4] = std::array::from_fn(|lane| *group.get(lane).unwrap_or(&group[0]));
+            (FourVec3::new(group.map(|plane| plane.normal)), Four::new(group.map(|plane| plane.offset)))
+        });
+        Self { vertices, sharp_planes: sharp_planes.collect(), hull }
+    }
+
+    /// The hull itself.
+    #[inline]
+    pub fn hull(&self) -> &Arc<Hull> {
+        &self.hull
+    }
+
+    /// The index of a vertex that is farthest along a direction.
+    #[inline(always)]
+    pub(crate) fn support_vertex(&self, direction: Vec3) -> usize {
+        if self.vertices.is_empty() {
+            return self.hull.support_vertex(direction);
+        }
+        // Of equally far vertices the first wins, so a spare lane never does.
+        Four::index_of_largest(self.vertices.iter().map(|vertices| vertices.dot(direction))).0
+    }
+
+    /// The greatest dot product of a vertex with a direction.
+    #[inline]
+    pub(crate) fn extent(&self, direction: Vec3) -> f32 {
+        if self.vertices.is_empty() {
+            return self.hull.vertices()[self.hull.support_vertex(direction)].dot(direction);
+        }
+        let lowest = Four::splat(f32::NEG_INFINITY);
+        self.vertices.iter().fold(lowest, |best, vertices| vertices.dot(direction).max(best)).largest().first()
+    }
+
+    /// The least and the greatest dot product of a vertex with a direction.
+    #[inline]
+    pub(crate) fn span(&self, direction: Vec3) -> (f32, f32) {
+        if self.vertices.is_empty() {
+            return (-self.extent(-direction), self.extent(direction));
+        }
+        let (mut low, mut high) = (Four::splat(f32::INFINITY), Four::splat(f32::NEG_INFINITY));
+        for vertices in &self.vertices {
+            let along = vertices.dot(direction);
+            (low, high) = (along.min(low), along.max(high));
+        }
+        (-(Four::ZERO - low).largest().first(), high.largest().first())
+    }
+
+    /// Visits the faces with a sharp edge that a point is more than `lowest` outside, with that height.
+    #[inline]
+    pub(super) fn for_each_sharp_face(&self, point: Vec3, lowest: f32, mut visit: impl FnMut(Vec3, f32)) {
+        for (normals, offsets) in &self.sharp_planes {
+            let heights = normals.dot(point) - *offsets;
+            let mut lanes = Four::splat(lowest).below(heights);
+            while lanes != 0 {
+                let lane = lanes.trailing_zeros() as usize & 3;
+                lanes &= lanes - 1;
+                visit(normals.lane(lane), heights.lanes()[lane]);
+            }
+        }
+    }
+
+    /// The least width across a face.
+    pub(super) fn thickness(&self) -> f32 {
+        // A hull with very many faces is round, so a sample of them finds its width.
+        let planes = self.hull.planes().iter().step_by(self.hull.face_count().div_ceil(512));
+        let width = planes.fold(f32::INFINITY, |least, plane| least.at_most(plane.offset + self.extent(-plane.normal)));
+        width.at_most(self.hull.bounds().size().min_element())
+    }
+}

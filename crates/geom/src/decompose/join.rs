@@ -1,0 +1,72 @@
+//! Joins hulls whose common hull is good enough.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::Decomposition;
+use super::solid::Solid;
+use crate::Hull;
+use crate::math::Bounded;
+
+/// The segments between two hulls whose middles are tried before their common hull is built.
+const PROBES: usize = 6;
+
+/// How much is known of a pair's error. Each stage can only raise it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Known {
+    Measured,
+    Probed,
+    /// From the gap between their boxes.
+    Guessed,
+}
+
+/// Joins the pair of least error, for as long as that is within the tolerance or there are too many hulls.
+pub(super) fn join(hulls: Vec<(Hull, f32)>, solid: &Solid, most: usize) -> Decomposition {
+    let (mut slots, mut pairs, mut count) = (Vec::new(), BinaryHeap::new(), hulls.len());
+    // An error is not negative, so its bits sort as it does.
+    let add = |new: (Hull, f32), slots: &mut Vec<Option<(Hull, f32)>>, pairs: &mut BinaryHeap<_>| {
+        for (at, (old, error)) in slots.iter().enumerate().filter_map(|(at, slot)| Some((at, slot.as_ref()?))) {
+            let (a, b) = (old.bounds(), new.0.bounds());
+            let gap = (a.min - b.max).max(b.min - a.max).max_element();
+            let guess = (0.5 * gap).at_least(error.at_least(new.1) * 0.9);
+            pairs.push(Reverse((guess.to_bits(), Known::Guessed, at, slots.len())));
+        }
+        slots.push(Some(new));
+    };
+    hulls.into_iter().for_each(|hull| add(hull, &mut slots, &mut pairs));
+
+    while let Some(Reverse((bits, known, first, second))) = pairs.pop() {
+        let error = f32::from_bits(bits);
+        if count <= most && error > solid.tolerance {
+            break;
+        }
+        let (Some((a, _)), Some((b, _))) = (&slots[first], &slots[second]) else { continue };
+        let mut requeue =
+            |found: f32, known| pairs.push(Reverse((error.at_least(found).to_bits(), known, first, second)));
+        if known == Known::Guessed {
+            requeue(probe(a, b, solid), Known::Probed);
+            continue;
+        }
+        let Some(both) = solid.hull_of(&[a.vertices(), b.vertices()].concat()) else { continue };
+        // A pair that is about as good as the best can be is taken at once. Any other waits with what was found.
+        let limit = if count <= most { solid.tolerance } else { solid.tolerance.at_least(1.2 * error) };
+        let found = solid.stray(&both, limit).distance;
+        if found > limit {
+            requeue(found, Known::Measured);
+            continue;
+        }
+        (slots[first], slots[second], count) = (None, None, count - 1);
+        add((both, found), &mut slots, &mut pairs);
+    }
+    let error = slots.iter().flatten().fold(0.0, |most: f32, (_, error)| most.at_least(*error));
+    Decomposition { hulls: slots.into_iter().flatten().map(|(hull, _)| hull).collect(), error }
+}
+
+/// About the least that the error of two hulls' common hull can be.
+fn probe(a: &Hull, b: &Hull, solid: &Solid) -> f32 {
+    let corner = |hull: &Hull, turn: usize| hull.vertices()[turn % PROBES * hull.vertices().len() / PROBES];
+    let middles = (0..PROBES).map(|turn| corner(a, turn).midpoint(corner(b, 5 * turn + 2)));
+    middles
+        .chain([a.centroid().midpoint(b.centroid())])
+        .fold(0.0, |most: f32, point| most.at_least(solid.distance(point).0))
+}

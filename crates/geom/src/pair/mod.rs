@@ -1,0 +1,25 @@
+//! Queries on two convex shapes.
+
+mod cast;
+mod clip;
+mod cuboids;
+mod edges;
+mod epa;
+mod face;
+mod faces;
+mod gjk;
+mod narrow;
+mod query;
+mod reduce;
+mod round;
+mod simplex;
+mod solid;
+
+pub use cast::{ShapeHit, cast_ray, cast_shape};
+pub(crate) use face::Face;
+pub use gjk::Touch;
+pub use narrow::{NarrowPhase, PairCache};
+pub use query::{Proximity, closest_point, distance, intersects, manifold, penetration, proximity};
+pub(crate) use round::cuboid_and_point;
+pub use solid::Facet;
+pub(crate) use solid::{Solid, UNNAMED, largest_axis};

@@ -1,0 +1,391 @@
+//! The quickest routine for each pair of built-in shapes.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+
+use super::clip::Spot;
+use super::edges::side_by_side;
+use super::epa::Polyhedron;
+use super::faces::{Faces, Frame, SLACK};
+use super::gjk::{Difference, Plane, Touch};
+
+use super::simplex::Simplex;
+use super::solid::{Corner, Facet, Solid, UNNAMED, largest_axis};
+use super::{cuboids, round};
+use crate::math::Bounded;
+use crate::{ContactPoint, Convex, Core, Manifold, Transform};
+
+/// A pair is worked in the frame of a shape that is this many times the larger, to keep its precision, and otherwise
+/// in that of a box.
+const SWAP_RATIO: f32 = 4.0;
+
+/// Up to this fraction of the thinner shape, an overlap that no small tilt of the normal lessens is taken as the least.
+const SHALLOW: f32 = 0.04;
+
+/// Where the last search of a pair ended. Any value is safe, and zero says nothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub struct PairCache {
+    normal: [i16; 3],
+    corners: [[u8; 2]; 3],
+    count: u16,
+}
+
+impl PairCache {
+    /// Starts the next search of a pair at a unit normal, from the first shape to the second.
+    pub fn toward(first: &Convex, second: &Convex, place: &Transform, normal: Vec3) -> Self {
+        Self::with_normal(if should_swap(first, second) { place.inverse_vector(-normal) } else { normal })
+    }
+
+    #[inline]
+    fn with_normal(normal: Vec3) -> Self {
+        let part = |part: f32| (part * 32_000.0) as i32 as i16;
+        Self { normal: [part(normal.x), part(normal.y), part(normal.z)], ..Self::default() }
+    }
+}
+
+/// The buffers of the pair routines.
+#[derive(Clone, Debug, Default)]
+pub struct NarrowPhase {
+    faces: Faces,
+    polyhedron: Polyhedron,
+}
+
+#[inline]
+fn sharp_boxes(first: &Convex, second: &Convex) -> Option<(Vec3, Vec3)> {
+    match (&first.core, &second.core) {
+        (Core::Box { half: a }, Core::Box { half: b }) if first.radius + second.radius == 0.0 => Some((*a, *b)),
+        _ => None,
+    }
+}
+
+#[inline]
+fn should_swap(first: &Convex, second: &Convex) -> bool {
+    let is_box = |shape: &Convex| matches!(shape.core, Core::Box { .. });
+    let rather = is_box(second) && !is_box(first) && first.core_reach <= SWAP_RATIO * second.outer_radius();
+    rather || second.core_reach > SWAP_RATIO * first.outer_radius()
+}
+
+/// Half the height and the radius of a capsule's segment or a cylinder's axis, as a part of its core.
+#[inline]
+fn axis_of(shape: &Convex) -> Option<(f32, f32)> {
+    match &shape.core {
+        Core::Segment { half_height } => Some((*half_height, 0.0)),
+        Core::Frustum(frustum) if frustum.side.y == 0.0 => Some((frustum.heights[1], frustum.radii[1])),
+        _ => None,
+    }
+}
+
+/// The touch of a capsule or a cylinder with a box or another of them, if no cap or rim of a cylinder takes part.
+#[inline]
+fn along_axis(first: &Convex, second: &Convex, place: &Transform) -> Option<Touch> {
+    let (half_height, theirs) = axis_of(second)?;
+    let (segment, radii) = ([place.origin, place.basis.y_axis * half_height], first.radius + second.radius + theirs);
+    let (mut touch, (own_height, own)) = match (&first.core, axis_of(first)) {
+        (Core::Box { half }, _) => (round::cuboid_and_segment(*half, segment, radii)?, (0.0, 0.0)),
+        (_, Some((height, own))) => {
+            (round::segments([Vec3::ZERO, Vec3::Y * height], segment, radii + own), (height, own))
+        }
+        _ => return None,
+    };
+    // Nearer a cap than the overlap is deep, the way out may be along the axis.
+    let on_side = |radius: f32, half_height: f32, axis: Vec3, offset: Vec3| {
+        radius == 0.0
+            || (touch.normal.dot(axis).abs() < 1e-4 && offset.dot(axis).abs() - half_height <= touch.separation)
+    };
+    let shallow = own + theirs == 0.0 || touch.separation > -SHALLOW * first.thickness.at_most(second.thickness);
+    if !(on_side(own, own_height, Vec3::Y, touch.points[0])
+        && on_side(theirs, half_height, place.basis.y_axis, touch.points[1] - place.origin)
+        && shallow)
+    {
+        return None;
+    }
+    touch.points = [touch.points[0] + touch.normal * own, touch.points[1] - touch.normal * theirs];
+    Some(touch)
+}
+
+impl NarrowPhase {
+    /// Where two shapes are nearest. The separation is always their gap along the normal. Above `limit`, and for two
+    /// sharp boxes, that may be less than their distance, and the points mean nothing.
+    #[inline]
+    pub fn touch(
+        &mut self,
+        first: &Convex,
+        second: &Convex,
+        place: &Transform,
+        limit: f32,
+        cache: &mut PairCache,
+    ) -> Touch {
+        let radii = first.radius + second.radius;
+        match (&first.core, &second.core) {
+            (Core::Point, Core::Point) => return round::points(Vec3::ZERO, place.origin, radii, || Vec3::Y),
+            (Core::Segment { half_height: own }, Core::Segment { half_height: theirs }) => {
+                return round::segments(
+                    [Vec3::ZERO, Vec3::Y * *own],
+                    [place.origin, place.basis.y_axis * *theirs],
+                    radii,
+                );
+            }
+            (Core::Box { half }, Core::Point) => return round::cuboid_and_point(*half, place.origin, radii),
+            (core, Core::Point) => {
+                if let Some((normal, gap)) = core.nearest(place.origin) {
+                    return Touch::new(normal, gap, radii, [place.origin - normal * gap, place.origin]);
+                }
+            }
+            (Core::Point, core) => {
+                if let Some((normal, gap)) = core.nearest(place.inverse_point(Vec3::ZERO)) {
+                    let normal = -place.vector(normal);
+                    return Touch::new(normal, gap, radii, [Vec3::ZERO, normal * gap]);
+                }
+            }
+            _ => {}
+        }
+        if should_swap(first, second) {
+            return self.touch_in_order(second, first, &place.inverse(), limit, cache).swapped(place);
+        }
+        self.touch_in_order(first, second, place, limit, cache)
+    }
+
+    fn touch_in_order(
+        &mut self,
+        first: &Convex,
+        second: &Convex,
+        place: &Transform,
+        limit: f32,
+        cache: &mut PairCache,
+    ) -> Touch {
+        if let Some((first, second)) = sharp_boxes(first, second) {
+            return cuboids::separating_axis(first, second, place, limit);
+        }
+        let mut guess = None;
+        if let Core::Box { half } = first.core {
+            // Most things that meet a box meet the inside of the face that they are in front of.
+            let center = place.point(second.center);
+            let axis = largest_axis(center.abs() - half);
+            let normal = Vec3::AXES[axis] * 1f32.copysign(center[axis]);
+            let lowest = second.corner(place.inverse_vector(-normal));
+            let point = place.point(lowest.position);
+            let (outside, gap) = (point.abs() - half, normal.dot(point) - half[axis]);
+            let radii = first.radius + second.radius;
+            let beside = Vec3::select(normal.cmpeq(Vec3::ZERO), outside, Vec3::NEG_INFINITY).max_element();
+            if gap - radii > limit || beside <= gap.at_most(0.0) {
+                *cache = PairCache::default();
+                let touch = Touch::new(normal, gap, radii, [point - normal * gap, point]);
+                // The second shape's faces cut into this one, unless they are so nearly parallel to it as not to matter.
+                return Touch { beside, corners: [UNNAMED, lowest.name], ..touch };
+            }
+            guess = Some(normal);
+        }
+        along_axis(first, second, place)
+            .unwrap_or_else(|| self.search_cached(first, second, place, limit, guess, cache))
+    }
+
+    fn search_cached(
+        &mut self,
+        first: &Convex,
+        second: &Convex,
+        place: &Transform,
+        limit: f32,
+        guess: Option<Vec3>,
+        cache: &mut PairCache,
+    ) -> Touch {
+        let pair = sized(first, second, place, first.outer_radius().at_most(second.outer_radius()), is_curved(first));
+        let mut simplex = Simplex::default();
+        for &[a, b] in cache.corners.iter().take(usize::from(cache.count)) {
+            let names = [u32::from(a), u32::from(b)];
+            if let (Some(a), Some(b)) = (first.corner_named(names[0]), second.corner_named(names[1])) {
+                simplex.push(pair.vertex(a, b, names));
+            }
+        }
+        let guess = match cache.normal {
+            [0, 0, 0] => guess.unwrap_or_else(|| place.point(second.center) - first.center),
+            [x, y, z] => Vec3::new(x.into(), y.into(), z.into()),
+        };
+        let cores = first.thickness + second.thickness - 2.0 * pair.radii();
+        let touch =
+            self.search(&pair, &mut simplex, guess, first.thickness.at_most(second.thickness).at_most(cores), limit);
+        *cache = PairCache::with_normal(touch.normal);
+        for vertex in simplex.vertices().iter().take(3) {
+            if let (Ok(a), Ok(b)) = (u8::try_from(vertex.names[0]), u8::try_from(vertex.names[1])) {
+                cache.corners[usize::from(cache.count)] = [a, b];
+                cache.count += 1;
+            }
+        }
+        touch
+    }
+
+    #[inline]
+    fn search<A: Solid>(
+        &mut self,
+        pair: &Difference<A, Convex>,
+        simplex: &mut Simplex,
+        guess: Vec3,
+        thickness: f32,
+        limit: f32,
+    ) -> Touch {
+        let (normal, limit) = (guess.normalize_or(Vec3::Y).as_dvec3(), f64::from(limit + pair.radii()));
+        let vertex = pair.support(normal);
+        let mut plane = Plane { normal, gap: -normal.dot(vertex.point) };
+        if simplex.vertices().len() < 3 && simplex.vertices().iter().all(|known| known.point != vertex.point) {
+            simplex.push(vertex);
+        }
+        if plane.gap > limit {
+            return Touch::new(normal.as_vec3(), plane.gap as f32, pair.radii(), [Vec3::ZERO; 2]);
+        }
+        let shallow = -f64::from(SHALLOW * thickness);
+        if plane.gap > 8.0 * shallow {
+            (plane, _) = pair.settle(simplex, plane, limit);
+        }
+        if !(plane.gap > shallow) {
+            (plane, _) = pair.resolve(simplex, limit, &mut self.polyhedron);
+        }
+        pair.touch(simplex, plane)
+    }
+
+    /// The manifold of a [`touch`](Self::touch) that was within its limit.
+    #[inline]
+    pub fn manifold(&mut self, first: &Convex, second: &Convex, place: &Transform, touch: &Touch) -> Manifold {
+        let rolling = |shape: &Convex| shape.radius;
+        let size = first.outer_radius().at_most(second.outer_radius());
+        match (&first.core, &second.core) {
+            (Core::Segment { half_height: own }, Core::Segment { half_height: theirs }) => {
+                let ends = |middle: Vec3, half: Vec3| {
+                    [Corner { position: middle - half, name: 0 }, Corner { position: middle + half, name: 1 }]
+                };
+                let edges = [ends(Vec3::ZERO, Vec3::Y * *own), ends(place.origin, place.basis.y_axis * *theirs)];
+                let radii = [first.radius, second.radius];
+                side_by_side(edges, touch, second.radius, radii, SLACK * size)
+                    .unwrap_or_else(|| touch.single_point(second.radius, radii))
+            }
+            (Core::Point, Core::Point | Core::Segment { .. }) | (Core::Segment { .. }, Core::Point) => {
+                touch.single_point(second.radius, [rolling(first), rolling(second)])
+            }
+            (Core::Box { .. } | Core::Hull(_), Core::Point) | (Core::Point, Core::Box { .. } | Core::Hull(_))
+                if first.radius == 0.0 || second.radius == 0.0 =>
+            {
+                touch.single_point(second.radius, [rolling(first), rolling(second)])
+            }
+            _ if should_swap(first, second) => {
+                let inverse = place.inverse();
+                self.manifold_in_order(second, first, &inverse, &touch.swapped(&inverse), size).swapped(place)
+            }
+            _ => self.manifold_in_order(first, second, place, touch, size),
+        }
+    }
+
+    fn manifold_in_order(
+        &mut self,
+        first: &Convex,
+        second: &Convex,
+        place: &Transform,
+        touch: &Touch,
+        size: f32,
+    ) -> Manifold {
+        let Some((own, theirs)) = sharp_boxes(first, second) else {
+            return self.faces.manifold(first, second, place, touch, size);
+        };
+        let manifold = cuboids::manifold(own, theirs, place, touch.normal, &mut self.faces.spots);
+        if manifold.least_separation() <= touch.separation + 0.1 * touch.separation.abs() + 8.0 * SLACK * size {
+            return manifold;
+        }
+        // The boxes are nearest at a corner that is over neither face.
+        let touch =
+            self.search_cached(first, second, place, f32::INFINITY, Some(touch.normal), &mut PairCache::default());
+        self.faces.manifold(first, second, place, &touch, size)
+    }
+
+    /// As [`touch`](Self::touch), with a triangle for the first shape.
+    #[inline]
+    pub fn facet_touch(&mut self, facet: &Facet, shape: &Convex, place: &Transform, limit: f32) -> Touch {
+        let closed_form = match shape.core {
+            Core::Point => Some(round::facet_and_point(facet, place.origin, shape.radius)),
+            Core::Segment { half_height } => {
+                round::facet_and_segment(facet, [place.origin, place.basis.y_axis * half_height], shape.radius)
+            }
+            _ => None,
+        };
+        closed_form.unwrap_or_else(|| {
+            let pair = sized(facet, shape, place, shape.outer_radius(), false);
+            self.search(&pair, &mut Simplex::default(), facet.normal, shape.thickness - 2.0 * shape.radius, limit)
+        })
+    }
+
+    /// The manifold of a [`facet_touch`](Self::facet_touch) that was within its limit.
+    #[inline]
+    pub fn facet_manifold(&mut self, facet: &Facet, shape: &Convex, place: &Transform, touch: &Touch) -> Manifold {
+        if matches!(shape.core, Core::Point) {
+            return touch.single_point(shape.radius, [0.0, shape.radius]);
+        }
+        self.faces.manifold(facet, shape, place, touch, shape.outer_radius())
+    }
+
+    /// The touch of a shape with the whole plane of a triangle.
+    #[inline]
+    pub fn plane_touch(facet: &Facet, shape: &Convex, place: &Transform) -> Touch {
+        let lowest = shape.corner(place.inverse_vector(-facet.normal));
+        let point = place.point(lowest.position);
+        let gap = facet.normal.dot(point - facet.vertices[0]);
+        let touch = Touch::new(facet.normal, gap, shape.radius, [point - facet.normal * gap, point]);
+        Touch { corners: [UNNAMED, lowest.name], ..touch }
+    }
+
+    /// The points of a shape's lowest face that lie over a triangle, given their [`plane_touch`](Self::plane_touch).
+    /// There may be none. The shape is not a sphere.
+    #[inline]
+    pub fn over_facet(&mut self, facet: &Facet, shape: &Convex, place: &Transform, touch: &Touch) -> Manifold {
+        self.faces.over_facet(facet, shape, place, touch.corners[1])
+    }
+
+    /// The manifold of the half-space y ≤ 0 and a shape.
+    #[inline]
+    pub fn over_plane(&mut self, shape: &Convex, place: &Transform) -> Manifold {
+        self.faces.over_plane(shape, place)
+    }
+
+    /// Adds to an empty manifold the points that best stand for many. `steady` is a direction that turns with the
+    /// shape of that `size` which they touch.
+    pub fn merge(&mut self, manifold: &mut Manifold, points: &[ContactPoint], steady: Vec3, size: f32) {
+        let frame = Frame::new(manifold.normal, steady, Vec3::ZERO);
+        let spots = &mut self.faces.spots;
+        spots.list.clear();
+        spots.list.extend(points.iter().zip(0u32..).map(|(point, at)| Spot {
+            at: frame.across(point.position).extend(point.separation),
+            on: [at as u16, (at >> 16) as u16],
+        }));
+        spots.reduce(SLACK * size);
+        for spot in &spots.list {
+            manifold.push(points[usize::from(spot.on[0]) | usize::from(spot.on[1]) << 16]);
+        }
+    }
+}
+
+#[inline]
+fn is_curved(shape: &Convex) -> bool {
+    matches!(shape.core, Core::Frustum(_) | Core::Spindle(_))
+}
+
+/// The search of a polyhedron ends exactly, but on a curved core each further digit costs steps.
+#[inline]
+fn sized<'a, A>(
+    first: &'a A,
+    second: &'a Convex,
+    place: &'a Transform,
+    size: f32,
+    curved: bool,
+) -> Difference<'a, A, Convex> {
+    let scale = f64::from(size);
+    Difference { first, second, place, scale, tolerance: scale * if curved || is_curved(second) { 2e-5 } else { 2e-6 } }
+}
+
+impl Convex {
+    /// As [`manifold`](crate::manifold), by the quickest routine for the two shapes.
+    ///
+    /// An overlap of under 4% of the thinner shape's thickness takes a normal that no small tilt improves, which need
+    /// not be the best of all.
+    pub fn manifold(&self, second: &Self, place: &Transform, margin: f32) -> Option<Manifold> {
+        let mut narrow = NarrowPhase::default();
+        let touch = narrow.touch(self, second, place, margin, &mut PairCache::default());
+        let manifold = (touch.separation <= margin).then(|| narrow.manifold(self, second, place, &touch));
+        manifold.filter(|manifold| manifold.least_separation() <= margin)
+    }
+}

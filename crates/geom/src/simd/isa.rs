@@ -1,0 +1,322 @@
+//! The instruction sets, and how each turns rows into lanes.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Fallback, Level, f32x4, i32x4};
+
+use super::{Lanes, Row, Wide};
+
+/// A ceiling on the vector instructions in use. It changes the speed, and never the result.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum SimdLevel {
+    /// No vector instructions by name.
+    Scalar,
+    /// Four lanes: SSE2, NEON or WebAssembly SIMD.
+    Sse,
+    /// Eight lanes.
+    Avx2,
+    /// Sixteen lanes.
+    #[default]
+    Avx512,
+}
+
+/// An instruction set that this processor has.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs)]
+pub enum Cpu {
+    Scalar(Fallback),
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    Sse(fearless_simd::Sse2),
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    Avx2(fearless_simd::Avx2),
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    Avx512(fearless_simd::Avx512),
+    #[cfg(target_arch = "aarch64")]
+    Neon(fearless_simd::Neon),
+    #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+    Wasm(fearless_simd::WasmSimd128),
+}
+
+impl Cpu {
+    /// The widest set that the processor has, up to `ceiling`.
+    #[inline]
+    pub fn up_to(ceiling: SimdLevel) -> Self {
+        #[allow(unused_variables)]
+        let level = Level::new();
+        let offers = [
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            (SimdLevel::Avx512, level.as_avx512().map(Self::Avx512)),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            (SimdLevel::Avx2, level.as_avx2().map(Self::Avx2)),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            (SimdLevel::Sse, level.as_sse2().map(Self::Sse)),
+            #[cfg(target_arch = "aarch64")]
+            (SimdLevel::Sse, level.as_neon().map(Self::Neon)),
+            #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+            (SimdLevel::Sse, level.as_wasm_simd128().map(Self::Wasm)),
+            (SimdLevel::Scalar, None),
+        ];
+        let best = offers.into_iter().find_map(|(needed, cpu)| cpu.filter(|_| needed <= ceiling));
+        best.unwrap_or(Self::Scalar(Fallback::new()))
+    }
+
+    /// The set at each ceiling, for checking that all of them agree.
+    pub fn all() -> [Self; 4] {
+        [SimdLevel::Scalar, SimdLevel::Sse, SimdLevel::Avx2, SimdLevel::Avx512].map(Self::up_to)
+    }
+}
+
+impl Default for Cpu {
+    #[inline]
+    fn default() -> Self {
+        Self::up_to(SimdLevel::default())
+    }
+}
+
+/// An instruction set. Holding one proves that the processor has it.
+pub trait Isa: Copy + Send + Sync + 'static {
+    /// The proof, as `fearless_simd` has it.
+    type Token: Simd;
+    /// A register of floats.
+    type Floats: SimdFloat<Self::Token, Element = f32> + SimdCvtFloat<Self::Ints>;
+    /// A register of integers.
+    type Ints: SimdInt<Self::Token, Element = i32, ByteVector = <Self::Floats as SimdBase<Self::Token>>::ByteVector>;
+    /// The floats in a register.
+    const LANES: usize;
+    /// Whether its `max` and `min` give the second operand for equal zeros and NaN, which is our rule.
+    const ORDERED_MAX: bool;
+
+    /// The proof.
+    fn proof(self) -> Self::Token;
+
+    /// The set that a proof stands for.
+    fn from_proof(token: Self::Token) -> Self;
+
+    /// Reads one row for each lane. Item `k` of the result holds number `k` of every row.
+    fn gather_values(self, row: impl Fn(usize) -> Row) -> [Wide<Self>; 8];
+
+    /// [`Self::gather_values`] for rows that can be borrowed.
+    #[inline(always)]
+    fn gather<'a>(self, row: impl Fn(usize) -> &'a Row) -> [Wide<Self>; 8] {
+        self.gather_values(
+            #[inline(always)]
+            |lane| *row(lane),
+        )
+    }
+
+    /// The reverse of [`Self::gather`]: hands each lane's row to `write`.
+    fn scatter(self, columns: [Wide<Self>; 8], write: impl FnMut(usize, Row));
+
+    /// Runs `work`, an `#[inline(always)]` closure, with this set's features on.
+    #[inline(always)]
+    fn run<R>(self, work: impl FnOnce() -> R) -> R {
+        self.proof().vectorize(work)
+    }
+
+    /// The same number in every lane.
+    #[inline(always)]
+    fn splat(self, value: f32) -> Wide<Self> {
+        Wide(Self::Floats::splat(self.proof(), value))
+    }
+
+    /// The first `LANES` numbers of a slice.
+    #[inline(always)]
+    fn load_slice(self, values: &[f32]) -> Wide<Self> {
+        Wide(Self::Floats::from_slice(self.proof(), &values[..Self::LANES]))
+    }
+
+    /// The register's worth of a block that starts at lane `at`, a multiple of `LANES`.
+    #[inline(always)]
+    fn load(self, lanes: &Lanes, at: usize) -> Wide<Self> {
+        self.load_slice(&lanes.0[Self::start(at)..])
+    }
+
+    /// A row as a vector, for sums and products of whole rows.
+    #[inline(always)]
+    fn row(self, row: Row) -> fearless_simd::f32x8<Self::Token> {
+        fearless_simd::f32x8::load_array(self.proof(), row.0)
+    }
+
+    /// `at`, in a form that shows the compiler that the register lies inside its block.
+    #[inline(always)]
+    fn start(at: usize) -> usize {
+        at & (super::BLOCK - Self::LANES)
+    }
+}
+
+#[inline(always)]
+fn transpose4<S: Simd>([a, b, c, d]: [f32x4<S>; 4]) -> [f32x4<S>; 4] {
+    let ((ac0, ac1), (bd0, bd1)) = (a.interleave(c), b.interleave(d));
+    let ((x, y), (z, w)) = (ac0.interleave(bd0), ac1.interleave(bd1));
+    [x, y, z, w]
+}
+
+macro_rules! registers {
+    ($floats:ident, $ints:ident, $lanes:literal, $ordered_max:literal) => {
+        type Token = Self;
+        type Floats = $floats<Self>;
+        type Ints = $ints<Self>;
+        const LANES: usize = $lanes;
+        const ORDERED_MAX: bool = $ordered_max;
+
+        #[inline(always)]
+        fn proof(self) -> Self {
+            self
+        }
+
+        #[inline(always)]
+        fn from_proof(token: Self) -> Self {
+            token
+        }
+    };
+}
+
+macro_rules! four_lanes {
+    ($token:ty, $ordered_max:literal) => {
+        impl Isa for $token {
+            registers!(f32x4, i32x4, 4, $ordered_max);
+
+            #[inline(always)]
+            fn gather_values(self, row: impl Fn(usize) -> Row) -> [Wide<Self>; 8] {
+                let rows = [row(0), row(1), row(2), row(3)];
+                let mut columns = [Isa::splat(self, 0.0); 8];
+                for half in [0, 4] {
+                    let mut quads = [columns[0].0; 4];
+                    for lane in 0..4 {
+                        quads[lane] = f32x4::from_slice(self, &rows[lane].0[half..half + 4]);
+                    }
+                    let turned = transpose4(quads);
+                    for k in 0..4 {
+                        columns[half + k] = Wide(turned[k]);
+                    }
+                }
+                columns
+            }
+
+            #[inline(always)]
+            fn scatter(self, c: [Wide<Self>; 8], mut write: impl FnMut(usize, Row)) {
+                let low = transpose4([c[0].0, c[1].0, c[2].0, c[3].0]);
+                let high = transpose4([c[4].0, c[5].0, c[6].0, c[7].0]);
+                for lane in 0..4 {
+                    write(lane, Row(low[lane].combine(high[lane]).into()));
+                }
+            }
+        }
+    };
+}
+
+four_lanes!(Fallback, false);
+#[cfg(target_arch = "aarch64")]
+four_lanes!(fearless_simd::Neon, false);
+#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+four_lanes!(fearless_simd::WasmSimd128, false);
+
+#[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+mod x86 {
+    #[cfg(target_arch = "x86")]
+    use std::arch::x86::*;
+    #[cfg(target_arch = "x86_64")]
+    use std::arch::x86_64::*;
+
+    use fearless_simd::{Avx2, Avx512, Sse2, f32x8, f32x16, i32x8, i32x16};
+
+    use super::*;
+
+    four_lanes!(Sse2, true);
+
+    fearless_simd::kernel!(
+        #[inline(always)]
+        fn transpose_within_halves(_avx2: Avx2, rows: [__m256; 4]) -> [__m256; 4] {
+            let [a, b, c, d] = rows;
+            let (ab0, ab1) = (_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b));
+            let (cd0, cd1) = (_mm256_unpacklo_ps(c, d), _mm256_unpackhi_ps(c, d));
+            [
+                _mm256_shuffle_ps::<0x44>(ab0, cd0),
+                _mm256_shuffle_ps::<0xee>(ab0, cd0),
+                _mm256_shuffle_ps::<0x44>(ab1, cd1),
+                _mm256_shuffle_ps::<0xee>(ab1, cd1),
+            ]
+        }
+    );
+
+    #[inline(always)]
+    fn transpose_halves(avx2: Avx2, [a, b, c, d]: [f32x8<Avx2>; 4]) -> [f32x8<Avx2>; 4] {
+        let [x, y, z, w] = transpose_within_halves(avx2, [a.into(), b.into(), c.into(), d.into()]);
+        [x.simd_into(avx2), y.simd_into(avx2), z.simd_into(avx2), w.simd_into(avx2)]
+    }
+
+    impl Isa for Avx2 {
+        registers!(f32x8, i32x8, 8, true);
+
+        #[inline(always)]
+        fn gather_values(self, row: impl Fn(usize) -> Row) -> [Wide<Self>; 8] {
+            let rows = [row(0), row(1), row(2), row(3), row(4), row(5), row(6), row(7)];
+            let mut columns = [Isa::splat(self, 0.0); 8];
+            for half in [0, 4] {
+                let mut pairs = [columns[0].0; 4];
+                for lane in 0..4 {
+                    let low = f32x4::from_slice(self, &rows[lane].0[half..half + 4]);
+                    pairs[lane] = low.combine(f32x4::from_slice(self, &rows[lane + 4].0[half..half + 4]));
+                }
+                let turned = transpose_halves(self, pairs);
+                for k in 0..4 {
+                    columns[half + k] = Wide(turned[k]);
+                }
+            }
+            columns
+        }
+
+        #[inline(always)]
+        fn scatter(self, c: [Wide<Self>; 8], mut write: impl FnMut(usize, Row)) {
+            let low = transpose_halves(self, [c[0].0, c[1].0, c[2].0, c[3].0]);
+            let high = transpose_halves(self, [c[4].0, c[5].0, c[6].0, c[7].0]);
+            for lane in 0..4 {
+                let ((low0, low1), (high0, high1)) = (low[lane].split(), high[lane].split());
+                write(lane, Row(low0.combine(high0).into()));
+                write(lane + 4, Row(low1.combine(high1).into()));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn unweave(p: [f32x16<Avx512>; 8]) -> [f32x16<Avx512>; 8] {
+        let (a, b) = (p[0].deinterleave(p[1]), p[2].deinterleave(p[3]));
+        let (c, d) = (p[4].deinterleave(p[5]), p[6].deinterleave(p[7]));
+        [a.0, b.0, c.0, d.0, a.1, b.1, c.1, d.1]
+    }
+
+    #[inline(always)]
+    fn weave(p: [f32x16<Avx512>; 8]) -> [f32x16<Avx512>; 8] {
+        let (a, b) = (p[0].interleave(p[4]), p[1].interleave(p[5]));
+        let (c, d) = (p[2].interleave(p[6]), p[3].interleave(p[7]));
+        [a.0, a.1, b.0, b.1, c.0, c.1, d.0, d.1]
+    }
+
+    impl Isa for Avx512 {
+        registers!(f32x16, i32x16, 16, true);
+
+        #[inline(always)]
+        fn gather_values(self, row: impl Fn(usize) -> Row) -> [Wide<Self>; 8] {
+            macro_rules! two_rows {
+                ($($lane:literal),*) => {
+                    [$(f32x8::load_array(self, row($lane).0).combine(f32x8::load_array(self, row($lane + 1).0))),*]
+                };
+            }
+            let [a, b, c, d, e, f, g, h] = unweave(unweave(unweave(two_rows!(0, 2, 4, 6, 8, 10, 12, 14))));
+            [Wide(a), Wide(b), Wide(c), Wide(d), Wide(e), Wide(f), Wide(g), Wide(h)]
+        }
+
+        #[inline(always)]
+        fn scatter(self, c: [Wide<Self>; 8], mut write: impl FnMut(usize, Row)) {
+            let pairs = weave(weave(weave([c[0].0, c[1].0, c[2].0, c[3].0, c[4].0, c[5].0, c[6].0, c[7].0])));
+            macro_rules! two_rows {
+                ($($pair:literal),*) => {$(
+                    let (even, odd) = pairs[$pair].split();
+                    write(2 * $pair, Row(even.into()));
+                    write(2 * $pair + 1, Row(odd.into()));
+                )*};
+            }
+            two_rows!(0, 1, 2, 3, 4, 5, 6, 7);
+        }
+    }
+}

@@ -1,0 +1,79 @@
+use fearless_simd::prelude::*;
+use glam::Vec3;
+
+use crate::bvh::lanes::{Eight, load, splat};
+use crate::triangle::ShearedRay;
+use crate::{EdgeKind, Triangle};
+
+pub(super) const PACK: usize = 8;
+const ID_BITS: u32 = 26;
+/// The most triangles whose ids fit beside their edges' kinds.
+pub(super) const ID_LIMIT: usize = 1 << ID_BITS;
+
+/// Eight triangles that are tested together, in five cache lines.
+#[derive(Clone, Debug)]
+#[repr(C, align(64))]
+pub(super) struct Pack {
+    /// By axis, corner and lane. Spare lanes repeat the last triangle.
+    coordinates: [[[f32; PACK]; 3]; 3],
+    /// The id, under two bits for each edge.
+    labels: [u32; PACK],
+}
+
+impl Pack {
+    pub(super) fn new(triangle: impl Fn(usize) -> Triangle) -> Self {
+        let mut pack = Self { coordinates: [[[0.0; PACK]; 3]; 3], labels: [0; PACK] };
+        for lane in 0..PACK {
+            let Triangle { vertices, edges, id, .. } = triangle(lane);
+            pack.labels[lane] = id | u32::from(EdgeKind::pack(edges)) << ID_BITS;
+            for axis in 0..3 {
+                for corner in 0..3 {
+                    pack.coordinates[axis][corner][lane] = vertices[corner][axis];
+                }
+            }
+        }
+        pack
+    }
+
+    #[inline(always)]
+    pub(super) fn id(&self, lane: usize) -> u32 {
+        self.labels[lane] % ID_LIMIT as u32
+    }
+
+    #[inline(always)]
+    pub(super) fn vertices(&self, lane: usize) -> [Vec3; 3] {
+        let [x, y, z] = &self.coordinates;
+        let corner = |corner: usize| Vec3::new(x[corner][lane], y[corner][lane], z[corner][lane]);
+        [corner(0), corner(1), corner(2)]
+    }
+
+    #[inline(always)]
+    pub(super) fn triangle(&self, lane: usize, double_sided: bool) -> Triangle {
+        let edges = EdgeKind::unpack((self.labels[lane] >> ID_BITS) as u8);
+        Triangle { vertices: self.vertices(lane), edges, double_sided, id: self.id(lane), material: None }
+    }
+
+    /// Each triangle's lowest and highest coordinate on an axis.
+    #[inline(always)]
+    pub(super) fn span(&self, axis: usize) -> (Eight, Eight) {
+        let [a, b, c] = &self.coordinates[axis];
+        let (a, b, c) = (load(a), load(b), load(c));
+        (a.min(b).min(c), a.max(b).max(c))
+    }
+
+    /// The lanes that pass the first test of [`ShearedRay::distance_to`], by the same arithmetic.
+    #[inline(always)]
+    pub(super) fn in_line_with(&self, ray: &ShearedRay, double_sided: bool) -> u32 {
+        let (mut x, mut y) = ([splat(0.0); 3], [splat(0.0); 3]);
+        let origin = ray.origin.to_array();
+        let [across, up, along] = ray.axes;
+        for corner in 0..3 {
+            let depth = load(&self.coordinates[along][corner]) - splat(origin[along]);
+            x[corner] = load(&self.coordinates[across][corner]) - splat(origin[across]) - splat(ray.shear.x) * depth;
+            y[corner] = load(&self.coordinates[up][corner]) - splat(origin[up]) - splat(ray.shear.y) * depth;
+        }
+        let (u, v, w) = (x[2] * y[1] - y[2] * x[1], x[0] * y[2] - y[0] * x[2], x[1] * y[0] - y[1] * x[0]);
+        let front = u.min(v).min(w).simd_ge(splat(0.0)).to_bitmask() as u32;
+        if double_sided { front | u.max(v).max(w).simd_le(splat(0.0)).to_bitmask() as u32 } else { front }
+    }
+}

@@ -1,0 +1,15 @@
+//! The collision library against brute force and closed forms.
+
+mod bvh;
+mod casts;
+mod convex;
+mod decompose;
+mod dice;
+mod heightfield;
+mod hull;
+mod manifolds;
+mod mass;
+mod proximity;
+mod solids;
+mod surfaces;
+mod trimesh;

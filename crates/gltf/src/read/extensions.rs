@@ -1,0 +1,76 @@
+//! Which versions and extensions a file may use.
+
+use serde_json::Value;
+
+use super::schema::{RIGID_BODIES, SHAPES};
+use crate::error::{Error, Result};
+
+/// Extensions that hold physics in a form that is not read. Loading such a file would give a scene where nothing moves.
+const OTHER_PHYSICS: [&str; 10] = [
+    "KHR_collision_shapes",
+    "KHR_rigid_bodies",
+    "MSFT_rigid_bodies",
+    "MSFT_collision_primitives",
+    "MSFT_physics",
+    "MSFT_CollisionPrimitives",
+    "OMI_collider",
+    "OMI_physics_body",
+    "OMI_physics_joint",
+    "OMI_physics_shape",
+];
+
+/// How the names start of extensions that a file may require although physics does not need them.
+/// The two kinds of mesh compression are refused only where a collision mesh uses them.
+const NOT_NEEDED: [&str; 17] = [
+    "EXT_lights_",
+    "EXT_materials_",
+    "EXT_mesh_gpu_instancing",
+    "EXT_meshopt_compression",
+    "EXT_texture_",
+    "KHR_animation_pointer",
+    "KHR_draco_mesh_compression",
+    "KHR_gaussian_splatting",
+    "KHR_lights_",
+    "KHR_materials_",
+    "KHR_mesh_quantization",
+    "KHR_meshopt_compression",
+    "KHR_node_",
+    "KHR_texture_",
+    "KHR_xmp",
+    "MSFT_lod",
+    "MSFT_texture_",
+];
+
+pub(super) fn check(json: &Value) -> Result<()> {
+    let Some(version) = json["asset"]["version"].as_str() else {
+        return Err(Error::invalid("asset.version", "it must be text such as \"2.0\"; is this a glTF file?"));
+    };
+    let least = json["asset"]["minVersion"].as_str().unwrap_or("2.0");
+    if version.split('.').next() != Some("2") || least != "2.0" {
+        let needed = if least == "2.0" { version } else { least };
+        return Err(Error::unsupported("asset", format_args!("the file needs glTF {needed}, and only 2.0 is read")));
+    }
+
+    let listed = |list: &str| json[list].as_array().into_iter().flatten().filter_map(Value::as_str);
+    let nodes = json["nodes"].as_array().into_iter().flatten();
+    let present =
+        nodes.chain([json]).filter_map(|owner| owner["extensions"].as_object()).flat_map(|found| found.keys());
+    let present: Vec<&str> = present.map(String::as_str).collect();
+    // An exporter may write another form beside this one, but never half of each.
+    let is_current = present.contains(&RIGID_BODIES) && !present.contains(&OTHER_PHYSICS[0]);
+    let mut used = present.iter().copied().chain(listed("extensionsUsed")).chain(listed("extensionsRequired"));
+    if !is_current && let Some(name) = used.find(|name| OTHER_PHYSICS.contains(name)) {
+        let reason = format_args!("{name} is an older or different form of glTF physics; {EXPORT_AGAIN}");
+        return Err(Error::unsupported("extensions", reason));
+    }
+
+    let is_known =
+        |name: &&str| [RIGID_BODIES, SHAPES].contains(name) || NOT_NEEDED.iter().any(|start| name.starts_with(start));
+    match listed("extensionsRequired").find(|name| !is_known(name)) {
+        Some(name) => Err(Error::unsupported("extensionsRequired", format_args!("{name} is not supported"))),
+        None => Ok(()),
+    }
+}
+
+pub(super) const EXPORT_AGAIN: &str =
+    "export the file again with current KHR_physics_rigid_bodies and KHR_implicit_shapes";

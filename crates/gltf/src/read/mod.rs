@@ -1,0 +1,118 @@
+//! From bytes to a checked document: nodes, meshes and the data of the physics extensions.
+//!
+//! The `gltf` crate supplies the core schema and the binary container. Its validation and its accessor readers index
+//! unchecked, so neither is used: every index is checked where it is followed. A flaw in something that only a
+//! renderer needs therefore refuses no file.
+
+mod accessor;
+mod animation;
+mod buffer;
+mod extensions;
+mod mesh;
+pub(crate) mod schema;
+mod source;
+mod tree;
+
+use std::cell::OnceCell;
+
+use gltf::json;
+use serde::Deserialize;
+use serde_json::Value;
+
+pub(crate) use animation::{Channel, Property};
+pub(crate) use mesh::Triangles;
+pub(crate) use source::Source;
+pub(crate) use tree::Tree;
+
+use crate::error::{Error, Result, Warning, item};
+use crate::limits::{self, Budget};
+
+/// The parts of core glTF that physics needs.
+#[derive(Deserialize, Default)]
+#[serde(rename_all = "camelCase", default)]
+pub(crate) struct Core {
+    accessors: Vec<json::Accessor>,
+    buffers: Vec<json::Buffer>,
+    buffer_views: Vec<json::buffer::View>,
+    meshes: Vec<json::Mesh>,
+    pub(crate) nodes: Vec<json::Node>,
+    skins: Vec<json::Skin>,
+    scene: Option<usize>,
+    scenes: Vec<SceneRoots>,
+}
+
+/// The `gltf` crate's scene insists on `nodes`, which the format does not.
+#[derive(Deserialize, Default)]
+#[serde(default)]
+struct SceneRoots {
+    nodes: Vec<usize>,
+}
+
+pub(crate) struct Document<'a> {
+    pub(crate) source: &'a Source,
+    pub(crate) core: Core,
+    pub(crate) tree: Tree,
+    pub(crate) physics: schema::Physics,
+    /// Filled on first use, since most buffers serve only the renderer.
+    buffers: Vec<OnceCell<std::borrow::Cow<'a, [u8]>>>,
+    bytes: Budget,
+    numbers: Budget,
+    mesh_items: Budget,
+    pub(crate) visits: Budget,
+    pub(crate) scaled_bytes: Budget,
+    pub(crate) joint_parts: Budget,
+}
+
+impl<'a> Document<'a> {
+    pub(crate) fn new(source: &'a Source, warnings: &mut Vec<Warning>) -> Result<Self> {
+        extensions::check(&source.json)?;
+        let core: Core = parse(&source.json, "")?;
+        Ok(Self {
+            source,
+            tree: Tree::new(&core.nodes)?,
+            physics: schema::Physics::read(&source.json, warnings)?,
+            buffers: core.buffers.iter().map(|_| OnceCell::new()).collect(),
+            core,
+            bytes: Budget::new(limits::BYTES),
+            numbers: Budget::new(limits::ACCESSOR_NUMBERS),
+            mesh_items: Budget::new(limits::MESH_ITEMS),
+            visits: Budget::new(limits::NODE_VISITS),
+            scaled_bytes: Budget::new(limits::SCALED_BYTES),
+            joint_parts: Budget::new(limits::JOINT_PARTS),
+        })
+    }
+
+    /// The nodes that take part, parents first: those of the chosen scene, else the default one, else the first.
+    /// A file without scenes gives all its nodes.
+    pub(crate) fn scene_nodes(&self, chosen: Option<usize>) -> Result<Vec<usize>> {
+        let chosen = chosen.or(self.core.scene);
+        if chosen.is_none() && self.core.scenes.is_empty() {
+            return Ok(self.tree.below(&self.tree.roots()));
+        }
+        let index = chosen.unwrap_or(0);
+        let roots = &item(&self.core.scenes, "scenes", index, "scene")?.nodes;
+        let mut listed = vec![false; self.core.nodes.len()];
+        for (place, &root) in roots.iter().enumerate() {
+            let at = format_args!("scenes[{index}].nodes[{place}]");
+            item(&self.core.nodes, "nodes", root, at)?;
+            if let Some(parent) = self.tree.parent(root) {
+                return Err(Error::invalid(
+                    at,
+                    format_args!("nodes[{root}] is a child of nodes[{parent}], not a root"),
+                ));
+            }
+            if std::mem::replace(&mut listed[root], true) {
+                return Err(Error::invalid(at, format_args!("nodes[{root}] is listed twice")));
+            }
+        }
+        Ok(self.tree.below(roots))
+    }
+}
+
+fn parse<'a, T: Deserialize<'a>>(value: &'a Value, at: &str) -> Result<T> {
+    serde_path_to_error::deserialize(value).map_err(|error| located(error, at))
+}
+
+fn located(error: serde_path_to_error::Error<serde_json::Error>, at: &str) -> Error {
+    Error::invalid(format!("{at}.{}", error.path()).trim_matches('.'), error.inner())
+}

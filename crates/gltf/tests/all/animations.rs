@@ -1,0 +1,65 @@
+use drystone::prelude::*;
+use serde_json::json;
+
+use crate::kit::*;
+
+/// Has a property of the first node pass through some values from 1 s to 3 s.
+pub fn animated<const N: usize>(mut file: File, path: &str, interpolation: &str, values: &[[f32; N]]) -> File {
+    let input = file.accessor(&[1f32.to_le_bytes(), 3f32.to_le_bytes()].concat(), 5126, "SCALAR", 2);
+    let sampler = json!({ "input": input, "output": file.floats(values), "interpolation": interpolation });
+    let channel = json!({ "sampler": 0, "target": { "node": 0, "path": path } });
+    file.with("animations", json!([{ "samplers": [sampler], "channels": [channel] }]))
+}
+
+fn scenery() -> File {
+    File::new(json!([{ "children": [1] }, { "translation": [1, 0, 0], "collider": solid(CUBE) }]))
+}
+
+fn posed(file: &File, seconds: f32) -> Played {
+    let mut played = file.play();
+    played.0.animate(0, seconds).unwrap();
+    played
+}
+
+#[test]
+fn a_static_collider_follows_each_kind_of_key() {
+    let heights = |interpolation, values: &[f32]| {
+        let values: Vec<_> = values.iter().map(|&y| [0.0, y, 0.0]).collect();
+        let file = animated(scenery(), "translation", interpolation, &values);
+        [0.0, 1.5, 9.0].map(|seconds| posed(&file, seconds).body(1).position().y)
+    };
+    assert_eq!(heights("STEP", &[2.0, 6.0]), [2.0, 2.0, 6.0]);
+    assert_eq!(heights("LINEAR", &[2.0, 6.0]), [2.0, 3.0, 6.0]);
+    // The cube of the time.
+    assert_eq!(heights("CUBICSPLINE", &[0.0, 1.0, 3.0, 27.0, 27.0, 0.0]), [1.0, 3.375, 27.0]);
+
+    let third_of_a_turn = [[0.0, 0.0, 0.0, 1.0], [0.0, 0.0, -0.866_025_4, -0.5]];
+    assert_at(
+        posed(&animated(scenery(), "rotation", "LINEAR", &third_of_a_turn), 1.5).body(1).position(),
+        [0.866_025, 0.5, 0.0],
+        1e-5,
+    );
+    let growing = animated(scenery(), "scale", "LINEAR", &[[0.0; 3], [4.0; 3]]);
+    assert_eq!((posed(&growing, 0.0).top(1.0, 0.0), posed(&growing, 2.0).top(2.0, 0.0)), (None, Some(1.0)));
+    assert_eq!((growing.play().0.animation_count(), growing.play().0.animation_duration(0)), (1, Some(3.0)));
+}
+
+#[test]
+fn an_animated_body_overrides_the_simulation_and_carries_its_load() {
+    let nodes = json!([{ "motion": {}, "collider": solid(SLAB) }, { "translation": [0, 1, 0], "motion": {}, "collider": solid(CUBE) }]);
+    let mut played = animated(File::new(nodes), "translation", "LINEAR", &[[0.0; 3], [1.0, 0.0, 0.0]]).play();
+    for step in 1..=240 {
+        played.0.animate(0, step as f32 / 60.0).unwrap();
+        played = played.run(1);
+    }
+    assert_eq!((played.body(0).kind(), played.body(0).position().y), (BodyKind::Kinematic, 0.0));
+    assert_at(played.body(1).position(), [1.0, 1.0, 0.0], 0.03);
+    assert!(played.0.animate(1, 0.0).is_err() && played.0.animate(0, f32::NAN).is_err());
+}
+
+#[test]
+fn a_bad_animation_is_refused_only_if_it_moves_something_solid() {
+    let broken = |file| animated(file, "translation", "CUBICSPLINE", &[[0.0; 3]; 2]);
+    broken(scenery()).assert_refused(&["animations[0].samplers[0].output", "need 6"]);
+    assert_eq!(broken(File::new(json!([{}, floor()]))).play().0.animation_duration(0), None);
+}

@@ -1,0 +1,175 @@
+//! From a pair of shapes to the pairs of their parts.
+
+use drystone_geom::math::Bounded;
+use drystone_geom::{Aabb, PairCache};
+use glam::Vec3;
+
+use super::drift::Drift;
+use super::{PairQuery, Patch, Scratch, any_outline, convex};
+use crate::Shape;
+use crate::compound::{Compound, Leaf};
+use crate::shape::Kind;
+
+/// Up to so many parts share one search of a mesh, unless it finds more than so many triangles.
+const FEW_PARTS: usize = 16;
+const FEW_TRIANGLES: usize = 96;
+
+/// How far around it, in its own sizes, a shape that touches nothing looks for its distance.
+const LOOKOUT: f32 = 3.0;
+
+const EVERYWHERE: Aabb = Aabb::new(Vec3::NEG_INFINITY, Vec3::INFINITY);
+
+/// Appends the contacts of two shapes, and says how much relative motion, in metres, may pass before they must be
+/// asked again.
+///
+/// With no patches that is about a lower bound on their distance. With patches it is infinite unless other parts are
+/// near, or a contact depends on the motion. Meshes, heightfields and planes do not meet each other.
+#[inline]
+pub fn collide(
+    first: &Shape,
+    second: &Shape,
+    query: &PairQuery,
+    cache: &mut PairCache,
+    scratch: &mut Scratch,
+    patches: &mut Vec<Patch>,
+) -> f32 {
+    let compound = match first.kind() {
+        Kind::Leaf(first) => return leaf_and_shape(first, second, query, cache, scratch, patches),
+        Kind::Compound(compound) => compound,
+    };
+    let bounds = second.bounds_at(&query.second);
+    let reach = reach(first.bounds(), bounds, query);
+    // Parts that are out of reach are asked too, nearest first, while their distance may let the pair wait longer.
+    let lookout = match second.kind() {
+        Kind::Leaf(Leaf::Convex(_)) => LOOKOUT * bounds.size().max_element(),
+        _ => 0.0,
+    };
+    let (mut allowance, mut visited, known) = (f32::INFINITY, 0, patches.len());
+    let gap = |theirs: &Aabb| (theirs.min - reach.max).max(reach.min - theirs.max).max_element().at_least(0.0);
+    let lookout = compound.nearest_first(lookout, gap, |key, part, lookout| {
+        let (start, query) = (patches.len(), query.for_first_part(&part.transform));
+        // The cache serves the first part, which is often the only one.
+        let cache = if visited == 0 { &mut *cache } else { &mut PairCache::default() };
+        allowance = allowance.at_most(leaf_and_shape(&part.leaf, second, &query, cache, scratch, patches));
+        visited += 1;
+        for patch in &mut patches[start..] {
+            patch.manifold = patch.manifold.transformed(&part.transform);
+            patch.first_offset = part.transform.vector(patch.first_offset);
+            patch.parts[0] = key;
+        }
+        let useful = if patches.len() > known { query.margin } else { f32::INFINITY };
+        lookout.at_most(useful).at_most(allowance - query.margin).at_least(0.0)
+    });
+    if visited < compound.part_count() { allowance.at_most(query.margin + lookout) } else { allowance }
+}
+
+#[inline]
+fn leaf_and_shape(
+    first: &Leaf,
+    second: &Shape,
+    query: &PairQuery,
+    cache: &mut PairCache,
+    scratch: &mut Scratch,
+    patches: &mut Vec<Patch>,
+) -> f32 {
+    let compound = match second.kind() {
+        Kind::Leaf(second) => return leaves(first, second, query, cache, scratch, patches),
+        Kind::Compound(compound) => compound,
+    };
+    if matches!(first, Leaf::Mesh(_) | Leaf::Heightfield(_)) && compound.part_count() <= FEW_PARTS {
+        let bounds = reach(first.bounds(), second.bounds_at(&query.second), query);
+        if scratch.sieve.load(first, &bounds, FEW_TRIANGLES) {
+            if scratch.sieve.is_empty() {
+                return query.margin + clearance(first, &bounds, query.travel);
+            }
+            return surface_and_few_parts(first, compound, query, scratch, patches);
+        }
+    }
+    let (mut allowance, mut visited, swapped) = (f32::INFINITY, 0, query.swapped());
+    compound.for_each_overlap(&reach(second.bounds(), first.bounds_at(&swapped.second), &swapped), |key, part| {
+        let (start, query) = (patches.len(), PairQuery { second: query.second * part.transform, ..*query });
+        allowance = allowance.at_most(leaves(first, &part.leaf, &query, &mut PairCache::default(), scratch, patches));
+        visited += 1;
+        for patch in &mut patches[start..] {
+            patch.parts[1] = key;
+        }
+    });
+    if visited < compound.part_count() { allowance.at_most(query.margin) } else { allowance }
+}
+
+/// A distance by which a box that meets no triangle is clear of them all: a few steps' travel, or else 0.
+fn clearance(ground: &Leaf, bounds: &Aabb, travel: Vec3) -> f32 {
+    let distance = 0.25 * bounds.size().max_element() + 3.0 * travel.length();
+    if any_outline(ground, &bounds.grown(distance), |_, _| true) { 0.0 } else { distance }
+}
+
+/// The parts of a compound against the triangles that the sieve holds.
+fn surface_and_few_parts(
+    ground: &Leaf,
+    compound: &Compound,
+    query: &PairQuery,
+    scratch: &mut Scratch,
+    patches: &mut Vec<Patch>,
+) -> f32 {
+    let (Scratch { narrow, surface, sieve }, mut allowance) = (scratch, query.margin);
+
+    compound.for_each_overlap(&EVERYWHERE, |key, part| {
+        let Leaf::Convex(shape) = &part.leaf else { return };
+        let (start, query) = (patches.len(), PairQuery { second: query.second * part.transform, ..*query });
+        let drift = Drift::past_ground(shape, &query);
+        allowance = allowance.at_most(surface.collide((ground, sieve), shape, drift, &query, narrow, patches));
+        for patch in &mut patches[start..] {
+            patch.parts[1] = key;
+        }
+    });
+    allowance
+}
+
+fn leaves(
+    first: &Leaf,
+    second: &Leaf,
+    query: &PairQuery,
+    cache: &mut PairCache,
+    scratch: &mut Scratch,
+    patches: &mut Vec<Patch>,
+) -> f32 {
+    let Scratch { narrow, surface, sieve } = scratch;
+    match (first, second) {
+        (Leaf::Convex(first), Leaf::Convex(second)) => {
+            convex::with_convex(first, second, query, cache, narrow, patches)
+        }
+        (Leaf::Plane, Leaf::Convex(second)) => convex::with_plane(second, query, narrow, patches),
+        (_, Leaf::Convex(second)) => {
+            let drift = Drift::past_ground(second, query);
+            let bounds = second.bounds_at(&query.second).swept(drift.travel).grown(query.margin + drift.most_swing());
+            sieve.load(first, &bounds, usize::MAX);
+            if sieve.is_empty() {
+                return query.margin + clearance(first, &bounds, drift.travel);
+            }
+            surface.collide((first, sieve), second, drift, query, narrow, patches)
+        }
+        (Leaf::Convex(_), _) => {
+            let start = patches.len();
+            let allowance = leaves(second, first, &query.swapped(), cache, scratch, patches);
+            for patch in &mut patches[start..] {
+                patch.manifold = patch.manifold.swapped(&query.second);
+            }
+            allowance
+        }
+        _ => f32::INFINITY,
+    }
+}
+
+/// Where, in the first shape's frame, the second may come within the margin of it, given the bounds of each there.
+fn reach(first: Aabb, second: Aabb, query: &PairQuery) -> Aabb {
+    // Where the two meet lies in both, so the smaller box bounds the motion there.
+    let smaller = if first.size().max_element() < second.size().max_element() { first } else { second };
+    if !smaller.size().is_finite() {
+        return EVERYWHERE;
+    }
+    let travel = query.travel_at(smaller.center());
+    let swing = 0.5 * query.turn.length() * smaller.size().length();
+    let bend = query.first_turn.length() * travel.length()
+        + 0.5 * query.turn.length_squared() * smaller.center().distance(query.pivot);
+    second.swept(travel).grown(query.margin + swing + bend)
+}

@@ -1,0 +1,202 @@
+//! When in a step a fast shape first hits another, so that it can be stopped there.
+
+use drystone_geom::math::{self, Bounded};
+use drystone_geom::{Aabb, Convex, Facet, NarrowPhase, PairCache, Pose, Touch, Transform};
+use glam::Vec3;
+
+use super::{Scratch, any_triangle, seam};
+use crate::Shape;
+use crate::compound::Leaf;
+use crate::shape::Kind;
+
+/// A part that would sink by this fraction of its thickness is stopped. Contacts push out anything shallower.
+const DANGEROUS_DEPTH: f32 = 0.25;
+
+const MAX_ADVANCES: usize = 48;
+
+/// One step's motion of a shape, in the frame of what it may hit.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Sweep {
+    /// Its pose before the step.
+    pub start: Pose,
+    /// Its pose after the step.
+    pub end: Pose,
+    /// Its centre of mass, in its own frame. This moves in a straight line, while the rotation is blended.
+    pub pivot: Vec3,
+}
+
+/// The fraction of the step at which the mover first meets the target, if it would go on to sink dangerously deep.
+///
+/// A part that starts in touch with a surface may slide along it: only a ball at its middle, half as thick as the
+/// part, is kept out.
+pub fn time_of_impact(target: &Shape, mover: &Shape, sweep: &Sweep, scratch: &mut Scratch) -> Option<f32> {
+    let mut earliest = None;
+    let mut sweep_part = |leaf: &Leaf, part: &Transform| {
+        let Leaf::Convex(shape) = leaf else { return };
+        let mut sweep_past = |target: &Leaf, path: &Path| {
+            earliest = path.first_hit(target, earliest.unwrap_or(1.0), &mut scratch.narrow).or(earliest);
+        };
+        let path = Path::new(shape, *part, sweep);
+        match target.kind() {
+            Kind::Leaf(target) => sweep_past(target, &path),
+            Kind::Compound(compound) => compound.for_each_overlap(&path.bounds(), |_, target| {
+                sweep_past(&target.leaf, &path.in_frame(&target.transform));
+            }),
+        }
+    };
+    match mover.kind() {
+        Kind::Leaf(leaf) => sweep_part(leaf, &Transform::IDENTITY),
+        Kind::Compound(compound) => compound.parts().for_each(|(_, part)| sweep_part(&part.leaf, &part.transform)),
+    }
+    earliest
+}
+
+/// The motion of one convex part, in the frame of one part of the target.
+#[derive(Clone, Copy)]
+struct Path<'a> {
+    shape: &'a Convex,
+    sweep: &'a Sweep,
+    /// From the part's frame to the mover's, and from the target's frame to this one.
+    part: Transform,
+    frame: Option<Transform>,
+    start: Transform,
+    /// Of the pivot.
+    travel: Vec3,
+    /// The axis of the turn, times its greatest rate.
+    turn: Vec3,
+    /// How far from the pivot the turn acts.
+    lever: f32,
+}
+
+impl<'a> Path<'a> {
+    fn new(shape: &'a Convex, part: Transform, sweep: &'a Sweep) -> Self {
+        let Sweep { start, end, pivot } = *sweep;
+        let change = math::compose(end.rotation, start.rotation.conjugate());
+        let center = part.point(shape.center());
+        Self {
+            shape,
+            sweep,
+            part,
+            frame: None,
+            start: Transform::from(start) * part,
+            travel: end.transform_point(pivot) - start.transform_point(pivot),
+            // A blend is fastest halfway, at four times the tangent of a quarter of the angle.
+            turn: change.xyz() * (4.0 / (1.0 + change.w.abs())),
+            lever: center.distance(pivot) + shape.outer_radius() - shape.radius(),
+        }
+    }
+
+    fn in_frame(&self, place: &Transform) -> Self {
+        let frame = place.inverse();
+        let (travel, turn) = (frame.vector(self.travel), frame.vector(self.turn));
+        Self { frame: Some(frame), start: frame * self.start, travel, turn, ..*self }
+    }
+
+    fn at(&self, fraction: f32) -> Transform {
+        let Sweep { start, end, pivot } = *self.sweep;
+        let basis = math::rotation_matrix(math::blend(start.rotation, end.rotation, fraction));
+        let center = start.transform_point(pivot) * (1.0 - fraction) + end.transform_point(pivot) * fraction;
+        let place = Transform { basis, origin: center - basis * pivot } * self.part;
+        self.frame.map_or(place, |frame| frame * place)
+    }
+
+    fn bounds(&self) -> Aabb {
+        let bulge = self.lever * (self.turn.length_squared() / 8.0).at_most(2.0);
+        self.shape.bounds_at(&self.start).union(&self.shape.bounds_at(&self.at(1.0))).grown(bulge)
+    }
+
+    /// The most that a gap along a unit direction can narrow in the whole step.
+    fn closing(&self, normal: Vec3) -> f32 {
+        self.turn.cross(normal).length() * self.lever - self.travel.dot(normal)
+    }
+
+    fn first_hit(&self, target: &Leaf, before: f32, narrow: &mut NarrowPhase) -> Option<f32> {
+        match target {
+            Leaf::Convex(target) => {
+                let mut cache = PairCache::default();
+                let mut touch =
+                    |shape: &Convex, place: &Transform| narrow.touch(target, shape, place, f32::INFINITY, &mut cache);
+                let start = touch(self.shape, &self.start);
+                self.hit(start, before, touch)
+            }
+            Leaf::Plane => {
+                let ground = Facet { normal: Vec3::Y, ..Facet::default() };
+                let touch = |shape: &Convex, place: &Transform| NarrowPhase::plane_touch(&ground, shape, place);
+                self.hit(touch(self.shape, &self.start), before, touch)
+            }
+            Leaf::Mesh(_) | Leaf::Heightfield(_) => {
+                let (mut earliest, center) = (None, self.start.point(self.shape.center()));
+                any_triangle(target, &self.bounds(), |triangle| {
+                    let mut facet = Facet { vertices: triangle.vertices, normal: triangle.normal() };
+                    if facet.normal.dot(center - facet.vertices[0]) < 0.0 {
+                        if !triangle.double_sided {
+                            return false;
+                        }
+                        facet = Facet { vertices: triangle.flipped().vertices, normal: -facet.normal };
+                    }
+                    let start = NarrowPhase::plane_touch(&facet, self.shape, &self.start);
+                    let touch =
+                        |shape: &Convex, place: &Transform| narrow.facet_touch(&facet, shape, place, f32::INFINITY);
+                    earliest = self.hit(start, earliest.unwrap_or(before), touch).or(earliest);
+                    earliest == Some(0.0)
+                });
+                earliest
+            }
+        }
+    }
+
+    /// `start` is a plane between the two at the start, and `touch` finds the best one for a shape at a place.
+    fn hit(&self, start: Touch, before: f32, mut touch: impl FnMut(&Convex, &Transform) -> Touch) -> Option<f32> {
+        let thickness = self.shape.thickness();
+        let (depth, lip) = (DANGEROUS_DEPTH * thickness, seam::lip(thickness));
+        if !(start.separation - self.closing(start.normal).at_least(0.0) * before < -depth) {
+            return None;
+        }
+        if start.separation > lip {
+            let mut touch = |fraction: f32| touch(self.shape, &self.at(fraction));
+            let (first, there) = self.advance(0.0, start, before, 0.0, lip, &mut touch)?;
+            return self.advance(first, there, 1.0, -depth, 0.2 * depth, &mut touch).map(|_| first);
+        }
+
+        let center = self.shape.center();
+        let ball = Convex::sphere(0.5 * thickness - depth).ok()?;
+        let lever = self.part.point(center).distance(self.sweep.pivot);
+        let mut touch = |fraction: f32| {
+            let place = self.at(fraction);
+            touch(&ball, &Transform { origin: place.point(center), ..place })
+        };
+        // A ball that is already in may go half of the way that is left to its centre.
+        let start = touch(0.0);
+        let room = (0.5 * (start.separation + ball.radius())).at_most(ball.radius());
+        if !(room > 0.0) {
+            return None;
+        }
+        let hit = Self { lever, ..*self }.advance(0.0, start, before, room - ball.radius(), 0.2 * room, &mut touch);
+        hit.map(|(fraction, _)| fraction)
+    }
+
+    /// The first fraction before `before` at which the separation is within `tolerance` of `level`. No advance can
+    /// pass it, since each ends where the last plane could first be reached.
+    fn advance(
+        &self,
+        mut fraction: f32,
+        mut there: Touch,
+        before: f32,
+        level: f32,
+        tolerance: f32,
+        touch: &mut impl FnMut(f32) -> Touch,
+    ) -> Option<(f32, Touch)> {
+        for _ in 0..MAX_ADVANCES {
+            let (gap, closing) = (there.separation - level, self.closing(there.normal));
+            if gap <= tolerance {
+                break;
+            }
+            if !(closing * (before - fraction) > gap) {
+                return None;
+            }
+            fraction += gap / closing;
+            there = touch(fraction);
+        }
+        Some((fraction, there))
+    }
+}

@@ -1,0 +1,221 @@
+//! Sorts out the triangles that a shape cannot reach in the coming step, a register's worth at a time.
+
+use drystone_geom::simd::{BLOCK, Cpu, Isa, Lanes, Wide, WideVec3};
+use drystone_geom::{Aabb, Convex, Core, Transform, Triangle, dispatch};
+use glam::Vec3;
+
+use super::any_outline;
+use super::drift::Drift;
+use crate::compound::Leaf;
+
+/// A hull with more vertices than this is taken for its bounding box.
+const MOST_VERTICES: usize = 64;
+
+/// The triangles of a mesh or a heightfield in some region.
+#[derive(Debug, Default)]
+pub(super) struct Sieve {
+    cpu: Cpu,
+    /// Only those that are near are ever made whole.
+    keys: Vec<[u32; 2]>,
+    /// Their vertices, one triangle to a lane. Lanes past the last hold anything.
+    blocks: Vec<[[Lanes; 3]; 3]>,
+}
+
+/// The shape and its motion, in its own frame.
+struct Reach<'a> {
+    shape: &'a Convex,
+    place: &'a Transform,
+    travel: Vec3,
+    /// The widest gap that counts, apart from the travel.
+    margin: f32,
+    /// A box in the middle of the shape. The way from a triangle to it is nearly the way to the shape.
+    spine: Aabb,
+    rounds: usize,
+}
+
+impl Sieve {
+    pub fn new(cpu: Cpu) -> Self {
+        Self { cpu, ..Self::default() }
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.keys.is_empty()
+    }
+
+    /// Takes the triangles whose bounds meet a box, and says whether there are at most `most`.
+    pub fn load(&mut self, ground: &Leaf, bounds: &Aabb, most: usize) -> bool {
+        self.keys.clear();
+        let add = |vertices: [Vec3; 3], key: [u32; 2]| {
+            let (block, lane) = (self.keys.len() / BLOCK, self.keys.len() % BLOCK);
+            if block == self.blocks.len() {
+                self.blocks.push(Default::default());
+            }
+            let block = &mut self.blocks[block];
+            for corner in 0..3 {
+                let ([x, y, z], vertex) = (&mut block[corner], vertices[corner]);
+                (x.0[lane], y.0[lane], z.0[lane]) = (vertex.x, vertex.y, vertex.z);
+            }
+            self.keys.push(key);
+            self.keys.len() > most
+        };
+        !any_outline(ground, bounds, add)
+    }
+
+    /// Visits, in order, the triangles that it took from `ground` and that may come within `margin` of a shape.
+    #[inline]
+    pub fn for_each_near(
+        &self,
+        ground: &Leaf,
+        shape: &Convex,
+        place: &Transform,
+        drift: &Drift,
+        margin: f32,
+        mut visit: impl FnMut(Triangle),
+    ) {
+        let reach = Reach {
+            shape,
+            place,
+            travel: place.inverse_vector(drift.travel),
+            margin: margin + drift.most_swing() + shape.radius(),
+            spine: spine(shape),
+            rounds: if matches!(shape.core(), Core::Point | Core::Hull(_)) { 1 } else { 3 },
+        };
+        for (at, keys) in self.keys.chunks(BLOCK).enumerate() {
+            let mut near = !self.out_of_reach(&self.blocks[at], keys.len(), &reach) & ((1 << keys.len()) - 1);
+            while near != 0 {
+                let lane = near.trailing_zeros() as usize % BLOCK;
+                let vertex = |[x, y, z]: &[Lanes; 3]| Vec3::new(x.0[lane], y.0[lane], z.0[lane]);
+                let [a, b, c] = &self.blocks[at];
+                visit(match ground {
+                    Leaf::Mesh(mesh) => mesh.triangle_at(keys[lane]),
+                    Leaf::Heightfield(field) => field.triangle_at([vertex(a), vertex(b), vertex(c)], keys[lane]),
+                    Leaf::Convex(_) | Leaf::Plane => return,
+                });
+                near &= near - 1;
+            }
+        }
+    }
+
+    fn out_of_reach(&self, block: &[[Lanes; 3]; 3], count: usize, reach: &Reach) -> u32 {
+        dispatch!(self.cpu, isa => reach.misses(isa, block, count))
+    }
+}
+
+#[inline]
+fn spine(shape: &Convex) -> Aabb {
+    let about_origin = |half: Vec3| Aabb::new(-half, half);
+    let thinned = |bounds: Aabb| bounds.grown(-0.5 * bounds.size().min_element());
+    match shape.core() {
+        Core::Point => about_origin(Vec3::ZERO),
+        Core::Segment { half_height } => about_origin(Vec3::Y * *half_height),
+        Core::Spindle(spindle) => about_origin(Vec3::Y * spindle.half_height),
+        Core::Box { half } => about_origin(*half - 0.02 * half.min_element()),
+        Core::Frustum(_) => thinned(shape.bounds()),
+        Core::Hull(polytope) => thinned(polytope.hull().bounds()),
+    }
+}
+
+impl Reach<'_> {
+    /// A bit for each triangle that its own plane, or one between it and the spine, keeps the shape from.
+    #[inline(always)]
+    fn misses<I: Isa>(&self, isa: I, block: &[[Lanes; 3]; 3], count: usize) -> u32 {
+        let (mut misses, mut at) = (0, 0);
+        while at < count {
+            let a = self.local(WideVec3::load(isa, &block[0], at));
+            let b = self.local(WideVec3::load(isa, &block[1], at));
+            let c = self.local(WideVec3::load(isa, &block[2], at));
+
+            let normal = (b - a).cross(c - a);
+            let facing = normal.dot(WideVec3::splat(isa, self.shape.center()) - a).is_positive();
+            let normal = WideVec3::select(facing, normal, -normal);
+
+            // Each round brings the two points nearer to being the nearest.
+            let (mut on_spine, mut on_edge) = (self.on_spine((a + b + c) * (1.0 / 3.0)), a);
+            for _ in 0..self.rounds {
+                let of_two = nearer(on_spine, on_segment(a, b, on_spine), on_segment(b, c, on_spine));
+                on_edge = nearer(on_spine, of_two, on_segment(c, a, on_spine));
+                on_spine = self.on_spine(on_edge);
+            }
+            let across = on_spine - on_edge;
+
+            // Rounding grows with the triangle's size.
+            let size = (a.dot(a).max(b.dot(b)).max(c.dot(c))).sqrt();
+            let margin = size * (8.0 * f32::EPSILON) + self.margin;
+            let apart = self.gap(normal, [a, b, c]).gt(margin * normal.length())
+                | self.gap(across, [a, b, c]).gt(margin * across.length());
+            misses |= apart.bits() << at;
+            at += I::LANES;
+        }
+        misses
+    }
+
+    #[inline(always)]
+    fn local<I: Isa>(&self, point: WideVec3<I>) -> WideVec3<I> {
+        let (basis, offset) = (&self.place.basis, point - WideVec3::splat(point.x.isa(), self.place.origin));
+        WideVec3::new(dot(offset, basis.x_axis), dot(offset, basis.y_axis), dot(offset, basis.z_axis))
+    }
+
+    #[inline(always)]
+    fn on_spine<I: Isa>(&self, point: WideVec3<I>) -> WideVec3<I> {
+        let Aabb { min, max } = self.spine;
+        WideVec3::new(
+            point.x.at_least(min.x).at_most(max.x),
+            point.y.at_least(min.y).at_most(max.y),
+            point.z.at_least(min.z).at_most(max.z),
+        )
+    }
+
+    /// The least gap in the step from a triangle to the core along an axis, times the axis's length.
+    #[inline(always)]
+    fn gap<I: Isa>(&self, axis: WideVec3<I>, [a, b, c]: [WideVec3<I>; 3]) -> Wide<I> {
+        self.lowest(axis) + dot(axis, self.travel).at_most(0.0) - axis.dot(a).max(axis.dot(b)).max(axis.dot(c))
+    }
+
+    /// The least dot product of the core with an axis.
+    #[inline(always)]
+    fn lowest<I: Isa>(&self, axis: WideVec3<I>) -> Wide<I> {
+        let size = WideVec3::new(axis.x.abs(), axis.y.abs(), axis.z.abs());
+        match self.shape.core() {
+            Core::Point => axis.x.constant(0.0),
+            Core::Segment { half_height } => size.y * -half_height,
+            Core::Box { half } => dot(size, -*half),
+            Core::Spindle(spindle) => {
+                let (rise, length) = (axis.y * spindle.half_height, axis.length());
+                (-rise - length * spindle.radii[0]).min(rise - length * spindle.radii[1])
+            }
+            Core::Frustum(frustum) => {
+                let (level, [low, high]) = ((axis.x * axis.x + axis.z * axis.z).sqrt(), frustum.heights);
+                (axis.y * low - level * frustum.radii[0]).min(axis.y * high - level * frustum.radii[1])
+            }
+            Core::Hull(polytope) if polytope.hull().vertices().len() <= MOST_VERTICES => {
+                let mut lowest = axis.x.constant(f32::INFINITY);
+                for &vertex in polytope.hull().vertices() {
+                    lowest = dot(axis, vertex).min(lowest);
+                }
+                lowest
+            }
+            Core::Hull(polytope) => {
+                let bounds = polytope.hull().bounds();
+                dot(axis, bounds.center()) - dot(size, bounds.size() * 0.5)
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn dot<I: Isa>(wide: WideVec3<I>, vector: Vec3) -> Wide<I> {
+    wide.x * vector.x + wide.y * vector.y + wide.z * vector.z
+}
+
+#[inline(always)]
+fn on_segment<I: Isa>(from: WideVec3<I>, to: WideVec3<I>, point: WideVec3<I>) -> WideVec3<I> {
+    let along = to - from;
+    from + along * ((point - from).dot(along) / along.dot(along)).at_least(0.0).at_most(1.0)
+}
+
+#[inline(always)]
+fn nearer<I: Isa>(point: WideVec3<I>, first: WideVec3<I>, second: WideVec3<I>) -> WideVec3<I> {
+    let (to_first, to_second) = (first - point, second - point);
+    WideVec3::select(to_second.dot(to_second).lt(to_first.dot(to_first)), second, first)
+}

@@ -1,0 +1,56 @@
+//! Shape descriptors and built shapes for the Drystone physics engine.
+
+#[doc(hidden)]
+pub mod contact;
+
+mod check;
+mod desc;
+pub use desc::{DynamicMeshStrategy, HeightfieldDesc, HeightfieldMaterial, ShapeDesc, ShapeForm, ShapeType};
+
+mod error;
+pub use error::{ShapeError, ShapeErrorKind};
+
+#[cfg(feature = "serde")]
+mod json;
+
+mod names;
+#[doc(hidden)]
+pub use names::nearest_name;
+
+mod warning;
+pub use warning::{ShapeWarning, ShapeWarningKind};
+
+mod build;
+mod cache;
+pub use cache::ShapeCache;
+
+mod compound;
+pub(crate) use compound::{Compound, Leaf, Part};
+
+mod mesh_data;
+pub use drystone_geom::DecomposeOptions;
+pub use mesh_data::MeshData;
+
+mod scale;
+pub use scale::IntoScale;
+
+mod shape;
+pub(crate) use shape::Kind;
+pub use shape::{MutableCompound, Shape, SubShape};
+
+mod solid;
+
+#[doc(hidden)]
+pub mod query;
+
+mod describe;
+pub use describe::{DescribeOptions, GeometryNode, MeshRule};
+
+mod geometry;
+pub use geometry::Geometry;
+
+mod terrain;
+pub use terrain::{
+    GeneratedHeights, HeightImage, HeightfieldSource, Noise, TerrainOptions, generate_heightfield,
+    generate_heightfield_with,
+};

@@ -1,0 +1,126 @@
+use std::ops::ControlFlow;
+
+use drystone_geom::{Aabb, Convex, Core, NarrowPhase, PairCache, SupportMap, Transform, Triangle, intersects};
+use glam::{Mat3, Vec3};
+
+use super::rounding;
+use crate::{Kind, Leaf, Shape};
+
+/// The key of a part of `target` that `probe` overlaps or touches. `place` puts the probe in the target's frame.
+///
+/// Meshes and heightfields are surfaces, which count from both sides. They and planes do not meet each other.
+pub fn overlap(target: &Shape, probe: &Shape, place: &Transform, narrow: &mut NarrowPhase) -> Option<u32> {
+    first_part(
+        target,
+        || probe.bounds_at(place),
+        |target, own| {
+            let inverse = within(own, place).inverse();
+            let touches = |probe: &Leaf, own: Option<&Transform>| match (target, probe) {
+                (_, Leaf::Convex(probe)) => meets(target, probe, &within(own, &inverse).inverse(), narrow),
+                (Leaf::Convex(target), _) => meets(probe, target, &within(own, &inverse), narrow),
+                _ => false,
+            };
+            first_part(probe, || target.bounds_at(&inverse), touches).is_some()
+        },
+    )
+}
+
+/// [`overlap`] for a probe that is not a [`Shape`].
+#[inline]
+pub fn overlap_convex(target: &Shape, probe: &Convex, place: &Transform, narrow: &mut NarrowPhase) -> Option<u32> {
+    first_part(target, || probe.bounds_at(place), |target, own| meets(target, probe, &within(own, place), narrow))
+}
+
+/// The key of the first part that meets some bounds and passes a test, which is given the part's place if it has one.
+#[inline]
+pub(super) fn first_part(
+    shape: &Shape,
+    bounds: impl FnOnce() -> Aabb,
+    mut test: impl FnMut(&Leaf, Option<&Transform>) -> bool,
+) -> Option<u32> {
+    match shape.kind() {
+        Kind::Leaf(leaf) => test(leaf, None).then_some(0),
+        Kind::Compound(compound) => {
+            let (bounds, mut found) = (bounds(), None);
+            let _ = compound.walk(
+                |theirs| theirs.grown(rounding(theirs, Vec3::ZERO)).overlaps(&bounds),
+                |key, part| {
+                    found = test(&part.leaf, Some(&part.transform)).then_some(key);
+                    if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+                },
+            );
+            found
+        }
+    }
+}
+
+/// `place` as seen from a part.
+#[inline]
+fn within(part: Option<&Transform>, place: &Transform) -> Transform {
+    part.map_or(*place, |part| part.inverse() * *place)
+}
+
+#[inline]
+fn meets(leaf: &Leaf, probe: &Convex, place: &Transform, narrow: &mut NarrowPhase) -> bool {
+    match leaf {
+        Leaf::Convex(convex) => meets_convex(convex, probe, place, narrow),
+        Leaf::Plane => place.origin.y <= probe.extent(place.inverse_vector(Vec3::NEG_Y)),
+        Leaf::Mesh(mesh) if sharp_box(probe).is_some() && place.basis == Mat3::IDENTITY => {
+            mesh.overlaps_box(&probe.bounds_at(place))
+        }
+        Leaf::Mesh(mesh) => mesh.any_triangle(&probe.bounds_at(place), |found| meets_triangle(found, probe, place)),
+        Leaf::Heightfield(field) => {
+            field.any_triangle(&probe.bounds_at(place), |found| meets_triangle(found, probe, place))
+        }
+    }
+}
+
+/// The half extents of a box that is not rounded.
+#[inline]
+fn sharp_box(shape: &Convex) -> Option<Vec3> {
+    match *shape.core() {
+        Core::Box { half } if shape.radius() == 0.0 => Some(half),
+        _ => None,
+    }
+}
+
+#[inline]
+fn meets_convex(target: &Convex, probe: &Convex, place: &Transform, narrow: &mut NarrowPhase) -> bool {
+    let is_sphere = |shape: &Convex| matches!(shape.core(), Core::Point);
+    if let Some(half) = sharp_box(probe).filter(|_| !is_sphere(target)) {
+        // Most candidates have their middle in the box, or else settle it with their nearest corner.
+        let center = place.inverse_point(target.center());
+        let toward = center.clamp(-half, half) - center;
+        if toward == Vec3::ZERO {
+            return true;
+        }
+        let corner = place.inverse_point(target.support(place.vector(toward)));
+        if corner.abs().cmple(half).all() {
+            return true;
+        } else if toward.dot(corner) < -toward.abs().dot(half) {
+            return false;
+        }
+    }
+    let has_closed_form = |one: &Convex, other: &Convex| is_sphere(one) && !matches!(other.core(), Core::Hull(_));
+    if has_closed_form(target, probe)
+        || has_closed_form(probe, target)
+        || sharp_box(target).and(sharp_box(probe)).is_some()
+    {
+        narrow.touch(target, probe, place, 0.0, &mut PairCache::default()).separation <= 0.0
+    } else {
+        intersects(target, probe, place)
+    }
+}
+
+#[inline]
+fn meets_triangle(triangle: &Triangle, probe: &Convex, place: &Transform) -> bool {
+    match *probe.core() {
+        Core::Point => triangle.closest_point(place.origin).distance(place.origin) <= probe.radius(),
+        Core::Box { half } if probe.radius() == 0.0 => {
+            let [a, b, c] = triangle.vertices;
+            let seen = Triangle::new([place.inverse_point(a), place.inverse_point(b), place.inverse_point(c)]);
+            seen.overlaps_box(&Aabb::new(-half, half))
+        }
+        _ => intersects(triangle, probe, place),
+    }
+}

@@ -1,0 +1,329 @@
+//! Built shapes.
+
+mod assemble;
+mod children;
+mod mutable;
+mod shortcuts;
+mod terrain;
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use drystone_geom::{Aabb, MassProperties, Transform};
+use glam::{Mat3, Vec3};
+pub use mutable::MutableCompound;
+
+use crate::IntoScale;
+use crate::build::Hulls;
+use crate::compound::{Compound, Leaf, Part, Totals};
+use crate::{
+    DynamicMeshStrategy, HeightfieldMaterial, MeshData, ShapeDesc, ShapeError, ShapeForm, ShapeType, ShapeWarning,
+    solid,
+};
+
+/// A shape that is ready to collide, in the frame that it was authored in.
+///
+/// It is a handle: a clone shares the shape, which is freed with its last owner. An edit changes only the handle that
+/// it is made through.
+///
+/// ```
+/// # use drystone_shapes as drystone;
+/// use drystone::Shape;
+///
+/// let plank = Shape::cuboid([2.0, 0.1, 0.5])?;
+/// assert!((plank.volume() - 0.1).abs() < 1e-6);
+/// assert_eq!(plank.scaled([2.0, 1.0, 1.0])?.bounds().max.x, 2.0);
+/// # Ok::<(), drystone_shapes::ShapeError>(())
+/// ```
+#[derive(Clone)]
+pub struct Shape(pub(crate) Arc<Built>);
+
+#[derive(Clone)]
+pub(crate) struct Built {
+    parts: Parts,
+    totals: Totals,
+    mass: MassProperties,
+    /// What it was built from, without the arrays that `editable` holds.
+    shell: ShapeDesc,
+    editable: Editable,
+    warnings: Vec<ShapeWarning>,
+    /// Set if hulls stand in for its meshes.
+    strategy: Option<DynamicMeshStrategy>,
+    hulls: Hulls,
+    /// Its forms for a dynamic body: by hull, and by decomposition.
+    dynamic: [OnceLock<Shape>; 2],
+}
+
+// Most shapes are a single part, which the step should reach without another pointer.
+#[allow(clippy::large_enum_variant)]
+#[derive(Clone)]
+enum Parts {
+    /// In the shape's own frame.
+    Single(Part),
+    Many(Compound),
+}
+
+/// What lies under the shape's decorators, if it can be edited.
+#[derive(Clone)]
+enum Editable {
+    No,
+    Children(Box<children::Children>),
+    Terrain(terrain::Terrain),
+}
+
+/// A shape as collision routines see it.
+#[derive(Clone, Copy)]
+pub(crate) enum Kind<'a> {
+    /// In the shape's own frame, with the key 0.
+    Leaf(&'a Leaf),
+    Compound(&'a Compound),
+}
+
+/// The child of a compound that was touched or hit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct SubShape {
+    /// Its index in the outermost compound, or 0 if there is none.
+    pub index: usize,
+    /// The user data of the innermost descriptor that has some, or 0.
+    pub user_data: u32,
+}
+
+impl Shape {
+    /// The descriptor that builds this shape, with any edits.
+    pub fn desc(&self) -> ShapeDesc {
+        match &self.0.editable {
+            Editable::No => self.0.shell.clone(),
+            Editable::Children(children) => assemble::with_core(&self.0.shell, children.form()),
+            Editable::Terrain(terrain) => assemble::with_core(&self.0.shell, terrain.form(self)),
+        }
+    }
+
+    /// The type of its descriptor.
+    pub fn shape_type(&self) -> ShapeType {
+        self.0.shell.shape_type()
+    }
+
+    /// The ways in which it differs from its descriptor.
+    pub fn warnings(&self) -> &[ShapeWarning] {
+        &self.0.warnings
+    }
+
+    /// Whether both are handles to one shape. `==` compares their descriptors.
+    pub fn ptr_eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    /// The same for all handles to one shape, while one of them lives.
+    #[doc(hidden)]
+    pub fn address(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+
+    /// About the memory that its parts and names hold, shared or not. It takes time in proportion to the parts.
+    #[doc(hidden)]
+    pub fn memory_bytes(&self) -> usize {
+        fn names(desc: &ShapeDesc) -> usize {
+            desc.name.as_ref().map_or(0, String::len) + desc.form.children().iter().map(names).sum::<usize>()
+        }
+        let of_children = self.children().map_or(0, |children| children.iter().map(|child| names(&child.desc)).sum());
+        let of_parts = match &self.0.parts {
+            Parts::Single(part) => part.leaf.memory_bytes(),
+            Parts::Many(compound) => {
+                compound.parts().map(|(_, part)| 2 * size_of::<Part>() + part.leaf.memory_bytes()).sum()
+            }
+        };
+        names(&self.0.shell) + of_children + of_parts
+    }
+
+    /// The box around it. A plane's is endless, and an empty compound's is empty.
+    #[inline]
+    pub fn bounds(&self) -> Aabb {
+        self.0.totals.bounds
+    }
+
+    /// In m³. Where children overlap, each counts. Open meshes, heightfields and planes have none.
+    pub fn volume(&self) -> f32 {
+        self.0.mass.mass
+    }
+
+    /// In its own frame.
+    pub fn center_of_mass(&self) -> Vec3 {
+        self.0.mass.center
+    }
+
+    /// Its mass, centre of mass and inertia at a density of 1 kg/m³.
+    pub fn mass_properties(&self) -> MassProperties {
+        self.0.mass
+    }
+
+    /// Its surface, for drawing. Round shapes have 48 sides, and a plane is a square 1 km wide.
+    pub fn mesh(&self) -> MeshData {
+        match &self.0.parts {
+            Parts::Single(part) => solid::leaf_mesh(&part.leaf),
+            Parts::Many(compound) => {
+                let placed = |(_, part): (_, &Part)| {
+                    solid::leaf_mesh(&part.leaf).mapped(part.transform.basis, part.transform.origin)
+                };
+                MeshData::joined(compound.parts().map(placed))
+            }
+        }
+    }
+
+    /// This shape, stretched along its axes. A negative factor mirrors it, and zero is an error.
+    ///
+    /// Spheres and capsules take the largest factor on all axes, with a warning. A hull stands in for what is no longer
+    /// its type, such as an oval cylinder.
+    pub fn scaled(&self, scale: impl IntoScale) -> Result<Self, ShapeError> {
+        let scale = scale.into_scale();
+        if scale == Vec3::ONE { Ok(self.clone()) } else { self.rebuilt(self.desc().scaled(scale), self.0.strategy) }
+    }
+
+    /// This shape under any linear map. Children keep their indices.
+    #[doc(hidden)]
+    pub fn deformed(&self, matrix: Mat3) -> Result<Self, ShapeError> {
+        let diagonal = Vec3::new(matrix.x_axis.x, matrix.y_axis.y, matrix.z_axis.z);
+        if matrix == Mat3::from_diagonal(diagonal) {
+            return self.scaled(diagonal);
+        }
+        let desc = self.desc().decorated(|child| ShapeForm::Scaled { child, scale: Vec3::ONE, matrix: Some(matrix) });
+        self.rebuilt(desc, self.0.strategy)
+    }
+
+    /// The shape that a dynamic body uses for this one: itself, unless it holds meshes. It is worked out once.
+    ///
+    /// A heightfield or a plane is an error.
+    pub fn for_dynamic_body(&self, strategy: DynamicMeshStrategy) -> Result<Self, ShapeError> {
+        if self.is_all_convex() {
+            return Ok(self.clone());
+        }
+        let slot = &self.0.dynamic[usize::from(strategy == DynamicMeshStrategy::Decompose)];
+        if let Some(known) = slot.get().filter(|_| strategy != DynamicMeshStrategy::Error) {
+            return Ok(known.clone());
+        }
+        let dynamic = self.rebuilt(self.desc(), Some(strategy))?;
+        Ok(slot.get_or_init(|| dynamic).clone())
+    }
+
+    /// The child that the part with this key belongs to.
+    #[doc(hidden)]
+    pub fn sub_shape_of(&self, key: u32) -> Option<SubShape> {
+        self.part(key).map(|part| {
+            let index = self.children().map_or(part.owner as usize, |children| children.index_of(part.owner));
+            SubShape { index, user_data: part.user_data }
+        })
+    }
+
+    /// A material of the heightfield that is the part with this key.
+    #[doc(hidden)]
+    pub fn heightfield_material(&self, key: u32, index: u8) -> Option<&HeightfieldMaterial> {
+        self.part(key)?.materials.as_ref()?.get(usize::from(index))
+    }
+
+    /// A close box around it after a rigid motion. That of an empty compound is a point.
+    #[doc(hidden)]
+    #[inline]
+    pub fn bounds_at(&self, place: &Transform) -> Aabb {
+        match self.kind() {
+            Kind::Leaf(leaf) => leaf.bounds_at(place),
+            Kind::Compound(compound) => compound.bounds_at(place),
+        }
+    }
+
+    /// The farthest that a turn of one radian about a point can carry the surface outward.
+    #[doc(hidden)]
+    pub fn reach(&self, about: Vec3) -> f32 {
+        match self.kind() {
+            Kind::Leaf(leaf) => leaf.reach(about),
+            Kind::Compound(compound) => compound.reach(about),
+        }
+    }
+
+    /// The least full extent of its thinnest part: 0 for a mesh or heightfield, infinite for a plane or for nothing.
+    #[doc(hidden)]
+    #[inline]
+    pub fn thickness(&self) -> f32 {
+        self.0.totals.thickness
+    }
+
+    /// Whether some part is convex, and so can touch anything.
+    #[doc(hidden)]
+    #[inline]
+    pub fn has_volume(&self) -> bool {
+        self.0.totals.convex_parts > 0
+    }
+
+    /// Whether it holds no mesh, heightfield or plane.
+    #[doc(hidden)]
+    pub fn is_all_convex(&self) -> bool {
+        self.0.totals.convex_parts == self.part_count()
+    }
+
+    #[inline]
+    pub(crate) fn kind(&self) -> Kind<'_> {
+        match &self.0.parts {
+            Parts::Single(part) => Kind::Leaf(&part.leaf),
+            Parts::Many(compound) => Kind::Compound(compound),
+        }
+    }
+
+    fn part(&self, key: u32) -> Option<&Part> {
+        match &self.0.parts {
+            Parts::Single(part) => Some(part),
+            Parts::Many(compound) => compound.part(key),
+        }
+    }
+
+    fn part_count(&self) -> usize {
+        match &self.0.parts {
+            Parts::Single(_) => 1,
+            Parts::Many(compound) => compound.part_count(),
+        }
+    }
+
+    /// Changes this handle's own copy.
+    fn edit(&mut self, change: impl FnOnce(&mut Built)) {
+        let built = Arc::make_mut(&mut self.0);
+        change(built);
+        built.totals = built.parts.totals();
+        built.mass = built.editable.mass(&built.totals);
+        built.dynamic = Default::default();
+    }
+}
+
+impl Editable {
+    fn mass(&self, totals: &Totals) -> MassProperties {
+        let mut mass = MassProperties::from(totals.moments);
+        if let Self::Children(children) = self {
+            mass.center += children.mass_shift();
+        }
+        mass
+    }
+}
+
+impl Parts {
+    fn totals(&self) -> Totals {
+        match self {
+            Self::Single(part) => part.totals(),
+            Self::Many(compound) => compound.totals(),
+        }
+    }
+}
+
+impl PartialEq for Shape {
+    fn eq(&self, other: &Self) -> bool {
+        let (ours, theirs) = (&self.0, &other.0);
+        let alike = ours.totals.bounds == theirs.totals.bounds && ours.strategy == theirs.strategy;
+        self.ptr_eq(other) || (alike && self.desc() == other.desc())
+    }
+}
+
+impl fmt::Debug for Shape {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Shape")
+            .field("type", &self.shape_type())
+            .field("parts", &self.part_count())
+            .field("bounds", &self.bounds())
+            .finish_non_exhaustive()
+    }
+}

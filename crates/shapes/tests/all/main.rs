@@ -1,0 +1,11 @@
+//! Shapes, through their public interface.
+
+mod building;
+mod contact;
+mod describe;
+mod json;
+mod kit;
+mod mass;
+mod mutable;
+mod scale;
+mod terrain;

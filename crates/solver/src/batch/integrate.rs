@@ -1,0 +1,281 @@
+//! The passes over a batch's bodies.
+
+use bytemuck::Zeroable;
+use drystone_geom::math::Bounded;
+use drystone_geom::simd::{BLOCK, Isa, Lanes, Mask, Row, Wide, WideQuat, WideSym3, WideVec3};
+use glam::{Quat, Vec3};
+
+use super::algebra::{flush_tiny, free_axes};
+use super::rows::{Motion, Stepping};
+use crate::body::{PoseRow, wrap};
+
+/// Stands in for "no cap", and has a finite square.
+const ENDLESS_SPEED: f32 = 1e12;
+/// Principal moments that differ by less than this part count as equal, and cause no wobble.
+const EVEN_INERTIA: f32 = 1e-4;
+
+/// Sixteen bodies during a step.
+#[derive(Clone, Copy, Zeroable)]
+pub(super) struct BodyBlock {
+    slots: [u32; BLOCK],
+    shift: [Lanes; 3],
+    turn: [Lanes; 4],
+    /// Linear and angular.
+    speed_caps: [Lanes; 2],
+    /// The principal axes in the world, at the start of the step.
+    axes: [Lanes; 4],
+    /// The coefficients of Euler's equations.
+    wobble: [Lanes; 3],
+    /// Each is a bit for each lane.
+    wobbling: u32,
+    damped: u32,
+    pushed: u32,
+    pub locked: u32,
+    pub uneven: u32,
+    pub capped: u32,
+    pub not_finite: u32,
+}
+
+/// The vector, shortened to the cap if it is longer, and where that was so.
+#[inline(always)]
+fn capped<I: Isa>(vector: WideVec3<I>, cap: Wide<I>) -> (WideVec3<I>, Mask<I>) {
+    let squared = vector.dot(vector);
+    let over = squared.gt(cap * cap);
+    (if over.any() { WideVec3::select(over, vector * (cap / squared.sqrt()), vector) } else { vector }, over)
+}
+
+impl BodyBlock {
+    #[inline(always)]
+    fn cap<I: Isa>(&mut self, isa: I, at: usize, mut motion: Motion<I>) -> Motion<I> {
+        let (linear, too_fast) = capped(motion.linear, isa.load(&self.speed_caps[0], at));
+        let (angular, too_quick) = capped(motion.angular, isa.load(&self.speed_caps[1], at));
+        self.capped |= (too_fast | too_quick).bits() << at;
+        (motion.linear, motion.angular) = (linear, angular);
+        motion
+    }
+}
+
+#[inline(always)]
+fn within<I: Isa>(vector: WideVec3<I>, bound: Wide<I>) -> WideVec3<I> {
+    WideVec3::new(vector.x.max(-bound).min(bound), vector.y.max(-bound).min(bound), vector.z.max(-bound).min(bound))
+}
+
+#[inline(always)]
+fn outer<I: Isa>(v: WideVec3<I>, scale: Wide<I>) -> WideSym3<I> {
+    let scaled = v * scale;
+    WideSym3::new([scaled.x * v.x, scaled.y * v.y, scaled.z * v.z, scaled.x * v.y, scaled.x * v.z, scaled.y * v.z])
+}
+
+/// The inverse inertia of a body that is held from turning about the world axes that are not `free`.
+#[inline(always)]
+fn hold_axes<I: Isa>(mut inverse: WideSym3<I>, free: WideVec3<I>) -> WideSym3<I> {
+    let least = (inverse.xx + inverse.yy + inverse.zz) * 1e-6;
+    for (axis, free) in [(Vec3::X, free.x), (Vec3::Y, free.y), (Vec3::Z, free.z)] {
+        let axis = WideVec3::splat(free.isa(), axis);
+        let column = inverse * axis;
+        let pivot = column.dot(axis);
+        inverse = inverse + outer(column, (pivot.gt(least) & !free.is_positive()).keep(-1.0 / pivot));
+    }
+    let (i, f) = (inverse, free);
+    WideSym3::new([i.xx * f.x, i.yy * f.y, i.zz * f.z, i.xy * f.x * f.y, i.xz * f.x * f.z, i.yz * f.y * f.z])
+}
+
+/// `(I₂ − I₃) / I₁` and its kin, from the inverse moments. 0 for a body with an infinite moment.
+#[inline(always)]
+fn euler_coefficients<I: Isa>(inverse: WideVec3<I>, allowed: Mask<I>) -> WideVec3<I> {
+    let moment = WideVec3::new(1.0 / inverse.x, 1.0 / inverse.y, 1.0 / inverse.z);
+    let raw = WideVec3::new(moment.y - moment.z, moment.z - moment.x, moment.x - moment.y).scaled_by(inverse);
+    let finite = inverse.x.min(inverse.y).min(inverse.z).gt(inverse.x.constant(1e-30));
+    let uneven = raw.dot(raw).gt(inverse.x.constant(EVEN_INERTIA * EVEN_INERTIA));
+    WideVec3::select(allowed & finite & uneven, within(raw, inverse.x.constant(1.0)), WideVec3::zero(inverse.x.isa()))
+}
+
+/// Copies bodies into the batch's rows.
+#[inline(always)]
+pub(super) fn begin<I: Isa>(isa: I, step: &Stepping, first_block: usize, blocks: &mut [BodyBlock]) {
+    let (store, substep, zero, one) = (&step.store, step.timing.substep, isa.splat(0.0), isa.splat(1.0));
+    let caps = [step.settings.max_linear_speed, step.settings.max_angular_speed].map(|cap| cap.at_most(ENDLESS_SPEED));
+    for (index, block) in blocks.iter_mut().enumerate() {
+        let first = (first_block + index) * BLOCK;
+        for lane in 0..BLOCK {
+            block.slots[lane] = step.slot(first + lane);
+            step.poses.all[first + lane].set(store.poses.all[block.slots[lane] as usize].get());
+            step.displacements.all[first + lane].set(Row([0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0]));
+        }
+        (block.shift, block.turn) = (Zeroable::zeroed(), Zeroable::zeroed());
+        block.turn[3] = Lanes([1.0; BLOCK]);
+        (block.wobbling, block.damped, block.pushed, block.locked, block.capped, block.not_finite) = (0, 0, 0, 0, 0, 0);
+        block.uneven = 0;
+        for at in (0..BLOCK).step_by(I::LANES) {
+            let (row, all_slots) = (first + at, block.slots);
+            let slots = &all_slots[I::start(at)..];
+            let [linear_damping, angular_damping, size, load_scale, _, dynamic, ..] =
+                isa.gather(|lane| &store.traits[slots[lane] as usize]);
+            for k in 0..2 {
+                let cap = dynamic.is_positive().select(isa.splat(caps[k]), isa.splat(ENDLESS_SPEED));
+                cap.store(&mut block.speed_caps[k], at);
+            }
+            let columns = store.velocities.gather(isa, &all_slots, at);
+            let motion = block.cap(isa, at, Motion::from_columns(columns, false));
+            step.velocities.scatter_run(row, motion.columns());
+            step.baselines.scatter_run(row, motion.columns());
+            block.locked |= columns[7].is_positive().bits() << at;
+
+            let pose = step.poses.gather_run(isa, row);
+            let [ix, iy, iz, angular_locks, px, py, pz, pw] = isa.gather(|lane| &store.inertias[slots[lane] as usize]);
+            let axes = WideQuat::new(pose[4], pose[5], pose[6], pose[7]) * WideQuat::new(px, py, pz, pw);
+            let [_, y, z] = axes.axes();
+            // Counted from the first moment, equal ones give an exact multiple of the identity.
+            let rest = outer(y, iy - ix) + outer(z, iz - ix);
+            let mut inverse = WideSym3 { xx: rest.xx + ix, yy: rest.yy + ix, zz: rest.zz + ix, ..rest };
+            block.uneven |= (!(ix.equals(iy) & ix.equals(iz)) | angular_locks.is_positive()).bits() << at;
+            if angular_locks.is_positive().any() {
+                inverse = hold_axes(inverse, free_axes(angular_locks));
+            }
+            let WideSym3 { xx, yy, zz, xy, xz, yz } = inverse;
+            step.inertias.scatter_run(row, [xx, yy, zz, xy, xz, yz, load_scale, size]);
+            let wobble = euler_coefficients(WideVec3::new(ix, iy, iz), !angular_locks.is_positive());
+            block.wobbling |= wobble.dot(wobble).is_positive().bits() << at;
+            wobble.store(&mut block.wobble, at);
+            axes.store(&mut block.axes, at);
+
+            let [fx, fy, fz, gravity_scale, tx, ty, tz, _] = store.forces.gather(isa, &all_slots, at);
+            let (force, torque) = (WideVec3::new(fx, fy, fz), WideVec3::new(tx, ty, tz));
+            block.pushed |=
+                (fx.abs() + fy.abs() + fz.abs() + tx.abs() + ty.abs() + tz.abs()).is_positive().bits() << at;
+            let acceleration = force * columns[3] + WideVec3::splat(isa, step.settings.gravity) * gravity_scale;
+            let v = within(acceleration * substep, isa.splat(2.0 * caps[0])).scaled_by(free_axes(columns[7]));
+            let w = within(inverse * torque * substep, isa.splat(2.0 * caps[1]));
+            step.gains.scatter_run(row, [v.x, v.y, v.z, zero, w.x, w.y, w.z, zero]);
+
+            let damped = (linear_damping + angular_damping).is_positive();
+            block.damped |= damped.bits() << at;
+            if damped.any() || I::LANES < BLOCK {
+                let (v, w) = (1.0 / (linear_damping * substep + 1.0), 1.0 / (angular_damping * substep + 1.0));
+                step.dampings.scatter_run(row, [v, v, v, one, w, w, w, one]);
+            }
+        }
+    }
+}
+
+/// Adds forces, damping and the warm start to the velocities, on whole rows.
+#[inline(always)]
+pub(super) fn accelerate<I: Isa>(isa: I, step: &Stepping, first_block: usize, blocks: &mut [BodyBlock]) {
+    for (index, block) in blocks.iter().enumerate() {
+        let rows = (first_block + index) * BLOCK..(first_block + index + 1) * BLOCK;
+        let (velocities, baselines) = (&step.velocities.all[rows.clone()], &step.baselines.all[rows.clone()]);
+        let (gains, dampings) = (&step.gains.all[rows.clone()], &step.dampings.all[rows]);
+        for lane in 0..BLOCK {
+            let (velocity, old_baseline) = (isa.row(velocities[lane].get()), isa.row(baselines[lane].get()));
+            let kept = if block.damped != 0 { velocity * isa.row(dampings[lane].get()) } else { velocity };
+            let baseline = kept + isa.row(gains[lane].get());
+            baselines[lane].set(Row(baseline.into()));
+            velocities[lane].set(Row((baseline + (velocity - old_baseline)).into()));
+        }
+    }
+}
+
+/// How a free body's angular velocity changes in a substep, by the implicit midpoint rule in its principal axes,
+/// which keeps both its energy and the size of its momentum.
+#[inline(always)]
+fn wobble<I: Isa>(axes: WideQuat<I>, coefficients: WideVec3<I>, angular: WideVec3<I>, substep: f32) -> WideVec3<I> {
+    let start = axes.conjugate().rotate(angular);
+    // The iteration settles only for less than a radian or so in a substep. Faster bodies wobble more slowly.
+    let rates = coefficients * (0.5 * substep / (start.length() * substep).at_least(1.0));
+    let mut half = WideVec3::zero(angular.x.isa());
+    for _ in 0..3 {
+        let w = start + half;
+        half = WideVec3::new(w.y * w.z, w.z * w.x, w.x * w.y).scaled_by(rates);
+    }
+    axes.rotate(half + half)
+}
+
+/// Moves the bodies by their velocities for a substep.
+#[inline(always)]
+pub(super) fn advance<I: Isa>(isa: I, step: &Stepping, first_block: usize, blocks: &mut [BodyBlock]) {
+    let substep = step.timing.substep;
+    for (index, block) in blocks.iter_mut().enumerate() {
+        for at in (0..BLOCK).step_by(I::LANES) {
+            let row = (first_block + index) * BLOCK + at;
+            let mut uncapped = Motion::from_columns(step.velocities.gather_run(isa, row), false);
+            let motion = block.cap(isa, at, uncapped);
+            let shift = WideVec3::load(isa, &block.shift, at) + motion.linear * substep;
+            // The vector part must be the tangent of the half angle, or fast wheels would lag.
+            let half = motion.angular * (0.5 * substep);
+            let squared = half.dot(half).at_most(4.0);
+            let tangent = 1.0 + squared * (1.0 / 3.0 + squared * (2.0 / 15.0 + squared * (17.0 / 315.0)));
+            let turn = (WideQuat { xyz: half * tangent, w: isa.splat(1.0) } * WideQuat::load(isa, &block.turn, at))
+                .normalized();
+            shift.store(&mut block.shift, at);
+            turn.store(&mut block.turn, at);
+            let columns = [shift.x, shift.y, shift.z, isa.splat(0.0), turn.xyz.x, turn.xyz.y, turn.xyz.z, turn.w];
+            step.displacements.scatter_run(row, columns);
+
+            if block.wobbling >> at & ((1 << I::LANES) - 1) != 0 {
+                let axes = turn * WideQuat::load(isa, &block.axes, at);
+                let change = wobble(axes, WideVec3::load(isa, &block.wobble, at), motion.angular, substep);
+                let mut baseline = Motion::from_columns(step.baselines.gather_run(isa, row), false);
+                uncapped.angular += change;
+                baseline.angular += change;
+                step.velocities.scatter_run(row, uncapped.columns());
+                step.baselines.scatter_run(row, baseline.columns());
+            }
+        }
+    }
+}
+
+/// Writes the batch's own bodies back.
+#[inline(always)]
+pub(super) fn finish<I: Isa>(isa: I, step: &Stepping, first_block: usize, blocks: &mut [BodyBlock]) {
+    let (store, time_step) = (&step.store, step.settings.time_step);
+    for (index, block) in blocks.iter_mut().enumerate() {
+        let first = (first_block + index) * BLOCK;
+        let own = step.slots[0].len().saturating_sub(first).min(BLOCK);
+        block.slots[own..].fill(crate::WORLD);
+        for at in (0..own).step_by(I::LANES) {
+            let motion = block.cap(isa, at, Motion::from_columns(step.velocities.gather_run(isa, first + at), false));
+            let (shift, pose) = (WideVec3::load(isa, &block.shift, at), step.poses.gather_run(isa, first + at));
+            let turn = WideQuat::load(isa, &block.turn, at);
+            let rotation = (turn * WideQuat::new(pose[4], pose[5], pose[6], pose[7])).normalized();
+            let slots = &block.slots[I::start(at)..];
+            let [_, _, size, _, sleep_speed, ..] = isa.gather(|lane| &store.traits[slots[lane] as usize]);
+            let (linear_speed, spin) = (motion.linear.length(), motion.angular.length() * size * 0.75);
+            // A body that is being pushed out of an overlap moves without velocity.
+            let shift_speed = shift.length() * (1.0 / time_step);
+            let speed = linear_speed.max(shift_speed) + spin;
+            let finite = (linear_speed + shift_speed + spin + rotation.w.abs()).lt(isa.splat(f32::INFINITY));
+            let resting = [speed.lt(sleep_speed).bits(), speed.lt(sleep_speed * 0.01).bits()];
+            block.not_finite |= (!finite).bits() << at;
+
+            let mut columns = motion.columns();
+            for k in [0, 1, 2, 4, 5, 6] {
+                columns[k] = finite.keep(flush_tiny(columns[k]));
+            }
+            store.velocities.scatter_used(&block.slots, at, columns);
+            let WideVec3 { x, y, z } = rotation.xyz;
+            let mut results = [Row([0.0; 8]); BLOCK];
+            let columns = [shift.x, shift.y, shift.z, shift.z, flush_tiny(x), flush_tiny(y), flush_tiny(z), rotation.w];
+            isa.scatter(columns, |lane, row| results[lane] = row);
+            for lane in 0..I::LANES.min(own - at) {
+                let (slot, result) = (slots[lane] as usize, &results[lane].0);
+                if block.not_finite >> (at + lane) & 1 == 0 {
+                    let mut place = store.places[slot].get();
+                    place.center += Vec3::from_slice(result).as_dvec3();
+                    for k in 0..2 {
+                        place.rest[k] = (place.rest[k] + time_step) * (resting[k] >> lane & 1) as f32;
+                    }
+                    store.places[slot].set(place);
+                    let pose =
+                        PoseRow { wrapped: wrap(place.center), unused: 0.0, rotation: Quat::from_slice(&result[4..]) };
+                    store.poses.all[slot].set(bytemuck::cast(pose));
+                }
+                if block.pushed >> (at + lane) & 1 != 0 {
+                    let gravity_scale = store.forces.all[slot].get().0[3];
+                    store.forces.all[slot].set(Row([0.0, 0.0, 0.0, gravity_scale, 0.0, 0.0, 0.0, 0.0]));
+                }
+            }
+        }
+        let own_lanes = (1 << own) - 1;
+        (block.capped, block.not_finite) = (block.capped & own_lanes, block.not_finite & own_lanes);
+    }
+}

@@ -1,0 +1,236 @@
+//! The order of a batch's passes, and the memory that they work in.
+
+use bytemuck::Zeroable;
+use drystone_geom::dispatch;
+use drystone_geom::simd::{BLOCK, Row};
+
+use super::integrate::{self, BodyBlock};
+use super::rows::{Rows, Stepping, Store};
+use super::timing::Timing;
+use crate::contact::{self, BOUNCY, ContactBlock, ContactLanes, Lone, Patch, Several};
+use crate::crew::Crew;
+use crate::ids::set_bits;
+use crate::joint::{self, JointBlock, JointLanes};
+use crate::plan::{Batch, Plan, Stage};
+use crate::{SolveSettings, load};
+
+/// The blocks in a task that may go to another thread.
+const CONSTRAINT_GRAIN: usize = 12;
+const BODY_GRAIN: usize = 16;
+/// The joint blocks that are measured before they are solved, while they are in the cache.
+const JOINT_RUN: usize = 32;
+/// A heavier batch does not stay in a core's own cache from one pass to the next.
+const CACHED_WEIGHT: u32 = 2000;
+
+/// What a step found, in an order that depends on which thread took which batch.
+#[derive(Default)]
+pub(crate) struct Findings {
+    /// Contacts whose touch began or ended, with the normal speed before the step.
+    pub flipped: Vec<(u32, f32)>,
+    /// A slot of an island, and a load on that island in own weights.
+    pub loads: Vec<(u32, f32)>,
+    pub broken_joints: Vec<u32>,
+    pub capped: Vec<u32>,
+    pub not_finite: Vec<u32>,
+}
+
+/// One thread's memory, which all its batches use in turn so that it stays in the cache.
+#[derive(Default)]
+pub(crate) struct Workspace {
+    rows: [Vec<Row>; 7],
+    bodies: Vec<BodyBlock>,
+    several: Vec<ContactBlock<Several>>,
+    lone: Vec<ContactBlock<Lone>>,
+    joints: Vec<JointBlock>,
+    pub findings: Findings,
+}
+
+/// Each pass is a function of its own, compiled once for each instruction set.
+macro_rules! passes {
+    ($($name:ident $(<$patch:ident>)? = $kernel:path, $index:ty, $block:ty;)*) => {$(
+        #[inline(never)]
+        fn $name $(<$patch: Patch>)? (step: &Stepping, index: $index, blocks: &mut [$block]) {
+            dispatch!(step.settings.cpu, isa => $kernel(isa, step, index, blocks));
+        }
+    )*};
+}
+
+passes! {
+    begin_bodies = integrate::begin, usize, BodyBlock;
+    accelerate_bodies = integrate::accelerate, usize, BodyBlock;
+    advance_bodies = integrate::advance, usize, BodyBlock;
+    finish_bodies = integrate::finish, usize, BodyBlock;
+    prepare_contacts<P> = contact::prepare, &[ContactLanes], ContactBlock<P>;
+    push_contacts<P> = contact::push, &[ContactLanes], ContactBlock<P>;
+    relax_contacts<P> = contact::relax, &[ContactLanes], ContactBlock<P>;
+    bounce_contacts<P> = contact::bounce, &[ContactLanes], ContactBlock<P>;
+    store_contacts<P> = contact::store, &[ContactLanes], ContactBlock<P>;
+    load_joints = joint::load, &[JointLanes], JointBlock;
+    measure_joints = joint::measure, &[JointLanes], JointBlock;
+    solve_joints = joint::solve, (&[JointLanes], bool), JointBlock;
+    store_joints = joint::store, &[JointLanes], JointBlock;
+}
+
+type Pass<Lanes, Block> = fn(&Stepping, &[Lanes], &mut [Block]);
+
+/// `lanes` are the whole batch's, and `blocks` all that it has of the stage's kind.
+#[inline]
+fn run_stage<Lanes, Block: Send>(
+    step: &Stepping,
+    crew: Crew,
+    stage: &Stage,
+    lanes: &[Lanes],
+    blocks: &mut [Block],
+    pass: Pass<Lanes, Block>,
+) {
+    let (lanes, blocks) = (&lanes[stage.blocks.clone()], &mut blocks[stage.stored_at..][..stage.blocks.len()]);
+    crew.share(blocks, CONSTRAINT_GRAIN, |_, first, run| pass(step, &lanes[first..first + run.len()], run));
+}
+
+fn grow<T>(items: &mut Vec<T>, len: usize, new: impl FnMut() -> T) {
+    if items.len() < len {
+        // Blocks are large, so they grow by a sixteenth and not the usual double.
+        if items.capacity() < len {
+            items.reserve_exact(len + items.len() / 16 - items.len());
+        }
+        items.resize_with(len, new);
+    }
+}
+
+impl Workspace {
+    /// Makes room for a batch.
+    pub fn fit(&mut self, batch: &Batch) {
+        let body_blocks = batch.rows().div_ceil(BLOCK);
+        self.rows.iter_mut().for_each(|rows| grow(rows, body_blocks * BLOCK, Row::default));
+        grow(&mut self.bodies, body_blocks, Zeroable::zeroed);
+        grow(&mut self.several, batch.contact_blocks.len() - batch.lone_blocks, Zeroable::zeroed);
+        grow(&mut self.lone, batch.lone_blocks, Zeroable::zeroed);
+        grow(&mut self.joints, batch.joint_blocks.len(), JointBlock::default);
+    }
+
+    /// Takes a batch that it has been fitted to through one step.
+    pub fn run(&mut self, store: Store, settings: &SolveSettings, plan: &Plan, batch: &Batch, crew: Crew) {
+        let [velocities, baselines, gains, dampings, displacements, poses, inertias] =
+            self.rows.each_mut().map(|rows| Rows::new(rows, batch.bodies.len()));
+        let easy_load = if load::can_boost(settings, batch.fewest_constraints) {
+            load::NOTABLE * load::easy_load(settings)
+        } else {
+            f32::INFINITY
+        };
+        let mut step = Stepping {
+            store,
+            settings,
+            timing: Timing::new(settings, batch.substeps, easy_load),
+            slots: [&plan.slots[batch.bodies.clone()], &plan.guests[batch.guests.clone()]],
+            locks: false,
+            uneven: false,
+            streaming: batch.weight > CACHED_WEIGHT,
+            velocities,
+            baselines,
+            gains,
+            dampings,
+            displacements,
+            poses,
+            inertias,
+        };
+        let bodies = &mut self.bodies[..batch.rows().div_ceil(BLOCK)];
+        let contact_stages = &plan.contact_stages[batch.contact_stages.clone()];
+        let contact_lanes = &plan.contact_lanes[batch.contact_blocks.clone()];
+        let joint_stages = &plan.joint_stages[batch.joint_stages.clone()];
+        let joint_lanes = &plan.joint_lanes[batch.joint_blocks.clone()];
+
+        crew.share(bodies, BODY_GRAIN, |_, first, run| begin_bodies(&step, first, run));
+        step.locks = bodies.iter().any(|block| block.locked != 0);
+        step.uneven = bodies.iter().any(|block| block.uneven != 0);
+        let step = &step;
+        let mut each_body = |pass: fn(&Stepping, usize, &mut [BodyBlock])| {
+            crew.share(bodies, BODY_GRAIN, |_, first, run| pass(step, first, run));
+        };
+        let mut each_joint = |pass: Pass<JointLanes, JointBlock>| {
+            joint_stages.iter().for_each(|stage| run_stage(step, crew, stage, joint_lanes, &mut self.joints, pass));
+        };
+        let mut each_contact = |several: Pass<_, ContactBlock<Several>>, lone: Pass<_, ContactBlock<Lone>>| {
+            for stage in contact_stages {
+                match stage.lone {
+                    true => run_stage(step, crew, stage, contact_lanes, &mut self.lone, lone),
+                    false => run_stage(step, crew, stage, contact_lanes, &mut self.several, several),
+                }
+            }
+        };
+        each_joint(|step, lanes, blocks| {
+            load_joints(step, lanes, blocks);
+            measure_joints(step, lanes, blocks);
+        });
+        each_contact(prepare_contacts, prepare_contacts);
+        for _ in 0..batch.substeps {
+            each_body(accelerate_bodies);
+            each_joint(|step, lanes, blocks| solve_joints(step, (lanes, true), blocks));
+            each_contact(push_contacts, push_contacts);
+            each_body(advance_bodies);
+            each_joint(|step, lanes, blocks| {
+                for (lanes, blocks) in lanes.chunks(JOINT_RUN).zip(blocks.chunks_mut(JOINT_RUN)) {
+                    measure_joints(step, lanes, blocks);
+                    solve_joints(step, (lanes, false), blocks);
+                }
+            });
+            each_contact(relax_contacts, relax_contacts);
+        }
+        if contact_lanes.iter().any(|lanes| lanes.flags & BOUNCY != 0) {
+            each_contact(bounce_contacts, bounce_contacts);
+        }
+        each_joint(store_joints);
+        each_contact(store_contacts, store_contacts);
+        each_body(finish_bodies);
+
+        self.findings.note_bodies(step, bodies);
+        for stage in contact_stages {
+            let lanes = &contact_lanes[stage.blocks.clone()];
+            match stage.lone {
+                true => self.findings.note_contacts(step, lanes, &self.lone[stage.stored_at..]),
+                false => self.findings.note_contacts(step, lanes, &self.several[stage.stored_at..]),
+            }
+        }
+        self.findings.note_joints(step, joint_lanes, &self.joints);
+    }
+}
+
+fn used_lanes(bits: u32, count: u8) -> impl Iterator<Item = usize> {
+    set_bits(u64::from(bits) & ((1 << count) - 1))
+}
+
+impl Findings {
+    fn note_bodies(&mut self, step: &Stepping, blocks: &[BodyBlock]) {
+        for (index, block) in blocks.iter().enumerate() {
+            let slots = |bits: u32| set_bits(bits.into()).map(|lane| step.slot(index * BLOCK + lane));
+            self.capped.extend(slots(block.capped));
+            self.not_finite.extend(slots(block.not_finite));
+        }
+    }
+
+    fn note_contacts<P>(&mut self, step: &Stepping, plan: &[ContactLanes], blocks: &[ContactBlock<P>]) {
+        for (lanes, block) in plan.iter().zip(blocks) {
+            let flipped = used_lanes(block.flipped, lanes.count);
+            self.flipped.extend(flipped.map(|lane| (lanes.ids[lane], block.approach.0[lane])));
+            let loaded = used_lanes(block.loaded, lanes.count);
+            self.loads.extend(loaded.map(|lane| (step.slot(lanes.ends[1][lane] as usize), block.load.0[lane])));
+        }
+    }
+
+    fn note_joints(&mut self, step: &Stepping, plan: &[JointLanes], blocks: &[JointBlock]) {
+        for (lanes, block) in plan.iter().zip(blocks) {
+            self.broken_joints.extend(used_lanes(block.broken, lanes.count).map(|lane| lanes.ids[lane]));
+            // Own rows come before guests, so the lower end is a dynamic body.
+            let own_slot = |lane: usize| step.slot(lanes.ends[0][lane].min(lanes.ends[1][lane]) as usize);
+            self.loads.extend(used_lanes(block.loaded, lanes.count).map(|lane| (own_slot(lane), block.load().0[lane])));
+        }
+    }
+
+    /// Moves another thread's findings here.
+    pub fn absorb(&mut self, other: &mut Self) {
+        self.flipped.append(&mut other.flipped);
+        self.loads.append(&mut other.loads);
+        self.broken_joints.append(&mut other.broken_joints);
+        self.capped.append(&mut other.capped);
+        self.not_finite.append(&mut other.not_finite);
+    }
+}

@@ -1,0 +1,396 @@
+//! The bodies that can move, as one array for each use.
+
+use bytemuck::{Pod, Zeroable};
+use drystone_geom::math::{self, Bounded};
+use drystone_geom::simd::prefetch;
+use glam::{DVec3, Mat3, Quat, Vec3, Vec3Swizzles};
+
+use crate::ids::{IdPool, IdSet};
+use crate::state::{make_room, put};
+use crate::{State, flat_fields};
+
+/// The slot that stands for every static body. It is at the origin and never moves.
+pub const WORLD: u32 = 0;
+
+/// The unit of a wrapped position, in metres. Differences of two are exact up to [`WRAPPED_RANGE`].
+pub(crate) const WRAPPED_UNIT: f32 = 1.0 / (1 << 24) as f32;
+pub(crate) const WRAPPED_RANGE: f32 = 127.0;
+
+/// The speed of its farthest point, in m/s, under which a body of ordinary size counts as still.
+const SLEEP_SPEED: f32 = 0.05;
+/// A body under this size, in metres, sags visibly under a load that a larger one would carry.
+pub(crate) const SMALL_BODY: f32 = 0.5;
+/// The gravity that loads are measured against, in m/s², whatever the world's.
+pub(crate) const STANDARD_GRAVITY: f32 = 9.81;
+
+/// What decides how a body answers to forces.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct BodyProperties {
+    /// In 1/kg. 0 is infinite mass.
+    pub inverse_mass: f32,
+    /// The inverse principal moments. Each may be 0.
+    pub inverse_inertia: Vec3,
+    /// Turns the principal axes into the body's frame.
+    pub principal_axes: Quat,
+    pub gravity_scale: f32,
+    /// In 1/s.
+    pub linear_damping: f32,
+    pub angular_damping: f32,
+    /// Along and about the world's axes.
+    pub locked_linear: [bool; 3],
+    pub locked_angular: [bool; 3],
+    /// The largest full extent of its colliders together, in metres. 0 if it has none.
+    pub size: f32,
+    /// Its island takes at least this many substeps.
+    pub least_substeps: u8,
+    pub never_sleeps: bool,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(32))]
+pub(crate) struct PoseRow {
+    /// The centre of mass, in [`WRAPPED_UNIT`]s and modulo 2³², so that f32 lanes get exact displacements anywhere.
+    pub wrapped: [i32; 3],
+    pub unused: f32,
+    pub rotation: Quat,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(32))]
+pub(crate) struct VelocityRow {
+    pub linear: Vec3,
+    pub inverse_mass: f32,
+    pub angular: Vec3,
+    /// See [`lock_code`].
+    pub linear_locks: f32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(32))]
+pub(crate) struct InertiaRow {
+    pub inverse: Vec3,
+    pub angular_locks: f32,
+    pub axes: Quat,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(32))]
+pub(crate) struct ForceRow {
+    pub force: Vec3,
+    pub gravity_scale: f32,
+    pub torque: Vec3,
+    pub unused: f32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(32))]
+pub(crate) struct TraitRow {
+    pub linear_damping: f32,
+    pub angular_damping: f32,
+    pub size: f32,
+    /// Turns a force into a load in the body's own weights.
+    pub load_scale: f32,
+    /// Negative for a body that never sleeps.
+    pub sleep_speed: f32,
+    /// 1 or 0.
+    pub dynamic: f32,
+    pub unused: [f32; 2],
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(32))]
+pub(crate) struct Place {
+    pub center: DVec3,
+    /// The seconds spent under the sleep speed, and under a hundredth of it.
+    pub rest: [f32; 2],
+}
+
+/// A body's part in the constraint graph.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Node {
+    /// The colours in use, for each [`Family`](crate::graph::Family).
+    pub colours: [u32; 3],
+    pub dynamic: u8,
+    pub least_substeps: u8,
+    /// The substeps that its load has earned, or 0.
+    pub boost: u8,
+    /// The steps for which fewer would have done.
+    pub calm: u8,
+    /// The substeps that the load of each recent step asked for, newest first.
+    pub history: [u8; 8],
+}
+
+/// Locked axes as the sum of 1, 2 and 4, which lanes can take apart by comparing.
+fn lock_code(locked: [bool; 3]) -> f32 {
+    f32::from(u8::from(locked[0]) + 2 * u8::from(locked[1]) + 4 * u8::from(locked[2]))
+}
+
+fn free_axes(code: f32) -> Vec3 {
+    Vec3::from_array([1, 2, 4].map(|bit| if code as u8 & bit == 0 { 1.0 } else { 0.0 }))
+}
+
+#[inline(always)]
+pub(crate) fn wrap(center: DVec3) -> [i32; 3] {
+    // Adding 1.5 × 2⁵² units leaves the count of units in the low bits. Past 10⁸ m the sum needs an exact cast.
+    const SHIFT: f64 = (3_u64 << 51) as f64 * WRAPPED_UNIT as f64;
+    if center.abs().max_element() < 1e8 {
+        let sum = center + SHIFT;
+        [sum.x.to_bits() as i32, sum.y.to_bits() as i32, sum.z.to_bits() as i32]
+    } else {
+        center.to_array().map(|far| libm::rint(far % 256.0 / f64::from(WRAPPED_UNIT)) as i64 as i32)
+    }
+}
+
+/// Dynamic and kinematic bodies, by slot.
+pub struct Bodies {
+    pub(crate) poses: Vec<PoseRow>,
+    pub(crate) velocities: Vec<VelocityRow>,
+    pub(crate) inertias: Vec<InertiaRow>,
+    pub(crate) forces: Vec<ForceRow>,
+    pub(crate) traits: Vec<TraitRow>,
+    pub(crate) places: Vec<Place>,
+    pub(crate) nodes: Vec<Node>,
+    pub(crate) awake: IdSet,
+    slots: IdPool,
+}
+
+flat_fields!(Bodies: poses, velocities, inertias, forces, traits, places, nodes, awake, slots);
+
+impl Default for Bodies {
+    fn default() -> Self {
+        Self {
+            poses: vec![PoseRow { rotation: Quat::IDENTITY, ..Zeroable::zeroed() }],
+            velocities: vec![Zeroable::zeroed()],
+            inertias: vec![InertiaRow { axes: Quat::IDENTITY, ..Zeroable::zeroed() }],
+            forces: vec![Zeroable::zeroed()],
+            traits: vec![Zeroable::zeroed()],
+            places: vec![Zeroable::zeroed()],
+            nodes: vec![Zeroable::zeroed()],
+            awake: IdSet::default(),
+            slots: IdPool::default(),
+        }
+    }
+}
+
+impl Bodies {
+    #[inline]
+    pub fn awake(&self) -> &IdSet {
+        &self.awake
+    }
+
+    #[inline]
+    pub fn is_dynamic(&self, slot: u32) -> bool {
+        self.nodes[slot as usize].dynamic != 0
+    }
+
+    #[inline]
+    pub fn center(&self, slot: u32) -> DVec3 {
+        self.places[slot as usize].center
+    }
+
+    #[inline]
+    pub fn rotation(&self, slot: u32) -> Quat {
+        self.poses[slot as usize].rotation
+    }
+
+    /// Linear, of the centre of mass, and angular.
+    #[inline]
+    pub fn velocity(&self, slot: u32) -> (Vec3, Vec3) {
+        let row = &self.velocities[slot as usize];
+        (row.linear, row.angular)
+    }
+
+    /// Starts fetching a body's pose and velocity.
+    #[inline(always)]
+    pub fn prefetch(&self, slot: u32) {
+        prefetch(&self.poses[slot as usize]);
+        prefetch(&self.velocities[slot as usize]);
+        prefetch(&self.places[slot as usize]);
+    }
+
+    /// How the second body's centre is placed from the first's, as a wrapped position.
+    #[inline]
+    pub(crate) fn wrapped_offset(&self, [a, b]: [u32; 2]) -> [i32; 3] {
+        let (a, b) = (self.poses[a as usize].wrapped, self.poses[b as usize].wrapped);
+        [b[0].wrapping_sub(a[0]), b[1].wrapping_sub(a[1]), b[2].wrapping_sub(a[2])]
+    }
+
+    /// The force and torque of the coming step.
+    pub fn force(&self, slot: u32) -> (Vec3, Vec3) {
+        (self.forces[slot as usize].force, self.forces[slot as usize].torque)
+    }
+
+    /// Makes room for more bodies. Aligned rows cannot grow in place, so growing bit by bit would copy them often.
+    pub fn reserve(&mut self, more: usize) {
+        make_room(&mut self.poses, more);
+        make_room(&mut self.velocities, more);
+        make_room(&mut self.inertias, more);
+        make_room(&mut self.forces, more);
+        make_room(&mut self.traits, more);
+        make_room(&mut self.places, more);
+        make_room(&mut self.nodes, more);
+    }
+
+    pub fn set_pose(&mut self, slot: u32, center: DVec3, rotation: Quat) {
+        self.places[slot as usize].center = center;
+        self.poses[slot as usize] = PoseRow { wrapped: wrap(center), unused: 0.0, rotation };
+    }
+
+    /// Locked axes stay at rest.
+    pub fn set_velocity(&mut self, slot: u32, linear: Vec3, angular: Vec3) {
+        let row = &mut self.velocities[slot as usize];
+        row.linear = bounded(linear) * free_axes(row.linear_locks);
+        row.angular = bounded(angular) * free_axes(self.inertias[slot as usize].angular_locks);
+    }
+
+    /// Applies an impulse through the centre of mass and an angular one.
+    pub fn apply_impulse(&mut self, slot: u32, linear: Vec3, angular: Vec3) {
+        let row = self.velocities[slot as usize];
+        let spin = self.inverse_inertia(slot) * bounded(angular);
+        self.set_velocity(slot, row.linear + bounded(linear * row.inverse_mass), row.angular + bounded(spin));
+    }
+
+    /// The speed along `direction` that a unit impulse along it gives the point `arm` from the centre of mass.
+    pub fn inverse_mass_at(&self, slot: u32, arm: Vec3, direction: Vec3) -> f32 {
+        let (row, torque) = (&self.velocities[slot as usize], arm.cross(direction));
+        let linear = row.inverse_mass * direction.dot(direction * free_axes(row.linear_locks));
+        linear + torque.dot(self.inverse_inertia(slot) * torque)
+    }
+
+    /// Adds to the force and torque of the coming step.
+    pub fn apply_force(&mut self, slot: u32, force: Vec3, torque: Vec3) {
+        let row = &mut self.forces[slot as usize];
+        row.force = bounded(row.force + force);
+        row.torque = bounded(row.torque + torque);
+    }
+
+    /// Starts its wait for sleep afresh.
+    pub fn disturb(&mut self, slot: u32) {
+        self.places[slot as usize].rest = [0.0; 2];
+    }
+
+    /// In world axes, with locked axes held.
+    fn inverse_inertia(&self, slot: u32) -> Mat3 {
+        let row = &self.inertias[slot as usize];
+        let axes = math::rotation_matrix(math::compose(self.rotation(slot), row.axes));
+        let mut inverse = axes * Mat3::from_diagonal(row.inverse) * axes.transpose();
+        for axis in (0..3).filter(|&axis| free_axes(row.angular_locks)[axis] == 0.0) {
+            let column = inverse.col(axis);
+            if column[axis] > 0.0 {
+                let share = column / column[axis];
+                inverse -= Mat3::from_cols(column * share.x, column * share.y, column * share.z);
+            }
+        }
+        inverse
+    }
+}
+
+/// Contacts keep a body's inertia for a whole step. Spin that they gave a needle about its old axis would become
+/// tumbling, with far more energy, as it turns. So no moment is less than a thousandth of the largest finite one.
+fn stout_inertia(properties: &BodyProperties) -> Vec3 {
+    let BodyProperties { inverse_inertia: inverse, inverse_mass, size, .. } = *properties;
+    let mut most = 1000.0 * Vec3::select(inverse.cmpgt(Vec3::ZERO), inverse, Vec3::INFINITY).min_element();
+    if inverse_mass > 0.0 && size > 0.0 {
+        // Nor is it so small beside the mass that the solver's masses are lost in rounding.
+        most = most.at_most(1e5 * inverse_mass / (size * size));
+    }
+    inverse.min(Vec3::splat(most))
+}
+
+/// Puts the least inverse moment first, so that the others can be counted from it without cancelling, and makes moments
+/// that differ only by rounding equal.
+fn tidy_inertia(inverse: Vec3, axes: Quat) -> (Vec3, Quat) {
+    let least = inverse.min_element();
+    if inverse.max_element() <= least * (1.0 + 1e-5) {
+        return (Vec3::splat(least), Quat::IDENTITY);
+    }
+    // A third of a turn about the diagonal carries each axis to the next.
+    let next_axis = Quat::from_xyzw(0.5, 0.5, 0.5, 0.5);
+    (0..inverse.min_position())
+        .fold((inverse, axes), |(inverse, axes), _| (inverse.yzx(), math::compose(axes, next_axis)))
+}
+
+/// Keeps a rate where its square is finite, so that one absurd input cannot spoil an island.
+fn bounded(vector: Vec3) -> Vec3 {
+    const MOST: f32 = 1e18;
+    if vector.is_nan() { Vec3::ZERO } else { vector.clamp(Vec3::splat(-MOST), Vec3::splat(MOST)) }
+}
+
+impl State {
+    /// Adds a body that is asleep, at rest and kinematic, and returns its slot.
+    pub fn add_body(&mut self, center: DVec3, rotation: Quat) -> u32 {
+        let bodies = &mut self.bodies;
+        let slot = bodies.slots.take();
+        let inertia = bodies.inertias[WORLD as usize];
+        put(&mut bodies.poses, slot, Zeroable::zeroed());
+        put(&mut bodies.velocities, slot, Zeroable::zeroed());
+        put(&mut bodies.inertias, slot, inertia);
+        put(&mut bodies.forces, slot, Zeroable::zeroed());
+        put(&mut bodies.traits, slot, Zeroable::zeroed());
+        put(&mut bodies.places, slot, Zeroable::zeroed());
+        put(&mut bodies.nodes, slot, Zeroable::zeroed());
+        bodies.set_pose(slot, center, rotation);
+        slot
+    }
+
+    /// Removes a body that has no constraints left.
+    pub fn remove_body(&mut self, slot: u32) {
+        self.set_body_awake(slot, false);
+        self.unloaded.set(slot, false);
+        self.bodies.slots.give_back(slot);
+    }
+
+    /// A body with constraints must stay as dynamic as it was.
+    pub fn set_properties(&mut self, slot: u32, dynamic: bool, properties: &BodyProperties) {
+        let unmoved = BodyProperties { size: properties.size, ..BodyProperties::default() };
+        let p = if dynamic { properties } else { &unmoved };
+        let (bodies, at) = (&mut self.bodies, slot as usize);
+        let size = if p.size > 0.0 { p.size.at_most(1e9) } else { 1.0 };
+        bodies.velocities[at].inverse_mass = p.inverse_mass;
+        bodies.velocities[at].linear_locks = lock_code(p.locked_linear);
+        let (inverse, axes) = tidy_inertia(stout_inertia(p), p.principal_axes);
+        bodies.inertias[at] = InertiaRow { inverse, angular_locks: lock_code(p.locked_angular), axes };
+        bodies.forces[at].gravity_scale = if p.inverse_mass > 0.0 { p.gravity_scale } else { 0.0 };
+        bodies.traits[at] = TraitRow {
+            linear_damping: p.linear_damping,
+            angular_damping: p.angular_damping,
+            size,
+            load_scale: p.inverse_mass / STANDARD_GRAVITY * (SMALL_BODY / size).at_least(1.0),
+            sleep_speed: if p.never_sleeps { -1.0 } else { SLEEP_SPEED.at_most(0.5 * size) },
+            dynamic: f32::from(u8::from(dynamic)),
+            unused: [0.0; 2],
+        };
+        bodies.nodes[at].dynamic = u8::from(dynamic);
+        bodies.nodes[at].least_substeps = p.least_substeps;
+        let (linear, angular) = bodies.velocity(slot);
+        bodies.set_velocity(slot, linear, angular);
+        self.graph_changed();
+    }
+
+    /// The caller does the same to the body's constraints, and to all the dynamic bodies that they reach.
+    pub fn set_body_awake(&mut self, slot: u32, awake: bool) {
+        if self.bodies.awake.set(slot, awake) {
+            self.bodies.disturb(slot);
+            self.graph_changed();
+        }
+        if !awake {
+            self.bodies.set_velocity(slot, Vec3::ZERO, Vec3::ZERO);
+            let row = &mut self.bodies.forces[slot as usize];
+            (row.force, row.torque) = (Vec3::ZERO, Vec3::ZERO);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn wrapped_positions_give_exact_steps_at_any_distance() {
+        for start in [0.0, -127.999, 5000.3, -9.9e7, 1e8 - 0.125, 3e9] {
+            let (from, to) = (wrap(DVec3::splat(start)), wrap(DVec3::splat(start + 0.25)));
+            assert_eq!(to[0].wrapping_sub(from[0]) as f32 * WRAPPED_UNIT, 0.25, "from {start}");
+        }
+    }
+}

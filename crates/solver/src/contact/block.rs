@@ -1,0 +1,315 @@
+//! Sixteen contacts of one colour, laid out for the passes of one step.
+
+use bytemuck::Zeroable;
+use drystone_geom::simd::{BLOCK, Isa, Lanes, Wide, WideQuat, WideSym3, WideVec3, prefetch_ahead};
+
+use crate::batch::{Ends, Motion, Rows};
+
+/// Which contacts fill a block.
+#[derive(Clone, Copy, Zeroable)]
+pub(crate) struct ContactLanes {
+    pub ends: Ends,
+    /// 0 in empty lanes.
+    pub ids: [u32; BLOCK],
+    pub count: u8,
+    /// 1, 2 or 4: enough for every lane.
+    pub points: u8,
+    /// The union of the lanes' flags.
+    pub flags: u8,
+    /// Whether no first body is dynamic.
+    pub support: bool,
+    /// Whether all of them are static.
+    pub grounded: bool,
+}
+
+impl ContactLanes {
+    #[inline(always)]
+    pub(super) fn motions<I: Isa>(&self, isa: I, rows: Rows, at: usize, locks: bool) -> [Motion<I>; 2] {
+        let first = if self.grounded { Motion::still(isa) } else { rows.motion(isa, &self.ends[0], at, locks) };
+        [first, rows.motion(isa, &self.ends[1], at, locks)]
+    }
+
+    /// From rows that end in a rotation. The world's is at the origin and not turned.
+    #[inline(always)]
+    pub(super) fn places<I: Isa>(&self, isa: I, rows: Rows, at: usize) -> [[Wide<I>; 8]; 2] {
+        let (zero, one) = (isa.splat(0.0), isa.splat(1.0));
+        let first = if self.grounded {
+            [zero, zero, zero, zero, zero, zero, zero, one]
+        } else {
+            rows.gather(isa, &self.ends[0], at)
+        };
+        [first, rows.gather(isa, &self.ends[1], at)]
+    }
+}
+
+#[derive(Clone, Copy, Zeroable)]
+pub(crate) struct PointLanes {
+    /// 0 where the lane has no such point.
+    pub mass: Lanes,
+    pub separation: Lanes,
+    pub impulse: Lanes,
+    /// The separation at the start of the step.
+    pub start: Lanes,
+    pub u: Lanes,
+    pub v: Lanes,
+    /// The spring's speed for each unit of impulse.
+    pub give: Lanes,
+    /// From the patch's centre.
+    pub distance: Lanes,
+    /// Where shocks are damped, the impulse above which one begins.
+    pub steady: Lanes,
+}
+
+/// What only contacts with several points need.
+#[derive(Clone, Copy, Zeroable)]
+#[repr(C)]
+pub(crate) struct SpreadLanes {
+    /// How the normal speed and the tilt rates answer to their own impulses.
+    pub response: [Lanes; 6],
+    /// The sum of the points' `(1, u, v)`, or 0 for a lone point.
+    pub center: [Lanes; 3],
+    pub center_response: [Lanes; 3],
+    /// How each tangent's speed answers to the two tilts and the twist.
+    pub slide_by_turn: [[Lanes; 3]; 2],
+    pub twist_by_normal: [Lanes; 3],
+    pub twist_mass: Lanes,
+    pub twist_impulse: Lanes,
+    /// The tilt rates before the step.
+    pub approach: [Lanes; 2],
+}
+
+/// The points of a block. Those with one point to a contact take half the memory, and have kernels of their own.
+pub(crate) trait Patch: Zeroable + Send {
+    const MOST: usize;
+    const SEVERAL: bool = Self::MOST > 1;
+    fn points(&self) -> &[PointLanes];
+    fn points_mut(&mut self) -> &mut [PointLanes];
+    /// Only if [`Self::SEVERAL`].
+    fn spread(&self) -> &SpreadLanes;
+    fn spread_mut(&mut self) -> &mut SpreadLanes;
+
+    /// Enough for every lane.
+    #[inline(always)]
+    fn count(lanes: &ContactLanes) -> usize {
+        if Self::SEVERAL { 2 + 2 * usize::from(lanes.points > 2) } else { 1 }
+    }
+}
+
+/// Runs the body for the index of each point that a block uses, in a loop that the compiler unrolls.
+macro_rules! each_point {
+    ($lanes:expr, |$index:ident| $body:block) => {
+        for $index in 0..P::MOST {
+            if $index < P::count($lanes) $body
+        }
+    };
+}
+pub(super) use each_point;
+
+#[derive(Clone, Copy, Zeroable)]
+#[repr(C)]
+pub(crate) struct Points<const POINTS: usize, const SPREADS: usize>([PointLanes; POINTS], [SpreadLanes; SPREADS]);
+
+pub(crate) type Lone = Points<1, 0>;
+pub(crate) type Several = Points<4, 1>;
+
+impl<const POINTS: usize, const SPREADS: usize> Patch for Points<POINTS, SPREADS> {
+    const MOST: usize = POINTS;
+
+    #[inline(always)]
+    fn points(&self) -> &[PointLanes] {
+        &self.0
+    }
+
+    #[inline(always)]
+    fn points_mut(&mut self) -> &mut [PointLanes] {
+        &mut self.0
+    }
+
+    #[inline(always)]
+    fn spread(&self) -> &SpreadLanes {
+        &self.1[0]
+    }
+
+    #[inline(always)]
+    fn spread_mut(&mut self) -> &mut SpreadLanes {
+        &mut self.1[0]
+    }
+}
+
+/// The numbers of a block. Each field is a cache line of its own, so one that a block does not use costs no time.
+#[derive(Clone, Copy, Zeroable)]
+#[repr(C)]
+pub(crate) struct ContactBlock<P> {
+    /// The lanes whose touch began or ended in this step.
+    pub(crate) flipped: u32,
+    /// The lanes under a load that asks for more substeps.
+    pub(crate) loaded: u32,
+    /// Whether a body's inertia differs from axis to axis. If none does, only the first of each six is used.
+    pub(super) uneven: bool,
+    pub(super) normal: [Lanes; 3],
+    pub(super) anchors: [[Lanes; 3]; 2],
+    pub(super) inverse_inertias: [[Lanes; 6]; 2],
+    pub(super) tangents: [[Lanes; 3]; 2],
+    pub(super) radii: [Lanes; 2],
+    pub(super) friction: Lanes,
+    /// How each tangent's speed answers to the normal impulse.
+    pub(super) slide_by_normal: [Lanes; 2],
+    /// The inverse of the tangents' 2 × 2 response, as 11, 12 and 22; then one mass that is safe for both.
+    pub(super) slide_mass: [Lanes; 4],
+    pub(super) slide_impulse: [Lanes; 2],
+    /// The normal impulse of all the substeps so far.
+    pub(super) total: Lanes,
+    pub(super) patch: P,
+
+    /// The normal speed before the step.
+    pub(crate) approach: Lanes,
+    /// Until the step is stored, what turns force into load. Then the load, in own weights.
+    pub(crate) load: Lanes,
+    /// The gap at which a touch ends, made negative if there was none before the step.
+    pub(super) release: Lanes,
+    pub(super) restitution: Lanes,
+    pub(super) surface_velocity: [Lanes; 2],
+    pub(super) rolling_arm: Lanes,
+    pub(super) rolling_impulse: [Lanes; 3],
+}
+
+/// A part of a block that is fetched at once. A processor drops hints when it has too many under way.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Fetch {
+    Frame,
+    Gaps,
+    Rows,
+    Inertias,
+    Friction,
+}
+
+impl<P: Patch> ContactBlock<P> {
+    /// Fetches a part of a later block, which most likely is of this one's kind.
+    #[inline(always)]
+    pub(super) fn prefetch_later(&self, lanes: &ContactLanes, blocks_on: usize, part: Fetch, relaxing: bool) {
+        macro_rules! fetch {
+            ($when:expr => $($field:expr),*) => {
+                if $when { $(prefetch_ahead(&$field, blocks_on * size_of::<Self>());)* }
+            };
+        }
+        let patch = &self.patch;
+        fetch!(part == Fetch::Frame => self.uneven, self.normal, self.anchors);
+        fetch!(part == Fetch::Frame && (relaxing || P::SEVERAL) => self.tangents);
+        each_point!(lanes, |i| {
+            let point = &patch.points()[i];
+            fetch!(part == Fetch::Gaps => point.separation);
+            fetch!(part == Fetch::Gaps && relaxing => point.start);
+            fetch!(part == Fetch::Gaps && P::SEVERAL => point.u, point.v);
+            fetch!(part == Fetch::Rows => point.mass, point.impulse);
+            fetch!(part == Fetch::Inertias && P::SEVERAL => *if relaxing { &point.distance } else { &point.give });
+        });
+        fetch!(part == Fetch::Rows && P::SEVERAL => patch.spread().response, patch.spread().center);
+        fetch!(part == Fetch::Inertias && P::SEVERAL => patch.spread().center_response);
+        for inverse in &self.inverse_inertias[usize::from(lanes.support)..] {
+            fetch!(part == Fetch::Inertias && self.uneven => *inverse);
+            fetch!(part == Fetch::Inertias && !self.uneven => inverse[0]);
+        }
+        fetch!(part == Fetch::Inertias && relaxing => self.radii, self.friction, self.slide_by_normal, self.total);
+        fetch!(part == Fetch::Friction => self.slide_mass, self.slide_impulse);
+        if part == Fetch::Friction && P::SEVERAL {
+            let spread = patch.spread();
+            fetch!(true => spread.slide_by_turn, spread.twist_by_normal, spread.twist_mass, spread.twist_impulse);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn inverse_inertia<I: Isa>(&self, isa: I, side: usize, at: usize) -> WideSym3<I> {
+        let (even, zero) = (isa.load(&self.inverse_inertias[side][0], at), isa.splat(0.0));
+        if self.uneven {
+            WideSym3::load(isa, &self.inverse_inertias[side], at)
+        } else {
+            WideSym3::new([even, even, even, zero, zero, zero])
+        }
+    }
+
+    /// The spin that an angular impulse gives one side's bodies.
+    #[inline(always)]
+    fn spin<I: Isa>(&self, side: usize, at: usize, turn: WideVec3<I>) -> WideVec3<I> {
+        let (isa, inverse) = (turn.x.isa(), &self.inverse_inertias[side]);
+        if self.uneven { WideSym3::load(isa, inverse, at) * turn } else { turn * isa.load(&inverse[0], at) }
+    }
+
+    #[inline(always)]
+    pub(super) fn tangents<I: Isa>(&self, isa: I, at: usize) -> [WideVec3<I>; 2] {
+        [WideVec3::load(isa, &self.tangents[0], at), WideVec3::load(isa, &self.tangents[1], at)]
+    }
+
+    /// The second body's velocity less the first's, at the patch's centre.
+    #[inline(always)]
+    pub(super) fn slip<I: Isa>(&self, isa: I, at: usize, [a, b]: &[Motion<I>; 2]) -> WideVec3<I> {
+        b.at(WideVec3::load(isa, &self.anchors[1], at)) - a.at(WideVec3::load(isa, &self.anchors[0], at))
+    }
+
+    /// The normal speed and, for a block with several points, the tilt rates.
+    #[inline(always)]
+    pub(super) fn normal_rates<I: Isa>(&self, isa: I, at: usize, motions: &[Motion<I>; 2]) -> WideVec3<I> {
+        let speed = self.slip(isa, at, motions).dot(WideVec3::load(isa, &self.normal, at));
+        if !P::SEVERAL {
+            return WideVec3::new(speed, isa.splat(0.0), isa.splat(0.0));
+        }
+        let (spin, [t1, t2]) = (motions[1].angular - motions[0].angular, self.tangents(isa, at));
+        WideVec3::new(speed, spin.dot(t1), spin.dot(t2))
+    }
+
+    /// The impulse at the centre and the torque that the points' summed `(1, u, v)` impulses make.
+    #[inline(always)]
+    pub(super) fn normal_wrench<I: Isa>(&self, isa: I, at: usize, sum: WideVec3<I>) -> [WideVec3<I>; 2] {
+        let impulse = WideVec3::load(isa, &self.normal, at) * sum.x;
+        if !P::SEVERAL {
+            return [impulse, WideVec3::zero(isa)];
+        }
+        let [t1, t2] = self.tangents(isa, at);
+        [impulse, t1 * sum.y + t2 * sum.z]
+    }
+
+    /// Gives an impulse at the centre and a torque to the second body, and their opposites to the first.
+    #[inline(always)]
+    pub(super) fn apply<I: Isa>(
+        &self,
+        rows: Rows,
+        lanes: &ContactLanes,
+        at: usize,
+        mobilities: &[WideVec3<I>; 2],
+        [impulse, torque]: [WideVec3<I>; 2],
+    ) {
+        let isa = impulse.x.isa();
+        let turn = WideVec3::load(isa, &self.anchors[1], at).cross(impulse) + torque;
+        rows.change(&lanes.ends[1], at, true, [impulse.scaled_by(mobilities[1]), self.spin(1, at, turn)]);
+        if !lanes.support {
+            let turn = WideVec3::load(isa, &self.anchors[0], at).cross(impulse) + torque;
+            rows.change(&lanes.ends[0], at, false, [impulse.scaled_by(mobilities[0]), self.spin(0, at, turn)]);
+        }
+    }
+
+    /// How the gap has changed when the bodies have shifted apart and turned: at the centre, then per unit `u` and
+    /// `v`. Turning the normal back, and not the anchors forward, is exact and takes two rotations for all points.
+    #[inline(always)]
+    pub(super) fn opening<I: Isa>(&self, at: usize, shift: WideVec3<I>, turns: [WideQuat<I>; 2]) -> WideVec3<I> {
+        let isa = shift.x.isa();
+        let normal = WideVec3::load(isa, &self.normal, at);
+        let (swing_a, swing_b) = (turns[0].inverse_displacement(normal), turns[1].inverse_displacement(normal));
+        // A round surface keeps its distance as it turns about its own centre.
+        let pivot_a = WideVec3::load(isa, &self.anchors[0], at) - normal * isa.load(&self.radii[0], at);
+        let pivot_b = WideVec3::load(isa, &self.anchors[1], at) + normal * isa.load(&self.radii[1], at);
+        let at_center = normal.dot(shift) + (swing_b.dot(pivot_b) - swing_a.dot(pivot_a));
+        if !P::SEVERAL {
+            return WideVec3::new(at_center, isa.splat(0.0), isa.splat(0.0));
+        }
+        let (swing, [t1, t2]) = (swing_b - swing_a, self.tangents(isa, at));
+        WideVec3::new(at_center, swing.dot(t2), -swing.dot(t1))
+    }
+}
+
+impl PointLanes {
+    /// This point's value of something that is given at the centre and per unit `u` and `v`.
+    #[inline(always)]
+    pub fn value_of<I: Isa>(&self, at: usize, several: bool, field: WideVec3<I>) -> Wide<I> {
+        let isa = field.x.isa();
+        if several { field.x + (isa.load(&self.u, at) * field.y + isa.load(&self.v, at) * field.z) } else { field.x }
+    }
+}

@@ -1,0 +1,108 @@
+//! Friction for a whole patch: one twist row, two sliding rows at its centre, and rolling resistance.
+
+use drystone_geom::simd::{Isa, Wide, WideVec3};
+
+use super::EXTRAS;
+use super::block::{ContactBlock, ContactLanes, Patch, each_point};
+use crate::batch::pseudo_inverse;
+
+/// The speeds that friction acts on, from before the normal rows were solved.
+#[derive(Clone, Copy)]
+pub(super) struct Sliding<I: Isa> {
+    pub along: [Wide<I>; 2],
+    pub twist: Wide<I>,
+}
+
+/// Solves friction after the points have added the impulse `pressed`. Returns the whole pass's impulse and torque.
+#[inline(always)]
+pub(super) fn solve<I: Isa, P: Patch>(
+    block: &mut ContactBlock<P>,
+    lanes: &ContactLanes,
+    at: usize,
+    sliding: Sliding<I>,
+    pressed: WideVec3<I>,
+) -> [WideVec3<I>; 2] {
+    let isa = pressed.x.isa();
+    let friction = isa.load(&block.friction, at);
+    let [mut impulse, mut torque] = block.normal_wrench(isa, at, pressed);
+    let mut along = sliding.along;
+    for k in 0..2 {
+        along[k] += isa.load(&block.slide_by_normal[k], at) * pressed.x;
+        if lanes.flags & EXTRAS != 0 {
+            along[k] -= isa.load(&block.surface_velocity[k], at);
+        }
+    }
+    let pressure = pressure(isa, block, lanes, at);
+    (isa.load(&block.total, at) + pressure).store(&mut block.total, at);
+
+    if P::SEVERAL {
+        let mut limit = isa.splat(0.0);
+        each_point!(lanes, |i| {
+            let point = &block.patch.points()[i];
+            limit += isa.load(&point.impulse, at) * isa.load(&point.distance, at);
+        });
+        let limit = limit * friction;
+        let speed = sliding.twist + WideVec3::load(isa, &block.patch.spread().twist_by_normal, at).dot(pressed);
+        let old = isa.load(&block.patch.spread().twist_impulse, at);
+        let new = (old - isa.load(&block.patch.spread().twist_mass, at) * speed).max(-limit).min(limit);
+        new.store(&mut block.patch.spread_mut().twist_impulse, at);
+        let turned = WideVec3::new(pressed.y, pressed.z, new - old);
+        for k in 0..2 {
+            along[k] += WideVec3::load(isa, &block.patch.spread().slide_by_turn[k], at).dot(turned);
+        }
+        torque += WideVec3::load(isa, &block.normal, at) * turned.z;
+    }
+
+    let limit = pressure * friction;
+    let old = [isa.load(&block.slide_impulse[0], at), isa.load(&block.slide_impulse[1], at)];
+    let mass = &block.slide_mass;
+    let (m11, m12, m22) = (isa.load(&mass[0], at), isa.load(&mass[1], at), isa.load(&mass[2], at));
+    let stuck = [old[0] - (m11 * along[0] + m12 * along[1]), old[1] - (m12 * along[0] + m22 * along[1])];
+    let holds = (stuck[0] * stuck[0] + stuck[1] * stuck[1]).le(limit * limit);
+    // Clamping `stuck` would lean the friction toward the heavier direction, and a sliding plank would veer.
+    let even_mass = isa.load(&mass[3], at);
+    let slipping = [old[0] - even_mass * along[0], old[1] - even_mass * along[1]];
+    let size = (slipping[0] * slipping[0] + slipping[1] * slipping[1]).sqrt();
+    let scale = size.gt(limit).select(limit / size, isa.splat(1.0));
+    let tangents = block.tangents(isa, at);
+    for k in 0..2 {
+        let new = holds.select(stuck[k], slipping[k] * scale);
+        new.store(&mut block.slide_impulse[k], at);
+        impulse += tangents[k] * (new - old[k]);
+    }
+    [impulse, torque]
+}
+
+/// The sum of the points' impulses.
+#[inline(always)]
+pub(super) fn pressure<I: Isa, P: Patch>(isa: I, block: &ContactBlock<P>, lanes: &ContactLanes, at: usize) -> Wide<I> {
+    let mut sum = isa.load(&block.patch.points()[0].impulse, at);
+    each_point!(lanes, |i| {
+        if i > 0 {
+            sum += isa.load(&block.patch.points()[i].impulse, at);
+        }
+    });
+    sum
+}
+
+/// The torque to add against the relative `spin`.
+#[inline(always)]
+pub(super) fn resist_rolling<I: Isa, P: Patch>(
+    block: &mut ContactBlock<P>,
+    lanes: &ContactLanes,
+    at: usize,
+    spin: WideVec3<I>,
+) -> WideVec3<I> {
+    let isa = spin.x.isa();
+    let mut response = block.inverse_inertia(isa, 1, at);
+    if !lanes.support {
+        response = response + block.inverse_inertia(isa, 0, at);
+    }
+    let limit = pressure(isa, block, lanes, at) * isa.load(&block.rolling_arm, at);
+    let old = WideVec3::load(isa, &block.rolling_impulse, at);
+    let wanted = old - pseudo_inverse(response) * spin;
+    let size = wanted.length();
+    let new = wanted * size.gt(limit).select(limit / size, limit.is_positive().keep(isa.splat(1.0)));
+    new.store(&mut block.rolling_impulse, at);
+    new - old
+}

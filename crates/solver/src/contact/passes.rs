@@ -1,0 +1,103 @@
+//! The two passes of a substep over the blocks of one colour.
+//!
+//! Done in one go, a register's worth of contacts is a chain of a thousand dependent instructions. So a few registers
+//! at a time go through short loops, whose turns the processor can overlap.
+
+use std::ops::Range;
+
+use drystone_geom::simd::{BLOCK, Isa, WideVec3};
+
+use super::block::{ContactBlock, ContactLanes, Fetch, Patch, each_point};
+use super::friction::{self, Sliding};
+use super::{EXTRAS, normal};
+use crate::batch::{Stepping, displacements};
+
+/// The registers that go through the loops together.
+const GROUP: usize = 4;
+
+/// Runs the body for each register of a group that has a contact in it, and fetches parts of later blocks.
+macro_rules! each_register {
+    (
+        $step:ident, $blocks:ident, $plan:ident, $group:ident, $relaxing:literal, [$($part:ident),*],
+        |$register:ident, $block:ident, $lanes:ident, $at:ident| $body:block
+    ) => {
+        for first in ($group.start..$group.end).map(|register| register * I::LANES) {
+            let ($register, $at) = (first / I::LANES % GROUP, first % BLOCK);
+            let ($block, $lanes) = (&mut $blocks[first / BLOCK], &$plan[first / BLOCK]);
+            if $step.streaming && $at == 0 {
+                $($block.prefetch_later($lanes, (GROUP * I::LANES / BLOCK).max(2), Fetch::$part, $relaxing);)*
+            }
+            $body
+        }
+    };
+}
+
+/// The registers with a contact in them, in groups. All the blocks but the last are full.
+#[inline(always)]
+fn groups<I: Isa>(plan: &[ContactLanes]) -> impl Iterator<Item = Range<usize>> {
+    let lanes = plan.last().map_or(0, |last| (plan.len() - 1) * BLOCK + usize::from(last.count));
+    let registers = lanes.div_ceil(I::LANES);
+    (0..registers.div_ceil(GROUP)).map(move |group| group * GROUP..registers.min((group + 1) * GROUP))
+}
+
+/// The biased pass: pushes overlap out, with no friction, which would feed the lean of a tall stack.
+#[inline(always)]
+pub(crate) fn push<I: Isa, P: Patch>(isa: I, step: &Stepping, plan: &[ContactLanes], blocks: &mut [ContactBlock<P>]) {
+    let plan = &plan[..blocks.len()];
+    let (mut mobilities, mut rates) = ([[WideVec3::zero(isa); 2]; GROUP], [WideVec3::zero(isa); GROUP]);
+    for group in groups::<I>(plan) {
+        each_register!(step, blocks, plan, group, false, [Frame], |k, block, lanes, at| {
+            let now = lanes.motions(isa, step.velocities, at, step.locks);
+            (rates[k], mobilities[k]) = (block.normal_rates(isa, at, &now), [now[0].mobility(), now[1].mobility()]);
+        });
+        each_register!(step, blocks, plan, group, false, [Gaps, Inertias], |k, block, lanes, at| {
+            let softness = if lanes.support { step.timing.support } else { step.timing.contact };
+            rates[k] = normal::solve(block, at, P::count(lanes), &step.timing, Some(softness), rates[k]);
+        });
+        each_register!(step, blocks, plan, group, false, [Rows], |k, block, lanes, at| {
+            block.apply(step.velocities, lanes, at, &mobilities[k], block.normal_wrench(isa, at, rates[k]));
+        });
+    }
+}
+
+/// The relaxing pass: measures the gaps at the new poses, takes back the speed that pushing gave, and adds friction.
+#[inline(always)]
+pub(crate) fn relax<I: Isa, P: Patch>(isa: I, step: &Stepping, plan: &[ContactLanes], blocks: &mut [ContactBlock<P>]) {
+    let (plan, zero) = (&plan[..blocks.len()], WideVec3::zero(isa));
+    let (mut mobilities, mut wrenches, mut rates) = ([[zero; 2]; GROUP], [[zero; 2]; GROUP], [zero; GROUP]);
+    let mut sliding = [Sliding { along: [zero.x; 2], twist: zero.x }; GROUP];
+    for group in groups::<I>(plan) {
+        each_register!(step, blocks, plan, group, true, [Frame, Gaps], |k, block, lanes, at| {
+            let (shift, turns) = displacements(lanes.places(isa, step.displacements, at));
+            let opening = block.opening(at, shift, turns);
+            each_point!(lanes, |i| {
+                let point = &mut block.patch.points_mut()[i];
+                (isa.load(&point.start, at) + point.value_of(at, P::SEVERAL, opening)).store(&mut point.separation, at);
+            });
+
+            let now = lanes.motions(isa, step.velocities, at, step.locks);
+            let (slip, spin) = (block.slip(isa, at, &now), now[1].angular - now[0].angular);
+            let (normal, [t1, t2]) = (WideVec3::load(isa, &block.normal, at), block.tangents(isa, at));
+            mobilities[k] = [now[0].mobility(), now[1].mobility()];
+            rates[k].x = slip.dot(normal);
+            sliding[k].along = [slip.dot(t1), slip.dot(t2)];
+            if P::SEVERAL {
+                (rates[k].y, rates[k].z, sliding[k].twist) = (spin.dot(t1), spin.dot(t2), spin.dot(normal));
+            }
+        });
+        each_register!(step, blocks, plan, group, true, [Rows], |k, block, lanes, at| {
+            rates[k] = normal::solve(block, at, P::count(lanes), &step.timing, None, rates[k]);
+        });
+        each_register!(step, blocks, plan, group, true, [Friction], |k, block, lanes, at| {
+            wrenches[k] = friction::solve(block, lanes, at, sliding[k], rates[k]);
+        });
+        each_register!(step, blocks, plan, group, true, [Inertias], |k, block, lanes, at| {
+            block.apply(step.velocities, lanes, at, &mobilities[k], wrenches[k]);
+            if lanes.flags & EXTRAS != 0 {
+                let [a, b] = lanes.motions(isa, step.velocities, at, false);
+                let torque = friction::resist_rolling(block, lanes, at, b.angular - a.angular);
+                block.apply(step.velocities, lanes, at, &[zero; 2], [zero, torque]);
+            }
+        });
+    }
+}

@@ -1,0 +1,321 @@
+//! Fills a block from its contacts' records, and turns their last forces into the step's warm start.
+
+use drystone_geom::simd::{BLOCK, Isa, Row, Wide, WideQuat, WideSym3, WideVec3, prefetch};
+
+use super::block::{ContactBlock, ContactLanes, Fetch, Patch, each_point};
+use super::{BOUNCY, Contact, EXTRAS};
+use crate::batch::{Stepping, inverse_2x2, wrapped_shift};
+
+/// How the six rows answer to each other's impulses: 0 normal, 1 and 2 tilt, 3 twist, 4 and 5 slide.
+/// Only `[i][j]` with `i <= j` is filled.
+type Response<I> = [[Wide<I>; 6]; 6];
+
+/// An impulse of more than this many times the last step's is a shock.
+const SHOCK: f32 = 2.0;
+
+#[inline(always)]
+pub(crate) fn prepare<I: Isa, P: Patch>(
+    isa: I,
+    step: &Stepping,
+    plan: &[ContactLanes],
+    blocks: &mut [ContactBlock<P>],
+) {
+    for index in 0..blocks.len() {
+        let (block, lanes, next) = (&mut blocks[index], &plan[index], plan.get(index + 1));
+        block.uneven = step.uneven && is_uneven(step, lanes);
+        for at in (0..usize::from(lanes.count)).step_by(I::LANES) {
+            let fetching = step.streaming && at == 0;
+            if fetching {
+                block.prefetch_later(lanes, 1, Fetch::Frame, true);
+            }
+            let count = place_points(isa, step, block, lanes, at);
+            for &id in next.map_or(&[][..], |next| &next.ids[I::start(at)..][..I::LANES]) {
+                prefetch(&step.store.contacts[id as usize]);
+                prefetch(&step.store.contact_forces.all[id as usize]);
+            }
+            let mobilities = weigh(step, block, lanes, at, count);
+            if fetching {
+                block.prefetch_later(lanes, 1, Fetch::Gaps, true);
+                block.prefetch_later(lanes, 1, Fetch::Rows, true);
+            }
+            warm_start(isa, step, block, lanes, at, &mobilities);
+            if fetching {
+                block.prefetch_later(lanes, 1, Fetch::Inertias, true);
+                block.prefetch_later(lanes, 1, Fetch::Friction, true);
+            }
+        }
+    }
+}
+
+/// Whether any of a block's bodies has an inertia that differs from axis to axis.
+#[inline(always)]
+fn is_uneven(step: &Stepping, lanes: &ContactLanes) -> bool {
+    let mut uneven = false;
+    for lane in 0..usize::from(lanes.count) {
+        for side in usize::from(lanes.support)..2 {
+            let [xx, yy, zz, xy, xz, yz, ..] = step.inertias.all[lanes.ends[side][lane] as usize].get().0;
+            uneven |= (xx != yy) | (xx != zz) | (xy != 0.0) | (xz != 0.0) | (yz != 0.0);
+        }
+        if uneven {
+            break;
+        }
+    }
+    uneven
+}
+
+#[inline(always)]
+fn record_row<I: Isa>(isa: I, records: &[&Contact; BLOCK], row: usize) -> [Wide<I>; 8] {
+    isa.gather(
+        #[inline(always)]
+        |lane| &bytemuck::cast_ref::<_, [Row; 6]>(records[lane])[row],
+    )
+}
+
+/// Loads the geometry and brings the separations up to the present poses. Returns each lane's number of points.
+#[inline(always)]
+fn place_points<I: Isa, P: Patch>(
+    isa: I,
+    step: &Stepping,
+    block: &mut ContactBlock<P>,
+    lanes: &ContactLanes,
+    at: usize,
+) -> Wide<I> {
+    let mut records = [&step.store.contacts[0]; BLOCK];
+    for lane in 0..I::LANES {
+        records[lane] = &step.store.contacts[lanes.ids[I::start(at) + lane] as usize];
+    }
+    let [x, y, z, friction, ax, ay, az, radius_a] = record_row(isa, &records, 0);
+    WideVec3::new(x, y, z).store(&mut block.normal, at);
+    WideVec3::new(ax, ay, az).store(&mut block.anchors[0], at);
+    friction.store(&mut block.friction, at);
+    radius_a.store(&mut block.radii[0], at);
+    let sign = (-z).is_positive().select(isa.splat(-1.0), isa.splat(1.0));
+    let a = -1.0 / (sign + z);
+    let b = x * y * a;
+    WideVec3::new(1.0 + sign * x * x * a, sign * b, -sign * x).store(&mut block.tangents[0], at);
+    WideVec3::new(b, sign + y * y * a, -y).store(&mut block.tangents[1], at);
+
+    let [bx, by, bz, radius_b, then_x, then_y, then_z, restitution] = record_row(isa, &records, 1);
+    WideVec3::new(bx, by, bz).store(&mut block.anchors[1], at);
+    radius_b.store(&mut block.radii[1], at);
+    if lanes.flags & BOUNCY != 0 {
+        restitution.store(&mut block.restitution, at);
+    }
+
+    let then = record_row(isa, &records, 2);
+    let [a, b] = lanes.places(isa, step.poses, at);
+    let offset = [b[0].integer_sub(a[0]), b[1].integer_sub(a[1]), b[2].integer_sub(a[2])];
+    let turns = [
+        WideQuat::new(a[4], a[5], a[6], a[7]) * WideQuat::new(then[0], then[1], then[2], then[3]).conjugate(),
+        WideQuat::new(b[4], b[5], b[6], b[7]) * WideQuat::new(then[4], then[5], then[6], then[7]).conjugate(),
+    ];
+    let opening = block.opening(at, wrapped_shift(offset, [then_x, then_y, then_z]), turns);
+
+    if !lanes.grounded {
+        follow_turntable(step, block, lanes, at, turns[0]);
+    }
+
+    if P::SEVERAL {
+        let spread = record_row(isa, &records, 3);
+        each_point!(lanes, |i| {
+            let (point, u, v) = (&mut block.patch.points_mut()[i], spread[i], spread[4 + i]);
+            u.store(&mut point.u, at);
+            v.store(&mut point.v, at);
+            (u * u + v * v).sqrt().store(&mut point.distance, at);
+        });
+    }
+    let rest = record_row(isa, &records, 4);
+    each_point!(lanes, |i| {
+        let point = &mut block.patch.points_mut()[i];
+        let separation = rest[i] + point.value_of(at, P::SEVERAL, opening);
+        separation.store(&mut point.start, at);
+        separation.store(&mut point.separation, at);
+    });
+    rest[5].is_positive().select(rest[6], -rest[6]).store(&mut block.release, at);
+    rest[4]
+}
+
+/// Moves the first anchor to where a load that turns with a platform will be in the middle of the step. Friction would
+/// otherwise aim along an old tangent, and the load would creep outward.
+#[inline(always)]
+fn follow_turntable<I: Isa, P: Patch>(
+    step: &Stepping,
+    block: &mut ContactBlock<P>,
+    lanes: &ContactLanes,
+    at: usize,
+    turn: WideQuat<I>,
+) {
+    let isa = turn.w.isa();
+    let (first, second) = (WideVec3::load(isa, &block.anchors[0], at), WideVec3::load(isa, &block.anchors[1], at));
+    // Bodies of like size keep their lever arms, which steadies a stack. A round one's do not move as it turns.
+    let shortest = if lanes.support { isa.splat(0.0) } else { second.dot(second) * 9.0 };
+    let platform = first.dot(first).gt(shortest) & !isa.load(&block.radii[0], at).is_positive();
+    if platform.any() {
+        let (apart, normal) = (first - second, WideVec3::load(isa, &block.normal, at));
+        let spin = step.velocities.motion(isa, &lanes.ends[0], at, false).angular.dot(normal);
+        let ahead = turn.displacement(apart) + normal.cross(apart) * (spin * (0.5 * step.settings.time_step));
+        WideVec3::select(platform, first + ahead, first).store(&mut block.anchors[0], at);
+    }
+}
+
+/// Adds what one body's turning gives, working in the axes `(t1, t2, normal)`, where the lever arms are sparse.
+#[inline(always)]
+fn add_turning<I: Isa>(k: &mut Response<I>, axes: [WideVec3<I>; 3], anchor: WideVec3<I>, inverse: WideSym3<I>) {
+    let turned = [inverse * axes[0], inverse * axes[1], inverse * axes[2]];
+    let (xy, xz, yz) = (axes[0].dot(turned[1]), axes[0].dot(turned[2]), axes[1].dot(turned[2]));
+    let about_t1 = WideVec3::new(axes[0].dot(turned[0]), xy, xz);
+    let about_t2 = WideVec3::new(xy, axes[1].dot(turned[1]), yz);
+    let about_normal = WideVec3::new(xz, yz, axes[2].dot(turned[2]));
+    let r = WideVec3::new(anchor.dot(axes[0]), anchor.dot(axes[1]), anchor.dot(axes[2]));
+    let pressed = about_t1 * r.y - about_t2 * r.x;
+    let slid = [about_t2 * r.z - about_normal * r.y, about_normal * r.x - about_t1 * r.z];
+    k[0][0] += r.y * pressed.x - r.x * pressed.y;
+    k[0][1] += pressed.x;
+    k[0][2] += pressed.y;
+    k[0][3] += pressed.z;
+    k[1][1] += about_t1.x;
+    k[1][2] += xy;
+    k[1][3] += xz;
+    k[2][2] += about_t2.y;
+    k[2][3] += yz;
+    k[3][3] += about_normal.z;
+    for t in 0..2 {
+        k[0][4 + t] += r.y * slid[t].x - r.x * slid[t].y;
+        k[1][4 + t] += slid[t].x;
+        k[2][4 + t] += slid[t].y;
+        k[3][4 + t] += slid[t].z;
+        k[4][4 + t] += r.z * slid[t].y - r.y * slid[t].z;
+    }
+    k[5][5] += r.x * slid[1].z - r.z * slid[1].x;
+}
+
+/// Works out the rows' masses and couplings. Returns the bodies' inverse masses along each axis.
+#[inline(always)]
+fn weigh<I: Isa, P: Patch>(
+    step: &Stepping,
+    block: &mut ContactBlock<P>,
+    lanes: &ContactLanes,
+    at: usize,
+    count: Wide<I>,
+) -> [WideVec3<I>; 2] {
+    let (isa, zero) = (count.isa(), count.constant(0.0));
+    let (normal, [t1, t2]) = (WideVec3::load(isa, &block.normal, at), block.tangents(isa, at));
+    let motions = lanes.motions(isa, step.velocities, at, step.locks);
+    let approach = block.normal_rates(isa, at, &motions);
+    approach.x.store(&mut block.approach, at);
+    if P::SEVERAL && lanes.flags & BOUNCY != 0 {
+        let [u, v] = &mut block.patch.spread_mut().approach;
+        approach.y.store(u, at);
+        approach.z.store(v, at);
+    }
+
+    let mut k = [[zero; 6]; 6];
+    let mobilities = [motions[0].mobility(), motions[1].mobility()];
+    let mobility = mobilities[0] + mobilities[1];
+    let (along_normal, along_t1) = (normal.scaled_by(mobility), t1.scaled_by(mobility));
+    (k[0][0], k[0][4], k[0][5]) = (along_normal.dot(normal), along_normal.dot(t1), along_normal.dot(t2));
+    (k[4][4], k[4][5], k[5][5]) = (along_t1.dot(t1), along_t1.dot(t2), t2.scaled_by(mobility).dot(t2));
+    let mut load_scale = zero;
+    for side in usize::from(lanes.support)..2 {
+        let [xx, yy, zz, xy, xz, yz, scale, _] = step.inertias.gather(isa, &lanes.ends[side], at);
+        let inverse = WideSym3::new([xx, yy, zz, xy, xz, yz]);
+        let lanes = &mut block.inverse_inertias[side];
+        if block.uneven {
+            inverse.store(lanes, at)
+        } else {
+            xx.store(&mut lanes[0], at)
+        }
+        add_turning(&mut k, [t1, t2, normal], WideVec3::load(isa, &block.anchors[side], at), inverse);
+        load_scale = load_scale.max(scale);
+    }
+    load_scale.store(&mut block.load, at);
+
+    let [m11, m12, m22] = inverse_2x2(k[4][4], k[4][5], k[5][5]);
+    m11.store(&mut block.slide_mass[0], at);
+    m12.store(&mut block.slide_mass[1], at);
+    m22.store(&mut block.slide_mass[2], at);
+    k[4][4].max(k[5][5]).recip_or_zero().store(&mut block.slide_mass[3], at);
+    k[0][4].store(&mut block.slide_by_normal[0], at);
+    k[0][5].store(&mut block.slide_by_normal[1], at);
+    // A normal along which locks leave next to no freedom would get an absurd mass.
+    let immovable = (k[4][4] + k[5][5]) * 1e-7;
+    if !P::SEVERAL {
+        (count.is_positive() & k[0][0].gt(immovable))
+            .keep(1.0 / k[0][0])
+            .store(&mut block.patch.points_mut()[0].mass, at);
+        return mobilities;
+    }
+
+    let response = WideSym3::new([k[0][0], k[1][1], k[2][2], k[0][1], k[0][2], k[1][2]]);
+    response.store(&mut block.patch.spread_mut().response, at);
+    WideVec3::new(k[0][3], k[1][3], k[2][3]).store(&mut block.patch.spread_mut().twist_by_normal, at);
+    k[3][3].recip_or_zero().store(&mut block.patch.spread_mut().twist_mass, at);
+    for t in 0..2 {
+        WideVec3::new(k[1][4 + t], k[2][4 + t], k[3][4 + t]).store(&mut block.patch.spread_mut().slide_by_turn[t], at);
+    }
+    let softness = if lanes.support { step.timing.support } else { step.timing.contact };
+    let mut center = WideVec3::zero(isa);
+    each_point!(lanes, |i| {
+        let point = &mut block.patch.points_mut()[i];
+        let place = WideVec3::new(isa.splat(1.0), isa.load(&point.u, at), isa.load(&point.v, at));
+        let mobility = place.dot(response * place);
+        let active = count.gt(isa.splat(i as f32)) & mobility.gt(immovable);
+        active.keep(1.0 / mobility).store(&mut point.mass, at);
+        active.keep(mobility * ((1.0 - softness.scale) / softness.scale)).store(&mut point.give, at);
+        center = WideVec3::select(active, center + place, center);
+    });
+    let several = center.x.gt(isa.splat(1.0)) & center.dot(response * center).gt(immovable);
+    let center = WideVec3::select(several, center, WideVec3::zero(isa));
+    center.store(&mut block.patch.spread_mut().center, at);
+    (response * center).store(&mut block.patch.spread_mut().center_response, at);
+    mobilities
+}
+
+#[inline(always)]
+fn warm_start<I: Isa, P: Patch>(
+    isa: I,
+    step: &Stepping,
+    block: &mut ContactBlock<P>,
+    lanes: &ContactLanes,
+    at: usize,
+    mobilities: &[WideVec3<I>; 2],
+) {
+    let substep = step.timing.substep;
+    let forces = step.store.contact_forces.gather(isa, &lanes.ids, at);
+    let mut pressed = WideVec3::zero(isa);
+    each_point!(lanes, |i| {
+        let point = &mut block.patch.points_mut()[i];
+        let impulse = isa.load(&point.mass, at).is_positive().keep(forces[i] * substep);
+        impulse.store(&mut point.impulse, at);
+        if step.timing.shock_damping > 0.0 {
+            (impulse * SHOCK).store(&mut point.steady, at);
+        }
+        pressed.x += impulse;
+        if P::SEVERAL {
+            pressed.y += impulse * isa.load(&point.u, at);
+            pressed.z += impulse * isa.load(&point.v, at);
+        }
+    });
+    let [mut impulse, mut torque] = block.normal_wrench(isa, at, pressed);
+    let tangents = block.tangents(isa, at);
+    for t in 0..2 {
+        (forces[4 + t] * substep).store(&mut block.slide_impulse[t], at);
+        impulse += tangents[t] * (forces[4 + t] * substep);
+    }
+    if P::SEVERAL {
+        (forces[6] * substep).store(&mut block.patch.spread_mut().twist_impulse, at);
+        torque += WideVec3::load(isa, &block.normal, at) * (forces[6] * substep);
+    }
+    if lanes.flags & EXTRAS != 0 {
+        let [x, y, z, arm, along_t1, along_t2, ..] = step.store.contact_extras.gather_or_zero(isa, &lanes.ids, at);
+        let rolling = WideVec3::new(x, y, z) * substep;
+        rolling.store(&mut block.rolling_impulse, at);
+        arm.store(&mut block.rolling_arm, at);
+        along_t1.store(&mut block.surface_velocity[0], at);
+        along_t2.store(&mut block.surface_velocity[1], at);
+        torque += rolling;
+    }
+    isa.splat(0.0).store(&mut block.total, at);
+
+    block.apply(step.baselines, lanes, at, mobilities, [-impulse, -torque]);
+}

@@ -1,0 +1,241 @@
+//! A contact as it is kept between steps.
+
+use bytemuck::{Pod, Zeroable};
+use drystone_geom::math;
+use drystone_geom::simd::prefetch;
+use glam::{Quat, Vec3};
+
+use super::NewContact;
+use crate::body::WRAPPED_UNIT;
+use crate::graph::{self, Family, Link};
+use crate::ids::{IdPool, IdSet};
+use crate::state::put;
+use crate::{State, flat_fields};
+
+/// The flag of a contact with restitution.
+pub(crate) const BOUNCY: u8 = 1;
+/// The flag of a contact with rolling resistance or a surface velocity.
+pub(crate) const EXTRAS: u8 = 2;
+
+/// The geometry and material of a contact, fixed in the world until it is replaced.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub struct Contact {
+    /// From the first body to the second.
+    pub normal: Vec3,
+    pub(super) friction: f32,
+    /// From the first body's centre of mass to the patch's centre on its surface.
+    pub(super) anchor_a: Vec3,
+    pub(super) radius_a: f32,
+
+    pub(super) anchor_b: Vec3,
+    pub(super) radius_b: f32,
+    pub(super) offset: [i32; 3],
+    pub(super) restitution: f32,
+
+    pub(super) rotations: [Quat; 2],
+
+    pub(super) u: [f32; 4],
+    pub(super) v: [f32; 4],
+
+    pub(super) separations: [f32; 4],
+    pub(super) count: f32,
+    /// 1 or 0.
+    pub(super) touching: f32,
+    /// A touch ends when the gap grows past this, in metres.
+    pub(super) release: f32,
+    /// The caller's own, as is `tag`.
+    pub label: u32,
+
+    pub(super) features: [u32; 4],
+    pub tag: [u32; 4],
+}
+
+/// The forces of the last substep, in newtons. Unlike impulses, they stay right when the substep changes.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(32))]
+pub(crate) struct ContactForces {
+    pub(super) normal: [f32; 4],
+    pub(super) tangent: [f32; 2],
+    pub(super) twist: f32,
+    /// The whole normal force, as the mean over the step.
+    pub(super) mean: f32,
+}
+
+/// What few contacts have.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(32))]
+pub(crate) struct ContactExtras {
+    pub(super) rolling_torque: Vec3,
+    /// The most rolling torque for each newton of normal force, in metres.
+    pub(super) rolling_arm: f32,
+    pub(super) surface_velocity: [f32; 2],
+    pub(super) unused: [f32; 2],
+}
+
+/// Two tangents with `t1 × t2 = normal`. The kernels derive the same ones.
+#[inline]
+pub(super) fn tangents(normal: Vec3) -> [Vec3; 2] {
+    let Vec3 { x, y, z } = normal;
+    let sign = if z < 0.0 { -1.0 } else { 1.0 };
+    let a = -1.0 / (sign + z);
+    let b = x * y * a;
+    [Vec3::new(1.0 + sign * x * x * a, sign * b, -sign * x), Vec3::new(b, sign + y * y * a, -y)]
+}
+
+impl Contact {
+    pub fn is_touching(&self) -> bool {
+        self.touching != 0.0
+    }
+
+    /// The middle of the points that touch, from the second body's centre of mass.
+    pub fn center(&self) -> Vec3 {
+        self.anchor_b
+    }
+}
+
+/// All contacts, by id.
+pub struct Contacts {
+    pub(crate) records: Vec<Contact>,
+    pub(crate) forces: Vec<ContactForces>,
+    /// Only as long as the last contact that has needed it.
+    pub(crate) extras: Vec<ContactExtras>,
+    pub(crate) links: Vec<Link>,
+    pub(crate) awake: IdSet,
+    ids: IdPool,
+}
+
+flat_fields!(Contacts: records, forces, extras, links, awake, ids);
+
+impl Default for Contacts {
+    fn default() -> Self {
+        Self {
+            records: vec![Contact { normal: Vec3::Y, rotations: [Quat::IDENTITY; 2], ..Contact::zeroed() }],
+            forces: vec![Zeroable::zeroed()],
+            extras: Vec::new(),
+            links: vec![Zeroable::zeroed()],
+            awake: IdSet::default(),
+            ids: IdPool::default(),
+        }
+    }
+}
+
+impl Contacts {
+    #[inline]
+    pub fn get(&self, id: u32) -> &Contact {
+        &self.records[id as usize]
+    }
+
+    /// Starts fetching all that replacing a contact needs.
+    #[inline(always)]
+    pub fn prefetch(&self, id: u32) {
+        prefetch(&self.records[id as usize]);
+        prefetch(&self.forces[id as usize]);
+        prefetch(&self.links[id as usize]);
+    }
+
+    /// The mean normal force of the last step, in newtons.
+    #[inline]
+    pub fn normal_force(&self, id: u32) -> f32 {
+        self.forces[id as usize].mean
+    }
+
+    /// The force on the second body, with friction.
+    pub fn force(&self, id: u32) -> Vec3 {
+        let (normal, forces) = (self.get(id).normal, &self.forces[id as usize]);
+        let [t1, t2] = tangents(normal);
+        normal * forces.mean + t1 * forces.tangent[0] + t2 * forces.tangent[1]
+    }
+
+    pub fn awake_count(&self) -> usize {
+        self.awake.len()
+    }
+
+    pub(crate) fn flip_touching(&mut self, id: u32) {
+        let touching = &mut self.records[id as usize].touching;
+        *touching = 1.0 - *touching;
+    }
+
+    #[inline]
+    fn write(&mut self, id: u32, new: &NewContact, flags: u8) {
+        put(&mut self.records, id, new.contact);
+        put(&mut self.forces, id, new.forces);
+        if flags & EXTRAS != 0 && self.extras.len() <= id as usize {
+            self.extras.resize(id as usize + 1, Zeroable::zeroed());
+        }
+        if let Some(extras) = self.extras.get_mut(id as usize) {
+            *extras = new.extras;
+        }
+    }
+}
+
+fn family(link: &Link) -> Family {
+    if link.support == 0 { Family::Contact } else { Family::Support }
+}
+
+impl State {
+    /// Each point of a contact, from the second body's centre of mass, with its separation at the present poses.
+    pub fn contact_points(&self, id: u32) -> impl Iterator<Item = (Vec3, f32)> {
+        let (contact, bodies) = (self.contacts.get(id), self.contacts.links[id as usize].bodies);
+        let (normal, [t1, t2], offset) = (contact.normal, tangents(contact.normal), self.bodies.wrapped_offset(bodies));
+        let shift =
+            Vec3::from_array([0, 1, 2].map(|k| offset[k].wrapping_sub(contact.offset[k]) as f32)) * WRAPPED_UNIT;
+        let back =
+            [0, 1].map(|side| math::compose(contact.rotations[side], self.bodies.rotation(bodies[side]).conjugate()));
+        let swings = back.map(|back| math::rotate(back, normal) - normal);
+        let pivots = [contact.anchor_a - normal * contact.radius_a, contact.anchor_b + normal * contact.radius_b];
+        (0..contact.count as usize).map(move |i| {
+            let across = t2 * contact.u[i] - t1 * contact.v[i];
+            let opened = normal.dot(shift) + swings[1].dot(pivots[1] + across) - swings[0].dot(pivots[0] + across);
+            (contact.anchor_b + across, contact.separations[i] + opened)
+        })
+    }
+
+    /// Adds an awake contact and returns its id. The second body is dynamic.
+    #[inline]
+    pub fn add_contact(&mut self, bodies: [u32; 2], new: &NewContact) -> u32 {
+        let id = self.contacts.ids.take();
+        let support = u8::from(!self.bodies.is_dynamic(bodies[0]));
+        let mut link = Link { bodies, colour: 0, support, points: new.contact.count as u8, flags: new.flags() };
+        link.colour = graph::take_colour(&mut self.bodies.nodes, bodies, family(&link));
+        put(&mut self.contacts.links, id, link);
+        self.contacts.write(id, new, link.flags);
+        self.set_contact_awake(id, true);
+        self.foresee_contact(bodies);
+        id
+    }
+
+    /// Gives a contact a new manifold between the same bodies.
+    #[inline]
+    pub fn replace_contact(&mut self, id: u32, new: &NewContact) {
+        let kind = (new.contact.count as u8, new.flags());
+        self.contacts.write(id, new, kind.1);
+        let link = &mut self.contacts.links[id as usize];
+        if (link.points, link.flags) != kind {
+            (link.points, link.flags) = kind;
+            self.graph_changed();
+        }
+    }
+
+    #[inline]
+    pub fn remove_contact(&mut self, id: u32) {
+        let link = self.contacts.links[id as usize];
+        graph::flip_colour(&mut self.bodies.nodes, link.bodies, family(&link), link.colour);
+        self.note_unloading(link.bodies, self.contacts.forces[id as usize].normal.iter().sum());
+        self.set_contact_awake(id, false);
+        self.contacts.ids.give_back(id);
+    }
+
+    #[inline]
+    pub fn forget_forces(&mut self, id: u32) {
+        let forces = &mut self.contacts.forces[id as usize];
+        *forces = ContactForces { mean: forces.mean, ..Zeroable::zeroed() };
+    }
+
+    #[inline]
+    pub fn set_contact_awake(&mut self, id: u32, awake: bool) {
+        if self.contacts.awake.set(id, awake) {
+            self.graph_changed();
+        }
+    }
+}

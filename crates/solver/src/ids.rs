@@ -1,0 +1,120 @@
+//! Small integer ids: where they come from, and sets of them.
+
+use crate::{flat_fields, make_room};
+
+/// Hands out ids from 1 up and reuses the freed ones. 0 is kept for an inert item that fills empty lanes.
+#[derive(Default)]
+pub struct IdPool {
+    free: Vec<u32>,
+    highest: u32,
+}
+
+flat_fields!(IdPool: free, highest);
+
+impl IdPool {
+    #[inline]
+    pub fn take(&mut self) -> u32 {
+        self.free.pop().unwrap_or_else(|| {
+            self.highest += 1;
+            self.highest
+        })
+    }
+
+    #[inline]
+    pub fn give_back(&mut self, id: u32) {
+        self.free.push(id);
+    }
+}
+
+/// A set that lists its ids in rising order, in a time that follows its members and not the ids in use.
+#[derive(Default)]
+pub struct IdSet {
+    words: Vec<u64>,
+    /// A bit for each word that is not zero.
+    summary: Vec<u64>,
+    len: u32,
+}
+
+flat_fields!(IdSet: words, summary, len);
+
+impl IdSet {
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.len as usize
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    #[inline]
+    pub fn contains(&self, id: u32) -> bool {
+        self.words.get(id as usize / 64).is_some_and(|word| word >> (id % 64) & 1 != 0)
+    }
+
+    /// Adds or removes an id, and says whether that changed the set.
+    #[inline]
+    pub fn set(&mut self, id: u32, member: bool) -> bool {
+        if self.contains(id) == member {
+            return false;
+        }
+        let at = id as usize / 64;
+        if at >= self.words.len() {
+            self.words.resize(at + 1, 0);
+            self.summary.resize(at / 64 + 1, 0);
+        }
+        self.words[at] ^= 1 << (id % 64);
+        let summary = &mut self.summary[at / 64];
+        *summary = *summary & !(1 << (at % 64)) | u64::from(self.words[at] != 0) << (at % 64);
+        self.len = if member { self.len + 1 } else { self.len - 1 };
+        true
+    }
+
+    #[inline]
+    pub fn for_each(&self, mut visit: impl FnMut(u32)) {
+        for (group, &summary) in self.summary.iter().enumerate() {
+            for word in set_bits(summary) {
+                let at = group * 64 + word;
+                set_bits(self.words[at]).for_each(|bit| visit((at * 64 + bit) as u32));
+            }
+        }
+    }
+
+    /// Replaces the contents of `list` with the members.
+    pub fn list_into(&self, list: &mut Vec<u32>) {
+        list.clear();
+        make_room(list, self.len());
+        self.for_each(|id| list.push(id));
+    }
+}
+
+/// The positions of a word's ones, lowest first.
+#[inline(always)]
+pub(crate) fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (word != 0).then(|| word.trailing_zeros() as usize);
+        word &= word.wrapping_sub(1);
+        lowest
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    #[test]
+    fn a_set_lists_what_an_ordered_tree_lists() {
+        let (mut ours, mut reference, mut listed) = (IdSet::default(), BTreeSet::new(), Vec::new());
+        for round in 0..6000_u32 {
+            let id = round.wrapping_mul(2_654_435_761) % 701 * 37;
+            let member = round % 3 != 0;
+            assert_eq!(ours.set(id, member), if member { reference.insert(id) } else { reference.remove(&id) });
+        }
+        ours.list_into(&mut listed);
+        assert!(listed.iter().eq(&reference));
+        assert_eq!(ours.len(), reference.len());
+    }
+}

@@ -1,0 +1,285 @@
+//! Sixteen joints of one layout and colour, and their way from their records and back.
+
+use bytemuck::Zeroable;
+use drystone_geom::simd::{BLOCK, Isa, Lanes, Row, WideQuat, WideSym3, WideVec3, prefetch, prefetch_ahead};
+
+use super::compile::Kind;
+use crate::batch::{Ends, Stepping, flush_tiny};
+use crate::body::{SMALL_BODY, STANDARD_GRAVITY};
+
+/// Which joints fill a block.
+#[derive(Clone, Copy)]
+pub(crate) struct JointLanes {
+    pub ends: Ends,
+    /// 0 in empty lanes.
+    pub ids: [u32; BLOCK],
+    pub layout: u32,
+    pub count: u8,
+}
+
+/// One element of each joint of a block.
+#[derive(Clone, Copy, Zeroable)]
+#[repr(C)]
+pub(super) struct ElementLanes {
+    /// A world vector for a lock. A row uses the first only, as it does of `error` and `mass`.
+    pub impulse: [Lanes; 3],
+    /// For a row, its coordinate.
+    pub error: [Lanes; 3],
+    /// For a row, the inverse of its mass.
+    pub mass: [Lanes; 6],
+    /// For a row, what the joint's second lock adds for each unit of impulse so as to stay held.
+    pub backing: [Lanes; 3],
+    pub direction: [Lanes; 3],
+    pub ids: [u32; BLOCK],
+    // The rest is as in `Element`.
+    pub axis: [Lanes; 3],
+    pub range: [Lanes; 2],
+    pub stiffness: Lanes,
+    pub damping: Lanes,
+    pub mode: Lanes,
+    pub aim: [Lanes; 3],
+    pub reference: Lanes,
+}
+
+#[derive(Clone, Copy, Zeroable)]
+#[repr(C)]
+pub(super) struct FrameLanes {
+    /// In a batch with no uneven inertia, only the first of each six is used.
+    pub inverse_inertias: [[Lanes; 6]; 2],
+    /// Along each world axis. In a batch with no locks, only the first of each three is used.
+    pub inverse_masses: [[Lanes; 3]; 2],
+    /// From each centre of mass to its frame, at the start of the step.
+    pub anchors: [[Lanes; 3]; 2],
+    /// From the first frame's origin to the second's, at the start of the step.
+    pub gap: [Lanes; 3],
+    /// From each centre of mass to where the impulse acts now.
+    pub arms: [[Lanes; 3]; 2],
+    /// The sums over the substeps of the impulse on the second body, and of its moment about that body's frame.
+    pub impulse: [Lanes; 3],
+    pub moment: [Lanes; 3],
+    pub strengths: [Lanes; 2],
+    pub load: Lanes,
+    /// The frames' rotations at the start of the step.
+    pub rotations: [[Lanes; 4]; 2],
+
+    /// By columns, what the joint's full lock adds for an impulse of the other sort so as to stay held.
+    pub backing: [[Lanes; 3]; 3],
+    pub angle: Lanes,
+    pub turns: Lanes,
+}
+
+pub(crate) struct JointBlock {
+    pub(super) frames: FrameLanes,
+    /// At least as many as the layout has.
+    pub(super) elements: Vec<ElementLanes>,
+    /// Whether the elements have been measured in this step.
+    pub(super) measured: bool,
+    /// Each is a bit for each lane.
+    pub broken: u32,
+    pub loaded: u32,
+}
+
+impl Default for JointBlock {
+    fn default() -> Self {
+        Self { frames: Zeroable::zeroed(), elements: Vec::new(), measured: false, broken: 0, loaded: 0 }
+    }
+}
+
+impl JointBlock {
+    /// In own weights, once the step is stored.
+    pub fn load(&self) -> &Lanes {
+        &self.frames.load
+    }
+}
+
+/// The layout of a plain ball joint. It needs no rotations, and is so short that reading it would be much of its time,
+/// so the passes are compiled once more with it as a constant.
+pub(super) const BALL: &[u8] = &[Kind::Point.code()];
+
+#[inline(always)]
+pub(super) fn is_ball(codes: &[u8]) -> bool {
+    matches!(codes, [code] if *code == BALL[0])
+}
+
+/// Starts fetching what a pass most needs of a block that is still to come, if the batch does not stay in the cache.
+#[inline(always)]
+pub(super) fn prefetch_block(
+    step: &Stepping,
+    plan: &[JointLanes],
+    blocks: &[JointBlock],
+    index: usize,
+    measuring: bool,
+) {
+    let Some((block, lanes)) = blocks.get(index).zip(plan.get(index)).filter(|_| step.streaming) else { return };
+    let frames = &block.frames;
+    prefetch_ahead(&block.elements, size_of::<JointBlock>());
+    prefetch(&lanes.ends);
+    prefetch(&frames.arms);
+    for inverse in &frames.inverse_inertias {
+        if step.uneven { prefetch(inverse) } else { prefetch(&inverse[0]) }
+    }
+    if measuring {
+        prefetch(&frames.anchors);
+        frames.inverse_masses.iter().for_each(|masses| prefetch(&masses[0]));
+        for vector in [&frames.gap, &frames.impulse, &frames.moment] {
+            prefetch(vector);
+        }
+    }
+    for element in block.elements.iter().take(step.store.layouts.codes(lanes.layout).len()) {
+        prefetch(&element.impulse);
+        prefetch(&element.error);
+        prefetch(&element.mass);
+    }
+}
+
+#[inline(always)]
+pub(crate) fn load<I: Isa>(isa: I, step: &Stepping, plan: &[JointLanes], blocks: &mut [JointBlock]) {
+    let store = &step.store;
+    for index in 0..blocks.len() {
+        for &id in plan.get(index + 1).map_or(&[][..], |next| &next.ids) {
+            prefetch(&store.joints[id as usize]);
+        }
+        prefetch_block(step, plan, blocks, index + 1, true);
+        let (block, lanes) = (&mut blocks[index], &plan[index]);
+        let codes = store.layouts.codes(lanes.layout);
+        if block.elements.len() < codes.len() {
+            block.elements.reserve_exact(codes.len() - block.elements.len());
+            block.elements.resize(codes.len(), Zeroable::zeroed());
+        }
+        block.measured = false;
+        let mut next = [0; BLOCK];
+        for lane in 0..BLOCK {
+            let joint = &store.joints[lanes.ids[lane] as usize];
+            let center = |side: usize| store.places[step.slot(lanes.ends[side][lane] as usize) as usize].get().center;
+            let offset = (center(1) - center(0) + joint.origin).as_vec3();
+            (0..3).for_each(|axis| block.frames.gap[axis].0[lane] = offset[axis]);
+            next[lane] = joint.first_element;
+            prefetch(&store.element_forces.all[joint.first_element as usize]);
+        }
+        for (index, element) in block.elements[..codes.len()].iter_mut().enumerate() {
+            element.ids = next;
+            if index + 1 < codes.len() {
+                for id in &mut next {
+                    *id = store.elements[*id as usize].next;
+                }
+            }
+        }
+        for at in (0..usize::from(lanes.count)).step_by(I::LANES) {
+            load_frames(isa, step, lanes, &mut block.frames, at, !is_ball(codes));
+            for (element, &code) in block.elements.iter_mut().zip(codes) {
+                load_element(isa, step, Kind::from_code(code), element, at);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn load_frames<I: Isa>(
+    isa: I,
+    step: &Stepping,
+    lanes: &JointLanes,
+    frames: &mut FrameLanes,
+    at: usize,
+    oriented: bool,
+) {
+    let ids = &lanes.ids[I::start(at)..];
+    let mut anchors = [WideVec3::zero(isa); 2];
+    for side in 0..2 {
+        let [x, y, z, strength, qx, qy, qz, qw] =
+            isa.gather(|lane| bytemuck::cast_ref::<_, Row>(&step.store.joints[ids[lane] as usize].ends[side]));
+        let pose = step.poses.gather(isa, &lanes.ends[side], at);
+        let rotation = WideQuat::new(pose[4], pose[5], pose[6], pose[7]);
+        anchors[side] = rotation.rotate(WideVec3::new(x, y, z));
+        anchors[side].store(&mut frames.anchors[side], at);
+        strength.store(&mut frames.strengths[side], at);
+        if oriented {
+            (rotation * WideQuat::new(qx, qy, qz, qw)).store(&mut frames.rotations[side], at);
+        }
+        let mobility = step.velocities.motion(isa, &lanes.ends[side], at, step.locks).mobility();
+        if step.locks {
+            mobility.store(&mut frames.inverse_masses[side], at)
+        } else {
+            mobility.x.store(&mut frames.inverse_masses[side][0], at)
+        }
+        // Uneven ones are set each time that the joint is measured.
+        if !step.uneven {
+            step.inertias.gather(isa, &lanes.ends[side], at)[0].store(&mut frames.inverse_inertias[side][0], at);
+        }
+    }
+    (WideVec3::load(isa, &frames.gap, at) + (anchors[1] - anchors[0])).store(&mut frames.gap, at);
+    WideVec3::zero(isa).store(&mut frames.impulse, at);
+    WideVec3::zero(isa).store(&mut frames.moment, at);
+    if oriented {
+        let readings = step.store.joint_readings.gather(isa, &lanes.ids, at);
+        readings[3].store(&mut frames.angle, at);
+        readings[7].store(&mut frames.turns, at);
+    }
+}
+
+#[inline(always)]
+fn load_element<I: Isa>(isa: I, step: &Stepping, kind: Kind, element: &mut ElementLanes, at: usize) {
+    let [x, y, z, ..] = step.store.element_forces.gather(isa, &element.ids, at);
+    (WideVec3::new(x, y, z) * step.timing.substep).store(&mut element.impulse, at);
+    if matches!(kind, Kind::Point | Kind::Weld) {
+        return;
+    }
+    let all_ids = element.ids;
+    let ids = &all_ids[I::start(at)..];
+    let rows = |lane: usize| bytemuck::cast_ref::<_, [Row; 2]>(&step.store.elements[ids[lane] as usize]);
+    let [x, y, z, low, high, stiffness, damping, mode] = isa.gather(|lane| &rows(lane)[0]);
+    WideVec3::new(x, y, z).store(&mut element.axis, at);
+    if matches!(kind, Kind::Hinge | Kind::Line) {
+        return;
+    }
+    low.store(&mut element.range[0], at);
+    high.store(&mut element.range[1], at);
+    stiffness.store(&mut element.stiffness, at);
+    damping.store(&mut element.damping, at);
+    mode.store(&mut element.mode, at);
+    let [x, y, z, reference, ..] = isa.gather(|lane| &rows(lane)[1]);
+    WideVec3::new(x, y, z).store(&mut element.aim, at);
+    reference.store(&mut element.reference, at);
+}
+
+#[inline(always)]
+pub(crate) fn store<I: Isa>(isa: I, step: &Stepping, plan: &[JointLanes], blocks: &mut [JointBlock]) {
+    let (to_force, zero) = (step.timing.inverse_substep, isa.splat(0.0));
+    for (block, lanes) in blocks.iter_mut().zip(plan) {
+        let (codes, frames) = (step.store.layouts.codes(lanes.layout), &mut block.frames);
+        (block.broken, block.loaded) = (0, 0);
+        for at in (0..usize::from(lanes.count)).step_by(I::LANES) {
+            for element in &block.elements[..codes.len()] {
+                let WideVec3 { x, y, z } = WideVec3::load(isa, &element.impulse, at) * to_force;
+                let forces = [flush_tiny(x), flush_tiny(y), flush_tiny(z), zero, zero, zero, zero, zero];
+                step.store.element_forces.scatter_used(&element.ids, at, forces);
+            }
+            let to_mean = to_force / step.timing.substeps as f32;
+            let force = WideVec3::load(isa, &frames.impulse, at) * to_mean;
+            let torque = WideVec3::load(isa, &frames.moment, at) * to_mean;
+            let (angle, turns) =
+                if is_ball(codes) { (zero, zero) } else { (isa.load(&frames.angle, at), isa.load(&frames.turns, at)) };
+            let mut readings = [force.x, force.y, force.z, angle, torque.x, torque.y, torque.z, turns];
+            for reading in &mut readings {
+                *reading = flush_tiny(*reading);
+            }
+            step.store.joint_readings.scatter_used(&lanes.ids, at, readings);
+            let pull = force.length();
+            let broken =
+                pull.gt(isa.load(&frames.strengths[0], at)) | torque.length().gt(isa.load(&frames.strengths[1], at));
+            block.broken |= broken.bits() << at;
+
+            if step.timing.easy_load < f32::INFINITY {
+                let mut load = zero;
+                for side in 0..2 {
+                    let [xx, yy, zz, xy, xz, yz, load_scale, size] = step.inertias.gather(isa, &lanes.ends[side], at);
+                    let bending = (WideSym3::new([xx, yy, zz, xy, xz, yz]) * torque).length()
+                        * size
+                        * (SMALL_BODY / size.at_least(1e-6)).at_least(1.0);
+                    load = load.max(pull * load_scale).max(bending * (1.0 / STANDARD_GRAVITY));
+                }
+                load.store(&mut frames.load, at);
+                block.loaded |= load.gt(isa.splat(step.timing.easy_load)).bits() << at;
+            }
+        }
+    }
+}

@@ -1,0 +1,259 @@
+//! Turns a joint's limits and drives into elements.
+
+use std::f32::consts::PI;
+
+use bytemuck::Zeroable;
+use drystone_geom::math::Bounded;
+use glam::Vec3;
+
+use super::record::Element;
+use super::spec::{DriveSpec, JointSpec, LimitSpec};
+
+/// Stands in for an endless range or gain, and leaves room to be multiplied.
+pub(super) const ENDLESS: f32 = 1e15;
+
+/// A number that a row limits or drives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Coordinate {
+    /// The offset along an axis.
+    Along,
+    /// The length of the offset on the axes that the element's axis marks with 1.
+    Distance,
+    /// The turn about an axis, within half a turn of the element's reference.
+    Twist,
+    /// A hinge's turn, with whole turns counted.
+    HingeAngle,
+    /// The angle between the two frames' axes.
+    Cone,
+    /// The part of that angle that is about one axis.
+    Tilt,
+    /// The whole angle between the frames.
+    Angle,
+    /// The part of that angle that is about one axis.
+    Turn,
+}
+
+impl Coordinate {
+    const ALL: [Self; 8] =
+        [Self::Along, Self::Distance, Self::Twist, Self::HingeAngle, Self::Cone, Self::Tilt, Self::Angle, Self::Turn];
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    Drive(Coordinate),
+    Limit(Coordinate),
+    /// Keeps an axis of the two frames together.
+    Hinge,
+    /// Keeps all their axes together.
+    Weld,
+    /// Keeps the second origin on an axis of the first frame.
+    Line,
+    /// Keeps the origins together.
+    Point,
+}
+
+impl Kind {
+    /// Whether its impulse pushes, and does not turn.
+    #[inline(always)]
+    pub fn is_linear(self) -> bool {
+        match self {
+            Self::Drive(coordinate) | Self::Limit(coordinate) => {
+                matches!(coordinate, Coordinate::Along | Coordinate::Distance)
+            }
+            Self::Line | Self::Point => true,
+            Self::Hinge | Self::Weld => false,
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_row(self) -> bool {
+        matches!(self, Self::Drive(_) | Self::Limit(_))
+    }
+
+    #[inline(always)]
+    pub const fn code(self) -> u8 {
+        match self {
+            Self::Drive(coordinate) => coordinate as u8,
+            Self::Limit(coordinate) => 8 + coordinate as u8,
+            Self::Hinge => 16,
+            Self::Weld => 17,
+            Self::Line => 18,
+            Self::Point => 19,
+        }
+    }
+
+    #[inline(always)]
+    pub fn from_code(code: u8) -> Self {
+        match code {
+            0..8 => Self::Drive(Coordinate::ALL[usize::from(code)]),
+            8..16 => Self::Limit(Coordinate::ALL[usize::from(code) - 8]),
+            16 => Self::Hinge,
+            17 => Self::Weld,
+            18 => Self::Line,
+            _ => Self::Point,
+        }
+    }
+}
+
+/// How a layout's locks back its other elements.
+///
+/// An arm on a hinge is far harder to turn about the hinge than about its own centre. So each later element is given
+/// the mass that it has with the locks held, and the locks add what holding takes. A lone joint is then solved exactly.
+#[derive(Clone, Copy)]
+pub(super) struct Backing {
+    /// The first element, if it locks three rows and there are others.
+    pub full: Option<Kind>,
+    /// Whether the second element is then a lock too.
+    pub second: bool,
+}
+
+impl Backing {
+    #[inline(always)]
+    pub fn of(codes: &[u8]) -> Self {
+        match *codes {
+            [first, second, ..] if matches!(Kind::from_code(first), Kind::Point | Kind::Weld) => {
+                Self { full: Some(Kind::from_code(first)), second: !Kind::from_code(second).is_row() }
+            }
+            _ => Self { full: None, second: false },
+        }
+    }
+}
+
+fn axes_of(limit: &LimitSpec) -> impl Iterator<Item = usize> {
+    (0..3).filter(|&axis| limit.axes[axis])
+}
+
+/// Whether a limit holds each of its axes at zero.
+fn is_zero(limit: &LimitSpec) -> bool {
+    if axes_of(limit).count() == 1 { limit.minimum == 0.0 && limit.maximum == 0.0 } else { limit.maximum <= 0.0 }
+}
+
+/// The axes that are locked at zero, by one limit or by several.
+fn locked_axes(spec: &JointSpec, angular: bool) -> [bool; 3] {
+    let locks =
+        || spec.limits.iter().filter(|limit| limit.angular == angular && limit.stiffness.is_none() && is_zero(limit));
+    std::array::from_fn(|axis| locks().any(|limit| limit.axes[axis]))
+}
+
+/// The one axis that is not set, if there is just one.
+fn third_axis(axes: [bool; 3]) -> Option<usize> {
+    (axes.iter().filter(|&&set| set).count() == 2).then(|| axes.iter().position(|&set| !set)).flatten()
+}
+
+/// The axis that a joint is a hinge about, if it is one.
+pub(super) fn hinge_axis(spec: &JointSpec) -> Option<usize> {
+    third_axis(locked_axes(spec, true))
+}
+
+/// The range that all the limits on just this axis leave.
+pub(super) fn range_of(spec: &JointSpec, axis: usize, angular: bool, hard_only: bool) -> [f32; 2] {
+    let on_axis = |limit: &&LimitSpec| limit.angular == angular && axes_of(limit).eq([axis]);
+    let limits = spec.limits.iter().filter(on_axis).filter(|limit| !hard_only || limit.stiffness.is_none());
+    limits.fold([-ENDLESS, ENDLESS], |[low, high], limit| [low.at_least(limit.minimum), high.at_most(limit.maximum)])
+}
+
+/// The middle of the turn that a twist is counted in, so that it does not wrap inside its range.
+fn twist_reference([low, high]: [f32; 2], unlimited: f32) -> f32 {
+    match (low > -ENDLESS, high < ENDLESS) {
+        (true, true) => 0.5 * (low + high),
+        (true, false) => 0.0_f32.at_least(low - 0.5 * PI).at_most(low + PI),
+        (false, true) => 0.0_f32.at_most(high + 0.5 * PI).at_least(high - PI),
+        (false, false) => unlimited,
+    }
+}
+
+fn finite(value: f32) -> f32 {
+    value.clamp(-ENDLESS, ENDLESS)
+}
+
+/// Gains so large are rigid, and only their ratio matters.
+fn finite_gains(stiffness: f32, damping: f32) -> [f32; 2] {
+    let gains = [stiffness.at_most(f32::MAX), damping.at_most(f32::MAX)];
+    gains.map(|gain| gain * (ENDLESS / gains[0].at_least(gains[1])).at_most(1.0))
+}
+
+fn drive_element(spec: &JointSpec, drive: &DriveSpec) -> (Kind, Element) {
+    let axis = usize::from(drive.axis);
+    let any_range = range_of(spec, axis, drive.angular, false);
+    let coordinate = match drive.angular {
+        false => Coordinate::Along,
+        // An unlimited hinge takes the short way to its target, as other joints do.
+        true if hinge_axis(spec) == Some(axis) && any_range != [-ENDLESS, ENDLESS] => Coordinate::HingeAngle,
+        true => Coordinate::Twist,
+    };
+    let [stiffness, damping] = finite_gains(drive.stiffness, drive.damping);
+    let element = Element {
+        axis: Vec3::AXES[axis],
+        range: range_of(spec, axis, drive.angular, true),
+        stiffness,
+        damping,
+        mode: f32::from(u8::from(drive.acceleration)),
+        aim: Vec3::new(finite(drive.position_target), finite(drive.velocity_target), drive.maximum_force.at_most(1e30)),
+        reference: twist_reference(any_range, finite(drive.position_target)),
+        ..Element::zeroed()
+    };
+    (Kind::Drive(coordinate), element)
+}
+
+fn limit_elements(spec: &JointSpec, limit: &LimitSpec, emit: &mut impl FnMut(Kind, Element)) {
+    let range = [finite(limit.minimum), finite(limit.maximum)];
+    let [stiffness, damping] = finite_gains(limit.stiffness.unwrap_or(0.0), limit.damping);
+    let base = Element {
+        range,
+        stiffness,
+        damping,
+        mode: f32::from(u8::from(limit.stiffness.is_some())),
+        reference: twist_reference(range, 0.0),
+        ..Element::zeroed()
+    };
+    let count = axes_of(limit).count();
+    let third = third_axis(limit.axes).map_or(Vec3::ZERO, |axis| Vec3::AXES[axis]);
+    if count == 1 || is_zero(limit) {
+        // A distance of zero has no direction, so it is one row for each axis.
+        for axis in axes_of(limit) {
+            let coordinate = match (limit.angular, count) {
+                (false, _) => Coordinate::Along,
+                (true, 1) if hinge_axis(spec) == Some(axis) => Coordinate::HingeAngle,
+                (true, 1) => Coordinate::Twist,
+                (true, 2) => Coordinate::Tilt,
+                (true, _) => Coordinate::Turn,
+            };
+            let range = if count == 1 { range } else { [0.0; 2] };
+            emit(Kind::Limit(coordinate), Element { axis: Vec3::AXES[axis], range, aim: third, ..base });
+        }
+        return;
+    }
+    let (coordinate, axis) = match (limit.angular, count) {
+        (false, _) => (Coordinate::Distance, Vec3::ONE - third),
+        (true, 2) => (Coordinate::Cone, third),
+        (true, _) => (Coordinate::Angle, Vec3::X),
+    };
+    let range = [if range[0] > 0.0 { range[0] } else { -ENDLESS }, range[1]];
+    emit(Kind::Limit(coordinate), Element { axis, range, ..base });
+}
+
+/// Gives the elements in the order in which they are solved: a lock of three rows first, and then any other lock.
+pub(super) fn compile(spec: &JointSpec, mut emit: impl FnMut(Kind, Element)) {
+    let locks = [locked_axes(spec, false), locked_axes(spec, true)];
+    for (_, kind) in locks.into_iter().zip([Kind::Point, Kind::Weld]).filter(|(locked, _)| *locked == [true; 3]) {
+        emit(kind, Element::zeroed());
+    }
+    for (locked, kind) in locks.into_iter().zip([Kind::Line, Kind::Hinge]) {
+        if let Some(axis) = third_axis(locked) {
+            emit(kind, Element { axis: Vec3::AXES[axis], ..Element::zeroed() });
+        }
+    }
+    for drive in spec.drives.iter().filter(|drive| drive.stiffness > 0.0 || drive.damping > 0.0) {
+        let (kind, element) = drive_element(spec, drive);
+        emit(kind, element);
+    }
+    for soft in [true, false] {
+        for limit in spec.limits.iter().filter(|limit| limit.stiffness.is_some() == soft) {
+            let in_a_block =
+                !soft && is_zero(limit) && locks[usize::from(limit.angular)].iter().filter(|&&set| set).count() > 1;
+            if !in_a_block {
+                limit_elements(spec, limit, &mut emit);
+            }
+        }
+    }
+}

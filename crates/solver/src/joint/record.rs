@@ -1,0 +1,314 @@
+//! Joints as they are kept between steps.
+
+use std::f32::consts::TAU;
+
+use bytemuck::{Pod, Zeroable};
+use drystone_geom::math::{self, Bounded};
+use drystone_geom::simd::Row;
+use glam::{DVec3, Quat, Vec3};
+
+use super::compile::{compile, hinge_axis, range_of};
+use super::spec::{JointFrame, JointSpec};
+use crate::graph::{self, Family, Link};
+use crate::ids::{IdPool, IdSet};
+use crate::state::put;
+use crate::{State, WORLD, flat_fields};
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(32))]
+pub(crate) struct JointEnd {
+    /// From the centre of mass, in the body's axes.
+    anchor: Vec3,
+    /// For the first end the force that breaks the joint, and for the second the torque.
+    strength: f32,
+    rotation: Quat,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(32))]
+pub(crate) struct Joint {
+    pub ends: [JointEnd; 2],
+    /// What ends that are fixed in the world add to the offset from the first centre of mass to the second.
+    pub origin: DVec3,
+    pub first_element: u32,
+    layout: u32,
+}
+
+/// What the last step left.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(32))]
+pub(crate) struct JointReadings {
+    force: Vec3,
+    /// A hinge's angle within its turn, and its whole turns. Apart, they stay precise however long a wheel runs.
+    angle: f32,
+    torque: Vec3,
+    turns: f32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(32))]
+pub(crate) struct Element {
+    /// In the first frame.
+    pub axis: Vec3,
+    /// For a drive, that of the hard limits on its axis.
+    pub range: [f32; 2],
+    pub stiffness: f32,
+    pub damping: f32,
+    /// 1 for a soft limit, or a drive in acceleration mode.
+    pub mode: f32,
+    /// A drive's position target, velocity target and greatest force. For a tilt, the axis that tilts.
+    pub aim: Vec3,
+    /// A twist is taken within half a turn of this.
+    pub reference: f32,
+    pub next: u32,
+    pub unused: [u32; 3],
+}
+
+/// The lists of element kinds that have been seen.
+pub(crate) struct Layouts {
+    codes: Vec<u8>,
+    spans: Vec<[u32; 2]>,
+}
+
+flat_fields!(Layouts: codes, spans);
+
+/// The first layout is the empty one.
+impl Default for Layouts {
+    fn default() -> Self {
+        Self { codes: Vec::new(), spans: vec![[0, 0]] }
+    }
+}
+
+impl Layouts {
+    #[inline(always)]
+    pub fn codes(&self, layout: u32) -> &[u8] {
+        let [start, end] = self.spans[layout as usize];
+        &self.codes[start as usize..end as usize]
+    }
+
+    /// The layout of the codes from `start` on, which are dropped if it is known.
+    fn intern_tail(&mut self, start: usize) -> u32 {
+        if let Some(known) = (0..self.spans.len() as u32).find(|&layout| self.codes(layout) == &self.codes[start..]) {
+            self.codes.truncate(start);
+            return known;
+        }
+        self.spans.push([start as u32, self.codes.len() as u32]);
+        self.spans.len() as u32 - 1
+    }
+}
+
+pub(crate) struct Joints {
+    pub records: Vec<Joint>,
+    pub readings: Vec<JointReadings>,
+    pub links: Vec<Link>,
+    pub elements: Vec<Element>,
+    /// The last substep's force or torque: one number for a row, and a world vector for a lock.
+    pub element_forces: Vec<Row>,
+    pub layouts: Layouts,
+    pub awake: IdSet,
+    /// Goes up when the awake joints, their colours or their layouts change.
+    pub revision: u32,
+    ids: IdPool,
+    element_ids: IdPool,
+}
+
+flat_fields!(Joints: records, readings, links, elements, element_forces, layouts, awake, revision, ids, element_ids);
+
+impl Default for Joints {
+    fn default() -> Self {
+        let end = JointEnd { rotation: Quat::IDENTITY, ..Zeroable::zeroed() };
+        Self {
+            records: vec![Joint { ends: [end; 2], ..Zeroable::zeroed() }],
+            readings: vec![Zeroable::zeroed()],
+            links: vec![Zeroable::zeroed()],
+            elements: vec![Element { axis: Vec3::X, ..Zeroable::zeroed() }],
+            element_forces: vec![Row::default()],
+            layouts: Layouts::default(),
+            awake: IdSet::default(),
+            revision: 0,
+            ids: IdPool::default(),
+            element_ids: IdPool::default(),
+        }
+    }
+}
+
+impl Joints {
+    #[inline]
+    pub fn layout_of(&self, id: u32) -> u32 {
+        self.records[id as usize].layout
+    }
+
+    fn free_elements(&mut self, mut element: u32) {
+        while element != 0 {
+            self.element_ids.give_back(element);
+            element = self.elements[element as usize].next;
+        }
+    }
+
+    /// Gives a joint its elements. If their kinds are the same as before, they keep their forces.
+    fn write_elements(&mut self, id: u32, spec: &JointSpec) -> bool {
+        let start = self.layouts.codes.len();
+        compile(spec, |kind, _| self.layouts.codes.push(kind.code()));
+        let (layout, old) = (self.layouts.intern_tail(start), self.records[id as usize]);
+        let reshaped = layout != old.layout;
+        if reshaped {
+            self.free_elements(old.first_element);
+            let mut next = 0;
+            for _ in self.layouts.codes(layout) {
+                let element = self.element_ids.take();
+                put(&mut self.elements, element, Element { next, ..Zeroable::zeroed() });
+                put(&mut self.element_forces, element, Row::default());
+                next = element;
+            }
+            self.records[id as usize] = Joint { first_element: next, layout, ..old };
+        }
+        let mut at = self.records[id as usize].first_element as usize;
+        compile(spec, |_, element| {
+            let old = self.elements[at];
+            self.elements[at] = Element { next: old.next, ..element };
+            if old.axis != element.axis {
+                self.element_forces[at] = Row::default();
+            }
+            at = old.next as usize;
+        });
+        reshaped
+    }
+}
+
+/// The twist of a relative rotation about an axis, from −π to π.
+fn twist(relative: Quat, axis: usize) -> f32 {
+    let sine = relative.xyz()[axis];
+    2.0 * libm::atan2f(if relative.w < 0.0 { -sine } else { sine }, relative.w.abs())
+}
+
+impl State {
+    /// Adds a joint that is asleep and holds nothing, and returns its id.
+    pub fn add_joint(&mut self) -> u32 {
+        let id = self.joints.ids.take();
+        put(&mut self.joints.links, id, Zeroable::zeroed());
+        put(&mut self.joints.records, id, Zeroable::zeroed());
+        put(&mut self.joints.readings, id, Zeroable::zeroed());
+        id
+    }
+
+    /// Takes a joint off its bodies and puts it to sleep, as is needed before one of them changes its kind.
+    pub fn detach_joint(&mut self, id: u32) {
+        self.set_joint_awake(id, false);
+        let link = &mut self.joints.links[id as usize];
+        graph::flip_colour(&mut self.bodies.nodes, link.bodies, Family::Joint, link.colour);
+        link.bodies = [WORLD; 2];
+    }
+
+    /// Sets a joint's frames. On other bodies than before, it is asleep.
+    pub fn place_joint(&mut self, id: u32, frames: [JointFrame; 2]) {
+        let bodies = frames.map(|frame| frame.slot);
+        if bodies != self.joints.links[id as usize].bodies {
+            self.detach_joint(id);
+            let link = &mut self.joints.links[id as usize];
+            (link.bodies, link.colour) = (bodies, graph::take_colour(&mut self.bodies.nodes, bodies, Family::Joint));
+            self.foresee_joint(bodies);
+        }
+        let fixed = frames.map(|frame| if frame.slot == WORLD { frame.position } else { DVec3::ZERO });
+        let joint = &mut self.joints.records[id as usize];
+        joint.origin = fixed[1] - fixed[0];
+        for (end, (frame, fixed)) in joint.ends.iter_mut().zip(frames.iter().zip(fixed)) {
+            (end.anchor, end.rotation) = ((frame.position - fixed).as_vec3(), frame.rotation);
+        }
+    }
+
+    /// Sets what a placed joint holds, and the force and torque that break it. A hinge that was one before goes on
+    /// counting its turns; a new one starts inside its range if it can.
+    pub fn shape_joint(&mut self, id: u32, spec: &JointSpec, strengths: [f32; 2]) {
+        let (angles, was_hinge) = self.joint_angles(id);
+        let angle = was_hinge.filter(|&axis| hinge_axis(spec) == Some(axis)).map(|axis| angles[axis]);
+        (0..2).for_each(|side| self.joints.records[id as usize].ends[side].strength = strengths[side]);
+        let motorised = u8::from(
+            spec.drives
+                .iter()
+                .any(|drive| drive.stiffness > 0.0 || (drive.velocity_target != 0.0 && drive.damping > 0.0)),
+        );
+        let old_flags = std::mem::replace(&mut self.joints.links[id as usize].flags, motorised);
+        if self.joints.write_elements(id, spec) || old_flags != motorised {
+            self.joints.revision = self.joints.revision.wrapping_add(1);
+            self.graph_changed();
+        }
+
+        let (mut now, mut turns) = (0.0, 0.0);
+        if let Some(axis) = hinge_axis(spec) {
+            now = twist(self.joint_rotation(id), axis);
+            let [low, high] = range_of(spec, axis, true, false);
+            let outside = |turns: f32| (low - (now + TAU * turns)).at_least(now + TAU * turns - high).at_least(0.0);
+            let nearest = |to: f32| libm::rintf((to - now) / TAU);
+            let into_range = nearest(now.at_least(low).at_most(high));
+            let onward = into_range + if now < low { 1.0 } else { -1.0 };
+            turns = angle.map_or(if outside(onward) < outside(into_range) { onward } else { into_range }, nearest);
+        }
+        let readings = &mut self.joints.readings[id as usize];
+        (readings.angle, readings.turns) = (now, turns);
+    }
+
+    pub fn remove_joint(&mut self, id: u32) {
+        self.note_unloading(self.joints.links[id as usize].bodies, self.joints.readings[id as usize].force.length());
+        self.detach_joint(id);
+        self.joints.free_elements(self.joints.records[id as usize].first_element);
+        self.joints.ids.give_back(id);
+    }
+
+    /// A joint is awake when a dynamic body of it is.
+    pub fn set_joint_awake(&mut self, id: u32, awake: bool) {
+        if self.joints.awake.set(id, awake) {
+            self.joints.revision = self.joints.revision.wrapping_add(1);
+            self.graph_changed();
+        }
+    }
+
+    pub fn forget_joint_forces(&mut self, id: u32) {
+        let mut element = self.joints.records[id as usize].first_element as usize;
+        while element != 0 {
+            self.joints.element_forces[element] = Row::default();
+            element = self.joints.elements[element].next as usize;
+        }
+    }
+
+    pub fn awake_joint_count(&self) -> usize {
+        self.joints.awake.len()
+    }
+
+    /// The second frame's rotation in the first frame.
+    fn joint_rotation(&self, id: u32) -> Quat {
+        let (joint, slots) = (&self.joints.records[id as usize], self.joints.links[id as usize].bodies);
+        let [a, b] = [0, 1].map(|side| math::compose(self.bodies.rotation(slots[side]), joint.ends[side].rotation));
+        math::compose(a.conjugate(), b)
+    }
+
+    /// The twist about each axis of the first frame, and the hinge's axis if the joint is one.
+    pub fn joint_angles(&self, id: u32) -> (Vec3, Option<usize>) {
+        let (joint, readings) = (&self.joints.records[id as usize], &self.joints.readings[id as usize]);
+        let relative = self.joint_rotation(id);
+        let mut element = joint.first_element as usize;
+        for &code in self.joints.layouts.codes(joint.layout) {
+            let Element { axis, next, .. } = self.joints.elements[element];
+            if code == super::compile::Kind::Hinge.code() {
+                // The other two twists mean nothing at half a turn, and are locked.
+                let now = twist(relative, axis.max_position());
+                let turns = readings.turns + libm::rintf((readings.angle - now) / TAU);
+                return (axis * (now + TAU * turns), Some(axis.max_position()));
+            }
+            element = next as usize;
+        }
+        (Vec3::from_array([0, 1, 2].map(|axis| twist(relative, axis))), None)
+    }
+
+    /// Has a hinge count the whole turns that bring its angle nearest to this one.
+    pub fn wind_hinge(&mut self, id: u32, angle: f32) {
+        if let (angles, Some(axis)) = self.joint_angles(id) {
+            self.joints.readings[id as usize].turns += libm::rintf((angle - angles[axis]) / TAU);
+        }
+    }
+
+    /// The force on the second body and the torque about its frame, in world axes, as means over the last step.
+    pub fn joint_wrench(&self, id: u32) -> (Vec3, Vec3) {
+        let readings = &self.joints.readings[id as usize];
+        (readings.force, readings.torque)
+    }
+}

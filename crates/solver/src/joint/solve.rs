@@ -1,0 +1,145 @@
+//! One pass over joints: each body is gathered once, and all of a joint's elements act on it in turn.
+
+use drystone_geom::simd::{Isa, Wide, WideSym3, WideVec3};
+
+use super::block::{BALL, ElementLanes, JointBlock, JointLanes, is_ball, prefetch_block};
+use super::compile::{Backing, Kind};
+use crate::batch::{Softness, Stepping};
+
+/// A `biased` pass mends errors as stiff springs. The other takes back the speed that this gave.
+#[inline(always)]
+pub(crate) fn solve<I: Isa>(isa: I, step: &Stepping, (plan, biased): (&[JointLanes], bool), blocks: &mut [JointBlock]) {
+    let softness = if biased { step.timing.joint } else { Softness::RIGID };
+    for index in 0..blocks.len() {
+        if biased {
+            prefetch_block(step, plan, blocks, index + 2, false);
+        }
+        let (block, lanes) = (&mut blocks[index], &plan[index]);
+        let codes = step.store.layouts.codes(lanes.layout);
+        match is_ball(codes) {
+            true => solve_block(isa, step, lanes, block, BALL, softness),
+            false => solve_block(isa, step, lanes, block, codes, softness),
+        }
+    }
+}
+
+#[inline(always)]
+fn solve_block<I: Isa>(
+    isa: I,
+    step: &Stepping,
+    lanes: &JointLanes,
+    block: &mut JointBlock,
+    codes: &[u8],
+    softness: Softness,
+) {
+    let backing = Backing::of(codes);
+    for part in 0..usize::from(lanes.count).div_ceil(I::LANES) {
+        let at = part * I::LANES;
+        let [mut a, mut b] = step.velocities.motions(isa, &lanes.ends, at, step.locks);
+        let (arms, elements) = (block.frames.arms(isa, at), &mut block.elements[..codes.len()]);
+        for index in 0..codes.len() {
+            let (kind, element) = (Kind::from_code(codes[index]), &mut elements[index]);
+            let velocity = if kind.is_linear() { b.at(arms[1]) - a.at(arms[0]) } else { b.angular - a.angular };
+            let own = if kind.is_row() {
+                let direction = WideVec3::load(isa, &element.direction, at);
+                let old = isa.load(&element.impulse[0], at);
+                let free_speed = direction.dot(velocity) - isa.load(&element.mass[0], at) * old;
+                let new = match kind {
+                    Kind::Drive(_) => drive(step, element, at, free_speed),
+                    _ => limit(step, element, at, softness, free_speed),
+                };
+                new.store(&mut element.impulse[0], at);
+                let mut own = direction * (new - old);
+                if backing.second {
+                    let held = WideVec3::load(isa, &element.backing, at) * (new - old);
+                    own += elements[1].add_impulse(at, held);
+                }
+                own
+            } else {
+                lock(element, at, softness, velocity)
+            };
+            let mut other = WideVec3::zero(isa);
+            if backing.full.is_some() && index > 0 {
+                other = elements[0].add_impulse(at, block.frames.backing_for(at, own));
+            }
+            let wrench = if kind.is_linear() { [own, other] } else { [other, own] };
+            let spins = block.frames.spins(at, step.uneven, wrench);
+            a.lose(wrench[0], spins[0]);
+            b.gain(wrench[0], spins[1]);
+        }
+        step.velocities.set_motions(&lanes.ends, at, [a, b]);
+    }
+}
+
+impl ElementLanes {
+    /// Adds to a lock's impulse, and returns what was added.
+    #[inline(always)]
+    fn add_impulse<I: Isa>(&mut self, at: usize, added: WideVec3<I>) -> WideVec3<I> {
+        (WideVec3::load(added.x.isa(), &self.impulse, at) + added).store(&mut self.impulse, at);
+        added
+    }
+}
+
+/// The impulse to add against a relative velocity.
+#[inline(always)]
+fn lock<I: Isa>(element: &mut ElementLanes, at: usize, softness: Softness, velocity: WideVec3<I>) -> WideVec3<I> {
+    let isa = velocity.x.isa();
+    let old = WideVec3::load(isa, &element.impulse, at);
+    let unwanted = velocity + WideVec3::load(isa, &element.error, at) * softness.rate;
+    let new = (old - WideSym3::load(isa, &element.mass, at) * unwanted) * softness.scale;
+    new.store(&mut element.impulse, at);
+    new - old
+}
+
+/// The whole impulse of a limit, given the speed that its coordinate would have without it.
+#[inline(always)]
+fn limit<I: Isa>(
+    step: &Stepping,
+    element: &ElementLanes,
+    at: usize,
+    softness: Softness,
+    free_speed: Wide<I>,
+) -> Wide<I> {
+    let (isa, timing) = (free_speed.isa(), &step.timing);
+    let (value, response) = (isa.load(&element.error[0], at), isa.load(&element.mass[0], at));
+    let (low, high) = (isa.load(&element.range[0], at), isa.load(&element.range[1], at));
+    let (soft, locked, mass) = (isa.load(&element.mode, at).is_positive(), low.ge(high), response.recip_or_zero());
+    let soft = soft & response.is_positive();
+    let (mut gain, mut rate) = (mass * softness.scale, isa.splat(softness.rate));
+    if soft.any() {
+        let stiffness = isa.load(&element.stiffness, at);
+        let drag = isa.load(&element.damping, at) + stiffness * timing.substep;
+        gain = soft.select(drag / (drag * response + timing.inverse_substep), gain);
+        rate = soft.select(stiffness * drag.recip_or_zero(), rate);
+    }
+    // Inside its range, a hard limit only keeps the coordinate from getting past an end within the substep.
+    let (mut pushes, ends) = ([value; 2], [(low - value, value.lt(low)), (high - value, value.gt(high))]);
+    for side in 0..2 {
+        let (way_back, outside) = ends[side];
+        let ahead = (!soft).keep(mass * (way_back * timing.inverse_substep - free_speed));
+        pushes[side] = (outside | locked).select(gain * (way_back * rate - free_speed), ahead);
+    }
+    pushes[0].at_least(0.0) + pushes[1].at_most(0.0)
+}
+
+/// The whole impulse of a drive. It is taken at the end of the substep, so any stiffness is stable.
+#[inline(always)]
+fn drive<I: Isa>(step: &Stepping, element: &ElementLanes, at: usize, free_speed: Wide<I>) -> Wide<I> {
+    let (isa, timing) = (free_speed.isa(), &step.timing);
+    let (value, response) = (isa.load(&element.error[0], at), isa.load(&element.mass[0], at));
+    let WideVec3 { x: position_target, y: velocity_target, z: most_force } = WideVec3::load(isa, &element.aim, at);
+    let (stiffness, damping) = (isa.load(&element.stiffness, at), isa.load(&element.damping, at));
+    let (mass, drag) = (response.recip_or_zero(), damping + stiffness * timing.substep);
+    let wanted_speed = (stiffness * (position_target - value) + damping * velocity_target) * drag.recip_or_zero();
+    let drag = isa.load(&element.mode, at).is_positive().select(drag * mass, drag).at_most(1e25);
+    let impulse = drag / (drag * response + timing.inverse_substep) * (wanted_speed - free_speed);
+
+    // What would only press on a hard limit is left out. A strong motor on a light part would press through it.
+    let approach = 0.5 * timing.inverse_substep;
+    let fastest = ((isa.load(&element.range[1], at) - value) * approach).at_least(0.0);
+    let slowest = ((isa.load(&element.range[0], at) - value) * approach).at_most(0.0);
+    let most = most_force * timing.substep;
+    impulse
+        .min(most.min(((fastest - free_speed) * mass).at_least(0.0)))
+        .max((-most).max(((slowest - free_speed) * mass).at_most(0.0)))
+}

@@ -1,0 +1,47 @@
+//! A valid joint, as the solver is given it.
+
+use glam::{DVec3, Quat};
+
+/// Where a joint is attached.
+#[derive(Clone, Copy, Debug)]
+pub struct JointFrame {
+    pub slot: u32,
+    /// From the body's centre of mass, in the body's axes. For [`WORLD`](crate::WORLD), in the world.
+    pub position: DVec3,
+    pub rotation: Quat,
+}
+
+/// A range for one coordinate, which over several axes is a distance or an angle.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct LimitSpec {
+    /// Of the first frame. At least one is set.
+    pub axes: [bool; 3],
+    pub angular: bool,
+    /// Either may be infinite.
+    pub minimum: f32,
+    pub maximum: f32,
+    /// `None` is a hard limit.
+    pub stiffness: Option<f32>,
+    pub damping: f32,
+}
+
+/// A spring and a damper on one axis of the first frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct DriveSpec {
+    pub axis: u8,
+    pub angular: bool,
+    /// Whether the gains are for a unit of mass.
+    pub acceleration: bool,
+    pub position_target: f32,
+    pub velocity_target: f32,
+    pub stiffness: f32,
+    pub damping: f32,
+    /// May be infinite.
+    pub maximum_force: f32,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct JointSpec<'a> {
+    pub limits: &'a [LimitSpec],
+    pub drives: &'a [DriveSpec],
+}

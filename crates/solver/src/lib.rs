@@ -1,0 +1,26 @@
+//! The constraint solver of the Drystone physics engine: motion, contacts, joints, islands and sleep.
+//!
+//! It knows no shapes, and is not for use alone: depend on `drystone`.
+#![doc(hidden)]
+#![allow(missing_docs)]
+
+mod batch;
+mod body;
+mod contact;
+mod crew;
+mod drift;
+mod graph;
+mod ids;
+mod joint;
+mod load;
+mod plan;
+mod solver;
+mod state;
+
+pub use body::{Bodies, BodyProperties, WORLD};
+pub use contact::{Contact, ContactPatch, ContactSurface, Contacts, NewContact};
+pub use drift::{Drift, find_stale};
+pub use ids::{IdPool, IdSet};
+pub use joint::{DriveSpec, JointFrame, JointSpec, LimitSpec};
+pub use solver::{Outcome, SolveSettings, Solver};
+pub use state::{ByteReader, Damaged, Flat, State, make_room, put};

@@ -1,0 +1,89 @@
+//! Sorts the awake joints into each batch's blocks, and seats the bodies that a batch only reads.
+
+use drystone_geom::simd::BLOCK;
+
+use super::{GUEST, Plan, Stage};
+use crate::batch::Ends;
+use crate::graph::OVERFLOW;
+use crate::joint::JointLanes;
+use crate::{State, WORLD};
+
+impl Plan {
+    pub(super) fn pack_joints(&mut self, state: &State) {
+        let (joints, bodies) = (&state.joints, &state.bodies);
+        let batch_of = |id: u32| {
+            let [a, b] = joints.links[id as usize].bodies;
+            self.seats[if bodies.is_dynamic(b) { b } else { a } as usize].batch as usize
+        };
+        self.cursors.clear();
+        self.cursors.resize(self.batches.len(), 0);
+        self.awake_joints.iter().for_each(|&id| self.cursors[batch_of(id)] += 1);
+        let mut total = 0;
+        self.cursors.iter_mut().for_each(|cursor| total += std::mem::replace(cursor, total));
+        self.joints_by_batch.resize(self.awake_joints.len(), 0);
+        for &id in &self.awake_joints {
+            let cursor = &mut self.cursors[batch_of(id)];
+            self.joints_by_batch[*cursor as usize] = id;
+            *cursor += 1;
+        }
+
+        self.joint_stages.clear();
+        self.joint_lanes.clear();
+        let mut start = 0;
+        for (batch, &end) in self.batches.iter_mut().zip(&self.cursors) {
+            let (first_stage, first_block) = (self.joint_stages.len(), self.joint_lanes.len());
+            let colour = |id: &u32| joints.links[*id as usize].colour;
+            let together = |a: &u32, b: &u32| colour(a) == colour(b) && colour(a) != OVERFLOW;
+            for stage in self.joints_by_batch[start..end as usize].chunk_by(together) {
+                let from = self.joint_lanes.len() - first_block;
+                let alike = stage.chunk_by(|&a, &b| joints.layout_of(a) == joints.layout_of(b));
+                for run in alike.flat_map(|alike| alike.chunks(BLOCK)) {
+                    let (ends, layout) = (Ends::filled(batch.bodies.len() as u32), joints.layout_of(run[0]));
+                    let mut lanes = JointLanes { ends, ids: [0; BLOCK], layout, count: run.len() as u8 };
+                    for (lane, &id) in run.iter().enumerate() {
+                        lanes.ids[lane] = id;
+                        for (side, slot) in joints.links[id as usize].bodies.into_iter().enumerate() {
+                            lanes.ends[side][lane] =
+                                if bodies.is_dynamic(slot) { self.seats[slot as usize].row } else { slot | GUEST };
+                        }
+                    }
+                    self.joint_lanes.push(lanes);
+                }
+                let blocks = from..self.joint_lanes.len() - first_block;
+                self.joint_stages.push(Stage { blocks, stored_at: from, lone: false });
+            }
+            batch.joint_stages = first_stage..self.joint_stages.len();
+            batch.joint_blocks = first_block..self.joint_lanes.len();
+            start = end as usize;
+        }
+    }
+
+    /// Gives each batch its own rows for the bodies that it only reads. The world's is the first.
+    pub(super) fn seat_guests(&mut self) {
+        self.guests.clear();
+        for batch in &mut self.batches {
+            let first = self.guests.len();
+            self.guests.push(WORLD);
+            self.seats[WORLD as usize].row = 0;
+            let mut seat = |ends: &mut [u32; BLOCK]| {
+                for end in ends.iter_mut().filter(|end| **end & GUEST != 0) {
+                    let slot = *end & !GUEST;
+                    let place = &mut self.seats[slot as usize].row;
+                    if self.guests[first..].get(*place as usize) != Some(&slot) {
+                        *place = (self.guests.len() - first) as u32;
+                        self.guests.push(slot);
+                    }
+                    *end = batch.bodies.len() as u32 + *place;
+                }
+            };
+            for lanes in self.contact_lanes[batch.contact_blocks.clone()].iter_mut().filter(|lanes| lanes.support) {
+                seat(&mut lanes.ends[0]);
+                lanes.grounded = lanes.ends[0] == [batch.bodies.len() as u32; BLOCK];
+            }
+            for lanes in &mut self.joint_lanes[batch.joint_blocks.clone()] {
+                (0..2).for_each(|side| seat(&mut lanes.ends[side]));
+            }
+            batch.guests = first..self.guests.len();
+        }
+    }
+}

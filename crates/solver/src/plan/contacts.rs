@@ -1,0 +1,135 @@
+//! Sorts the awake contacts into each batch's blocks.
+
+use bytemuck::Zeroable;
+use drystone_geom::simd::BLOCK;
+
+use super::{Batch, GUEST, Plan, Seat, Stage};
+use crate::batch::Ends;
+use crate::contact::ContactLanes;
+use crate::graph::{Link, OVERFLOW};
+
+const COLOURS: usize = OVERFLOW as usize;
+/// Inside a colour, contacts go by falling number of points, so that most blocks can skip some.
+const CLASSES: usize = 3;
+
+/// A contact that found no free colour.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Crowded {
+    group: u32,
+    /// One more than that of the last such contact on either body. So solving round by round gives the result of
+    /// solving one by one, and a crowd of bodies inside one another still fills its blocks.
+    round: u32,
+    /// In [`Plan::awake_contacts`].
+    index: u32,
+}
+
+/// Each batch has two groups: the contacts between dynamic bodies, and then those with supports.
+#[inline]
+fn group(seats: &[Seat], link: &Link) -> usize {
+    2 * seats[link.bodies[1] as usize].batch as usize + usize::from(link.support)
+}
+
+#[inline]
+fn class(link: &Link) -> usize {
+    usize::from(link.points <= 2) + usize::from(link.points == 1)
+}
+
+#[inline]
+fn key(seats: &[Seat], link: &Link) -> usize {
+    (group(seats, link) * COLOURS + usize::from(link.colour)) * CLASSES + class(link)
+}
+
+/// Adds blocks and stages for so many contacts of each class, and turns each count into its first lane.
+fn open_stages(
+    batch: &mut Batch,
+    support: bool,
+    counts: &mut [u32],
+    lanes: &mut Vec<ContactLanes>,
+    stages: &mut Vec<Stage>,
+) {
+    let mut lane = lanes.len() * BLOCK;
+    for count in counts.iter_mut() {
+        lane += std::mem::replace(count, lane as u32) as usize;
+    }
+    // Lone points top up the last block of the others.
+    let (middle, end) = ((counts[CLASSES - 1] as usize).div_ceil(BLOCK), lane.div_ceil(BLOCK));
+    for (lone, added) in [(false, middle - lanes.len()), (true, end - middle)].into_iter().filter(|kind| kind.1 > 0) {
+        let first = batch.contact_blocks.len();
+        let stored_at = if lone { batch.lone_blocks } else { first - batch.lone_blocks };
+        stages.push(Stage { blocks: first..first + added, stored_at, lone });
+        batch.contact_blocks.end += added;
+        batch.lone_blocks += if lone { added } else { 0 };
+    }
+    batch.contact_stages.end = stages.len();
+    lanes.resize(end, ContactLanes { ends: Ends::filled(batch.bodies.len() as u32), support, ..Zeroable::zeroed() });
+}
+
+/// Puts a contact in the lane that `cursor` counts to, and moves that on.
+#[inline(always)]
+fn place(all_lanes: &mut [ContactLanes], cursor: &mut u32, seats: &[Seat], (id, link): &(u32, Link)) {
+    let (lanes, lane) = (&mut all_lanes[*cursor as usize / BLOCK], *cursor as usize % BLOCK);
+    *cursor += 1;
+    let [a, b] = link.bodies;
+    lanes.ids[lane] = *id;
+    lanes.ends[0][lane] = if link.support == 0 { seats[a as usize].row } else { a | GUEST };
+    lanes.ends[1][lane] = seats[b as usize].row;
+    lanes.count += 1;
+    lanes.points = lanes.points.max(link.points + u8::from(link.points == 3));
+    lanes.flags |= link.flags;
+}
+
+impl Plan {
+    /// A counting sort by batch, colour and class, straight into the lanes.
+    pub(super) fn pack_contacts(&mut self) {
+        self.count_contacts();
+        let Self { contact_lanes: lanes, contact_stages: stages, seats, awake_contacts, .. } = self;
+        stages.clear();
+        lanes.clear();
+        let mut rounds = self.crowded.chunk_by(|a, b| (a.group, a.round) == (b.group, b.round)).peekable();
+        for (group, colours) in self.cursors.chunks_exact_mut(COLOURS * CLASSES).enumerate() {
+            let (batch, support) = (&mut self.batches[group / 2], group % 2 == 1);
+            if !support {
+                (batch.contact_stages, batch.contact_blocks) = (stages.len()..stages.len(), lanes.len()..lanes.len());
+            }
+            for counts in colours.chunks_exact_mut(CLASSES).filter(|counts| counts != &[0; CLASSES]) {
+                open_stages(batch, support, counts, lanes, stages);
+            }
+            while let Some(round) = rounds.next_if(|round| round[0].group as usize == group) {
+                let (contacts, mut cursors) =
+                    (round.iter().map(|one| &awake_contacts[one.index as usize]), [0; CLASSES]);
+                contacts.clone().for_each(|(_, link)| cursors[class(link)] += 1);
+                open_stages(batch, support, &mut cursors, lanes, stages);
+                contacts.for_each(|contact| place(lanes, &mut cursors[class(&contact.1)], seats, contact));
+            }
+        }
+        for contact in awake_contacts.iter().filter(|(_, link)| link.colour != OVERFLOW) {
+            place(lanes, &mut self.cursors[key(seats, &contact.1)], seats, contact);
+        }
+    }
+
+    fn count_contacts(&mut self) {
+        self.cursors.clear();
+        self.cursors.resize(2 * self.batches.len() * COLOURS * CLASSES, 0);
+        self.crowded.clear();
+        for ((_, link), index) in self.awake_contacts.iter().zip(0..) {
+            if link.colour == OVERFLOW {
+                self.crowded.push(Crowded { group: group(&self.seats, link) as u32, round: 0, index });
+            } else {
+                self.cursors[key(&self.seats, link)] += 1;
+            }
+        }
+        if self.crowded.is_empty() {
+            return;
+        }
+        self.rounds.resize(self.seats.len(), [0; 2]);
+        self.awake_bodies.iter().for_each(|&slot| self.rounds[slot as usize] = [0; 2]);
+        for crowded in &mut self.crowded {
+            let link = &self.awake_contacts[crowded.index as usize].1;
+            let family = usize::from(link.support);
+            let dynamic = link.bodies[family..].iter().map(|&slot| slot as usize);
+            crowded.round = 1 + dynamic.clone().map(|slot| self.rounds[slot][family]).max().unwrap_or(0);
+            dynamic.for_each(|slot| self.rounds[slot][family] = crowded.round);
+        }
+        self.crowded.sort_unstable();
+    }
+}

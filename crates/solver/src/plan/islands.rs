@@ -1,0 +1,135 @@
+//! Finds the islands of the awake bodies and groups them into batches.
+
+use super::{Batch, Island, Plan, Seat};
+use crate::{SolveSettings, State, load};
+
+const CARRIED: u32 = 1;
+const MOTORISED: u32 = 2;
+
+/// A batch is closed at this weight, at which its blocks take about half of a 1 MiB cache.
+const BATCH_WEIGHT: u32 = 1400;
+
+#[inline]
+fn root(seats: &mut [Seat], mut slot: u32) -> u32 {
+    loop {
+        let parent = seats[slot as usize].island;
+        let grandparent = seats[parent as usize].island;
+        if parent == grandparent {
+            return parent;
+        }
+        seats[slot as usize].island = grandparent;
+        slot = grandparent;
+    }
+}
+
+/// The lower root becomes the parent, so that a parent always comes before its children.
+#[inline]
+fn join(seats: &mut [Seat], [a, b]: [u32; 2]) {
+    let (a, b) = (root(seats, a), root(seats, b));
+    seats[a.max(b) as usize].island = a.min(b);
+}
+
+impl Plan {
+    pub(super) fn find_islands(&mut self, state: &State, settings: &SolveSettings) {
+        let (bodies, substeps) = (&state.bodies, settings.substeps);
+        self.seats.resize(bodies.nodes.len(), Seat::default());
+        let seats = &mut self.seats[..];
+        for &slot in &self.awake_bodies {
+            seats[slot as usize] = Seat { island: slot, batch: 0, row: 0 };
+        }
+        let mut count = |[a, b]: [u32; 2], support: bool, flags: u32| {
+            seats[b as usize].batch += 1;
+            seats[b as usize].row |= flags;
+            if !support {
+                join(seats, [a, b]);
+            } else if bodies.awake.contains(a) {
+                seats[b as usize].row |= CARRIED;
+            }
+        };
+        for (_, link) in &self.awake_contacts {
+            count(link.bodies, link.support != 0, 0);
+        }
+        for &id in &self.awake_joints {
+            let link = &state.joints.links[id as usize];
+            let [a, b] = link.bodies;
+            let ends = if bodies.is_dynamic(b) { [a, b] } else { [b, a] };
+            count(ends, !bodies.is_dynamic(ends[0]), if link.flags != 0 { MOTORISED } else { 0 });
+        }
+
+        self.islands.clear();
+        for &slot in self.awake_bodies.iter().filter(|&&slot| bodies.is_dynamic(slot)) {
+            let (seat, node) = (seats[slot as usize], &bodies.nodes[slot as usize]);
+            let index = if seat.island == slot {
+                self.islands.push(Island { substeps, ..Island::default() });
+                self.islands.len() as u32 - 1
+            } else {
+                seats[seat.island as usize].island
+            };
+            seats[slot as usize].island = index;
+            let island = &mut self.islands[index as usize];
+            island.bodies.end += 1;
+            island.constraints += seat.batch;
+            island.substeps = island.substeps.max(node.least_substeps.into());
+            island.boost = island.boost.max(node.boost.into());
+            island.carried |= seat.row & CARRIED != 0;
+            island.motorised |= seat.row & MOTORISED != 0;
+            island.strained |= node.boost != 0 || node.history != [0; 8];
+        }
+        // A boosted body that joins a large island must not boost all of it.
+        for island in self.islands.iter_mut().filter(|island| island.boost != 0) {
+            island.substeps = island.substeps.max(island.boost.min(load::most_substeps(settings, island.constraints)));
+        }
+    }
+
+    pub(super) fn form_batches(&mut self, state: &State, substeps: u32) {
+        self.batches.clear();
+        for island in &mut self.islands {
+            let (count, weight) = (island.bodies.len(), island.constraints + island.bodies.len().div_ceil(2) as u32);
+            let fits = |batch: &Batch| batch.substeps == island.substeps && batch.weight + weight <= BATCH_WEIGHT;
+            // Few substep counts are in use, so an open batch with this one is among the last.
+            let recent = self.batches.len().saturating_sub(16)..self.batches.len();
+            let index = recent.rev().find(|&index| fits(&self.batches[index])).unwrap_or_else(|| {
+                self.batches.push(Batch {
+                    substeps: island.substeps,
+                    fewest_constraints: u32::MAX,
+                    ..Batch::default()
+                });
+                self.batches.len() - 1
+            });
+            let batch = &mut self.batches[index];
+            island.batch = index as u32;
+            // The island's range starts out empty, at its place in the batch, and grows as its bodies are seated.
+            island.bodies = batch.bodies.end..batch.bodies.end;
+            batch.bodies.end += count;
+            batch.weight += weight;
+            if island.constraints > 0 {
+                batch.fewest_constraints = batch.fewest_constraints.min(island.constraints);
+            }
+        }
+        let mut seated = 0;
+        for batch in &mut self.batches {
+            batch.bodies = seated..seated + batch.bodies.end;
+            seated = batch.bodies.end;
+        }
+        for island in &mut self.islands {
+            let first = self.batches[island.batch as usize].bodies.start + island.bodies.start;
+            island.bodies = first..first;
+        }
+
+        self.slots.clear();
+        self.slots.resize(seated, 0);
+        for &slot in &self.awake_bodies {
+            if state.bodies.is_dynamic(slot) {
+                let seat = &mut self.seats[slot as usize];
+                let island = &mut self.islands[seat.island as usize];
+                seat.batch = island.batch;
+                seat.row = (island.bodies.end - self.batches[island.batch as usize].bodies.start) as u32;
+                self.slots[island.bodies.end] = slot;
+                island.bodies.end += 1;
+            } else {
+                self.slots.push(slot);
+            }
+        }
+        self.kinematic = Batch { substeps, bodies: seated..self.slots.len(), ..Batch::default() };
+    }
+}

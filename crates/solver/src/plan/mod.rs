@@ -1,0 +1,176 @@
+//! The layout of a step: islands, batches of them, and the constraints of each batch in blocks by colour.
+//!
+//! The plan is worked out from the graph whenever that has changed, in a few passes over compact arrays. It is no
+//! part of the state, and the order that it picks inside a colour changes no result.
+
+mod blocks;
+mod contacts;
+mod islands;
+
+use std::ops::Range;
+
+use crate::contact::ContactLanes;
+use crate::graph::Link;
+use crate::joint::JointLanes;
+use crate::{SolveSettings, State, make_room};
+
+/// Marks an end that holds the slot of a body that is not dynamic, until that is given a row.
+const GUEST: u32 = 1 << 31;
+
+/// Dynamic bodies that constraints join.
+#[derive(Clone, Default)]
+pub(crate) struct Island {
+    /// In [`Plan::slots`].
+    pub bodies: Range<usize>,
+    pub constraints: u32,
+    pub substeps: u32,
+    /// The most substeps that the load on any of its bodies has earned.
+    pub boost: u32,
+    batch: u32,
+    /// A moving kinematic body acts on it.
+    pub carried: bool,
+    /// A joint's motor runs in it.
+    pub motorised: bool,
+    /// Its bodies remember a heavy load.
+    pub strained: bool,
+}
+
+/// Islands with one substep count that are stepped together, few enough to stay in the cache.
+#[derive(Clone, Default)]
+pub(crate) struct Batch {
+    pub substeps: u32,
+    /// The work of a substep, in constraints.
+    pub weight: u32,
+    /// Of any of its islands that has some.
+    pub fewest_constraints: u32,
+    /// In [`Plan::slots`].
+    pub bodies: Range<usize>,
+    /// In [`Plan::guests`]: the world, and the kinematic bodies that it touches.
+    pub guests: Range<usize>,
+    pub contact_stages: Range<usize>,
+    pub contact_blocks: Range<usize>,
+    /// How many of those have one point to a contact.
+    pub lone_blocks: usize,
+    pub joint_stages: Range<usize>,
+    pub joint_blocks: Range<usize>,
+}
+
+impl Batch {
+    pub fn rows(&self) -> usize {
+        self.bodies.len() + self.guests.len()
+    }
+}
+
+/// Blocks of one kind that share no dynamic body. Those of contacts are full, but for the last.
+#[derive(Clone)]
+pub(crate) struct Stage {
+    /// Counted from the batch's first.
+    pub blocks: Range<usize>,
+    /// How many of the batch's blocks of this kind come before.
+    pub stored_at: usize,
+    /// Its contacts have one point each.
+    pub lone: bool,
+}
+
+/// What the plan knows of one body.
+#[derive(Clone, Copy, Default)]
+struct Seat {
+    /// While islands are found, the parent in the union-find forest. Then the island.
+    island: u32,
+    /// While islands are found, the constraints counted here. Then the batch.
+    batch: u32,
+    /// While islands are found, flags for the island. Then the row in the batch.
+    row: u32,
+}
+
+#[derive(Default)]
+pub(crate) struct Plan {
+    /// The graph's revision and the world's substeps and budget that this is the plan for.
+    made_for: Option<[u32; 3]>,
+    pub islands: Vec<Island>,
+    pub batches: Vec<Batch>,
+    /// The awake kinematic bodies. Other batches read them, so they move last.
+    pub kinematic: Batch,
+    pub slots: Vec<u32>,
+    pub guests: Vec<u32>,
+    pub contact_stages: Vec<Stage>,
+    pub contact_lanes: Vec<ContactLanes>,
+    pub joint_stages: Vec<Stage>,
+    pub joint_lanes: Vec<JointLanes>,
+
+    seats: Vec<Seat>,
+    awake_bodies: Vec<u32>,
+    awake_contacts: Vec<(u32, Link)>,
+    /// By colour, layout and id, as of `joints_sorted_for`.
+    awake_joints: Vec<u32>,
+    joints_sorted_for: Option<u32>,
+    joints_by_batch: Vec<u32>,
+    cursors: Vec<u32>,
+    crowded: Vec<contacts::Crowded>,
+    /// By slot, the overflow's rounds that the body has been in, against other bodies and against supports.
+    rounds: Vec<[u32; 2]>,
+}
+
+impl Plan {
+    /// For when the state has been replaced.
+    pub fn forget(&mut self) {
+        (self.made_for, self.joints_sorted_for) = (None, None);
+    }
+
+    pub fn update(&mut self, state: &State, settings: &SolveSettings) {
+        if self.made_for.replace([state.revision, settings.substeps, settings.substep_budget]) != self.made_for {
+            self.list_awake(state);
+            self.find_islands(state, settings);
+            self.form_batches(state, settings.substeps);
+            self.pack_contacts();
+            self.pack_joints(state);
+            self.seat_guests();
+            assert!(!drystone_geom::DEBUG_CHECKS || self.validate());
+        }
+    }
+
+    /// The island of an awake dynamic body.
+    pub fn island_of(&self, slot: u32) -> usize {
+        self.seats[slot as usize].island as usize
+    }
+
+    fn list_awake(&mut self, state: &State) {
+        state.bodies.awake.list_into(&mut self.awake_bodies);
+        self.awake_contacts.clear();
+        make_room(&mut self.awake_contacts, state.contacts.awake.len());
+        state.contacts.awake.for_each(|id| self.awake_contacts.push((id, state.contacts.links[id as usize])));
+        let joints = &state.joints;
+        if self.joints_sorted_for.replace(joints.revision) != self.joints_sorted_for {
+            joints.awake.list_into(&mut self.awake_joints);
+            self.awake_joints.sort_unstable_by_key(|&id| (joints.links[id as usize].colour, joints.layout_of(id), id));
+        }
+    }
+
+    /// Whether every row is in its batch and no stage writes one twice, which threads rely on.
+    fn validate(&self) -> bool {
+        let check = |batch: &Batch, stages: &[Stage], ends: &dyn Fn(usize) -> crate::batch::Ends| {
+            stages.iter().all(|stage| {
+                let rows = || stage.blocks.clone().map(ends).flat_map(|ends| ends[0].into_iter().chain(ends[1]));
+                // Rows are marked a window at a time, on the stack, so that a debug build allocates no more than others.
+                (0..batch.bodies.len()).step_by(1 << 16).all(|window| {
+                    let mut seen = [0_u64; 1 << 10];
+                    let own = window..batch.bodies.len().min(window + (1 << 16));
+                    rows().map(|row| row as usize).all(|row| {
+                        if !own.contains(&row) {
+                            return row < batch.rows();
+                        }
+                        let word = &mut seen[(row - window) / 64];
+                        *word ^= 1 << (row % 64);
+                        *word >> (row % 64) & 1 != 0
+                    })
+                })
+            })
+        };
+        self.batches.iter().all(|batch| {
+            let contacts = |block: usize| self.contact_lanes[batch.contact_blocks.start + block].ends;
+            let joints = |block: usize| self.joint_lanes[batch.joint_blocks.start + block].ends;
+            check(batch, &self.contact_stages[batch.contact_stages.clone()], &contacts)
+                && check(batch, &self.joint_stages[batch.joint_stages.clone()], &joints)
+        })
+    }
+}

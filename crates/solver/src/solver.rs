@@ -1,0 +1,167 @@
+//! A step of all the awake islands.
+
+use std::sync::{Mutex, PoisonError};
+
+use drystone_geom::jobs;
+use drystone_geom::simd::Cpu;
+use glam::Vec3;
+
+use crate::batch::{Findings, Store, Workspace};
+use crate::crew::{Crew, MOST_MEMBERS};
+use crate::load::Booster;
+use crate::plan::{Batch, Plan};
+use crate::{ByteReader, Damaged, Flat, State};
+
+/// An island sleeps when all its bodies have been still for this many seconds.
+const SLEEP_DELAY: f32 = 0.5;
+/// Each thread needs this much work, in constraints times substeps, to be worth waking.
+const WORK_PER_THREAD: u64 = 2000;
+/// A lighter batch has too few blocks in a colour to share.
+const SHARED_WEIGHT: u32 = 1500;
+
+#[derive(Clone, Copy, Debug)]
+pub struct SolveSettings {
+    pub gravity: Vec3,
+    /// In seconds, above 0.
+    pub time_step: f32,
+    /// From 1 to 255.
+    pub substeps: u32,
+    /// Extra substeps, each counted once for every constraint of its island, that loaded islands may share.
+    pub substep_budget: u32,
+    pub max_linear_speed: f32,
+    pub max_angular_speed: f32,
+    pub cpu: Cpu,
+}
+
+/// What happened in a step. Each list is in rising order.
+pub struct Outcome<'a> {
+    /// The contacts whose touch began or ended, with their normal speed before the step.
+    pub flipped: &'a [(u32, f32)],
+    pub broken_joints: &'a [u32],
+    /// The slots that a speed cap acted on.
+    pub capped: &'a [u32],
+    /// The slots whose step was not finite. They have kept their poses.
+    pub not_finite: &'a [u32],
+    pub islands: usize,
+    pub awake_kinematic_bodies: usize,
+}
+
+/// The state, and the memory that steps work in.
+#[derive(Default)]
+pub struct Solver {
+    pub state: State,
+    plan: Plan,
+    /// One for each thread. Only that thread takes the lock.
+    workspaces: Vec<Mutex<Workspace>>,
+    /// The batches that go to a thread whole.
+    whole: Vec<usize>,
+    findings: Findings,
+    booster: Booster,
+}
+
+impl Flat for Solver {
+    fn copy_from(&mut self, source: &Self) {
+        self.plan.forget();
+        self.state.copy_from(&source.state);
+    }
+
+    fn write(&self, out: &mut dyn FnMut(&[u8])) {
+        self.state.write(out);
+    }
+
+    fn read(&mut self, bytes: &mut ByteReader) -> Result<(), Damaged> {
+        self.plan.forget();
+        self.state.read(bytes)
+    }
+}
+
+impl Solver {
+    pub fn step(&mut self, settings: &SolveSettings) {
+        self.plan.update(&self.state, settings);
+        self.booster.foresee(&mut self.state, settings, &mut self.plan);
+        self.plan.update(&self.state, settings);
+        self.run_batches(settings);
+
+        let findings = &mut self.findings;
+        findings.flipped.clear();
+        let lists = [&mut findings.broken_joints, &mut findings.capped, &mut findings.not_finite];
+        lists.into_iter().for_each(Vec::clear);
+        for workspace in &mut self.workspaces {
+            findings.absorb(&mut workspace.get_mut().unwrap_or_else(PoisonError::into_inner).findings);
+        }
+        findings.flipped.sort_unstable_by_key(|flip| flip.0);
+        let lists = [&mut findings.broken_joints, &mut findings.capped, &mut findings.not_finite];
+        lists.into_iter().for_each(|list| list.sort_unstable());
+        findings.flipped.iter().for_each(|flip| self.state.contacts.flip_touching(flip.0));
+        self.booster.adjust(&mut self.state, settings, &mut self.plan, &mut findings.loads);
+    }
+
+    fn run_batches(&mut self, settings: &SolveSettings) {
+        let Self { state, plan, workspaces, whole, .. } = self;
+        let work = |batch: &Batch| u64::from(batch.weight) * u64::from(batch.substeps);
+        let total: u64 = plan.batches.iter().map(work).sum();
+        let wanted = (total / WORK_PER_THREAD).min(MOST_MEMBERS as u64) as usize;
+        let threads = if wanted > 1 { wanted.min(jobs::thread_count()) } else { 1 };
+        let is_shared =
+            |batch: &Batch| threads > 1 && batch.weight >= SHARED_WEIGHT && 4 * work(batch) * threads as u64 > total;
+
+        workspaces.resize_with(workspaces.len().max(threads), Mutex::default);
+        whole.clear();
+        whole.extend((0..plan.batches.len()).filter(|&index| !is_shared(&plan.batches[index])));
+        for (member, workspace) in workspaces[..threads].iter_mut().enumerate() {
+            let workspace = workspace.get_mut().unwrap_or_else(PoisonError::into_inner);
+            let batches = plan.batches.iter().chain([&plan.kinematic]);
+            batches.filter(|batch| member == 0 || !is_shared(batch)).for_each(|batch| workspace.fit(batch));
+        }
+
+        let (plan, workspaces) = (&*plan, &*workspaces);
+        Crew::gather(threads, |crew| {
+            let store = Store::new(state);
+            let run = |member: usize, batch: &Batch, crew: Crew| {
+                workspaces[member]
+                    .lock()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .run(store, settings, plan, batch, crew);
+            };
+            plan.batches.iter().filter(|batch| is_shared(batch)).for_each(|batch| run(0, batch, crew));
+            crew.share(whole, 1, |member, _, indices| {
+                indices.iter().for_each(|&index| run(member, &plan.batches[index], Crew::ALONE));
+            });
+            if !plan.kinematic.bodies.is_empty() {
+                run(0, &plan.kinematic, crew);
+            }
+        });
+    }
+
+    /// Of the last step.
+    #[inline]
+    pub fn outcome(&self) -> Outcome<'_> {
+        Outcome {
+            flipped: &self.findings.flipped,
+            broken_joints: &self.findings.broken_joints,
+            capped: &self.findings.capped,
+            not_finite: &self.findings.not_finite,
+            islands: self.plan.islands.len(),
+            awake_kinematic_bodies: self.plan.kinematic.bodies.len(),
+        }
+    }
+
+    /// The most that an island took in the last step.
+    pub fn most_substeps(&self) -> u32 {
+        self.plan.batches.iter().map(|batch| batch.substeps).max().unwrap_or(0)
+    }
+
+    /// Appends the slots of every island that the last step found ready to sleep, and of the kinematic bodies at rest.
+    pub fn find_sleepers(&self, sleepers: &mut Vec<u32>) {
+        for island in self.plan.islands.iter().filter(|island| !island.carried) {
+            // Nothing would stop a slow motor, or a body that drifts in space, so they must be far stiller.
+            let timer = usize::from(island.motorised || island.constraints == 0);
+            let slots = &self.plan.slots[island.bodies.clone()];
+            if slots.iter().all(|&slot| self.state.bodies.places[slot as usize].rest[timer] >= SLEEP_DELAY) {
+                sleepers.extend_from_slice(slots);
+            }
+        }
+        let kinematic = self.plan.slots[self.plan.kinematic.bodies.clone()].iter();
+        sleepers.extend(kinematic.filter(|&&slot| self.state.bodies.velocity(slot) == (Vec3::ZERO, Vec3::ZERO)));
+    }
+}

@@ -1,0 +1,138 @@
+//! State as flat arrays of plain data, which can be copied, hashed and stored without knowing what it means.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::body::Bodies;
+use crate::contact::Contacts;
+use crate::ids::IdSet;
+use crate::joint::Joints;
+
+/// Stored bytes ended too soon.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Damaged;
+
+/// The unread rest of what [`Flat::write`] wrote.
+pub struct ByteReader<'a>(pub &'a [u8]);
+
+impl<'a> ByteReader<'a> {
+    pub fn take(&mut self, length: usize) -> Result<&'a [u8], Damaged> {
+        let (taken, rest) = self.0.split_at_checked(length).ok_or(Damaged)?;
+        self.0 = rest;
+        Ok(taken)
+    }
+
+    pub fn value<T: Pod>(&mut self) -> Result<T, Damaged> {
+        Ok(bytemuck::pod_read_unaligned(self.take(size_of::<T>())?))
+    }
+}
+
+/// A part of the state.
+pub trait Flat {
+    /// Becomes equal to `source`, in the memory that it already has.
+    fn copy_from(&mut self, source: &Self);
+    /// Hands out all of its bytes.
+    fn write(&self, out: &mut dyn FnMut(&[u8]));
+    /// Becomes what `write` wrote.
+    fn read(&mut self, bytes: &mut ByteReader) -> Result<(), Damaged>;
+}
+
+impl<T: Pod> Flat for Vec<T> {
+    fn copy_from(&mut self, source: &Self) {
+        self.clear();
+        self.extend_from_slice(source);
+    }
+
+    fn write(&self, out: &mut dyn FnMut(&[u8])) {
+        (self.len() as u32).write(out);
+        out(bytemuck::cast_slice(self));
+    }
+
+    fn read(&mut self, bytes: &mut ByteReader) -> Result<(), Damaged> {
+        let length = (bytes.value::<u32>()? as usize).checked_mul(size_of::<T>()).ok_or(Damaged)?;
+        *self = bytes.take(length)?.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect();
+        Ok(())
+    }
+}
+
+impl Flat for u32 {
+    fn copy_from(&mut self, source: &Self) {
+        *self = *source;
+    }
+
+    fn write(&self, out: &mut dyn FnMut(&[u8])) {
+        out(bytemuck::bytes_of(self));
+    }
+
+    fn read(&mut self, bytes: &mut ByteReader) -> Result<(), Damaged> {
+        *self = bytes.value()?;
+        Ok(())
+    }
+}
+
+/// Implements [`Flat`] for a struct from the list of all its fields.
+#[macro_export]
+macro_rules! flat_fields {
+    ($name:ty: $($field:ident),+ $(,)?) => {
+        impl $crate::Flat for $name {
+            fn copy_from(&mut self, source: &Self) {
+                let Self { $($field),+ } = self;
+                $($crate::Flat::copy_from($field, &source.$field);)+
+            }
+
+            fn write(&self, out: &mut dyn FnMut(&[u8])) {
+                $($crate::Flat::write(&self.$field, out);)+
+            }
+
+            fn read(&mut self, bytes: &mut $crate::ByteReader) -> Result<(), $crate::Damaged> {
+                $($crate::Flat::read(&mut self.$field, bytes)?;)+
+                Ok(())
+            }
+        }
+    };
+}
+
+/// All that the solver keeps from one step to the next.
+#[derive(Default)]
+pub struct State {
+    pub bodies: Bodies,
+    pub contacts: Contacts,
+    pub(crate) joints: Joints,
+    /// Goes up with each change to the graph of awake bodies and constraints.
+    pub(crate) revision: u32,
+    /// The ends of new constraints that may be about to carry a heavy load, the lighter first.
+    pub(crate) newcomers: Vec<[u32; 2]>,
+    /// The slots that have lost a constraint with a heavy load. The forces that balanced it would now fling them, so
+    /// the caller has their other constraints forget those before the next step.
+    pub unloaded: IdSet,
+}
+
+flat_fields!(State: bodies, contacts, joints, revision, newcomers, unloaded);
+
+impl State {
+    pub(crate) fn graph_changed(&mut self) {
+        self.revision = self.revision.wrapping_add(1);
+    }
+}
+
+/// Makes room for more items. These arrays are most of a world's memory, so they grow by a fifth and not the usual
+/// double.
+#[inline]
+pub fn make_room<T>(items: &mut Vec<T>, more: usize) {
+    if items.capacity() - items.len() < more {
+        let capacity = items.capacity() + items.capacity() / 5 + 8;
+        items.reserve_exact(more.max(capacity - items.len()));
+    }
+}
+
+/// Writes an item, first growing with zeroed ones if its id is past the end.
+#[inline]
+pub fn put<T: Zeroable>(items: &mut Vec<T>, id: u32, item: T) {
+    match items.get_mut(id as usize) {
+        Some(place) => *place = item,
+        None => {
+            make_room(items, id as usize + 1 - items.len());
+            items.resize_with(id as usize, T::zeroed);
+            items.push(item);
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! A body's mass, centre and inertia, from its colliders and what was set outright.
+
+use drystone_geom::math::{self, Bounded};
+use drystone_geom::{Aabb, MassProperties};
+use glam::{Mat3, Quat, Vec3};
+
+use super::BodyRecord;
+use crate::BodyKind;
+use crate::desc::check::{MAX_MAGNITUDE, MIN_MAGNITUDE};
+use crate::sim::{BodyParams, BodyProperties, Mobility};
+use crate::state::State;
+
+/// A body with nothing to weigh is taken as a ball of 1 kg, a metre across.
+const NOTHING_TO_WEIGH: MassProperties =
+    MassProperties { mass: 1.0, center: Vec3::ZERO, inertia: Mat3::from_diagonal(Vec3::splat(0.1)) };
+/// A computed moment under this share of the largest is rounding error, and may even be negative.
+const LEAST_MOMENT_SHARE: f32 = 1e-7;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Weight {
+    pub mass: f32,
+    /// In the body's frame, after its scale.
+    pub center: Vec3,
+    pub moments: Vec3,
+    pub axes: Quat,
+}
+
+/// What the simulation needs to know of a body, and its mass.
+pub(crate) type Weighing = (BodyParams, f32);
+
+impl Weight {
+    /// The inertia tensor in the body's frame. An infinite moment makes each entry that it reaches infinite.
+    pub fn tensor(&self) -> Mat3 {
+        let axes = math::rotation_matrix(self.axes);
+        let turned = |moments| (axes * Mat3::from_diagonal(moments) * axes.transpose()).to_cols_array();
+        let is_finite = self.moments.cmplt(Vec3::INFINITY);
+        let finite = turned(Vec3::select(is_finite, self.moments, Vec3::ZERO));
+        let infinite = turned(Vec3::select(is_finite, Vec3::ZERO, Vec3::ONE));
+        let entry = |at: usize| if infinite[at].abs() > 1e-6 { infinite[at] * f32::INFINITY } else { finite[at] };
+        Mat3::from_cols_array(&std::array::from_fn(entry))
+    }
+}
+
+impl State {
+    pub fn weigh(&self, body: u32) -> Weight {
+        self.weight_of(&self.bodies[body])
+    }
+
+    fn weight_of(&self, record: &BodyRecord) -> Weight {
+        let setup = &record.setup;
+        let given_center = setup.center_of_mass.map(|center| center * record.scale);
+        if !record.is_dynamic() {
+            let center = given_center.unwrap_or(Vec3::ZERO);
+            return Weight { mass: f32::INFINITY, center, moments: Vec3::INFINITY, axes: Quat::IDENTITY };
+        }
+        let solid = self.solid_of(record);
+        let in_range = |value: f32| value.at_least(MIN_MAGNITUDE).at_most(MAX_MAGNITUDE);
+        let mass = setup.mass.unwrap_or(in_range(solid.mass));
+        let (moments, axes) = setup.inertia.map(|moments| (moments, setup.inertia_rotation)).unwrap_or_else(|| {
+            let (moments, axes) = solid.principal_axes();
+            let factor = if mass.is_finite() { mass / solid.mass } else { 1.0 };
+            let least = moments.max_element() * LEAST_MOMENT_SHARE;
+            (moments.map(|moment| in_range(moment.at_least(least) * factor)), axes)
+        });
+        Weight { mass, center: given_center.unwrap_or(solid.center), moments, axes }
+    }
+
+    /// What density alone gives.
+    fn solid_of(&self, record: &BodyRecord) -> MassProperties {
+        let density = record.setup.density.unwrap_or(self.settings.density);
+        let solid: MassProperties = match &record.setup.weighed_from {
+            Some(solid) => stretched(solid, record.scale).scaled_density(density),
+            None => (record.colliders.iter().map(|&collider| &self.colliders[collider]))
+                .filter(|collider| collider.setup.enabled && !collider.is_sensor(&record.setup))
+                .map(|collider| {
+                    let solid = collider.fitted.mass_properties().transformed(&collider.fitted_pose(record.scale));
+                    solid.scaled_density(collider.setup.density.unwrap_or(density))
+                })
+                .sum(),
+        };
+        let is_sound = solid.mass.is_normal() && solid.center.is_finite() && solid.inertia.is_finite();
+        if is_sound { solid } else { NOTHING_TO_WEIGH }
+    }
+
+    /// The largest full extent of its solid colliders together.
+    fn size_of(&self, record: &BodyRecord) -> f32 {
+        let bounds = (record.colliders.iter().map(|&collider| &self.colliders[collider]))
+            .filter(|collider| collider.setup.enabled && !collider.is_sensor(&record.setup))
+            .map(|collider| collider.fitted.bounds_at(&collider.fitted_pose(record.scale).into()))
+            .fold(Aabb::EMPTY, |all, one| all.union(&one));
+        if bounds.is_empty() { 0.0 } else { bounds.size().max_element() }
+    }
+
+    pub fn body_params(&self, body: u32) -> Weighing {
+        self.params_of(&self.bodies[body])
+    }
+
+    pub(super) fn params_of(&self, record: &BodyRecord) -> Weighing {
+        let (setup, weight) = (&record.setup, self.weight_of(record));
+        let unmoved = BodyParams { local_center: weight.center, ..BodyParams::default() };
+        let mobility = match setup.kind {
+            BodyKind::Static => return (unmoved, weight.mass),
+            BodyKind::Kinematic => Mobility::Kinematic,
+            BodyKind::Dynamic => Mobility::Dynamic,
+        };
+        let properties = BodyProperties {
+            inverse_mass: 1.0 / weight.mass,
+            inverse_inertia: Vec3::ONE / weight.moments,
+            principal_axes: weight.axes,
+            gravity_scale: setup.gravity_scale,
+            linear_damping: setup.linear_damping,
+            angular_damping: setup.angular_damping,
+            locked_linear: setup.lock_translation,
+            locked_angular: setup.lock_rotation,
+            size: self.size_of(record),
+            least_substeps: setup.minimum_substeps as u8,
+            never_sleeps: !setup.can_sleep,
+        };
+        (BodyParams { mobility, properties, bullet: setup.bullet, ..unmoved }, weight.mass)
+    }
+}
+
+/// The same solid, scaled along the axes.
+fn stretched(solid: &MassProperties, scale: Vec3) -> MassProperties {
+    let trace = |matrix: Mat3| matrix.x_axis.x + matrix.y_axis.y + matrix.z_axis.z;
+    let growth = scale.element_product().abs();
+    let stretch = Mat3::from_diagonal(scale);
+    let second_moments = Mat3::IDENTITY * (0.5 * trace(solid.inertia)) - solid.inertia;
+    let second_moments = stretch * second_moments * stretch * growth;
+    let inertia = Mat3::IDENTITY * trace(second_moments) - second_moments;
+    MassProperties { mass: solid.mass * growth, center: solid.center * scale, inertia }
+}

@@ -1,0 +1,103 @@
+//! Characters as a [`WorldDesc`](crate::WorldDesc) carries them from one world to another.
+
+use glam::Vec3;
+
+use super::{Character, Tuning};
+use crate::desc::check;
+use crate::handle::Handle;
+use crate::state::State;
+use crate::{BodyId, ColliderHandle, Error, World};
+
+/// What a character has besides its body.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct SavedCharacter {
+    pub body: BodyId,
+    /// The place among its body's colliders of the one that it walks with. Past the last if that has been removed.
+    pub collider: u32,
+    pub up: Vec3,
+    pub skin: f32,
+    pub step_height: f32,
+    pub slope_limit: f32,
+    pub snap_distance: f32,
+    pub gravity_scale: f32,
+    pub mass: f32,
+    pub push_force: f32,
+    pub wish_velocity: Vec3,
+    pub momentum: Vec3,
+    pub velocity: Vec3,
+    /// Whether it is in the air, though it may touch the ground that it has just jumped from.
+    pub airborne: bool,
+}
+
+impl SavedCharacter {
+    pub fn new(body: BodyId, tuning: Tuning) -> Self {
+        let Tuning { up, skin, step_height, slope_limit, snap_distance, gravity_scale, mass, push_force } = tuning;
+        let [wish_velocity, momentum, velocity] = [Vec3::ZERO; 3];
+        Self {
+            body,
+            collider: 0,
+            up,
+            skin,
+            step_height,
+            slope_limit,
+            snap_distance,
+            gravity_scale,
+            mass,
+            push_force,
+            wish_velocity,
+            momentum,
+            velocity,
+            airborne: false,
+        }
+    }
+}
+
+impl State {
+    /// With their bodies named by handle.
+    pub fn saved_characters(&self) -> Vec<SavedCharacter> {
+        let saved = |character: &Character| {
+            let colliders = self.bodies[character.body.slot()].colliders.iter();
+            SavedCharacter {
+                collider: colliders.take_while(|&&slot| self.colliders.handle(slot) != character.collider).count()
+                    as u32,
+                wish_velocity: character.wish,
+                momentum: character.momentum,
+                velocity: character.velocity,
+                airborne: character.ground.is_none(),
+                ..SavedCharacter::new(character.body.into(), character.tuning)
+            }
+        };
+        self.characters.iter().map(saved).collect()
+    }
+}
+
+impl World {
+    /// Makes the body in a slot a character.
+    pub(crate) fn load_character(&mut self, saved: &SavedCharacter, slot: u32) -> Result<(), Error> {
+        let &SavedCharacter {
+            up, skin, step_height, slope_limit, snap_distance, gravity_scale, mass, push_force, ..
+        } = saved;
+        let tuning =
+            Tuning { up, skin, step_height, slope_limit, snap_distance, gravity_scale, mass, push_force }.checked()?;
+        let (wish, momentum) =
+            (check::vector("wishVelocity", saved.wish_velocity)?, check::vector("momentum", saved.momentum)?);
+        let (velocity, body) = (check::vector("velocity", saved.velocity)?, self.state.bodies.handle(slot));
+        if self.character_of(body).is_some() {
+            return Err(Error::invalid("body", "is already another character's"));
+        }
+
+        let state = &mut self.state;
+        let colliders = &state.bodies[slot].colliders;
+        let wanted = format!("the place of one of its body's {} colliders", colliders.len());
+        check::require("collider", saved.collider, saved.collider as usize <= colliders.len(), wanted)?;
+        let collider = colliders
+            .get(saved.collider as usize)
+            .map_or(ColliderHandle::from_bits(0), |&at| state.colliders.handle(at));
+        let index = state.insert_character(body, collider, tuning);
+        state.displace_character(index, None, &mut self.character_scratch);
+        let character = &mut state.characters[index];
+        (character.wish, character.momentum, character.velocity) = (wish, momentum, velocity);
+        character.ground = character.ground.filter(|_| !saved.airborne);
+        Ok(())
+    }
+}

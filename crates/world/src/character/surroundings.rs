@@ -1,0 +1,351 @@
+//! What is near a character, and how far it can move among it.
+//!
+//! Everything here is in the world's axes, measured from where the character starts its move.
+
+use drystone_broadphase::{Activities, ProxyFilter};
+use drystone_geom::math::Bounded;
+use drystone_geom::{
+    Aabb, Convex, Core, Facet, NarrowPhase, PairCache, Pose, Ray, SupportMap, Transform, Triangle, proximity,
+};
+use drystone_shapes::query::{Piece, for_each_piece};
+use glam::{DVec3, Vec3};
+use smallvec::SmallVec;
+
+use crate::sim::{Mobility, Sim};
+
+/// A move may sink this part of the way into the skin without being blocked, so that it does not catch on seams.
+const SLACK: f32 = 0.05;
+/// Surfaces within this many skins are touched.
+const TOUCHING: f32 = 1.15;
+/// A move along a surface may head into it by this much, in radians.
+const GRAZING: f32 = 1e-4;
+const MAX_ADVANCES: usize = 24;
+
+/// What a piece belongs to.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Source {
+    pub collider: u32,
+    pub body: u32,
+    pub mobility: Mobility,
+    pub part: u32,
+    pub triangle: Option<u32>,
+    pub material: Option<u8>,
+}
+
+/// Where the character is nearest to a piece.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Contact {
+    /// Toward the character.
+    pub normal: Vec3,
+    /// On the piece.
+    pub point: Vec3,
+    pub separation: f32,
+    pub source: Source,
+}
+
+pub(super) type Contacts = SmallVec<[Contact; 8]>;
+
+enum Solid {
+    /// With its place, and the character's place in its frame when at the start.
+    Convex(Convex, Transform, Transform),
+    Triangle(Facet, bool),
+    /// The half-space under the obstacle's first contact.
+    Plane,
+}
+
+struct Obstacle {
+    solid: Solid,
+    /// Where the character's origin must be to touch it.
+    bounds: Aabb,
+    /// The last contact, with the character at `seen_from`. The piece is convex, so wherever the character goes, it
+    /// is at least as far from the piece as from this contact's plane.
+    known: Contact,
+    seen_from: Vec3,
+    /// Whether `known` is more than such a plane.
+    exact: bool,
+}
+
+/// The memory that moves reuse.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    obstacles: Vec<Obstacle>,
+    colliders: Vec<u32>,
+    narrow: NarrowPhase,
+}
+
+/// The character's shape.
+pub(super) struct Figure<'a> {
+    pub convex: &'a Convex,
+    /// At the start.
+    pub place: Transform,
+    pub bounds: Aabb,
+}
+
+impl<'a> Figure<'a> {
+    pub fn new(convex: &'a Convex, place: Transform) -> Self {
+        Self { convex, place, bounds: convex.bounds_at(&place) }
+    }
+
+    /// Its farthest point along a direction.
+    pub fn support(&self, direction: Vec3) -> Vec3 {
+        self.place.point(self.convex.support(self.place.inverse_vector(direction)))
+    }
+
+    /// How far it reaches along a unit direction.
+    #[inline]
+    pub fn extent(&self, direction: Vec3) -> f32 {
+        self.place.origin.dot(direction) + self.convex.extent(self.place.inverse_vector(direction))
+    }
+}
+
+pub(super) struct Surroundings<'a> {
+    sim: &'a Sim,
+    pub figure: Figure<'a>,
+    origin: DVec3,
+    filter: ProxyFilter,
+    pub skin: f32,
+    /// The positions of the character for which the obstacles are complete.
+    covered: Aabb,
+    scratch: &'a mut Scratch,
+}
+
+impl<'a> Surroundings<'a> {
+    pub fn new(
+        sim: &'a Sim,
+        figure: Figure<'a>,
+        origin: DVec3,
+        filter: ProxyFilter,
+        skin: f32,
+        scratch: &'a mut Scratch,
+    ) -> Self {
+        scratch.obstacles.clear();
+        Self { sim, figure, origin, filter, skin, covered: Aabb::EMPTY, scratch }
+    }
+
+    pub fn slack(&self) -> f32 {
+        SLACK * self.skin
+    }
+
+    /// Makes sure of having all that the character can touch from these positions.
+    #[inline]
+    pub fn cover(&mut self, positions: Aabb) {
+        if !self.covered.contains(&positions) {
+            self.covered = self.covered.union(&positions.grown(self.skin));
+            self.gather();
+        }
+    }
+
+    fn gather(&mut self) {
+        let Self { sim, ref figure, origin, ref filter, covered, .. } = *self;
+        let Scratch { obstacles, colliders, .. } = &mut *self.scratch;
+        let own = figure.bounds.grown(TOUCHING * self.skin);
+        let region = Aabb::new(covered.min + own.min, covered.max + own.max);
+        colliders.clear();
+        obstacles.clear();
+        sim.broad_phase()
+            .for_each_overlap(&region.translated_f64(origin), Activities::ALL, |found| colliders.push(found));
+        colliders.sort_unstable();
+        for &collider in colliders.iter() {
+            let params = sim.collider(collider);
+            let body = params.filter.owner;
+            if params.sensor || !filter.accepts(&params.filter) || sim.are_excluded(filter.owner, body) {
+                continue;
+            }
+            let (pose, mobility) = (sim.collider_pose(collider), sim.mobility_of(body));
+            let place = Pose::new((pose.position - origin).as_vec3(), pose.rotation).into();
+            for_each_piece(&params.shape, &place, &region, |piece, part, place| {
+                let mut source = Source { collider, body, mobility, part, triangle: None, material: None };
+                // A plane that the piece lies under, as a normal and a point.
+                let (solid, bounds, normal, point) = match piece {
+                    Piece::Convex(convex) => {
+                        let solid = Solid::Convex(convex.clone(), *place, place.inverse() * figure.place);
+                        (solid, convex.bounds_at(place), Vec3::ZERO, Vec3::ZERO)
+                    }
+                    Piece::Triangle(triangle) => {
+                        (source.triangle, source.material) = (Some(triangle.id), triangle.material);
+                        let (normal, moved) = (place.vector(triangle.normal()), triangle.transformed(place));
+                        let solid = Solid::Triangle(Facet { vertices: moved.vertices, normal }, triangle.double_sided);
+                        (solid, moved.bounds(), normal, moved.vertices[0])
+                    }
+                    Piece::Plane => (Solid::Plane, region, place.basis.y_axis, place.origin),
+                };
+                let separation =
+                    if normal == Vec3::ZERO { f32::MIN } else { -figure.extent(-normal) - normal.dot(point) };
+                let (bounds, known) = (
+                    Aabb::new(bounds.min - own.max, bounds.max - own.min),
+                    Contact { normal, point, separation, source },
+                );
+                if bounds.overlaps(&covered) {
+                    obstacles.push(Obstacle { solid, bounds, known, seen_from: Vec3::ZERO, exact: false });
+                }
+            });
+        }
+    }
+
+    /// What blocks a straight move, and the part of the move that brings the character to a skin from it. `passed` is a
+    /// body that blocks nothing.
+    pub fn sweep(&mut self, from: Vec3, motion: Vec3, passed: Option<u32>) -> Option<(f32, Contact)> {
+        let (mut reach, mut blocker) = (motion.length(), None);
+        if !(reach > 0.0) {
+            return None;
+        }
+        let (length, direction, path) = (reach, motion / reach, Aabb::new(from, from).swept(motion));
+        let (deepest, tolerance) = (self.skin - self.slack(), 0.25 * self.slack());
+        self.cover(path);
+        let Scratch { obstacles, narrow, .. } = &mut *self.scratch;
+        for obstacle in obstacles.iter_mut() {
+            if !obstacle.bounds.overlaps(&path)
+                || Some(obstacle.known.source.body) == passed
+                || obstacle.faces_away(&self.figure, from)
+            {
+                continue;
+            }
+            // Newton's method on a convex distance, which never overshoots.
+            let mut distance = 0.0;
+            for advance in 0..=MAX_ADVANCES {
+                let at = from + direction * distance;
+                if advance > 0 {
+                    obstacle.measure(&self.figure, at, narrow);
+                }
+                let (room, closing) = (obstacle.least_separation(at) - deepest, -obstacle.known.normal.dot(direction));
+                if advance == 0 && room <= 0.0 {
+                    continue;
+                } else if closing <= GRAZING {
+                    break;
+                } else if advance > 0 && (room <= tolerance || advance == MAX_ADVANCES) {
+                    // With what is left within the tolerance, so that a face comes before its neighbour's edge.
+                    let arrival = distance + room.at_least(0.0) / closing;
+                    if arrival < reach || blocker.is_none() {
+                        (reach, blocker) = (arrival.at_most(length), Some((distance, obstacle.known)));
+                    }
+                    break;
+                }
+                distance += room / closing;
+                if distance > reach {
+                    break;
+                }
+            }
+        }
+        blocker.map(|(distance, contact): (f32, Contact)| {
+            let distance = distance - (self.skin - contact.separation) / -contact.normal.dot(direction);
+            (if distance > 0.1 * tolerance { distance / length } else { 0.0 }, contact)
+        })
+    }
+
+    /// What the character touches at a position, nearest first.
+    pub fn contacts(&mut self, at: Vec3) -> Contacts {
+        self.contacts_within(at, TOUCHING * self.skin)
+    }
+
+    /// What it is closer to than a distance of no more than about the skin, nearest first.
+    pub fn contacts_within(&mut self, at: Vec3, distance: f32) -> Contacts {
+        let (here, mut found) = (Aabb::new(at, at), Contacts::new());
+        self.cover(here);
+        let Scratch { obstacles, narrow, .. } = &mut *self.scratch;
+        for obstacle in obstacles.iter_mut() {
+            if obstacle.bounds.overlaps(&here)
+                && obstacle.least_separation(at) < distance
+                && !obstacle.faces_away(&self.figure, at)
+            {
+                obstacle.measure(&self.figure, at, narrow);
+                if obstacle.known.separation < distance {
+                    found.insert(
+                        found.partition_point(|other| other.separation <= obstacle.known.separation),
+                        obstacle.known,
+                    );
+                }
+            }
+        }
+        // The edge of the next tile in a floor is near too, with a tilted normal. It lies in the nearer contact's plane.
+        let mut real = Contacts::new();
+        for contact in found {
+            let hides = |nearer: &Contact| {
+                nearer.normal.dot(contact.normal) > 0.85
+                    && nearer.normal.dot(contact.point - nearer.point) <= self.slack()
+            };
+            if !real.iter().any(hides) {
+                real.push(contact);
+            }
+        }
+        real
+    }
+
+    /// How far a ray goes, if it hits something, and the normal there.
+    pub fn probe(&mut self, origin: Vec3, direction: Vec3, maximum_distance: f32) -> Option<(f32, Vec3)> {
+        let (mut ray, mut normal) = (Ray { origin, direction, maximum_distance }, None);
+        let (path, own) = (Aabb::new(origin, origin).swept(direction * maximum_distance), self.figure.bounds);
+        let (low, high) = (path.min - own.min, path.max - own.max);
+        self.cover(Aabb::new(low.min(self.covered.min), high.max(self.covered.max)));
+        for obstacle in &self.scratch.obstacles {
+            let hit = match &obstacle.solid {
+                Solid::Convex(convex, place, _) => {
+                    convex.cast_ray(&ray.in_frame(place)).map(|hit| (hit.distance, place.vector(hit.normal)))
+                }
+                Solid::Triangle(facet, double_sided) => {
+                    let mut triangle = Triangle::new(facet.vertices);
+                    triangle.double_sided = *double_sided;
+                    triangle.cast_ray(&ray).map(|hit| (hit.distance, hit.normal))
+                }
+                Solid::Plane => {
+                    let Contact { normal, point, .. } = obstacle.known;
+                    let (height, closing) = (normal.dot(origin - point).at_least(0.0), -normal.dot(direction));
+                    (closing > 0.0 && height <= closing * ray.maximum_distance).then_some((height / closing, normal))
+                }
+            };
+            if let Some(hit) = hit {
+                (ray.maximum_distance, normal) = (hit.0, Some(hit.1));
+            }
+        }
+        normal.map(|normal| (ray.maximum_distance, normal))
+    }
+}
+
+impl Obstacle {
+    #[inline]
+    fn least_separation(&self, at: Vec3) -> f32 {
+        self.known.separation + self.known.normal.dot(at - self.seen_from)
+    }
+
+    /// Whether it is a one-sided triangle that the middle of the character is behind.
+    #[inline]
+    fn faces_away(&self, figure: &Figure, at: Vec3) -> bool {
+        matches!(&self.solid, Solid::Triangle(facet, false) if facet.normal.dot(at + figure.bounds.center() - facet.vertices[0]) < 0.0)
+    }
+
+    #[inline]
+    fn measure(&mut self, figure: &Figure, at: Vec3, narrow: &mut NarrowPhase) {
+        if self.exact && at == self.seen_from {
+            return;
+        }
+        let (normal, point, separation) = match &self.solid {
+            Solid::Convex(convex, place, start) => {
+                let own = Transform { origin: start.origin + place.inverse_vector(at), ..*start };
+                // The quick test of two boxes gives no points.
+                let (normal, point, separation) = if matches!(figure.convex.core(), Core::Box { .. }) {
+                    let found = proximity(convex, figure.convex, &own);
+                    (found.normal, found.points[0], found.separation)
+                } else {
+                    let touch = narrow.touch(convex, figure.convex, &own, f32::INFINITY, &mut PairCache::default());
+                    (touch.normal, touch.points[0] + touch.normal * convex.radius(), touch.separation)
+                };
+                (place.vector(normal), place.point(point), separation)
+            }
+            Solid::Triangle(facet, double_sided) => {
+                let own = Transform { origin: figure.place.origin + at, ..figure.place };
+                let mut touch = narrow.facet_touch(facet, figure.convex, &own, f32::INFINITY);
+                // The way out of a one-sided surface is to its front.
+                if !double_sided && touch.separation < 0.0 && touch.normal.dot(facet.normal) < 0.0 {
+                    touch = NarrowPhase::plane_touch(facet, figure.convex, &own);
+                }
+                // Just beside an edge, rounding would make a level floor slope.
+                let normal = if touch.normal.dot(facet.normal) > 0.999_999 { facet.normal } else { touch.normal };
+                (normal, touch.points[0], touch.separation)
+            }
+            Solid::Plane => {
+                let (normal, separation) = (self.known.normal, self.least_separation(at));
+                (normal, at + figure.support(-normal) - normal * separation, separation)
+            }
+        };
+        (self.known, self.seen_from, self.exact) = (Contact { normal, point, separation, ..self.known }, at, true);
+    }
+}

@@ -1,0 +1,69 @@
+use std::collections::BTreeMap;
+
+use drystone_shapes::ShapeDesc;
+
+use super::{BodyDesc, BodyId, JointDesc, Settings};
+use crate::character::SavedCharacter;
+use crate::instances::stored::SetDesc;
+
+/// A whole world as plain data. As JSON it is a world file.
+///
+/// ```
+/// use drystone::prelude::*;
+///
+/// let bob = BodyDesc::dynamic(Shape::sphere(0.2)?).name("bob").position([2.0, 3.0, 0.0]);
+/// let desc = WorldDesc::default().body(bob).joint(JointDesc::rope(Attachment::world([0.0, 3.0, 0.0]), "bob", 2.0));
+/// let world = World::from_desc(&desc)?;
+/// assert_eq!(world.joints().count(), 1);
+/// # Ok::<(), drystone::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct WorldDesc {
+    /// What holds for the whole world.
+    pub settings: Settings,
+    /// Shapes that bodies refer to by name. Each is built once.
+    pub shapes: BTreeMap<String, ShapeDesc>,
+    /// The bodies.
+    pub bodies: Vec<BodyDesc>,
+    /// The joints.
+    pub joints: Vec<JointDesc>,
+    /// Pairs of bodies that never collide.
+    pub excluded_pairs: Vec<[BodyId; 2]>,
+    /// Which bodies are characters, in a world that was saved or read from a file.
+    pub(crate) characters: Vec<SavedCharacter>,
+    /// Which bodies are instances, in a world that was saved.
+    pub(crate) instance_sets: Vec<SetDesc>,
+}
+
+impl WorldDesc {
+    builders!(settings: Settings);
+
+    /// Adds a shape that bodies can refer to by name.
+    #[must_use]
+    pub fn shape(mut self, name: impl Into<String>, shape: ShapeDesc) -> Self {
+        self.shapes.insert(name.into(), shape);
+        self
+    }
+
+    /// Adds a body.
+    #[must_use]
+    pub fn body(mut self, body: BodyDesc) -> Self {
+        self.bodies.push(body);
+        self
+    }
+
+    /// Adds a joint.
+    #[must_use]
+    pub fn joint(mut self, joint: JointDesc) -> Self {
+        self.joints.push(joint);
+        self
+    }
+
+    /// Keeps two bodies from colliding.
+    #[must_use]
+    pub fn exclude_pair(mut self, first: impl Into<BodyId>, second: impl Into<BodyId>) -> Self {
+        self.excluded_pairs.push([first.into(), second.into()]);
+        self
+    }
+}

@@ -1,0 +1,147 @@
+//! What a world reports: events, current contacts and overlaps, and the contacts that it offers to a hook.
+
+mod contact;
+mod event;
+mod hook;
+
+use std::sync::OnceLock;
+
+pub use contact::{Contact, SensorOverlap};
+use drystone_solver::make_room;
+pub use event::{Event, EventKind, Side};
+pub use hook::ContactEdit;
+pub(crate) use hook::{Hook, offer};
+
+use crate::body::BodyRecord;
+use crate::collider::ColliderRecord;
+use crate::sim::{SimEvent, Touch};
+use crate::state::{Slots, State};
+use crate::{BodyHandle, ColliderHandle, World};
+
+/// The events of the last call that stepped.
+#[derive(Clone, Default)]
+pub(crate) struct EventLog {
+    list: Vec<Event>,
+    /// Each body with the place of each of its events, sorted. It is made when first asked for.
+    by_body: OnceLock<Vec<(BodyHandle, u32)>>,
+}
+
+impl EventLog {
+    pub fn clear(&mut self) {
+        self.list.clear();
+        self.by_body.take();
+    }
+
+    /// Takes the pending events, and then the simulation's.
+    pub fn take_from(&mut self, state: &mut State) {
+        self.list.append(&mut state.pending);
+        state.name_events(&mut self.list);
+        self.by_body.take();
+    }
+}
+
+/// Turns the simulation's indices into handles and user data.
+#[derive(Clone, Copy)]
+pub(crate) struct Names<'a> {
+    pub bodies: &'a Slots<BodyHandle, BodyRecord>,
+    pub colliders: &'a Slots<ColliderHandle, ColliderRecord>,
+}
+
+impl Names<'_> {
+    #[inline]
+    pub fn side(&self, collider: u32, part: Option<u32>) -> Side {
+        let record = &self.colliders[collider];
+        let body_user_data = self.bodies[record.body].user_data;
+        Side {
+            body: self.bodies.handle(record.body),
+            collider: self.colliders.handle(collider),
+            user_data: record.setup.user_data.unwrap_or(body_user_data),
+            body_user_data,
+            sub_shape: part.and_then(|key| record.fitted.sub_shape_of(key)),
+        }
+    }
+
+    #[inline]
+    pub fn sides(&self, touch: &Touch) -> (Side, Side) {
+        (self.side(touch.colliders[0], Some(touch.parts[0])), self.side(touch.colliders[1], Some(touch.parts[1])))
+    }
+}
+
+impl State {
+    pub fn names(&self) -> Names<'_> {
+        Names { bodies: &self.bodies, colliders: &self.colliders }
+    }
+
+    /// Names the simulation's new events and adds them to `pending`. It must run before a slot that they may
+    /// mention is freed.
+    pub fn collect_events(&mut self) {
+        let mut pending = std::mem::take(&mut self.pending);
+        self.name_events(&mut pending);
+        self.pending = pending;
+    }
+
+    fn name_events(&mut self, list: &mut Vec<Event>) {
+        make_room(list, self.sim.events_mut().len());
+        let names = Names { bodies: &self.bodies, colliders: &self.colliders };
+        let (joints, step) = (&self.joints, self.clock.steps + 1);
+        let translate = |event| {
+            let kind = match event {
+                SimEvent::Begin { touch, point, normal, approach_speed, impulse, material } => {
+                    let ((first, second), point, point_f64) = (names.sides(&touch), point.as_vec3(), point);
+                    EventKind::ContactBegin {
+                        first,
+                        second,
+                        point,
+                        point_f64,
+                        normal,
+                        approach_speed,
+                        impulse,
+                        material,
+                    }
+                }
+                SimEvent::End(touch) => {
+                    let (first, second) = names.sides(&touch);
+                    EventKind::ContactEnd { first, second }
+                }
+                SimEvent::Enter { sensor, other } => {
+                    EventKind::SensorEnter { sensor: names.side(sensor, None), other: names.side(other, None) }
+                }
+                SimEvent::Exit { sensor, other } => {
+                    EventKind::SensorExit { sensor: names.side(sensor, None), other: names.side(other, None) }
+                }
+                SimEvent::Sleep(body) => EventKind::Sleep { body: names.bodies.handle(body) },
+                SimEvent::Wake(body) => EventKind::Wake { body: names.bodies.handle(body) },
+                SimEvent::JointBroke(joint) => {
+                    let [first, second] = joints[joint].bodies.map(|body| body.map(|body| names.bodies.handle(body)));
+                    let (joint, user_data) = (joints.handle(joint), joints[joint].setup.user_data);
+                    EventKind::JointBreak { joint, first, second, user_data }
+                }
+                SimEvent::SpeedCapped(_) | SimEvent::NotFinite(_) => return None,
+            };
+            Some(Event { step, kind })
+        };
+        list.extend(self.sim.events_mut().drain(..).filter_map(translate));
+    }
+}
+
+impl World {
+    /// What happened in all the steps of the last [`step`](Self::step) or [`update`](Self::update), in an order
+    /// that is the same on every run. Nothing needs switching on.
+    pub fn events(&self) -> &[Event] {
+        &self.events.list
+    }
+
+    /// The [`events`](Self::events) that concern one body, which is the `first` side of each contact.
+    /// It also works for a body that has just been removed.
+    pub fn events_for(&self, body: BodyHandle) -> impl Iterator<Item = Event> {
+        let EventLog { list, by_body } = &self.events;
+        let by_body = by_body.get_or_init(|| {
+            let entries = |(event, place): (&Event, u32)| event.bodies().map(move |body| (body, place));
+            let mut all: Vec<_> = list.iter().zip(0..).flat_map(entries).collect();
+            all.sort_unstable();
+            all
+        });
+        let entries = by_body[by_body.partition_point(|entry| entry.0 < body)..].iter();
+        entries.take_while(move |entry| entry.0 == body).map(move |entry| list[entry.1 as usize].seen_from(body))
+    }
+}

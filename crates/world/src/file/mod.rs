@@ -1,0 +1,89 @@
+//! World files: descriptors as JSON.
+
+mod explain;
+mod fields;
+mod layout;
+mod record;
+mod values;
+
+use serde::Deserialize;
+
+use crate::text::decode_text;
+use crate::{Error, WorldDesc};
+
+/// The version that is written, and the newest that is read.
+const VERSION: u32 = 1;
+
+impl WorldDesc {
+    /// The largest world file, in bytes.
+    pub const MAX_FILE_BYTES: usize = 256 << 20;
+    /// The most JSON objects (bodies, colliders, shapes, joints, their ends, limits and drives) in a world file.
+    pub const MAX_FILE_OBJECTS: usize = 2_000_000;
+
+    /// Reads a world file, in UTF-8 or UTF-16. Values and names are checked when a world is made from it.
+    ///
+    /// ```
+    /// use drystone::prelude::*;
+    ///
+    /// let desc = WorldDesc::from_json(r#"{ "bodies": [{ "shape": { "type": "sphere", "radius": 0.5 } }] }"#)?;
+    /// assert_eq!(World::from_desc(&desc)?.body_count(), 1);
+    ///
+    /// let error = WorldDesc::from_json(r#"{ "bodies": [{ "colliders": [], "fricton": 0.2 }] }"#).unwrap_err();
+    /// assert!(error.to_string().starts_with(r#"bodies[0].fricton: unknown field; did you mean "friction"?"#));
+    /// # Ok::<(), drystone::Error>(())
+    /// ```
+    pub fn from_json(file: impl AsRef<[u8]>) -> Result<Self, Error> {
+        read(file.as_ref())
+    }
+
+    /// Writes a world file, a body to a line, leaving out what has its default value.
+    /// A joint that names a body by its handle cannot be written.
+    pub fn to_json(&self) -> Result<String, Error> {
+        layout::to_text(self).map_err(Error::file)
+    }
+}
+
+fn read(bytes: &[u8]) -> Result<WorldDesc, Error> {
+    if bytes.len() > WorldDesc::MAX_FILE_BYTES {
+        return Err(Error::file(format_args!("the file has {} bytes, over the limit of 256 MiB", bytes.len())));
+    }
+    let text = decode_text(bytes)?;
+    if text.trim().is_empty() {
+        return Err(Error::file("the file is empty"));
+    }
+    if has_too_many_objects(&text) {
+        return Err(Error::file(format_args!("the file has over {} objects, the limit", WorldDesc::MAX_FILE_OBJECTS)));
+    }
+    // Tracking the path slows reading, so only a file that fails is read again for it.
+    serde_json::from_str(&text).map_err(|error| newer_version(&text).unwrap_or_else(|| explain::error(&text, &error)))
+}
+
+/// An object takes a few hundred bytes once read, however short its text.
+fn has_too_many_objects(text: &str) -> bool {
+    let (mut objects, mut in_string, mut escaped) = (0, false, false);
+    for byte in text.bytes() {
+        match byte {
+            _ if escaped => escaped = false,
+            b'\\' => escaped = in_string,
+            b'"' => in_string = !in_string,
+            b'{' if !in_string => objects += 1,
+            _ => {}
+        }
+    }
+    objects > WorldDesc::MAX_FILE_OBJECTS
+}
+
+/// A newer file may fail on a field before its version is reached, and the version is then the real cause.
+fn newer_version(text: &str) -> Option<Error> {
+    #[derive(Deserialize)]
+    struct Header {
+        version: f64,
+    }
+    let version = serde_json::from_str::<Header>(text).ok()?.version;
+    let newer = text.trim_start().starts_with('{') && version > f64::from(VERSION);
+    newer.then(|| Error::File { field: "version".into(), problem: too_new(version) })
+}
+
+fn too_new(version: f64) -> String {
+    format!("the file is version {version}, newer than this release of Drystone, which reads up to {VERSION}")
+}

@@ -1,0 +1,102 @@
+//! A fast, deterministic 3D rigid-body physics engine.
+//!
+//! Make a [`World`], add bodies from [`BodyDesc`]s and joints from [`JointDesc`]s, and call [`World::step`] or
+//! [`World::update`]. Units are metres, kilograms, seconds and radians; +Y is up; sizes are full extents.
+//!
+//! ```
+#![doc = include_str!("../examples/first_program.rs")]
+//! ```
+//!
+//! | For | Start at |
+//! |---|---|
+//! | shapes and terrain | [`Shape`], [`ShapeDesc`], [`Geometry`], [`HeightfieldDesc`] |
+//! | reading and moving bodies | [`BodyRef`], [`BodyMut`] |
+//! | contacts and sensors | [`Event`], [`ContactEdit`] |
+//! | rays, sweeps and overlaps | [`World::cast_ray`], [`QueryFilter`] |
+//! | characters | [`World::add_character`] |
+//! | instanced meshes | [`World::add_instances`] |
+//! | rollback | [`Snapshot`] |
+//! | a scene graph | [`Scene`] |
+//!
+//! | Feature | Default | Adds |
+//! |---|---|---|
+//! | `parallel` | on | threads, through rayon |
+//! | `serde` | on | world files, shapes as JSON, and snapshots as bytes |
+//! | `image` | off | heightfields from PNG and JPEG files |
+//! | `arbitrary` | off | random shape descriptors, for your own fuzzers |
+
+pub use drystone_geom::simd::SimdLevel;
+pub use drystone_geom::{Aabb, Heightfield, MassProperties, Pose};
+pub use drystone_shapes::{
+    DecomposeOptions, DescribeOptions, DynamicMeshStrategy, GeneratedHeights, Geometry, GeometryNode, HeightImage,
+    HeightfieldDesc, HeightfieldMaterial, HeightfieldSource, IntoScale, MeshData, MeshRule, MutableCompound, Noise,
+    Shape, ShapeCache, ShapeDesc, ShapeError, ShapeErrorKind, ShapeForm, ShapeType, ShapeWarning, ShapeWarningKind,
+    SubShape, TerrainOptions, generate_heightfield, generate_heightfield_with,
+};
+pub use glam;
+#[cfg(feature = "parallel")]
+pub use rayon;
+
+mod access;
+
+mod body;
+pub use body::{BodyMut, BodyRef, Wake};
+
+mod character;
+pub use character::{CharacterContact, CharacterDesc, CharacterHandle, CharacterMut, CharacterRef};
+
+mod collider;
+pub use collider::{ColliderMut, ColliderRef};
+
+mod debug;
+pub use debug::{DebugKind, DebugLine, DebugMesh, DebugOptions};
+
+mod desc;
+pub use desc::{Attachment, BodyId, Drive, DriveMode, JointDesc, Limit, Space};
+pub use desc::{BodyDesc, BodyKind, ColliderDesc, Combine, Filter, Settings, ShapeSource, WorldDesc};
+
+mod error;
+pub use error::Error;
+
+mod events;
+pub use events::{Contact, ContactEdit, Event, EventKind, SensorOverlap, Side};
+
+#[cfg(feature = "serde")]
+mod file;
+
+mod handle;
+pub use handle::{BodyHandle, ColliderHandle, InstancesHandle, JointHandle};
+
+mod instances;
+pub use instances::{InstanceChanges, InstanceCollider, InstanceMatrix, InstanceOptions};
+
+mod joint;
+pub use joint::{JointMut, JointRef};
+
+#[cfg(all(doctest, feature = "serde"))]
+mod manual;
+
+pub mod prelude;
+
+mod query;
+pub use query::{Hit, OverlapHit, QueryFilter};
+
+pub mod scene;
+pub use scene::Scene;
+
+mod sim;
+
+mod snapshot;
+pub use snapshot::Snapshot;
+
+mod state;
+
+mod text;
+#[doc(hidden)]
+pub use text::decode_text;
+
+mod warning;
+pub use warning::{Warning, WarningKind};
+
+mod world;
+pub use world::{Statistics, World};

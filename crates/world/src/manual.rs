@@ -1,0 +1,26 @@
+//! Has the examples in the manual's pages run as doctests.
+
+macro_rules! pages {
+    ($($name:ident: $file:literal),* $(,)?) => {$(
+        #[doc = include_str!(concat!("../../../docs/", $file))]
+        mod $name {}
+    )*};
+}
+
+pages! {
+    characters: "characters.md",
+    collision: "collision.md",
+    determinism: "determinism.md",
+    events: "events.md",
+    instances: "instances.md",
+    joints: "joints.md",
+    migrating: "migrating.md",
+    queries: "queries.md",
+    readme: "../README.md",
+    scenes: "scenes.md",
+    surprises: "surprises.md",
+    shapes: "shapes.md",
+    terrain: "terrain.md",
+    world_files: "world-files.md",
+    worlds: "worlds.md",
+}

@@ -1,0 +1,193 @@
+//! The world's events, told by node.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{NodeId, Scene};
+use crate::{ColliderHandle, Event, EventKind};
+
+/// Whether the colliders of two nodes may meet.
+pub(super) type Rule = Arc<dyn Fn(NodeId, NodeId) -> bool + Send + Sync>;
+
+/// What happened between two nodes. Each begin gets exactly one end, and each enter one exit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum CollisionKind {
+    /// They started to touch.
+    Begin,
+    /// They stopped touching.
+    End,
+    /// One started to overlap the other, which is a sensor.
+    Enter,
+    /// That overlap ended.
+    Exit,
+}
+
+/// One of the two things in a [`Collision`]. Its nodes may since have been removed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CollisionSide {
+    /// The node whose collider or geometry it is.
+    pub node: NodeId,
+    /// The node that has the body. For scenery that is the same node.
+    pub body: NodeId,
+    /// Which of the node's instances it is.
+    pub instance: Option<usize>,
+}
+
+impl CollisionSide {
+    /// Whether it is this node, or part of this node's body.
+    pub fn is(&self, node: NodeId) -> bool {
+        self.node == node || self.body == node
+    }
+}
+
+/// Two nodes have met or parted.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Collision {
+    /// What happened.
+    pub kind: CollisionKind,
+    /// One side. In [`Scene::collisions`] a sensor comes first.
+    pub first: CollisionSide,
+    /// The other.
+    pub second: CollisionSide,
+    /// The world's own event, with the step and a contact's point, normal and impulse.
+    /// A contact's sides are in the same order as here.
+    pub event: Event,
+}
+
+#[derive(Clone, Copy)]
+struct Origin {
+    side: CollisionSide,
+    reported_as: Option<NodeId>,
+}
+
+impl Origin {
+    fn reported(&self) -> CollisionSide {
+        CollisionSide { node: self.reported_as.unwrap_or(self.side.node), ..self.side }
+    }
+}
+
+/// A node, and which of its instances.
+type Party = (NodeId, Option<usize>);
+
+#[derive(Clone, Default)]
+pub(super) struct Collisions {
+    origins: BTreeMap<ColliderHandle, Origin>,
+    /// Removed colliders, whose last events come with the next step.
+    retired: Vec<ColliderHandle>,
+    /// For pairs in which a side stands for several colliders: how many pairs of colliders touch or, with `true`,
+    /// overlap.
+    counts: BTreeMap<(bool, [Party; 2]), u32>,
+    list: Vec<Collision>,
+    partings: Vec<Collision>,
+}
+
+impl Collisions {
+    pub(super) fn register(&mut self, collider: ColliderHandle, side: CollisionSide, reported_as: Option<NodeId>) {
+        self.origins.insert(collider, Origin { side, reported_as });
+    }
+
+    pub(super) fn retire(&mut self, collider: ColliderHandle) {
+        self.retired.push(collider);
+    }
+
+    pub(super) fn node_of(&self, collider: ColliderHandle) -> Option<NodeId> {
+        self.origins.get(&collider).map(|origin| origin.side.node)
+    }
+
+    pub(super) fn allows(&self, rule: Option<&Rule>, first: ColliderHandle, second: ColliderHandle) -> bool {
+        rule.is_none_or(|rule| {
+            self.node_of(first).zip(self.node_of(second)).is_none_or(|(first, second)| rule(first, second))
+        })
+    }
+
+    pub(super) fn collect(&mut self, events: &[Event], rule: Option<&Rule>, has_stepped: bool) {
+        self.list.clear();
+        for step in events.chunk_by(|one, next| one.step == next.step) {
+            for event in step {
+                self.translate(event, rule);
+            }
+            // After the step's meetings, so that passing from one collider of a group to the next is no parting.
+            let mut partings = std::mem::take(&mut self.partings);
+            partings.drain(..).for_each(|parting| self.count(parting, false));
+            self.partings = partings;
+        }
+        if has_stepped {
+            for collider in self.retired.drain(..) {
+                self.origins.remove(&collider);
+            }
+        }
+    }
+
+    fn translate(&mut self, event: &Event, rule: Option<&Rule>) -> Option<()> {
+        let (kind, first, second) = match event.kind {
+            EventKind::ContactBegin { first, second, .. } => (CollisionKind::Begin, first, second),
+            EventKind::ContactEnd { first, second } => (CollisionKind::End, first, second),
+            EventKind::SensorEnter { sensor, other } => (CollisionKind::Enter, sensor, other),
+            EventKind::SensorExit { sensor, other } => (CollisionKind::Exit, sensor, other),
+            _ => return None,
+        };
+        self.allows(rule, first.collider, second.collider).then_some(())?;
+        let (first, second) = (*self.origins.get(&first.collider)?, *self.origins.get(&second.collider)?);
+        let collision = Collision { kind, first: first.reported(), second: second.reported(), event: *event };
+        match kind {
+            _ if first.reported_as.or(second.reported_as).is_none() => self.list.push(collision),
+            // The colliders of one group may be on different bodies.
+            _ if collision.first.node == collision.second.node => {}
+            CollisionKind::Begin | CollisionKind::Enter => self.count(collision, true),
+            CollisionKind::End | CollisionKind::Exit => self.partings.push(collision),
+        }
+        Some(())
+    }
+
+    /// Lists the first meeting and the last parting of a pair.
+    fn count(&mut self, collision: Collision, is_meeting: bool) {
+        let mut pair = [collision.first, collision.second].map(|side| (side.node, side.instance));
+        let is_overlap = matches!(collision.kind, CollisionKind::Enter | CollisionKind::Exit);
+        if !is_overlap {
+            pair.sort_unstable();
+        }
+        let count = self.counts.entry((is_overlap, pair)).or_default();
+        let before = *count;
+        *count = if is_meeting { before + 1 } else { before.saturating_sub(1) };
+        if (before == 0) != (*count == 0) {
+            self.list.push(collision);
+        }
+        if *count == 0 {
+            self.counts.remove(&(is_overlap, pair));
+        }
+    }
+}
+
+impl Scene {
+    /// What met and parted in the steps of the last [`update`](Self::update) or [`step`](Self::step), in an order that
+    /// is the same on every run. What a body that you added to the world yourself meets is in the world's events.
+    pub fn collisions(&self) -> &[Collision] {
+        self.live.as_ref().map_or(&[], |live| &live.collisions.list)
+    }
+
+    /// The collisions of a node, or of any part of its body, each with that side first. Both sides get theirs.
+    pub fn collisions_of(&self, node: NodeId) -> impl Iterator<Item = Collision> {
+        self.collisions().iter().filter_map(move |&Collision { kind, first, second, event }| {
+            if first.is(node) {
+                return Some(Collision { kind, first, second, event });
+            }
+            let event = event.bodies().nth(1).map_or(event, |body| event.seen_from(body));
+            second.is(node).then_some(Collision { kind, first: second, second: first, event })
+        })
+    }
+
+    /// Those of [`collisions_of`](Self::collisions_of) whose other side is one of `others`.
+    pub fn collisions_between<'a>(&'a self, node: NodeId, others: &'a [NodeId]) -> impl Iterator<Item = Collision> {
+        self.collisions_of(node).filter(|collision| others.iter().any(|&other| collision.second.is(other)))
+    }
+
+    /// For importers whose filters do not fit in 64 layers: says whether the colliders of two nodes may meet. It
+    /// decides for sensors, and for the contacts of colliders that ask for the hook. Set it before play.
+    #[doc(hidden)]
+    pub fn set_collision_rule(&mut self, rule: impl Fn(NodeId, NodeId) -> bool + Send + Sync + 'static) {
+        self.rule = Some(Arc::new(rule));
+    }
+}

@@ -1,0 +1,190 @@
+//! The rules for what is solid, which pass from parent to child.
+
+use super::frame::Frame;
+use super::tree::{Slot, Tree};
+use super::{NodeId, RigidBodyKind, Scene, SceneSettings};
+use crate::Error;
+
+/// What a node is to physics.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Solidity {
+    /// Nothing touches it.
+    NotSolid,
+    /// It is solid and has no rigid body above it, so it is a static body.
+    Scenery,
+    /// It has a rigid body, instances or a character.
+    OwnBody,
+    /// Its shape is part of this other node's body.
+    PartOf(NodeId),
+}
+
+/// Where a node's shape comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Source {
+    Collider,
+    Geometry,
+}
+
+/// A node above or at another, and the other's frame in its rigid frame.
+#[derive(Clone, Copy)]
+pub(super) struct Relative {
+    pub(super) node: NodeId,
+    pub(super) frame: Frame,
+}
+
+/// What a node and its ancestors together say about it.
+#[derive(Clone, Copy)]
+pub(super) struct Context {
+    pub(super) world: Frame,
+    pub(super) depth: u32,
+    /// The nearest rigid body.
+    pub(super) body: Option<Relative>,
+    /// The nearest character, unless a rigid body is nearer.
+    pub(super) character: Option<NodeId>,
+    /// The nearest mutable collider within that body.
+    pub(super) compound: Option<Relative>,
+    /// The nearest piece of scenery that pushes back.
+    pub(super) scenery: Option<NodeId>,
+    pub(super) source: Option<Source>,
+    /// Its shape is a child of `compound`, not a collider of its own.
+    pub(super) is_gathered: bool,
+    /// A rigid body set to none is at or above it.
+    pub(super) is_excluded: bool,
+    pub(super) is_hidden: bool,
+    /// A collider at or above it replaces its geometry.
+    is_covered: bool,
+}
+
+impl Context {
+    const TOP: Self = Self {
+        world: Frame::IDENTITY,
+        depth: 0,
+        body: None,
+        character: None,
+        compound: None,
+        scenery: None,
+        source: None,
+        is_gathered: false,
+        is_excluded: false,
+        is_hidden: false,
+        is_covered: false,
+    };
+
+    fn child(&self, id: NodeId, slot: &Slot, settings: &SceneSettings) -> Self {
+        let node = &*slot.node;
+        let world = self.world.child(node);
+        let depth = self.depth + 1;
+        if self.is_excluded || node.rigid_body.as_ref().is_some_and(|body| body.kind == RigidBodyKind::None) {
+            return Self { world, depth, is_excluded: true, scenery: self.scenery, ..Self::TOP };
+        }
+        let here = Some(Relative { node: id, frame: world.scale_only() });
+        let below = |above: Option<Relative>| above.map(|above| Relative { frame: above.frame.child(node), ..above });
+        let mut context = match node.rigid_body {
+            // Hiding a body, or what is above it, leaves its shape alone.
+            Some(_) => Self { world, depth, body: here, ..Self::TOP },
+            None if node.active_character().is_some() => Self { world, depth, character: Some(id), ..Self::TOP },
+            None => Self {
+                world,
+                depth,
+                body: below(self.body),
+                compound: below(self.compound),
+                is_hidden: self.is_hidden || !(node.visible || (slot.stays_joined && self.body.is_some())),
+                ..*self
+            },
+        };
+        (context.source, context.is_gathered) = (None, false);
+        if node.instances.is_some() || context.character.is_some() {
+            return context;
+        }
+        if let Some(collider) = &node.collider {
+            context.source = Some(Source::Collider);
+            context.is_gathered = context.compound.is_some() && collider.is_plain();
+            context.is_covered = !collider.mutable;
+            context.compound = if collider.mutable { here } else { context.compound };
+        } else if node.geometry.is_some() && !context.is_hidden && !context.is_covered && settings.geometry_is_solid() {
+            context.source = Some(Source::Geometry);
+            context.is_gathered = context.compound.is_some();
+        }
+        if context.is_scenery() && node.collider.as_ref().is_none_or(|collider| collider.sensor != Some(true)) {
+            context.scenery = Some(id);
+        }
+        context
+    }
+
+    /// Works it out afresh, at a cost that grows with the node's depth.
+    pub(super) fn of(id: NodeId, tree: &Tree, settings: &SceneSettings) -> Self {
+        let path: Vec<_> = tree.above(id).collect();
+        path.into_iter().rev().fold(Self::TOP, |context, id| context.child(id, &tree[id], settings))
+    }
+
+    pub(super) fn is_scenery(&self) -> bool {
+        self.source.is_some() && self.body.is_none() && !self.is_gathered
+    }
+
+    /// The node whose body this one has or belongs to.
+    pub(super) fn owner(&self, id: NodeId) -> Option<NodeId> {
+        let compound = self.compound.filter(|_| self.is_gathered);
+        self.body.or(compound).map(|above| above.node).or(self.character).or(self.is_scenery().then_some(id))
+    }
+
+    /// Its [`owner`](Self::owner), or else the nearest scenery above it.
+    pub(super) fn nearest_owner(&self, id: NodeId) -> Option<NodeId> {
+        self.owner(id).or(self.scenery).filter(|_| !self.is_excluded)
+    }
+}
+
+/// Contexts that have been worked out since the tree last changed, so that a pass over many nodes is linear.
+#[derive(Clone, Default)]
+pub(super) struct Contexts {
+    /// By the node's index: the node, and the value of `epoch` when its context was stored.
+    known: Vec<Option<(NodeId, u64, Context)>>,
+    epoch: u64,
+    path: Vec<NodeId>,
+}
+
+impl Contexts {
+    pub(super) fn forget(&mut self) {
+        self.epoch += 1;
+    }
+
+    pub(super) fn get(&mut self, id: NodeId, tree: &Tree, settings: &SceneSettings) -> Context {
+        let mut context = Context::TOP;
+        for id in tree.above(id) {
+            match self.known.get(id.index()) {
+                Some(Some((node, epoch, known))) if (*node, *epoch) == (id, self.epoch) => {
+                    context = *known;
+                    break;
+                }
+                _ => self.path.push(id),
+            }
+        }
+        while let Some(id) = self.path.pop() {
+            context = context.child(id, &tree[id], settings);
+            // Only a parent is ever looked up twice.
+            if tree.children(Some(id)).next().is_some() {
+                if self.known.len() <= id.index() {
+                    self.known.resize(id.index() + 1, None);
+                }
+                self.known[id.index()] = Some((id, self.epoch, context));
+            }
+        }
+        context
+    }
+}
+
+impl Scene {
+    /// What a node is to physics. This makes no world.
+    pub fn solidity(&self, node: NodeId) -> Result<Solidity, Error> {
+        let slot = self.graph.tree.get(node)?;
+        let context = Context::of(node, &self.graph.tree, &self.graph.settings);
+        let has_bodies =
+            slot.node.rigid_body.is_some() || slot.node.instances_kind().is_some() || context.character == Some(node);
+        Ok(match context.owner(node) {
+            _ if has_bodies && !context.is_excluded => Solidity::OwnBody,
+            Some(_) if context.is_scenery() => Solidity::Scenery,
+            Some(owner) if context.source.is_some() => Solidity::PartOf(owner),
+            _ => Solidity::NotSolid,
+        })
+    }
+}

@@ -1,0 +1,109 @@
+//! Where a node is, split into what a body can have and what must go into its shapes.
+//!
+//! glam's double-precision types are plain scalar code, so this gives the same bits everywhere.
+
+use glam::{DMat3, DMat4, DQuat, DVec3, Mat3, Quat};
+
+use super::Node;
+use crate::Pose;
+
+/// Differences below this share of a scale are rounding.
+const ROUNDING: f64 = 1e-6;
+
+/// A transform whose linear part is `rotation · stretch · diag(mirror)`.
+///
+/// The rotation is composed from the nodes' rotations, never extracted from a matrix, so it is defined under any scale
+/// and can be undone exactly. The stretch is diagonal unless an uneven scale has sheared a turned node.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Frame {
+    pub(super) position: DVec3,
+    pub(super) rotation: DQuat,
+    stretch: DMat3,
+    /// ±1 on each axis.
+    mirror: DVec3,
+}
+
+impl Frame {
+    pub(super) const IDENTITY: Self =
+        Self { position: DVec3::ZERO, rotation: DQuat::IDENTITY, stretch: DMat3::IDENTITY, mirror: DVec3::ONE };
+
+    /// The frame of a node whose parent has this one.
+    pub(super) fn child(&self, node: &Node) -> Self {
+        let turn = self.mirrored(node.rotation.as_dquat().normalize());
+        let is_even = self.stretch == DMat3::from_diagonal(DVec3::splat(self.stretch.x_axis.x));
+        let stretch = if is_even || turn == DQuat::IDENTITY {
+            self.stretch
+        } else {
+            let turn = DMat3::from_quat(turn);
+            without_rounding(turn.transpose() * self.stretch * turn)
+        };
+        let scale = node.scale.as_dvec3();
+        Self {
+            position: self.position + self.rotation * self.scaled(node.position),
+            rotation: (self.rotation * turn).normalize(),
+            stretch: stretch * DMat3::from_diagonal(scale.abs()),
+            mirror: DVec3::select(scale.cmplt(DVec3::ZERO), -self.mirror, self.mirror),
+        }
+    }
+
+    /// The position and rotation that put a child of this frame at a pose, unless a scale is zero.
+    pub(super) fn local_pose(&self, position: DVec3, rotation: Quat) -> Option<(DVec3, Quat)> {
+        let back = self.rotation.conjugate();
+        let unstretch = (self.stretch.determinant() > 0.0).then(|| self.stretch.inverse())?;
+        let position = self.mirror * (unstretch * (back * (position - self.position)));
+        position.is_finite().then(|| (position, self.mirrored(back * rotation.as_dquat()).as_quat()))
+    }
+
+    /// The same frame seen from its own rigid part, so only scale is left.
+    pub(super) fn scale_only(&self) -> Self {
+        Self { position: DVec3::ZERO, rotation: DQuat::IDENTITY, ..*self }
+    }
+
+    /// A point of the node's space in its rigid frame.
+    pub(super) fn scaled(&self, point: DVec3) -> DVec3 {
+        self.stretch * (self.mirror * point)
+    }
+
+    /// A rotation of the node's space in its rigid frame, or the other way round.
+    pub(super) fn mirrored(&self, rotation: DQuat) -> DQuat {
+        let axis = rotation.xyz() * self.mirror * self.mirror.element_product();
+        DQuat::from_xyzw(axis.x, axis.y, axis.z, rotation.w)
+    }
+
+    /// What has to be done to a shape of the node's space to put it in the rigid frame.
+    pub(super) fn deformation(&self) -> Mat3 {
+        (self.stretch * DMat3::from_diagonal(self.mirror)).as_mat3()
+    }
+
+    pub(super) fn pose(&self) -> Pose {
+        Pose::new(self.position.as_vec3(), self.rotation.as_quat())
+    }
+
+    pub(super) fn matrix(&self) -> DMat4 {
+        let linear = DMat3::from_quat(self.rotation) * self.stretch * DMat3::from_diagonal(self.mirror);
+        DMat4::from_mat3_translation(linear, self.position)
+    }
+
+    /// Whether its axes are no longer at right angles.
+    pub(super) fn is_sheared(&self) -> bool {
+        let [x, y, z] = [0, 1, 2].map(|axis| self.stretch.col(axis).normalize_or_zero());
+        DVec3::new(x.dot(y), y.dot(z), z.dot(x)).abs().max_element() > 1e-4
+    }
+}
+
+/// Quarter turns of an uneven scale must stay a plain scale, or every box below them would become a hull.
+fn without_rounding(matrix: DMat3) -> DMat3 {
+    let [x, y, z] = [matrix.x_axis, matrix.y_axis, matrix.z_axis].map(|column| {
+        let noise = DVec3::splat(10.0 * ROUNDING * column.abs().max_element());
+        DVec3::select(column.abs().cmplt(noise), DVec3::ZERO, column)
+    });
+    DMat3::from_cols(x, y, z)
+}
+
+/// Whether two deformations differ by no more than rounding.
+pub(super) fn deform_alike(first: &Mat3, second: &Mat3) -> bool {
+    (0..3).all(|axis| {
+        let (first, second) = (first.col(axis), second.col(axis));
+        first.abs_diff_eq(second, ROUNDING as f32 * first.abs().max_element())
+    })
+}

@@ -1,0 +1,114 @@
+//! From the bodies' poses back to the nodes.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::sync::Arc;
+
+use glam::{DVec3, Quat, Vec3};
+
+use super::targets::differ;
+use super::{Live, pairs_of};
+use crate::scene::{Graph, NodeId};
+use crate::{BodyKind, Error};
+
+/// A node is left alone until it is this far from its body, in metres or in the parts of a quaternion.
+const UNNOTICED: f32 = 1e-6;
+
+#[derive(Clone, Default)]
+pub(in crate::scene) struct Written {
+    /// What the last write-back changed.
+    pub(in crate::scene) moved: Vec<NodeId>,
+    /// Nodes that an edit has parted from their bodies.
+    pub(super) rewrite: Vec<NodeId>,
+    /// Nodes that were put somewhere together with their bodies.
+    pub(super) teleported: Vec<NodeId>,
+    /// Nodes below another body, which must wait for it, by their depth.
+    waiting: BinaryHeap<Reverse<(u32, NodeId)>>,
+}
+
+impl Live {
+    /// `fraction` is how far the poses lie between the last two steps.
+    pub(in crate::scene) fn write_back(&mut self, graph: &mut Graph, fraction: f32) -> Result<(), Error> {
+        let mut due = std::mem::take(&mut self.written.rewrite);
+        due.extend(self.world.moved().iter().filter_map(|&body| self.node_of_body(body)));
+        self.written.moved.clear();
+        self.written.moved.extend(self.written.teleported.drain(..).filter(|&id| graph.tree.contains(id)));
+        graph.contexts.forget();
+        for id in due.drain(..) {
+            match self.outer.get(id).copied() {
+                Some(outer) => self.written.waiting.push(Reverse((outer.depth, id))),
+                None if self.write_node(graph, id, fraction) => self.await_nested(id),
+                None => {}
+            }
+        }
+        self.written.rewrite = due;
+
+        let mut last = None;
+        while let Some(Reverse((_, id))) = self.written.waiting.pop() {
+            if last.replace(id) != Some(id) {
+                if !self.carry(graph, id)? {
+                    self.write_node(graph, id, fraction);
+                }
+                self.await_nested(id);
+            }
+        }
+        self.write_instances(graph);
+        self.written.moved.sort_unstable();
+        self.written.moved.dedup();
+        Ok(())
+    }
+
+    fn await_nested(&mut self, id: NodeId) {
+        let by_depth = |inner| Some(Reverse((self.outer.get(inner)?.depth, inner)));
+        self.written.waiting.extend(pairs_of(&self.nested, id).filter_map(by_depth));
+    }
+
+    /// Puts a node where its body is, and says whether that changed it.
+    fn write_node(&mut self, graph: &mut Graph, id: NodeId, fraction: f32) -> bool {
+        let Some((position, rotation)) = self.pose_to_write(id, fraction) else { return false };
+        let frame = graph.parent_frame(id);
+        let Some((position, rotation)) = frame.local_pose(position, rotation) else { return false };
+        let node = &mut graph.tree[id].node;
+        let turned = differ(rotation, node.rotation, UNNOTICED);
+        if !turned && frame.scaled(position - node.position).abs().max_element() <= f64::from(UNNOTICED) {
+            return false;
+        }
+        let node = Arc::make_mut(node);
+        (node.position, node.rotation) = (position, rotation);
+        if node.body_kind() != Some(BodyKind::Static) {
+            self.written.moved.push(id);
+        }
+        true
+    }
+
+    /// Where a node belongs in the world, unless its body is following it.
+    fn pose_to_write(&mut self, id: NodeId, fraction: f32) -> Option<(DVec3, Quat)> {
+        if let Some(character) = self.characters.get(id) {
+            return Some(character.node_pose(&self.world.body(character.body).ok()?, fraction));
+        }
+        let bound = self.bodies.get_mut(id)?;
+        let body = self.world.body(bound.handle).ok()?;
+        bound.target.take_if(|target| !self.targets.is_pending(bound.handle) && !target.holds(&body));
+        bound.target.is_none().then(|| (body.position_at_f64(fraction), body.pose_at(fraction).rotation))
+    }
+
+    /// Takes along what follows its node when a body above it has moved, and says whether this node's body does.
+    fn carry(&mut self, graph: &mut Graph, id: NodeId) -> Result<bool, Error> {
+        // Not the node's context, which would be remembered from before the node is written.
+        let frame = graph.parent_frame(id).child(&graph.tree[id].node);
+        self.carry_set(id, frame.matrix());
+        let (Some(handle), Some(bound)) = (self.body_handle(id), self.bodies.get_mut(id)) else { return Ok(false) };
+        let desc = &bound.plan.desc;
+        let has_velocity = desc.velocity != Vec3::ZERO || desc.angular_velocity != Vec3::ZERO;
+        let is_detached = graph.tree[id].node.rigid_body.as_ref().is_some_and(|body| body.detached);
+        let mut body = self.world.body_mut(handle)?;
+        match desc.kind {
+            BodyKind::Static => body.teleport_f64(frame.position, frame.rotation.as_quat())?,
+            BodyKind::Kinematic if !has_velocity && !is_detached => {
+                bound.target = Some(self.targets.send(&mut body, frame.position, frame.rotation.as_quat())?);
+            }
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+}

@@ -1,0 +1,277 @@
+//! Adding, changing and reading colliders.
+
+use drystone_broadphase::Activity;
+use drystone_geom::math::{self, Bounded};
+use drystone_geom::simd::prefetch_line_of;
+use drystone_geom::{Aabb, Pose, Transform};
+use drystone_shapes::Shape;
+use drystone_solver::WORLD;
+use glam::{Quat, Vec3};
+
+use super::{ColliderParams, NONE, Sim, WorldPose};
+
+/// Surfaces this close, in metres, are in contact. Small shapes get less, but no less than gravity moves them in a step.
+const MARGINS: [f32; 2] = [0.004, 0.02];
+
+#[derive(Clone)]
+#[repr(C, align(32))] // What each contact needs comes first.
+pub(super) struct ColliderEntry {
+    /// The shape's frame, from the body's centre of mass in the body's axes.
+    pub from_center: Vec3,
+    /// Whether it is turned in the body.
+    pub turned: bool,
+    pub slot: u32,
+    /// How far a turn of one radian about the centre of mass can carry its surface.
+    pub reach: f32,
+    pub thickness: f32,
+    /// The largest full extent.
+    pub size: f32,
+    pub margin: f32,
+    pub previous: u32,
+    pub next: u32,
+    pub params: ColliderParams,
+}
+
+impl ColliderEntry {
+    pub fn body(&self) -> u32 {
+        self.params.filter.owner
+    }
+
+    /// Its pose when the body's centre of mass has this one.
+    #[inline(always)]
+    pub fn placed(&self, center: WorldPose) -> WorldPose {
+        let mut pose = center;
+        if self.from_center != Vec3::ZERO {
+            pose.position += math::rotate_f64(center.rotation, self.from_center.as_dvec3());
+        }
+        if self.turned {
+            pose.rotation = math::compose(center.rotation, self.params.pose.rotation);
+        }
+        pose
+    }
+
+    /// The body's centre of mass in the shape's frame.
+    #[inline]
+    pub fn pivot(&self) -> Vec3 {
+        if self.turned {
+            math::rotate(self.params.pose.rotation.conjugate(), -self.from_center)
+        } else {
+            -self.from_center
+        }
+    }
+
+    /// The bounds at a rotation, about the shape's origin.
+    #[inline]
+    pub fn bounds_at(&self, rotation: Quat) -> Aabb {
+        self.params.shape.bounds_at(&Transform::from(Pose::new(Vec3::ZERO, rotation)))
+    }
+}
+
+impl Sim {
+    #[inline]
+    pub(super) fn entry(&self, collider: u32) -> &ColliderEntry {
+        self.colliders[collider as usize].as_ref().expect("a collider in use is in the simulation")
+    }
+
+    fn entry_mut(&mut self, collider: u32) -> &mut ColliderEntry {
+        self.colliders[collider as usize].as_mut().expect("a collider in use is in the simulation")
+    }
+
+    #[inline]
+    pub fn collider(&self, collider: u32) -> &ColliderParams {
+        &self.entry(collider).params
+    }
+
+    #[inline]
+    pub fn collider_pose(&self, collider: u32) -> WorldPose {
+        self.pose_of(self.entry(collider))
+    }
+
+    #[inline(always)]
+    pub(super) fn pose_of(&self, entry: &ColliderEntry) -> WorldPose {
+        match entry.slot {
+            WORLD if entry.params.pose == Pose::IDENTITY => self.bodies[entry.body() as usize].pose,
+            WORLD => self.bodies[entry.body() as usize].pose.then(entry.params.pose),
+            slot => {
+                entry.placed(WorldPose { position: self.motion().center(slot), rotation: self.motion().rotation(slot) })
+            }
+        }
+    }
+
+    /// Visits a body's colliders. `visit` must not add or remove any.
+    pub(super) fn for_each_collider(&mut self, body: u32, mut visit: impl FnMut(&mut Self, u32)) {
+        let mut collider = self.bodies[body as usize].first_collider;
+        while collider != NONE {
+            visit(self, collider);
+            collider = self.entry(collider).next;
+        }
+    }
+
+    fn set_first_collider(&mut self, body: u32, collider: u32) {
+        self.bodies[body as usize].first_collider = collider;
+        let slot = self.slot(body);
+        if slot != WORLD {
+            self.live.movers[slot as usize].first_collider = collider;
+        }
+    }
+
+    /// Starts fetching what a contact needs of a collider.
+    #[inline(always)]
+    pub(super) fn prefetch_entry(&self, collider: u32) {
+        let entry = &self.colliders[collider as usize];
+        prefetch_line_of(entry, 0);
+        prefetch_line_of(entry, 64);
+    }
+
+    pub fn insert_collider(&mut self, collider: u32, params: ColliderParams, wake: bool) {
+        let body = params.filter.owner;
+        let next = self.bodies[body as usize].first_collider;
+        self.set_first_collider(body, collider);
+        if next != NONE {
+            self.entry_mut(next).previous = collider;
+        }
+        let (from_center, turned, slot, previous) = (Vec3::ZERO, false, WORLD, NONE);
+        let entry = ColliderEntry {
+            params,
+            from_center,
+            turned,
+            slot,
+            reach: 0.0,
+            thickness: 0.0,
+            size: 0.0,
+            margin: 0.0,
+            previous,
+            next,
+        };
+        self.colliders.set(collider as usize, Some(entry));
+        self.refresh_collider(collider, true);
+        // An awake body wakes what it meets by its contacts, and one that is added asleep disturbs nothing.
+        if wake && !self.motion().is_dynamic(self.slot(body)) {
+            self.wake_around(collider, None);
+        }
+    }
+
+    /// Ends its touches at once.
+    pub fn remove_collider(&mut self, collider: u32, wake: bool) {
+        let &ColliderEntry { previous, next, ref params, .. } = self.entry(collider);
+        let (body, sensor) = (params.filter.owner, params.sensor);
+        if wake && !sensor {
+            self.wake_around(collider, None);
+            self.wake(body);
+        }
+        self.for_each_pair_of(collider, |sim, pair| sim.end_pair(pair));
+        self.end_held_touches(collider);
+        self.broad_phase.remove(collider);
+        match previous {
+            NONE => self.set_first_collider(body, next),
+            _ => self.entry_mut(previous).next = next,
+        }
+        if next != NONE {
+            self.entry_mut(next).previous = previous;
+        }
+        self.colliders[collider as usize] = None;
+    }
+
+    /// Touches that still hold go on unbroken.
+    pub fn update_collider(&mut self, collider: u32, params: ColliderParams) {
+        let old = self.collider(collider);
+        let refiltered = (old.filter, old.sensor) != (params.filter, params.sensor);
+        self.change_collider(collider, refiltered, |current| {
+            *current = params;
+            None
+        });
+    }
+
+    /// Edits a shape in place. The edit may also give the box, in the shape's frame, outside which nothing has changed.
+    pub fn edit_region<R>(&mut self, collider: u32, edit: impl FnOnce(&mut Shape) -> (R, Option<Aabb>)) -> R {
+        let (result, region) = edit(&mut self.entry_mut(collider).params.shape);
+        self.change_collider(collider, false, |_| region);
+        result
+    }
+
+    fn change_collider(
+        &mut self,
+        collider: u32,
+        refiltered: bool,
+        change: impl FnOnce(&mut ColliderParams) -> Option<Aabb>,
+    ) {
+        let was_sensor = self.collider(collider).sensor;
+        if refiltered {
+            self.wake_around(collider, None);
+        }
+        let region = change(&mut self.entry_mut(collider).params);
+        let (body, sensor) = (self.entry(collider).body(), self.collider(collider).sensor);
+        if !(sensor && was_sensor) {
+            self.wake(body);
+        }
+        self.wake_around(collider, region);
+        if refiltered {
+            self.for_each_pair_of(collider, |sim, pair| {
+                let [first, second] = sim.live.pairs.get(pair).colliders.map(|end| &sim.collider(end).filter);
+                if sensor != was_sensor || !first.accepts(second) {
+                    sim.end_pair(pair);
+                }
+            });
+        }
+        self.refresh_collider(collider, refiltered);
+        self.wake_around(collider, region);
+    }
+
+    /// After the world's default surface has changed.
+    pub fn refresh_surfaces(&mut self) {
+        self.live.pairs.invalidate_all();
+    }
+
+    /// After a body's pose, centre of mass or kind has changed.
+    pub(super) fn refresh_colliders(&mut self, body: u32, reinsert: bool) {
+        let slot = self.slot(body);
+        self.for_each_collider(body, |sim, collider| sim.measure_collider(collider, reinsert));
+        if slot == WORLD {
+            self.for_each_collider(body, |sim, collider| sim.for_each_pair_of(collider, Self::invalidate_pair));
+        } else {
+            self.for_each_pair_of_slot(slot, |sim, pair, _| sim.invalidate_pair(pair));
+        }
+    }
+
+    fn refresh_collider(&mut self, collider: u32, reinsert: bool) {
+        self.measure_collider(collider, reinsert);
+        self.for_each_pair_of(collider, Self::invalidate_pair);
+    }
+
+    /// Brings what is derived from a collider up to date. Reinserted, it has all its pairs reported again.
+    pub(super) fn measure_collider(&mut self, collider: u32, reinsert: bool) {
+        let body = self.bodies[self.entry(collider).body() as usize];
+        let entry = self.entry_mut(collider);
+        entry.slot = body.slot;
+        entry.from_center = entry.params.pose.position - body.local_center;
+        entry.turned = entry.params.pose.rotation != Quat::IDENTITY;
+        entry.reach = if body.slot == WORLD { 0.0 } else { entry.params.shape.reach(entry.pivot()).at_most(1e9) };
+        entry.thickness = entry.params.shape.thickness();
+        entry.size = entry.params.shape.bounds().size().max_element().at_least(0.0);
+        entry.margin = (0.25 * entry.size).at_least(MARGINS[0]).at_most(MARGINS[1]);
+
+        let entry = self.entry(collider);
+        let (pose, filter) = (self.pose_of(entry), entry.params.filter);
+        let (bounds, activity) = match body.slot {
+            WORLD => (entry.bounds_at(pose.rotation), Activity::Static),
+            slot if self.motion().awake().contains(slot) => {
+                (entry.bounds_at(pose.rotation).grown(entry.margin), Activity::Awake)
+            }
+            _ => (entry.bounds_at(pose.rotation).grown(entry.margin), Activity::Asleep),
+        };
+        if body.slot != WORLD {
+            let (reach, thickness) = (entry.reach, if entry.params.sensor { f32::MAX } else { entry.thickness });
+            let mover = &mut self.live.movers[body.slot as usize];
+            (mover.reach, mover.thickness, mover.room) =
+                (mover.reach.at_least(reach), thickness.at_most(mover.thickness), 0.0);
+            self.live.unswept.set(body.slot, activity == Activity::Awake);
+        }
+        let bounds = bounds.translated_f64(pose.position);
+        if reinsert {
+            self.broad_phase.insert(collider, bounds, activity, filter);
+        } else {
+            self.broad_phase.set_bounds(collider, bounds);
+        }
+        self.live.held_changed = 1;
+    }
+}

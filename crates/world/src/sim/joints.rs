@@ -1,0 +1,166 @@
+//! Adding, changing and reading joints.
+
+use bytemuck::{Pod, Zeroable};
+use drystone_geom::math;
+use drystone_solver::{JointFrame, WORLD, flat_fields};
+use glam::{DVec3, Quat};
+
+use super::chain::{Chains, Cursor};
+use super::{JointParams, JointReading, NONE, Sim, WorldPose, put};
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct JointEntry {
+    /// Each frame in its body's, or in the world's.
+    rotations: [Quat; 2],
+    positions: [DVec3; 2],
+    /// [`NONE`] is the world.
+    bodies: [u32; 2],
+    /// The world's index.
+    joint: u32,
+    unused: u32,
+}
+
+#[derive(Default)]
+pub(super) struct JointBook {
+    /// By the solver's id.
+    entries: Vec<JointEntry>,
+    /// The solver's id by the world's index, or 0.
+    ids: Vec<u32>,
+    /// A list for each body.
+    chains: Chains,
+}
+
+flat_fields!(JointBook: entries, ids, chains);
+
+impl JointBook {
+    fn id(&self, joint: u32) -> Option<u32> {
+        self.ids.get(joint as usize).copied().filter(|&id| id != 0)
+    }
+
+    pub fn index_of(&self, id: u32) -> u32 {
+        self.entries[id as usize].joint
+    }
+}
+
+impl Sim {
+    /// Adds a joint or changes it, and wakes its bodies.
+    pub fn set_joint(&mut self, joint: u32, params: &JointParams) {
+        let bodies = params.bodies.map(|body| body.unwrap_or(NONE));
+        if self.live.joints.id(joint).is_some_and(|id| self.live.joints.entries[id as usize].bodies != bodies) {
+            self.remove_joint(joint);
+        }
+        let book = &mut self.live.joints;
+        let id = book.id(joint).unwrap_or_else(|| {
+            let id = self.live.solver.state.add_joint();
+            put(&mut book.ids, joint, id);
+            for side in (0..2).filter(|&side| bodies[side] != NONE) {
+                let head = &mut self.bodies[bodies[side] as usize].first_joint;
+                *head = book.chains.link(*head, id, side);
+            }
+            id
+        });
+        let (rotations, positions) =
+            (params.frames.map(|frame| frame.rotation), params.frames.map(|frame| frame.position));
+        put(&mut book.entries, id, JointEntry { rotations, positions, bodies, joint, unused: 0 });
+        self.place_joint(id);
+        self.live.solver.state.shape_joint(id, &params.spec, [params.break_force, params.break_torque]);
+    }
+
+    /// Wakes its bodies.
+    pub fn remove_joint(&mut self, joint: u32) {
+        let Some(id) = self.live.joints.id(joint) else { return };
+        let bodies = self.live.joints.entries[id as usize].bodies;
+        self.joint_slots(id).into_iter().for_each(|slot| self.wake_if_dynamic(slot));
+        for side in (0..2).filter(|&side| bodies[side] != NONE) {
+            if let Some(head) = self.live.joints.chains.unlink(id, side) {
+                self.bodies[bodies[side] as usize].first_joint = head;
+            }
+        }
+        self.live.joints.ids[joint as usize] = 0;
+        self.live.solver.state.remove_joint(id);
+    }
+
+    fn joint_slots(&self, id: u32) -> [u32; 2] {
+        self.live.joints.entries[id as usize].bodies.map(|body| if body == NONE { WORLD } else { self.slot(body) })
+    }
+
+    fn world_frame(&self, id: u32, side: usize) -> WorldPose {
+        let entry = &self.live.joints.entries[id as usize];
+        let body = if entry.bodies[side] == NONE { WorldPose::default() } else { self.pose(entry.bodies[side]) };
+        let position = body.position + math::rotate_f64(body.rotation, entry.positions[side]);
+        WorldPose { position, rotation: math::compose(body.rotation, entry.rotations[side]) }
+    }
+
+    /// Hands a joint's frames to the solver, and wakes it.
+    fn place_joint(&mut self, id: u32) {
+        let (entry, slots) = (self.live.joints.entries[id as usize], self.joint_slots(id));
+        let frames = [0, 1].map(|side| match slots[side] {
+            WORLD => {
+                let WorldPose { position, rotation } = self.world_frame(id, side);
+                JointFrame { slot: WORLD, position, rotation }
+            }
+            slot => {
+                let center = self.bodies[entry.bodies[side] as usize].local_center.as_dvec3();
+                JointFrame { slot, position: entry.positions[side] - center, rotation: entry.rotations[side] }
+            }
+        });
+        self.live.solver.state.place_joint(id, frames);
+        slots.into_iter().for_each(|slot| self.wake_if_dynamic(slot));
+        let has_work = slots.iter().any(|&slot| self.motion().is_dynamic(slot));
+        self.live.solver.state.set_joint_awake(id, has_work);
+    }
+
+    pub(super) fn for_each_joint(&mut self, body: u32, mut visit: impl FnMut(&mut Self, u32)) {
+        let mut cursor = Cursor(self.bodies[body as usize].first_joint);
+        while let Some((id, _)) = cursor.next(&self.live.joints.chains) {
+            visit(self, id);
+        }
+    }
+
+    /// After a static body has moved, or any body has changed its kind or centre of mass.
+    pub(super) fn place_joints(&mut self, body: u32) {
+        self.for_each_joint(body, Self::place_joint);
+    }
+
+    pub(super) fn detach_joints(&mut self, body: u32) {
+        self.for_each_joint(body, |sim, id| sim.live.solver.state.detach_joint(id));
+    }
+
+    pub(super) fn set_joints_awake(&mut self, body: u32, awake: bool) {
+        self.for_each_joint(body, |sim, id| sim.live.solver.state.set_joint_awake(id, awake));
+    }
+
+    /// Visits the slot at the other end of each of a body's joints.
+    pub(super) fn for_each_jointed_slot(&self, body: u32, mut visit: impl FnMut(u32)) {
+        let mut cursor = Cursor(self.bodies[body as usize].first_joint);
+        while let Some((id, side)) = cursor.next(&self.live.joints.chains) {
+            visit(self.joint_slots(id)[1 - side]);
+        }
+    }
+
+    /// In the world.
+    pub fn joint_frames(&self, joint: u32) -> [WorldPose; 2] {
+        self.live.joints.id(joint).map_or_else(Default::default, |id| [0, 1].map(|side| self.world_frame(id, side)))
+    }
+
+    /// The angle of a joint that is a hinge, with its whole turns.
+    pub fn hinge_angle(&self, joint: u32) -> Option<f32> {
+        let (angles, axis) = self.live.solver.state.joint_angles(self.live.joints.id(joint)?);
+        Some(angles[axis?])
+    }
+
+    /// Has a hinge count the whole turns that bring its angle nearest to this one.
+    pub fn wind_hinge(&mut self, joint: u32, angle: f32) {
+        if let Some(id) = self.live.joints.id(joint) {
+            self.live.solver.state.wind_hinge(id, angle);
+        }
+    }
+
+    pub fn joint_reading(&self, joint: u32) -> JointReading {
+        let Some(id) = self.live.joints.id(joint) else { return JointReading::default() };
+        let ([first, second], state) = (self.joint_frames(joint), &self.live.solver.state);
+        let (force, torque) = state.joint_wrench(id);
+        JointReading { linear: first.to_local(&second).position, angular: state.joint_angles(id).0, force, torque }
+    }
+}

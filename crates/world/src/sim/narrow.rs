@@ -1,0 +1,242 @@
+//! Examines one pair: from its two poses to the contacts that the solver is to have. It changes no state.
+
+use bytemuck::Zeroable;
+use drystone_geom::Transform;
+use drystone_geom::math::{self, Bounded};
+use drystone_geom::simd::Cpu;
+use drystone_shapes::contact::{self, PairCache, PairQuery, Patch};
+use drystone_solver::{ContactPatch, ContactSurface, Drift, NewContact, WORLD};
+use glam::Vec3;
+
+use super::colliders::ColliderEntry;
+use super::pairs::Pair;
+use super::touches::{NEXT, label_of};
+use super::{Hook, HookedContact, Sim, StepSettings, Touch};
+use crate::Combine;
+
+/// A manifold is reused until its pair has moved by this part of the thinner shape, or by [`MOST_REUSE`] metres.
+const REUSE: f32 = 0.1;
+const MOST_REUSE: f32 = 0.05;
+/// A new manifold takes over from an old one whose normal is within about 25°.
+const SAME_NORMAL: f32 = 0.9;
+/// A touch ends at a gap of this part of the margin.
+const RELEASE: f32 = 0.25;
+
+/// What was found for a pair.
+pub(super) struct Finding {
+    pub pair: u32,
+    pub cache: PairCache,
+    /// How many of the job's contacts are this pair's.
+    pub contacts: u32,
+    /// How many of the job's lapsed contacts are.
+    pub lapsed: u32,
+}
+
+/// The memory and the results of a run of pairs.
+#[derive(Default)]
+pub(super) struct NarrowJob {
+    /// The pairs to drop, since their boxes are apart, and the others.
+    pub parted: Vec<u32>,
+    pub near: Vec<u32>,
+    pub findings: Vec<Finding>,
+    pub drifts: Vec<Drift>,
+    /// Never shortened, so that they are filled in place. As many are in use as `replaced` is long.
+    pub contacts: Vec<NewContact>,
+    /// For each, the id of the contact that it replaces, or 0.
+    pub replaced: Vec<u32>,
+    /// The contacts that nothing replaces.
+    pub lapsed: Vec<u32>,
+    patches: Vec<Patch>,
+    shapes: Option<(std::mem::Discriminant<Cpu>, contact::Scratch)>,
+}
+
+impl NarrowJob {
+    pub fn shape_scratch(&mut self, cpu: Cpu) -> &mut contact::Scratch {
+        scratch_for(&mut self.shapes, cpu)
+    }
+}
+
+#[inline]
+fn scratch_for(kept: &mut Option<(std::mem::Discriminant<Cpu>, contact::Scratch)>, cpu: Cpu) -> &mut contact::Scratch {
+    let level = std::mem::discriminant(&cpu);
+    kept.take_if(|(made_for, _)| *made_for != level);
+    &mut kept.get_or_insert_with(|| (level, contact::Scratch::new(cpu))).1
+}
+
+impl Sim {
+    #[inline(never)]
+    pub(super) fn examine(
+        &self,
+        id: u32,
+        settings: &StepSettings,
+        cpu: Cpu,
+        job: &mut NarrowJob,
+        hook: &mut Option<Hook>,
+    ) {
+        let (pair, state) = (self.live.pairs.get(id), &self.live.solver.state);
+        let mut cache = pair.cache;
+        let entries = [self.entry(pair.colliders[0]), self.entry(pair.colliders[1])];
+        let (query, to_world) = self.pair_query(pair, entries, settings);
+        job.patches.clear();
+        let (first, second) = (&entries[0].params.shape, &entries[1].params.shape);
+        let allowance =
+            contact::collide(first, second, &query, &mut cache, scratch_for(&mut job.shapes, cpu), &mut job.patches);
+
+        let (first_new, first_old) = (job.replaced.len(), job.lapsed.len());
+        let mut old = pair.first_contact;
+        while old != 0 {
+            job.lapsed.push(old);
+            old = state.contacts.get(old).tag[NEXT];
+        }
+        let hooked = entries[0].params.hooked || entries[1].params.hooked;
+        for patch in &mut job.patches {
+            patch.manifold.normal = to_world.vector(patch.manifold.normal);
+            for point in patch.manifold.points_mut() {
+                point.position = to_world.point(point.position - query.second.origin);
+            }
+            let mut surface = combined_surface(entries, patch, settings);
+            if let (true, Some(hook)) = (hooked, hook.as_mut())
+                && !self.ask_hook(pair, patch, &mut surface, hook)
+            {
+                continue;
+            }
+            let previous = self.claim_previous(patch, &mut job.lapsed, first_old);
+            let placed = ContactPatch {
+                bodies: pair.slots,
+                manifold: &patch.manifold,
+                release: RELEASE * query.margin,
+                first_offset: to_world.vector(patch.first_offset),
+                label: label_of(patch.material),
+                tag: [id, 0, patch.parts[0], patch.parts[1]],
+            };
+            if job.contacts.len() == job.replaced.len() {
+                job.contacts.push(NewContact::zeroed());
+            }
+            job.contacts[job.replaced.len()].fill(state, &placed, &surface, previous);
+            job.replaced.push(previous);
+        }
+
+        let slack = match job.patches.is_empty() {
+            true => allowance - 0.5 * query.margin,
+            false if hooked => 0.0,
+            false => {
+                // A mesh has no thickness to go by.
+                let thinner = if entries[0].thickness > 0.0 {
+                    entries[0].thickness.at_most(entries[1].thickness)
+                } else {
+                    entries[1].thickness
+                };
+                allowance.at_most(REUSE * thinner).at_most(MOST_REUSE)
+            }
+        };
+        job.drifts.push(Drift::fresh(
+            &state.bodies,
+            pair.slots,
+            [entries[0].reach, entries[1].reach],
+            slack,
+            !job.patches.is_empty(),
+        ));
+        let (contacts, lapsed) = ((job.replaced.len() - first_new) as u32, (job.lapsed.len() - first_old) as u32);
+        job.findings.push(Finding { pair: id, cache, contacts, lapsed });
+    }
+
+    /// The query, and what carries a point that is given from the second shape's origin in the first's axes to one
+    /// from the second body's centre of mass in the world's.
+    #[inline(always)]
+    fn pair_query(&self, pair: &Pair, [a, b]: [&ColliderEntry; 2], settings: &StepSettings) -> (PairQuery, Transform) {
+        let (pose_a, pose_b) = (self.pose_of(a), self.pose_of(b));
+        let second = Transform::from(pose_a.to_local(&pose_b));
+        let to_world = Transform {
+            basis: math::rotation_matrix(pose_a.rotation),
+            origin: (pose_b.position - self.motion().center(pair.slots[1])).as_vec3(),
+        };
+        let (mut travel, mut turn) = self.travel(pair.slots[1], settings);
+        let mut query = PairQuery { second, margin: a.margin.at_most(b.margin), ..PairQuery::default() };
+        query.pivot = second.origin - to_world.inverse_vector(to_world.origin);
+        if pair.slots[0] != WORLD {
+            let (first_travel, first_turn) = self.travel(pair.slots[0], settings);
+            let apart = (self.motion().center(pair.slots[1]) - self.motion().center(pair.slots[0])).as_vec3();
+            travel -= first_travel + first_turn.cross(apart);
+            turn -= first_turn;
+            (query.first_pivot, query.first_turn) = (a.pivot(), to_world.inverse_vector(first_turn));
+        }
+        (query.travel, query.turn) = (to_world.inverse_vector(travel), to_world.inverse_vector(turn));
+        (query, to_world)
+    }
+
+    /// Takes out of `lapsed[from..]` the contact that is most like a patch, and returns its id, or 0.
+    #[inline]
+    fn claim_previous(&self, patch: &Patch, lapsed: &mut Vec<u32>, from: usize) -> u32 {
+        let (mut best, mut best_agreement) = (None, SAME_NORMAL);
+        // A pair's list holds its contacts last first, so an unchanged order matches from the back.
+        for at in (from..lapsed.len()).rev() {
+            let old = self.live.solver.state.contacts.get(lapsed[at]);
+            let agreement = old.normal.dot(patch.manifold.normal);
+            if old.tag[2..] == patch.parts && agreement > best_agreement {
+                (best, best_agreement) = (Some(at), agreement);
+                if agreement > 0.9999 {
+                    break;
+                }
+            }
+        }
+        best.map_or(0, |at| lapsed.remove(at))
+    }
+
+    /// Whether the contact is kept.
+    #[cold]
+    fn ask_hook(&self, pair: &Pair, patch: &Patch, surface: &mut ContactSurface, hook: &mut Hook) -> bool {
+        let points = patch.manifold.points().iter();
+        let Some(deepest) = points.min_by(|a, b| a.separation.total_cmp(&b.separation)) else { return false };
+        let point = self.motion().center(pair.slots[1]) + deepest.position.as_dvec3();
+        let [first, second] = pair.slots.map(|slot| {
+            let (linear, angular) = self.motion().velocity(slot);
+            linear + angular.cross((point - self.motion().center(slot)).as_vec3())
+        });
+        let mut asked = HookedContact {
+            touch: Touch { colliders: pair.colliders, parts: patch.parts },
+            material: patch.material,
+            normal: patch.manifold.normal,
+            point,
+            separation: deepest.separation,
+            relative_velocity: second - first,
+            enabled: true,
+            friction: surface.friction,
+            restitution: surface.restitution,
+            surface_velocity: Vec3::ZERO,
+        };
+        hook(&mut asked);
+        (surface.friction, surface.restitution, surface.velocity) =
+            (asked.friction, asked.restitution, asked.surface_velocity);
+        asked.enabled
+    }
+}
+
+#[inline]
+fn combined_surface(entries: [&ColliderEntry; 2], patch: &Patch, settings: &StepSettings) -> ContactSurface {
+    let (world, mut first, second) = (&settings.surface, entries[0].params.surface, &entries[1].params.surface);
+    // Only the first collider can be a heightfield, since the second is dynamic.
+    if let Some(material) =
+        patch.material.and_then(|index| entries[0].params.shape.heightfield_material(patch.parts[0], index))
+    {
+        (first.friction, first.restitution) =
+            (material.friction.or(first.friction), material.restitution.or(first.restitution));
+    }
+    let combine = |rule: Combine, sides: [Option<f32>; 2], default: Option<f32>| {
+        let (a, b) = (sides[0].or(default).unwrap_or(0.0), sides[1].or(default).unwrap_or(0.0));
+        // Keeps the products in the solver finite.
+        rule.apply(a, b).at_most(1e9)
+    };
+    let friction_rule =
+        world.friction_rule.unwrap_or(Combine::GeometricMean).unless(first.friction_rule, second.friction_rule);
+    let restitution_rule =
+        world.restitution_rule.unwrap_or(Combine::Maximum).unless(first.restitution_rule, second.restitution_rule);
+    let rolling =
+        combine(Combine::Maximum, [first.rolling_resistance, second.rolling_resistance], world.rolling_resistance);
+    let [radius_a, radius_b] = patch.manifold.rolling_radii;
+    ContactSurface {
+        friction: combine(friction_rule, [first.friction, second.friction], world.friction),
+        restitution: combine(restitution_rule, [first.restitution, second.restitution], world.restitution),
+        rolling_arm: rolling * if radius_b > 0.0 || entries[0].slot == WORLD { radius_b } else { radius_a },
+        velocity: Vec3::ZERO,
+    }
+}

@@ -1,0 +1,236 @@
+//! The pairs of colliders whose boxes have met.
+//!
+//! A pair is made when the broad phase reports it, and dropped when it is next examined with its boxes apart. It is
+//! awake while either body is.
+
+use bytemuck::{Pod, Zeroable};
+use drystone_geom::simd::Cpu;
+use drystone_shapes::contact::PairCache;
+use drystone_solver::{Drift, IdPool, IdSet, WORLD, flat_fields};
+
+use super::chain::{Chains, Cursor};
+use super::table::Table;
+use super::{NONE, Sim, put};
+
+/// The first collider is a sensor.
+pub(super) const SENSOR: u32 = 1;
+/// Its contacts, or their absence, are known.
+pub(super) const EXAMINED: u32 = 2;
+/// A begin or an enter has been reported, and no end yet.
+pub(super) const TOUCHING: u32 = 4;
+/// That begin had the colliders the other way round.
+pub(super) const SWAPPED: u32 = 8;
+
+/// Of two solid colliders, the second is dynamic, and the smaller if both are.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(16))]
+pub(super) struct Pair {
+    pub colliders: [u32; 2],
+    pub slots: [u32; 2],
+    /// 0 if it has none. The others follow through the contacts' tags.
+    pub first_contact: u32,
+    pub flags: u32,
+    /// Those of the reported begin.
+    pub parts: [u32; 2],
+    pub cache: PairCache,
+    unused: [u8; 16 - size_of::<PairCache>()],
+}
+
+#[derive(Default)]
+pub(super) struct Pairs {
+    pub records: Vec<Pair>,
+    pub drifts: Vec<Drift>,
+    /// A list for each slot, and one for each static collider.
+    pub chains: Chains,
+    /// Pairs by their colliders, and the head of a static collider's list by that collider and [`NONE`].
+    table: Table,
+    ids: IdPool,
+    /// The awake pairs of solid colliders.
+    pub awake: IdSet,
+    /// The sensors' pairs that are awake or have been edited.
+    pub sensing: IdSet,
+    /// The sensors' pairs that overlap.
+    pub overlapping: IdSet,
+}
+
+flat_fields!(Pairs: records, drifts, chains, table, ids, awake, sensing, overlapping);
+
+impl Pairs {
+    #[inline]
+    pub fn get(&self, pair: u32) -> &Pair {
+        &self.records[pair as usize]
+    }
+
+    #[inline]
+    pub fn get_mut(&mut self, pair: u32) -> &mut Pair {
+        &mut self.records[pair as usize]
+    }
+
+    #[inline]
+    pub fn find(&self, colliders: [u32; 2]) -> Option<u32> {
+        Some(self.table.get(colliders)).filter(|&pair| pair != 0)
+    }
+
+    /// Starts fetching what dropping a pair needs.
+    #[inline]
+    pub fn prefetch_links(&self, pair: u32) {
+        self.table.prefetch(self.get(pair).colliders);
+        self.chains.prefetch(pair);
+    }
+
+    pub fn static_list(&self, collider: u32) -> Cursor {
+        Cursor(self.table.get([collider, NONE]))
+    }
+
+    pub fn invalidate_all(&mut self) {
+        for (pair, drift) in self.records.iter_mut().zip(&mut self.drifts) {
+            pair.flags &= !EXAMINED;
+            *drift = Drift::stale(pair.slots);
+        }
+    }
+}
+
+impl Sim {
+    pub(super) fn find_pairs(&mut self, cpu: Cpu) {
+        let mut met = std::mem::take(&mut self.scratch.met);
+        self.broad_phase.update(cpu, &mut met);
+        for (at, &colliders) in met.iter().enumerate() {
+            if let Some(&later) = met.get(at + 8) {
+                self.live.pairs.table.prefetch(later);
+            }
+            if self.live.pairs.find(colliders).is_none() {
+                self.add_pair(colliders);
+            }
+        }
+        self.scratch.met = met;
+    }
+
+    #[inline]
+    fn add_pair(&mut self, mut colliders: [u32; 2]) {
+        let (a, b) = (self.entry(colliders[0]), self.entry(colliders[1]));
+        let dynamic = [self.motion().is_dynamic(a.slot), self.motion().is_dynamic(b.slot)];
+        let (sensor, swap) = match (a.params.sensor, b.params.sensor, dynamic) {
+            (true, true, _) | (false, false, [false, false]) => return,
+            (false, false, [true, true]) => (false, b.size > a.size),
+            (false, false, [first, _]) => (false, first),
+            (_, second, _) => (true, second),
+        };
+        if self.live.exclusions.get([a.body(), b.body()]) != 0 {
+            return;
+        }
+        let mut slots = [a.slot, b.slot];
+        if swap {
+            colliders.reverse();
+            slots.reverse();
+        }
+        let awake = slots.iter().any(|&slot| self.motion().awake().contains(slot));
+
+        let pairs = &mut self.live.pairs;
+        let id = pairs.ids.take();
+        let flags = if sensor { SENSOR } else { 0 };
+        put(&mut pairs.records, id, Pair { colliders, slots, flags, cache: PairCache::default(), ..Pair::zeroed() });
+        put(&mut pairs.drifts, id, Drift::stale(slots));
+        pairs.table.set(colliders, id);
+        for side in 0..2 {
+            if slots[side] == WORLD {
+                let head = pairs.chains.link(pairs.static_list(colliders[side]).0, id, side);
+                pairs.table.set([colliders[side], NONE], head);
+            } else {
+                let head = &mut self.live.movers[slots[side] as usize].first_pair;
+                *head = pairs.chains.link(*head, id, side);
+            }
+        }
+        if sensor {
+            pairs.sensing.set(id, true)
+        } else {
+            pairs.awake.set(id, awake)
+        };
+    }
+
+    /// Removes a pair and its contacts, with no event.
+    pub(super) fn drop_pair(&mut self, id: u32) {
+        let Pair { colliders, slots, first_contact, .. } = *self.live.pairs.get(id);
+        self.for_each_contact_from(first_contact, |state, contact| state.remove_contact(contact));
+        let pairs = &mut self.live.pairs;
+        for side in 0..2 {
+            match (pairs.chains.unlink(id, side), slots[side]) {
+                (Some(head), WORLD) => pairs.table.set([colliders[side], NONE], head),
+                (Some(head), slot) => self.live.movers[slot as usize].first_pair = head,
+                (None, _) => {}
+            }
+        }
+        pairs.table.set(colliders, 0);
+        pairs.records[id as usize] = Pair::zeroed();
+        for set in [&mut pairs.awake, &mut pairs.sensing, &mut pairs.overlapping] {
+            set.set(id, false);
+        }
+        pairs.ids.give_back(id);
+    }
+
+    /// Has a pair examined before it is next solved.
+    pub(super) fn invalidate_pair(&mut self, id: u32) {
+        let pairs = &mut self.live.pairs;
+        let pair = &mut pairs.records[id as usize];
+        (pair.flags, pair.cache) = (pair.flags & !EXAMINED, PairCache::default());
+        pairs.drifts[id as usize] = Drift::stale(pair.slots);
+        if pair.flags & SENSOR != 0 {
+            pairs.sensing.set(id, true);
+        }
+    }
+
+    /// `visit` is given the pair and the slot's side in it, and may remove that pair.
+    #[inline]
+    pub(super) fn for_each_pair_of_slot(&mut self, slot: u32, mut visit: impl FnMut(&mut Self, u32, usize)) {
+        let mut cursor = Cursor(self.live.movers[slot as usize].first_pair);
+        while let Some((pair, side)) = cursor.next(&self.live.pairs.chains) {
+            visit(self, pair, side);
+        }
+    }
+
+    /// The list that holds a collider's pairs, among those of its body's other colliders.
+    pub(super) fn pair_list(&self, collider: u32) -> Cursor {
+        match self.entry(collider).slot {
+            WORLD => self.live.pairs.static_list(collider),
+            slot => Cursor(self.live.movers[slot as usize].first_pair),
+        }
+    }
+
+    /// `visit` may remove the pair that it is given.
+    pub(super) fn for_each_pair_of(&mut self, collider: u32, mut visit: impl FnMut(&mut Self, u32)) {
+        let mut cursor = self.pair_list(collider);
+        while let Some((pair, side)) = cursor.next(&self.live.pairs.chains) {
+            if self.live.pairs.get(pair).colliders[side] == collider {
+                visit(self, pair);
+            }
+        }
+    }
+
+    /// Adds a reason for two bodies not to collide.
+    pub fn exclude(&mut self, first: u32, second: u32) {
+        let count = self.live.exclusions.get([first, second]);
+        self.live.exclusions.set([first, second], count + 1);
+        self.live.held_changed = 1;
+        let (body, other) = if self.slot(second) == WORLD { (first, second) } else { (second, first) };
+        if count == 0 && self.slot(body) != WORLD {
+            self.for_each_pair_of_slot(self.slot(body), |sim, id, side| {
+                let pair = *sim.live.pairs.get(id);
+                if sim.entry(pair.colliders[1 - side]).body() == other {
+                    if pair.flags & SENSOR == 0 && (pair.first_contact != 0 || pair.flags & EXAMINED == 0) {
+                        pair.slots.into_iter().for_each(|slot| sim.wake_if_dynamic(slot));
+                    }
+                    sim.end_pair(id);
+                }
+            });
+        }
+    }
+
+    /// Takes such a reason away.
+    pub fn unexclude(&mut self, first: u32, second: u32) {
+        let count = self.live.exclusions.get([first, second]);
+        self.live.exclusions.set([first, second], count.saturating_sub(1));
+        if count == 1 {
+            let body = if self.slot(second) == WORLD { first } else { second };
+            self.for_each_collider(body, |sim, collider| sim.measure_collider(collider, true));
+        }
+    }
+}

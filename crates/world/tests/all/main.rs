@@ -1,0 +1,36 @@
+//! The engine, tested through its public API.
+
+// Scenes are mostly written as world files or shape descriptors in JSON.
+#![cfg(feature = "serde")]
+
+mod api;
+mod bodies;
+mod chaos;
+mod characters;
+mod colliders;
+mod concave;
+mod debug;
+mod determinism;
+mod events;
+mod files;
+mod hard_use;
+mod hook;
+mod instances;
+mod joint_edits;
+mod joints;
+mod kit;
+mod limits;
+mod loads;
+mod mass;
+mod mechanics;
+mod queries;
+mod rollback;
+mod rolling;
+mod scene;
+mod seams;
+mod shape_edits;
+mod sleep;
+mod solids;
+mod stepping;
+mod tunnelling;
+mod turning;

@@ -1,0 +1,107 @@
+//! Nothing passes through a thin wall, and the means to that have no side effects.
+
+use drystone::prelude::*;
+
+use crate::kit::*;
+use crate::solids::*;
+
+/// Thin ground whose top is y = 0.
+fn sheet(kind: usize) -> BodyDesc {
+    match kind % 4 {
+        0 => BodyDesc::fixed(cuboid(400.0, 0.002, 400.0)).position([0.0, -0.001, 0.0]),
+        1 => BodyDesc::fixed(mesh(&[[-400.0, 0.0, -400.0], [0.0, 0.0, 400.0], [400.0, 0.0, -400.0]])),
+        2 => BodyDesc::fixed(flat_field(129, 1.0)),
+        _ => BodyDesc::fixed(Shape::cylinder(200.0, 0.002).unwrap()).position([0.0, -0.001, 0.0]),
+    }
+}
+
+#[test]
+fn no_shape_passes_through_thin_ground_however_fast_or_spinning() {
+    let (mut dice, mut faults) = (Dice(4), Vec::new());
+    let sheets = [0, 1, 2, 3].map(sheet);
+    for round in 0..60 * (KINDS + 2) {
+        let size = [0.02, 0.2, 1.0][dice.below(3)];
+        let shape = match round % (KINDS + 2) {
+            KINDS => cuboid(2.0 * size, 0.03 * size, 0.5 * size),
+            8 => Shape::capsule(0.02 * size, 2.0 * size).unwrap(),
+            kind => solid(&mut dice, kind, size).0,
+        };
+        let velocity = dice.vector(0.2).with_y(-1.0) * [10.0, 60.0, 300.0][dice.below(3)];
+        let spin = dice.vector(1.0) * [0.0, 10.0, 80.0][dice.below(3)];
+        let shot = BodyDesc::dynamic(shape)
+            .position(dice.vector(1.0).with_y(dice.between(2.0, 3.0)))
+            .rotation(dice.rotation());
+        let ground = dice.below(4);
+        let (mut world, body) = world_with(
+            Settings::default(),
+            vec![sheets[ground].clone()],
+            shot.velocity(velocity).angular_velocity(spin),
+        );
+        let heights = world.track(body, 25, |body| body.center_of_mass());
+        let least = lowest(heights.iter().filter(|at| at.abs().max_element() < 60.0).map(|at| at.y));
+        if least < -0.002 {
+            faults.push(format!(
+                "round {round} (kind {}, ground {ground}, size {size}, {velocity}, {spin}): {least}",
+                round % (KINDS + 2)
+            ));
+        }
+    }
+    assert_no_faults(&faults);
+}
+
+#[test]
+fn nothing_escapes_from_a_closed_mesh() {
+    let (mut dice, mut faults) = (Dice(5), Vec::new());
+    let drawn = Shape::convex((0..40).map(|_| dice.vector(1.0).normalize() * 3.0)).unwrap().mesh();
+    let room =
+        Shape::trimesh(drawn.vertices.iter().copied(), drawn.indices.iter().map(|&[a, b, c]| [a, c, b])).unwrap();
+    for round in 0..100 * KINDS {
+        let size = dice.between(0.05, 0.6);
+        let shot =
+            BodyDesc::dynamic(solid(&mut dice, round, size).0).rotation(dice.rotation()).velocity(dice.vector(100.0));
+        let (mut world, body) =
+            world_with(Settings::default().restitution(0.7), vec![BodyDesc::fixed(room.clone())], shot);
+        if highest(world.track(body, 90, |body| body.position().length())) > 3.0 {
+            faults.push(format!("round {round}"));
+        }
+    }
+    assert_no_faults(&faults);
+}
+
+#[test]
+fn a_fast_slider_loses_no_time_on_flush_tiles() {
+    for ground in 0..GROUNDS {
+        let slider = BodyDesc::dynamic(sphere(0.1)).position([0.0, 0.1, 0.0]).velocity([50.0, 0.0, 0.0]);
+        let (mut world, body) = world_with(Settings::default().friction(0.0), paving(ground, 1.0, 1.0, 60), slider);
+        for pair in world.track(body, 60, |body| body.position().x).windows(2) {
+            assert_near(pair[1] - pair[0], 50.0 / 60.0, 0.008);
+        }
+    }
+}
+
+fn shot_and_wall() -> (BodyDesc, BodyDesc) {
+    let shot = BodyDesc::dynamic(sphere(0.05)).position([-5.0, 0.0, 0.0]).velocity([200.0, 0.0, 0.0]);
+    (shot, BodyDesc::fixed(cuboid(0.02, 20.0, 20.0)))
+}
+
+#[test]
+fn a_shot_passes_a_wall_that_its_filter_ignores() {
+    let (shot, wall) = shot_and_wall();
+    let (mut world, [shot, _]) =
+        world_of(weightless(), [shot.filter(Filter::default().ignores(2)), wall.filter(Filter::default().layers(2))]);
+    world.run(6);
+    assert_at(world.get(shot).position(), [15.0, 0.0, 0.0], 1e-3);
+    assert_at(world.get(shot).velocity(), [200.0, 0.0, 0.0], 1e-3);
+}
+
+#[test]
+fn a_shot_that_a_wall_stops_does_not_trip_a_sensor_behind_it() {
+    let (shot, wall) = shot_and_wall();
+    let sensor = BodyDesc::fixed(cuboid(0.8, 20.0, 20.0)).position([0.6, 0.0, 0.0]).sensor(true);
+    let (mut world, [shot, ..]) = world_of(weightless(), [shot, wall, sensor]);
+    for _ in 0..10 {
+        world.step();
+        assert!(!world.events().iter().any(|event| matches!(event.kind, EventKind::SensorEnter { .. })));
+    }
+    assert_near(world.get(shot).position().x, -0.06, 0.005);
+}
