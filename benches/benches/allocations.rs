@@ -15,7 +15,7 @@ fn main() -> ExitCode {
     println!("{:24}{:>28}{:>12}", "steps that allocate", "of the second half", "replayed");
     let mut steady = true;
     for (name, course) in RACES {
-        let course = course();
+        let course = course(1);
         let (mut world, half) = (Runner::new(&course).unwrap().world, course.steps / 2);
         let allocating = |world: &mut drystone::World| {
             let mut allocates = |_: &usize| {

@@ -17,7 +17,7 @@ fn main() {
         let mut midway = None;
         group.bench_function(name, |bencher| {
             let (world, start) = midway.get_or_insert_with(|| {
-                let course = course();
+                let course = course(1);
                 let mut world = Runner::new(&course).unwrap().world;
                 (0..course.steps / 2).for_each(|_| world.step());
                 let start = world.snapshot();

@@ -8,8 +8,8 @@ use glam::{Quat, Vec3};
 
 use crate::{Course, Form};
 
-/// A name, and what makes the course.
-pub type Race = (&'static str, fn() -> Course);
+/// A name, and what makes the course with about so many times its usual bodies. Its rules are for the usual size, 1.
+pub type Race = (&'static str, fn(usize) -> Course);
 
 /// Every course.
 pub const RACES: [Race; 13] = [
@@ -19,14 +19,19 @@ pub const RACES: [Race; 13] = [
     ("hull_pile", piles::hull_pile),
     ("ball_pit", piles::ball_pit),
     ("tumbler", machines::tumbler),
-    ("debris_on_mesh", || piles::debris(hilly_mesh(256, 0.6))),
-    ("debris_on_heightfield", || piles::debris(hilly_field(256, 0.6))),
+    ("debris_on_mesh", |size| piles::debris(hilly_mesh, size)),
+    ("debris_on_heightfield", |size| piles::debris(hilly_field, size)),
     ("ragdolls", machines::ragdolls),
     ("quiet_city", piles::quiet_city),
     ("lumber_yard", piles::lumber_yard),
     ("carts", machines::carts),
     ("twenty_bodies", piles::twenty_bodies),
 ];
+
+/// The side of a square with `size` times the area.
+fn wider(side: usize, size: usize) -> usize {
+    (side * side * size).isqrt()
+}
 
 /// Numbers that are the same in every run.
 struct Noise(u64);
@@ -93,7 +98,7 @@ impl Course {
     }
 
     fn add_pit(&mut self, width: f32, height: f32) {
-        self.add_floor(100.0);
+        self.add_floor(width.max(100.0));
         for outward in [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z] {
             let size = Vec3::new(width + 4.0, height, width + 4.0) - outward.abs() * (width + 2.0);
             self.add_scenery(Form::Cuboid(size), outward * (0.5 * width + 1.0) + Vec3::Y * 0.5 * height);

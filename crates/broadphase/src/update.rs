@@ -1,9 +1,10 @@
 //! Finding the new pairs. A pair is new if its boxes overlap and their former boxes did not, so no set of pairs is kept.
 
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
 use drystone_geom::simd::Cpu;
-use drystone_geom::{Bvh, jobs};
+use drystone_geom::{Bvh, Workers};
 
 use crate::broad_phase::Proxy;
 use crate::filter::Crowd;
@@ -16,17 +17,19 @@ const SEARCH_SHARE: usize = 32;
 /// Bringing a neglected tree up to date costs more than a sweep, so it waits for this many such updates in a row.
 const CALM_UPDATES: u32 = 3;
 /// The proxies to be dealt with that make a job worth handing to another thread.
-const JOB_SIZE: usize = 2048;
+const JOB_SIZE: usize = 128;
 
 #[derive(Debug, Default)]
 pub(crate) struct Scratch {
     sweep: Sweep,
-    jobs: Vec<Job>,
+    /// Each lock is taken by one thread.
+    jobs: Vec<Mutex<Job>>,
     spare: Vec<u64>,
     calm_updates: u32,
 }
 
 #[derive(Debug, Default)]
+#[repr(align(128))] // Threads write to jobs that lie side by side.
 struct Job {
     pairs: Pairs,
     column: Column,
@@ -65,6 +68,11 @@ impl BroadPhase {
     ///
     /// Pairs that part are not reported: drop a pair when, at an update, its boxes no longer overlap.
     pub fn update(&mut self, cpu: Cpu, pairs: &mut Vec<[u32; 2]>) {
+        self.update_among(&(), cpu, pairs);
+    }
+
+    /// [`update`](Self::update) on several threads, which changes no result.
+    pub fn update_among(&mut self, workers: &dyn Workers, cpu: Cpu, pairs: &mut Vec<[u32; 2]>) {
         pairs.clear();
         let changes = self.awake.movers.len() + self.resting[0].changes.len() + self.resting[1].changes.len();
         if changes == 0 {
@@ -76,12 +84,12 @@ impl BroadPhase {
             self.scratch.sweep.plan(&self.awake, &mut spare);
         }
         let wanted = (changes + if sweeps { self.awake.len() / 2 } else { 0 }) / JOB_SIZE;
-        let threads = if wanted > 1 { jobs::thread_count() } else { 1 };
-        let count = if threads > 1 { wanted.min(2 * threads) } else { 1 };
-        jobs.resize_with(count.max(jobs.len()), Job::default);
+        let count = if workers.count() > 1 { wanted.clamp(1, 4 * workers.count()) } else { 1 };
+        jobs.resize_with(count.max(jobs.len()), Mutex::default);
 
-        jobs::for_each(&mut jobs[..count], true, |index, job| {
-            let share = Share { index, count };
+        workers.run(count, &|index| {
+            let (share, job) =
+                (Share { index, count }, &mut *jobs[index].lock().unwrap_or_else(PoisonError::into_inner));
             if sweeps {
                 self.scratch.sweep.run(cpu, &self.awake, share, &mut job.column, &mut job.pairs);
             } else {
@@ -92,9 +100,12 @@ impl BroadPhase {
             self.among_resting(share, &mut job.pairs);
         });
 
-        let (first, others) = jobs.split_at_mut(1);
-        others.iter_mut().for_each(|job| first[0].pairs.0.append(&mut job.pairs.0));
-        first[0].pairs.drain_into(pairs, &mut spare);
+        let found = jobs.iter_mut().map(|job| &mut job.get_mut().unwrap_or_else(PoisonError::into_inner).pairs);
+        let all = found.reduce(|all, more| {
+            all.0.append(&mut more.0);
+            all
+        });
+        all.into_iter().for_each(|all| all.drain_into(pairs, &mut spare));
         (self.scratch.jobs, self.scratch.spare) = (jobs, spare);
         self.settle();
     }

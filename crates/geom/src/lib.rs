@@ -38,8 +38,6 @@ mod sweep;
 #[doc(hidden)]
 pub mod cow_vec;
 #[doc(hidden)]
-pub mod jobs;
-#[doc(hidden)]
 pub mod math;
 #[doc(hidden)]
 pub mod simd;
@@ -66,6 +64,10 @@ pub use pair::{
 
 mod decompose;
 pub use decompose::{DecomposeError, DecomposeOptions, Decomposition, decompose};
+
+mod workers;
+#[doc(hidden)]
+pub use workers::Workers;
 
 /// Whether this is a debug build, for the solver, which the workspace compiles without debug assertions.
 #[doc(hidden)]

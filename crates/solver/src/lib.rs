@@ -19,6 +19,7 @@ mod state;
 
 pub use body::{Bodies, BodyProperties, WORLD};
 pub use contact::{Contact, ContactPatch, ContactSurface, Contacts, NewContact};
+pub use crew::Crew;
 pub use drift::{Drift, find_stale};
 pub use ids::{IdPool, IdSet};
 pub use joint::{DriveSpec, JointFrame, JointSpec, LimitSpec};

@@ -2,22 +2,17 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use drystone_geom::jobs;
 use drystone_geom::simd::Cpu;
 use glam::Vec3;
 
 use crate::batch::{Findings, Store, Workspace};
-use crate::crew::{Crew, MOST_MEMBERS};
+use crate::crew::Crew;
 use crate::load::Booster;
 use crate::plan::{Batch, Plan};
 use crate::{ByteReader, Damaged, Flat, State};
 
 /// An island sleeps when all its bodies have been still for this many seconds.
 const SLEEP_DELAY: f32 = 0.5;
-/// Each thread needs this much work, in constraints times substeps, to be worth waking.
-const WORK_PER_THREAD: u64 = 2000;
-/// A lighter batch has too few blocks in a colour to share.
-const SHARED_WEIGHT: u32 = 1500;
 
 #[derive(Clone, Copy, Debug)]
 pub struct SolveSettings {
@@ -76,11 +71,11 @@ impl Flat for Solver {
 }
 
 impl Solver {
-    pub fn step(&mut self, settings: &SolveSettings) {
-        self.plan.update(&self.state, settings);
+    pub fn step(&mut self, settings: &SolveSettings, crew: Crew) {
+        self.plan.update(&self.state, settings, crew.size());
         self.booster.foresee(&mut self.state, settings, &mut self.plan);
-        self.plan.update(&self.state, settings);
-        self.run_batches(settings);
+        self.plan.update(&self.state, settings, crew.size());
+        self.run_batches(settings, crew);
 
         let findings = &mut self.findings;
         findings.flipped.clear();
@@ -96,15 +91,9 @@ impl Solver {
         self.booster.adjust(&mut self.state, settings, &mut self.plan, &mut findings.loads);
     }
 
-    fn run_batches(&mut self, settings: &SolveSettings) {
+    fn run_batches(&mut self, settings: &SolveSettings, crew: Crew) {
         let Self { state, plan, workspaces, whole, .. } = self;
-        let work = |batch: &Batch| u64::from(batch.weight) * u64::from(batch.substeps);
-        let total: u64 = plan.batches.iter().map(work).sum();
-        let wanted = (total / WORK_PER_THREAD).min(MOST_MEMBERS as u64) as usize;
-        let threads = if wanted > 1 { wanted.min(jobs::thread_count()) } else { 1 };
-        let is_shared =
-            |batch: &Batch| threads > 1 && batch.weight >= SHARED_WEIGHT && 4 * work(batch) * threads as u64 > total;
-
+        let (threads, is_shared) = (crew.size(), |batch: &Batch| batch.regions.len() > 1);
         workspaces.resize_with(workspaces.len().max(threads), Mutex::default);
         whole.clear();
         whole.extend((0..plan.batches.len()).filter(|&index| !is_shared(&plan.batches[index])));
@@ -115,7 +104,7 @@ impl Solver {
         }
 
         let (plan, workspaces) = (&*plan, &*workspaces);
-        Crew::gather(threads, |crew| {
+        crew.muster(|crew| {
             let store = Store::new(state);
             let run = |member: usize, batch: &Batch, crew: Crew| {
                 workspaces[member]
@@ -124,7 +113,7 @@ impl Solver {
                     .run(store, settings, plan, batch, crew);
             };
             plan.batches.iter().filter(|batch| is_shared(batch)).for_each(|batch| run(0, batch, crew));
-            crew.share(whole, 1, |member, _, indices| {
+            crew.share_jobs(whole, |member, (_, indices)| {
                 indices.iter().for_each(|&index| run(member, &plan.batches[index], Crew::ALONE));
             });
             if !plan.kinematic.bodies.is_empty() {
@@ -146,6 +135,11 @@ impl Solver {
         }
     }
 
+    /// The work of the last step, in constraints times substeps.
+    pub fn last_work(&self) -> u64 {
+        self.plan.batches.iter().map(Batch::work).sum()
+    }
+
     /// The most that an island took in the last step.
     pub fn most_substeps(&self) -> u32 {
         self.plan.batches.iter().map(|batch| batch.substeps).max().unwrap_or(0)
@@ -158,7 +152,10 @@ impl Solver {
             let timer = usize::from(island.motorised || island.constraints == 0);
             let slots = &self.plan.slots[island.bodies.clone()];
             if slots.iter().all(|&slot| self.state.bodies.places[slot as usize].rest[timer] >= SLEEP_DELAY) {
+                // The plan's order depends on the number of threads.
+                let first = sleepers.len();
                 sleepers.extend_from_slice(slots);
+                sleepers[first..].sort_unstable();
             }
         }
         let kinematic = self.plan.slots[self.plan.kinematic.bodies.clone()].iter();

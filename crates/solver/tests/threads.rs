@@ -1,4 +1,4 @@
-//! Shares a solve among threads in both of the ways that the solver has. It is small enough for a thread sanitizer.
+//! How the work is dealt out, to lanes and to threads, changes no result. It is small enough for a thread sanitizer.
 #![cfg(feature = "parallel")]
 
 use bytemuck::Zeroable;
@@ -28,21 +28,27 @@ fn add_body(state: &mut State, center: DVec3, dynamic: bool) -> u32 {
     slot
 }
 
-fn add_contact(state: &mut State, bodies: [u32; 2], normal: Vec3) {
+const PLAIN: ContactSurface =
+    ContactSurface { friction: 0.5, restitution: 0.0, rolling_arm: 0.0, velocity: Vec3::ZERO };
+const BOUNCY: ContactSurface = ContactSurface { restitution: 0.3, ..PLAIN };
+const BELT: ContactSurface = ContactSurface { rolling_arm: 0.01, velocity: Vec3::X, ..BOUNCY };
+
+/// Its number of points, depth and surface go by `kind`, with 108 different ones.
+fn add_contact(state: &mut State, bodies: [u32; 2], normal: Vec3, kind: usize) {
     let mut manifold = Manifold::new(normal, [0.0; 2]);
-    for feature in 0..=bodies[1] % 3 {
-        let position = normal * -0.5 + normal.any_orthonormal_vector() * (0.2 * feature as f32);
-        manifold.push(ContactPoint { position, separation: -0.002, feature });
+    let ((across, along), separation) = (normal.any_orthonormal_pair(), [-0.002, -0.07, 0.01][kind / 4 % 3]);
+    for feature in 0..=kind as u32 % 4 {
+        let aside = across * (0.3 * (feature % 2) as f32 - 0.13) + along * (0.4 * (feature / 2) as f32 - 0.17);
+        manifold.push(ContactPoint {
+            position: normal * -0.5 + aside * (1 + kind / 36 % 3) as f32,
+            separation,
+            feature,
+        });
     }
     let patch =
         ContactPatch { bodies, manifold: &manifold, release: 0.01, first_offset: Vec3::ZERO, label: 0, tag: [0; 4] };
     let mut new = NewContact::zeroed();
-    new.fill(
-        state,
-        &patch,
-        &ContactSurface { friction: 0.5, restitution: 0.3, rolling_arm: 0.01, velocity: Vec3::X },
-        0,
-    );
+    new.fill(state, &patch, &[PLAIN, BOUNCY, BELT][kind / 12 % 3], 0);
     state.add_contact(bodies, &new);
 }
 
@@ -62,24 +68,23 @@ fn scene() -> (Solver, Vec<u32>) {
     let place = |at: usize| DVec3::new((at % 40) as f64, 0.5, (at / 40) as f64);
     let slots: Vec<u32> = (0..4000).map(|at| add_body(state, place(at), true)).collect();
     for (at, &slot) in slots.iter().enumerate() {
-        add_contact(state, [[WORLD, belt][at % 2], slot], Vec3::Y);
+        add_contact(state, [[WORLD, belt][at % 2], slot], Vec3::Y, at / 2);
         if (at < 1600 && at % 40 > 0) || at % 4 == 1 {
-            add_contact(state, [slots[at - 1], slot], Vec3::X);
+            add_contact(state, [slots[at - 1], slot], Vec3::X, at / 3);
         }
         if (40..1600).contains(&at) {
             add_joint(state, [slots[at - 40], slot]);
         }
         // More than one body has colours for.
         if (1000..1080).contains(&at) {
-            add_contact(state, [slots[0], slot], Vec3::Z);
+            add_contact(state, [slots[0], slot], Vec3::Z, at);
         }
     }
     (solver, slots)
 }
 
-#[test]
-fn threads_that_share_a_solve_give_the_same_bits_as_one() {
-    let settings = SolveSettings {
+fn settings() -> SolveSettings {
+    SolveSettings {
         gravity: Vec3::NEG_Y * 9.81,
         time_step: 1.0 / 60.0,
         substeps: 4,
@@ -87,13 +92,45 @@ fn threads_that_share_a_solve_give_the_same_bits_as_one() {
         max_linear_speed: 500.0,
         max_angular_speed: 180.0,
         cpu: Cpu::default(),
+    }
+}
+
+#[test]
+fn an_island_gives_the_same_bits_whatever_else_is_in_its_blocks() {
+    let solve = |kinds: &[usize]| {
+        let mut solver = Solver::default();
+        let state = &mut solver.state;
+        let belt = add_body(state, DVec3::NEG_Y, false);
+        let mut add_stack = |&kind: &usize| {
+            let [lower, upper] = [0.5, 1.5].map(|height| add_body(state, DVec3::Y * height, true));
+            state.bodies.set_velocity(lower, Vec3::new(0.3, -2.0, 0.1), Vec3::Z);
+            state.bodies.set_velocity(upper, Vec3::new(-0.2, -5.0, 0.4), Vec3::X);
+            add_contact(state, [[WORLD, belt][kind / 108], lower], Vec3::Y, kind);
+            add_contact(state, [lower, upper], Vec3::new(0.0, 0.8, 0.6), 5 * kind);
+            [lower, upper]
+        };
+        let stacks: Vec<_> = kinds.iter().map(&mut add_stack).collect();
+        (0..3).for_each(|_| solver.step(&settings(), Crew::ALONE));
+        let motion = |slot| format!("{:?}", (solver.state.bodies.center(slot), solver.state.bodies.velocity(slot)));
+        stacks.into_iter().map(|stack| stack.map(motion)).collect::<Vec<_>>()
     };
-    let solve = move |threads: usize| {
+    let alone: Vec<_> = (0..216).map(|kind| solve(&[kind]).remove(0)).collect();
+    for first in 0..216 {
+        for second in (first % 13..216).step_by(13) {
+            let together = solve(&[first, second]);
+            assert!(together[0] == alone[first] && together[1] == alone[second], "kinds {first} and {second}");
+        }
+    }
+}
+
+#[test]
+fn threads_that_share_a_solve_give_the_same_bits_as_one() {
+    let solve = |threads: usize| {
         let (mut solver, slots) = scene();
         // `install` would wait on a condition variable, which a sanitizer cannot follow through a prebuilt `std`.
         let _pool = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build().unwrap();
         assert_eq!(rayon::current_num_threads(), threads);
-        (0..4).for_each(|_| solver.step(&settings));
+        (0..4).for_each(|_| solver.step(&settings(), Crew::up_to(threads)));
         slots.into_iter().map(|slot| solver.state.bodies.velocity(slot)).collect::<Vec<_>>()
     };
     let velocities = |threads: usize| std::thread::spawn(move || solve(threads)).join().unwrap();

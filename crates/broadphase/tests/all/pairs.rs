@@ -1,6 +1,6 @@
 use drystone_broadphase::{Activity, BroadPhase, ProxyFilter};
-use drystone_geom::Aabb;
 use drystone_geom::simd::Cpu;
+use drystone_geom::{Aabb, Workers};
 use glam::Vec3;
 
 use crate::model::Model;
@@ -33,8 +33,25 @@ fn updates_find_the_pairs_that_brute_force_finds_at_every_simd_level() {
 
 #[test]
 fn an_update_that_is_shared_among_jobs_finds_the_same_pairs() {
-    let mut model = Model::new(3, 4500);
-    assert!(update(&mut model.broad_phase) == model.new_pairs());
+    struct Backward;
+    impl Workers for Backward {
+        fn count(&self) -> usize {
+            3
+        }
+
+        fn run(&self, tasks: usize, work: &(dyn Fn(usize) + Sync)) {
+            (0..tasks).rev().for_each(work);
+        }
+    }
+    for size in [300, 2000] {
+        let (mut model, mut pairs) = (Model::new(3, size), Vec::new());
+        for round in 0..6 {
+            let expected = model.new_pairs();
+            model.broad_phase.update_among(&Backward, Cpu::default(), &mut pairs);
+            assert!(pairs == expected, "size {size}, round {round}");
+            model.edit(round < 3);
+        }
+    }
 }
 
 #[test]

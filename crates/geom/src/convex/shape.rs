@@ -169,8 +169,11 @@ impl Convex {
             }
             Core::Hull(polytope) => {
                 // The core must keep a volume, to be a hull.
-                let extra = extra.at_most(0.9 * polytope.hull().inner_radius());
-                let Some(shrunk) = polytope.hull().shrunk(extra) else { return self };
+                let hull = polytope.hull();
+                let extra = extra.at_most(0.9 * hull.inner_radius());
+                let Some(shrunk) = hull.shrunk(extra) else { return self };
+                // The faces of a thin hull may have moved in by less.
+                let extra = extra.at_most(hull.clearance_around(&shrunk).at_least(0.0) + 8.0 * hull.tolerance());
                 (Core::Hull(Arc::new(Polytope::new(Arc::new(shrunk)))), extra)
             }
         };

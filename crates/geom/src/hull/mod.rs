@@ -275,8 +275,12 @@ impl Hull {
     pub fn shrunk(&self, distance: f32) -> Option<Self> {
         // The corners of an intersection of half-spaces are the faces of the hull of their duals.
         let inner = self.inner_radius() - distance;
-        if !(inner > 0.0) {
+        if !(inner > 0.0 && distance >= 0.0) {
             return None;
+        }
+        // At a sharp edge, an error across the faces becomes a far larger one along them.
+        if distance <= 8.0 * self.tolerance {
+            return Some(self.clone());
         }
         let dual = |plane: &HullPlane| plane.normal * (inner / (-plane.distance(self.centroid) - distance));
         let duals = Self::new(&self.planes.iter().map(dual).collect::<Vec<_>>()).ok()?;
@@ -284,13 +288,14 @@ impl Hull {
         let corners: Vec<Vec3> = duals.planes.iter().map(corner).collect();
         let room = self.bounds.grown(self.tolerance);
         // The duals of a thin plate's rim are so near the middle that their hull can leave some out.
-        let is_inside = |shrunk: &Self, plane: &HullPlane| {
-            plane.distance(shrunk.vertices[shrunk.support_vertex(plane.normal)])
-                <= 64.0 * self.tolerance - 0.9 * distance
-        };
-        let fits =
-            |shrunk: &Self| room.contains(&shrunk.bounds) && self.planes.iter().all(|plane| is_inside(shrunk, plane));
+        let fits = |shrunk: &Self| room.contains(&shrunk.bounds) && self.clearance_around(shrunk) >= 0.75 * distance;
         Self::new(&corners).ok().filter(fits)
+    }
+
+    /// The least distance from one of the faces to a hull inside.
+    pub(crate) fn clearance_around(&self, inner: &Self) -> f32 {
+        let depth = |plane: &HullPlane| -plane.distance(inner.vertices[inner.support_vertex(plane.normal)]);
+        self.planes.iter().map(depth).fold(f32::INFINITY, Bounded::at_most)
     }
 }
 

@@ -144,6 +144,24 @@ fn rounding_never_makes_a_thin_plate_larger() {
 }
 
 #[test]
+fn rounding_moves_no_part_of_a_hull_outward() {
+    let mut dice = Dice(13);
+    for round in 0..1500 {
+        let stretch = Vec3::from([(); 3].map(|()| [1.0, 0.1, 1e-2, 1e-3, 1e-4][dice.below(5)])).with_x(1.0);
+        let turn = math::from_rotation_vector(dice.vector() * [0.0, 2.0][round % 2]);
+        let points: Vec<Vec3> = (0..4 + dice.below(30)).map(|_| math::rotate(turn, dice.vector() * stretch)).collect();
+        let Ok(hull) = Hull::new(&points) else { continue };
+        let sharp = drystone_geom::Convex::hull(hull.clone());
+        let rounded = sharp.clone().rounded([0.4, 1e-3, 1e-5][round % 3]);
+        let others = [(); 20].map(|()| dice.vector().normalize_or(Vec3::X));
+        for direction in hull.planes().iter().map(|plane| plane.normal).chain(others) {
+            let beyond = rounded.extent(direction) - sharp.extent(direction);
+            assert!(beyond <= 12.0 * hull.tolerance(), "round {round}: {beyond} along {direction}");
+        }
+    }
+}
+
+#[test]
 fn points_that_are_too_far_to_work_with_are_refused() {
     assert!(matches!(Hull::new(&[Vec3::X, Vec3::Y, Vec3::Z, Vec3::MAX]), Err(HullError::TooFar { index: 3, .. })));
     let speck = [Vec3::ZERO, Vec3::X * 1e-6, Vec3::Y * 1e-6].map(|point| point.with_z(1e9));

@@ -173,3 +173,20 @@ pub(crate) fn check_reach(part: &Part) -> Result<(), ShapeError> {
         None => Ok(()),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hulls_made_for_a_scale_are_refused_past_their_limit_and_round_shapes_are_not_counted() {
+        // Reaching the limit from nothing would take seconds.
+        let build = |scale: [f32; 3]| {
+            let mut builder = Builder { stretched_bytes: MOST_STRETCHED_BYTES - 100_000, ..Builder::default() };
+            let drums = ShapeDesc::static_compound(vec![ShapeDesc::cylinder(1.0, 1.0); 20]);
+            builder.add(&drums.scaled(scale), &Placement::ROOT)
+        };
+        assert!(build([2.0, 1.0, 2.0]).is_ok());
+        assert!(build([2.0, 1.0, 1.0]).unwrap_err().to_string().contains("256 MiB"));
+    }
+}

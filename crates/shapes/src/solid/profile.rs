@@ -75,7 +75,8 @@ impl Profile {
             (0..slices).map(|slice| Moments::revolved(height(slice), height(slice + 1), squared)).sum::<Moments>()
         };
         let (low, high) = (self.point(0, 1, 1), self.point(1, 0, 1));
-        let side = Moments::revolved(low.y, high.y, |y| {
+        // Where the rims meet, rounding can leave them crossed.
+        let side = Moments::revolved(low.y, high.y.at_least(low.y), |y| {
             let across = low.x + (high.x - low.x) * (y - low.y) / (high.y - low.y).at_least(f64::MIN_POSITIVE);
             across * across
         });

@@ -48,6 +48,17 @@ fn the_fullest_rounding_makes_a_ball_or_a_capsule() {
 }
 
 #[test]
+fn a_flat_tapered_cylinder_whose_rounded_rims_meet_weighs_a_little_less_than_a_sharp_one() {
+    let mut dice = Dice(5);
+    let others = std::iter::repeat_with(|| dice.vector(0.05).abs() + Vec3::new(1.0, 1.1, 0.02));
+    for sizes in std::iter::once(Vec3::new(1.0, 1.118_436_7, 0.063_183_8)).chain(others.take(300)) {
+        let sharp = ShapeDesc::tapered_cylinder(sizes.x, sizes.y, sizes.z);
+        let part = weigh(sharp.clone().convex_radius(0.1875)).mass / weigh(sharp).mass;
+        assert!((0.8..1.0).contains(&part), "{sizes} keeps {part} of its mass");
+    }
+}
+
+#[test]
 fn a_rounded_hull_weighs_as_the_rounded_box_that_it_is() {
     let hull = ShapeDesc::convex(cube_mesh().vertices.iter().copied());
     assert_weighs(weigh(hull.convex_radius(0.2)), weigh(ShapeDesc::cuboid([1.0; 3]).convex_radius(0.2)), 3e-3);

@@ -257,6 +257,7 @@ impl<'a> Store<'a> {
 
 /// A batch in the middle of its step. Its rows are indexed by a body's place in the batch.
 #[derive(Clone, Copy)]
+#[repr(align(64))] // Helpers read it from the leader's stack, where its neighbours change.
 pub(crate) struct Stepping<'a> {
     pub store: Store<'a>,
     pub settings: &'a SolveSettings,

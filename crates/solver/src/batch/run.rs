@@ -8,15 +8,15 @@ use super::integrate::{self, BodyBlock};
 use super::rows::{Rows, Stepping, Store};
 use super::timing::Timing;
 use crate::contact::{self, BOUNCY, ContactBlock, ContactLanes, Lone, Patch, Several};
-use crate::crew::Crew;
+use crate::crew::{Crew, Run};
 use crate::ids::set_bits;
 use crate::joint::{self, JointBlock, JointLanes};
-use crate::plan::{Batch, Plan, Stage};
+use crate::plan::{Batch, Plan};
 use crate::{SolveSettings, load};
 
 /// The blocks in a task that may go to another thread.
-const CONSTRAINT_GRAIN: usize = 12;
-const BODY_GRAIN: usize = 16;
+const CONSTRAINT_GRAIN: usize = 2;
+const BODY_GRAIN: usize = 8;
 /// The joint blocks that are measured before they are solved, while they are in the cache.
 const JOINT_RUN: usize = 32;
 /// A heavier batch does not stay in a core's own cache from one pass to the next.
@@ -36,6 +36,7 @@ pub(crate) struct Findings {
 
 /// One thread's memory, which all its batches use in turn so that it stays in the cache.
 #[derive(Default)]
+#[repr(align(128))]
 pub(crate) struct Workspace {
     rows: [Vec<Row>; 7],
     bodies: Vec<BodyBlock>,
@@ -73,18 +74,17 @@ passes! {
 
 type Pass<Lanes, Block> = fn(&Stepping, &[Lanes], &mut [Block]);
 
-/// `lanes` are the whole batch's, and `blocks` all that it has of the stage's kind.
+/// Runs a pass over the blocks of a run, if it has any. `lanes` are those of all the stage's blocks of that kind.
 #[inline]
-fn run_stage<Lanes, Block: Send>(
-    step: &Stepping,
-    crew: Crew,
-    stage: &Stage,
-    lanes: &[Lanes],
-    blocks: &mut [Block],
-    pass: Pass<Lanes, Block>,
-) {
-    let (lanes, blocks) = (&lanes[stage.blocks.clone()], &mut blocks[stage.stored_at..][..stage.blocks.len()]);
-    crew.share(blocks, CONSTRAINT_GRAIN, |_, first, run| pass(step, &lanes[first..first + run.len()], run));
+fn run_pass<Lanes, Block>(step: &Stepping, pass: Pass<Lanes, Block>, lanes: &[Lanes], (first, blocks): Run<Block>) {
+    if !blocks.is_empty() {
+        pass(step, &lanes[first..first + blocks.len()], blocks);
+    }
+}
+
+fn share_bodies(step: &Stepping, crew: Crew, blocks: &mut [BodyBlock], pass: fn(&Stepping, usize, &mut [BodyBlock])) {
+    let tasks = blocks.len() / BODY_GRAIN;
+    crew.share(tasks, (blocks, &mut [(); 0]), move |_, (first, run), _| pass(step, first, run));
 }
 
 fn grow<T>(items: &mut Vec<T>, len: usize, new: impl FnMut() -> T) {
@@ -139,22 +139,28 @@ impl Workspace {
         let joint_stages = &plan.joint_stages[batch.joint_stages.clone()];
         let joint_lanes = &plan.joint_lanes[batch.joint_blocks.clone()];
 
-        crew.share(bodies, BODY_GRAIN, |_, first, run| begin_bodies(&step, first, run));
+        share_bodies(&step, crew, bodies, begin_bodies);
         step.locks = bodies.iter().any(|block| block.locked != 0);
         step.uneven = bodies.iter().any(|block| block.uneven != 0);
         let step = &step;
-        let mut each_body = |pass: fn(&Stepping, usize, &mut [BodyBlock])| {
-            crew.share(bodies, BODY_GRAIN, |_, first, run| pass(step, first, run));
-        };
+        let mut each_body = |pass| share_bodies(step, crew, bodies, pass);
         let mut each_joint = |pass: Pass<JointLanes, JointBlock>| {
-            joint_stages.iter().for_each(|stage| run_stage(step, crew, stage, joint_lanes, &mut self.joints, pass));
+            for stage in joint_stages {
+                let (lanes, blocks) = (&joint_lanes[stage.clone()], &mut self.joints[stage.clone()]);
+                let tasks = blocks.len() / CONSTRAINT_GRAIN;
+                crew.share(tasks, (blocks, &mut [(); 0]), move |_, run, _| run_pass(step, pass, lanes, run));
+            }
         };
-        let mut each_contact = |several: Pass<_, ContactBlock<Several>>, lone: Pass<_, ContactBlock<Lone>>| {
+        let mut each_contact = |of_several: Pass<_, ContactBlock<Several>>, of_lone: Pass<_, ContactBlock<Lone>>| {
             for stage in contact_stages {
-                match stage.lone {
-                    true => run_stage(step, crew, stage, contact_lanes, &mut self.lone, lone),
-                    false => run_stage(step, crew, stage, contact_lanes, &mut self.several, several),
-                }
+                let lanes = stage.blocks.clone().map(|blocks| &contact_lanes[blocks]);
+                let several = &mut self.several[stage.stored_at[0]..][..lanes[0].len()];
+                let lone = &mut self.lone[stage.stored_at[1]..][..lanes[1].len()];
+                let tasks = (several.len() + lone.len() / 2) / CONSTRAINT_GRAIN;
+                crew.share(tasks, (several, lone), move |_, several, lone| {
+                    run_pass(step, of_several, lanes[0], several);
+                    run_pass(step, of_lone, lanes[1], lone);
+                });
             }
         };
         each_joint(|step, lanes, blocks| {
@@ -184,11 +190,9 @@ impl Workspace {
 
         self.findings.note_bodies(step, bodies);
         for stage in contact_stages {
-            let lanes = &contact_lanes[stage.blocks.clone()];
-            match stage.lone {
-                true => self.findings.note_contacts(step, lanes, &self.lone[stage.stored_at..]),
-                false => self.findings.note_contacts(step, lanes, &self.several[stage.stored_at..]),
-            }
+            let lanes = stage.blocks.clone().map(|blocks| &contact_lanes[blocks]);
+            self.findings.note_contacts(step, lanes[0], &self.several[stage.stored_at[0]..]);
+            self.findings.note_contacts(step, lanes[1], &self.lone[stage.stored_at[1]..]);
         }
         self.findings.note_joints(step, joint_lanes, &self.joints);
     }

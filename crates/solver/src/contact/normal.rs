@@ -140,6 +140,10 @@ fn solve_points<I: Isa, P: Patch, const N: usize>(
         goals[i] = Goal { bias, soft, mass, impulse };
     }
     let mut sum = sweep(block, at, &mut goals, softness, &mut rates);
+    if P::SEVERAL {
+        // More sweeps would only round a lone point, which must give the same bits in either kind of block.
+        deep = deep & isa.load(&block.patch.spread().center[0], at).is_positive();
+    }
     if P::SEVERAL && softness.is_none() && deep.any() {
         for i in 0..N {
             goals[i].mass = deep.keep(goals[i].mass);

@@ -2,7 +2,7 @@
 
 use drystone_geom::simd::BLOCK;
 
-use super::{GUEST, Plan, Stage};
+use super::{GUEST, Plan};
 use crate::batch::Ends;
 use crate::graph::OVERFLOW;
 use crate::joint::JointLanes;
@@ -11,10 +11,11 @@ use crate::{State, WORLD};
 impl Plan {
     pub(super) fn pack_joints(&mut self, state: &State) {
         let (joints, bodies) = (&state.joints, &state.bodies);
-        let batch_of = |id: u32| {
+        let seat_of = |id: u32| {
             let [a, b] = joints.links[id as usize].bodies;
-            self.seats[if bodies.is_dynamic(b) { b } else { a } as usize].batch as usize
+            &self.seats[if bodies.is_dynamic(b) { b } else { a } as usize]
         };
+        let batch_of = |id: u32| seat_of(id).batch as usize;
         self.cursors.clear();
         self.cursors.resize(self.batches.len(), 0);
         self.awake_joints.iter().for_each(|&id| self.cursors[batch_of(id)] += 1);
@@ -34,7 +35,14 @@ impl Plan {
             let (first_stage, first_block) = (self.joint_stages.len(), self.joint_lanes.len());
             let colour = |id: &u32| joints.links[*id as usize].colour;
             let together = |a: &u32, b: &u32| colour(a) == colour(b) && colour(a) != OVERFLOW;
-            for stage in self.joints_by_batch[start..end as usize].chunk_by(together) {
+            for stage in self.joints_by_batch[start..end as usize].chunk_by_mut(together) {
+                if batch.regions.len() > 1 {
+                    self.spare.clear();
+                    for region in batch.regions.clone() {
+                        self.spare.extend(stage.iter().filter(|&&id| seat_of(id).region as usize == region));
+                    }
+                    stage.copy_from_slice(&self.spare);
+                }
                 let from = self.joint_lanes.len() - first_block;
                 let alike = stage.chunk_by(|&a, &b| joints.layout_of(a) == joints.layout_of(b));
                 for run in alike.flat_map(|alike| alike.chunks(BLOCK)) {
@@ -49,8 +57,7 @@ impl Plan {
                     }
                     self.joint_lanes.push(lanes);
                 }
-                let blocks = from..self.joint_lanes.len() - first_block;
-                self.joint_stages.push(Stage { blocks, stored_at: from, lone: false });
+                self.joint_stages.push(from..self.joint_lanes.len() - first_block);
             }
             batch.joint_stages = first_stage..self.joint_stages.len();
             batch.joint_blocks = first_block..self.joint_lanes.len();

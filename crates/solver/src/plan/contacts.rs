@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 use drystone_geom::simd::BLOCK;
 
-use super::{Batch, GUEST, Plan, Seat, Stage};
+use super::{Batch, ContactStage, GUEST, Plan, Seat};
 use crate::batch::Ends;
 use crate::contact::ContactLanes;
 use crate::graph::{Link, OVERFLOW};
@@ -34,33 +34,43 @@ fn class(link: &Link) -> usize {
     usize::from(link.points <= 2) + usize::from(link.points == 1)
 }
 
+/// The cursors of one region.
+const KEYS: usize = 2 * COLOURS * CLASSES;
+
 #[inline]
 fn key(seats: &[Seat], link: &Link) -> usize {
-    (group(seats, link) * COLOURS + usize::from(link.colour)) * CLASSES + class(link)
+    let colour = usize::from(link.support) * COLOURS + usize::from(link.colour);
+    seats[link.bodies[1] as usize].region as usize * KEYS + colour * CLASSES + class(link)
 }
 
-/// Adds blocks and stages for so many contacts of each class, and turns each count into its first lane.
-fn open_stages(
+/// Adds a stage and its blocks. `counts` starts with the first region's number of contacts of each class, and has the
+/// next one's [`KEYS`] later. Each count is turned into its first lane.
+fn open_stage(
     batch: &mut Batch,
     support: bool,
     counts: &mut [u32],
     lanes: &mut Vec<ContactLanes>,
-    stages: &mut Vec<Stage>,
+    stages: &mut Vec<ContactStage>,
 ) {
     let mut lane = lanes.len() * BLOCK;
-    for count in counts.iter_mut() {
+    for count in counts.chunks_mut(KEYS).flat_map(|region| &mut region[..CLASSES - 1]) {
         lane += std::mem::replace(count, lane as u32) as usize;
     }
-    // Lone points top up the last block of the others.
-    let (middle, end) = ((counts[CLASSES - 1] as usize).div_ceil(BLOCK), lane.div_ceil(BLOCK));
-    for (lone, added) in [(false, middle - lanes.len()), (true, end - middle)].into_iter().filter(|kind| kind.1 > 0) {
-        let first = batch.contact_blocks.len();
-        let stored_at = if lone { batch.lone_blocks } else { first - batch.lone_blocks };
-        stages.push(Stage { blocks: first..first + added, stored_at, lone });
-        batch.contact_blocks.end += added;
-        batch.lone_blocks += if lone { added } else { 0 };
+    let middle = lane.div_ceil(BLOCK);
+    // Lone points top up the last block of the others, unless that is another thread's.
+    if counts.len() > KEYS {
+        lane = middle * BLOCK;
     }
-    batch.contact_stages.end = stages.len();
+    for region in counts.chunks_mut(KEYS) {
+        lane += std::mem::replace(&mut region[CLASSES - 1], lane as u32) as usize;
+    }
+    let (first, end) = (batch.contact_blocks.start, lane.div_ceil(BLOCK));
+    stages.push(ContactStage {
+        blocks: [lanes.len() - first..middle - first, middle - first..end - first],
+        stored_at: [batch.contact_blocks.len() - batch.lone_blocks, batch.lone_blocks],
+    });
+    batch.lone_blocks += end - middle;
+    (batch.contact_blocks.end, batch.contact_stages.end) = (end, stages.len());
     lanes.resize(end, ContactLanes { ends: Ends::filled(batch.bodies.len() as u32), support, ..Zeroable::zeroed() });
 }
 
@@ -79,26 +89,29 @@ fn place(all_lanes: &mut [ContactLanes], cursor: &mut u32, seats: &[Seat], (id, 
 }
 
 impl Plan {
-    /// A counting sort by batch, colour and class, straight into the lanes.
+    /// A counting sort by batch, colour, region and class, straight into the lanes.
     pub(super) fn pack_contacts(&mut self) {
         self.count_contacts();
         let Self { contact_lanes: lanes, contact_stages: stages, seats, awake_contacts, .. } = self;
         stages.clear();
         lanes.clear();
         let mut rounds = self.crowded.chunk_by(|a, b| (a.group, a.round) == (b.group, b.round)).peekable();
-        for (group, colours) in self.cursors.chunks_exact_mut(COLOURS * CLASSES).enumerate() {
+        for group in 0..2 * self.batches.len() {
             let (batch, support) = (&mut self.batches[group / 2], group % 2 == 1);
             if !support {
                 (batch.contact_stages, batch.contact_blocks) = (stages.len()..stages.len(), lanes.len()..lanes.len());
             }
-            for counts in colours.chunks_exact_mut(CLASSES).filter(|counts| counts != &[0; CLASSES]) {
-                open_stages(batch, support, counts, lanes, stages);
+            for colour in (0..COLOURS).map(|colour| group % 2 * COLOURS + colour) {
+                let counts = &mut self.cursors[batch.regions.start * KEYS + colour * CLASSES..batch.regions.end * KEYS];
+                if counts.chunks(KEYS).any(|region| region[..CLASSES] != [0; CLASSES]) {
+                    open_stage(batch, support, counts, lanes, stages);
+                }
             }
             while let Some(round) = rounds.next_if(|round| round[0].group as usize == group) {
                 let (contacts, mut cursors) =
                     (round.iter().map(|one| &awake_contacts[one.index as usize]), [0; CLASSES]);
                 contacts.clone().for_each(|(_, link)| cursors[class(link)] += 1);
-                open_stages(batch, support, &mut cursors, lanes, stages);
+                open_stage(batch, support, &mut cursors, lanes, stages);
                 contacts.for_each(|contact| place(lanes, &mut cursors[class(&contact.1)], seats, contact));
             }
         }
@@ -109,7 +122,7 @@ impl Plan {
 
     fn count_contacts(&mut self) {
         self.cursors.clear();
-        self.cursors.resize(2 * self.batches.len() * COLOURS * CLASSES, 0);
+        self.cursors.resize(self.batches.last().map_or(0, |last| last.regions.end) * KEYS, 0);
         self.crowded.clear();
         for ((_, link), index) in self.awake_contacts.iter().zip(0..) {
             if link.colour == OVERFLOW {

@@ -35,7 +35,7 @@ impl Plan {
         self.seats.resize(bodies.nodes.len(), Seat::default());
         let seats = &mut self.seats[..];
         for &slot in &self.awake_bodies {
-            seats[slot as usize] = Seat { island: slot, batch: 0, row: 0 };
+            seats[slot as usize] = Seat { island: slot, ..Seat::default() };
         }
         let mut count = |[a, b]: [u32; 2], support: bool, flags: u32| {
             seats[b as usize].batch += 1;

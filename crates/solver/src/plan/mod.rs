@@ -6,6 +6,7 @@
 mod blocks;
 mod contacts;
 mod islands;
+mod regions;
 
 use std::ops::Range;
 
@@ -47,6 +48,8 @@ pub(crate) struct Batch {
     pub bodies: Range<usize>,
     /// In [`Plan::guests`]: the world, and the kinematic bodies that it touches.
     pub guests: Range<usize>,
+    /// One, unless threads share the batch. All batches' regions are numbered in one run.
+    pub regions: Range<usize>,
     pub contact_stages: Range<usize>,
     pub contact_blocks: Range<usize>,
     /// How many of those have one point to a contact.
@@ -59,17 +62,19 @@ impl Batch {
     pub fn rows(&self) -> usize {
         self.bodies.len() + self.guests.len()
     }
+
+    pub fn work(&self) -> u64 {
+        u64::from(self.weight) * u64::from(self.substeps)
+    }
 }
 
-/// Blocks of one kind that share no dynamic body. Those of contacts are full, but for the last.
+/// Blocks of contacts that share no dynamic body. They are counted from the batch's first.
 #[derive(Clone)]
-pub(crate) struct Stage {
-    /// Counted from the batch's first.
-    pub blocks: Range<usize>,
-    /// How many of the batch's blocks of this kind come before.
-    pub stored_at: usize,
-    /// Its contacts have one point each.
-    pub lone: bool,
+pub(crate) struct ContactStage {
+    /// Those with several points to a contact, and right after them those with one. Each run is full but for its last.
+    pub blocks: [Range<usize>; 2],
+    /// How many of the batch's blocks of each kind come before.
+    pub stored_at: [usize; 2],
 }
 
 /// What the plan knows of one body.
@@ -79,23 +84,25 @@ struct Seat {
     island: u32,
     /// While islands are found, the constraints counted here. Then the batch.
     batch: u32,
+    region: u32,
     /// While islands are found, flags for the island. Then the row in the batch.
     row: u32,
 }
 
 #[derive(Default)]
 pub(crate) struct Plan {
-    /// The graph's revision and the world's substeps and budget that this is the plan for.
-    made_for: Option<[u32; 3]>,
+    /// The graph's revision, the world's substeps and budget, and the threads, that this is the plan for.
+    made_for: Option<[u32; 4]>,
     pub islands: Vec<Island>,
     pub batches: Vec<Batch>,
     /// The awake kinematic bodies. Other batches read them, so they move last.
     pub kinematic: Batch,
     pub slots: Vec<u32>,
     pub guests: Vec<u32>,
-    pub contact_stages: Vec<Stage>,
+    pub contact_stages: Vec<ContactStage>,
     pub contact_lanes: Vec<ContactLanes>,
-    pub joint_stages: Vec<Stage>,
+    /// Blocks that share no dynamic body, counted from the batch's first.
+    pub joint_stages: Vec<Range<usize>>,
     pub joint_lanes: Vec<JointLanes>,
 
     seats: Vec<Seat>,
@@ -106,6 +113,8 @@ pub(crate) struct Plan {
     joints_sorted_for: Option<u32>,
     joints_by_batch: Vec<u32>,
     cursors: Vec<u32>,
+    /// For any one pass.
+    spare: Vec<u32>,
     crowded: Vec<contacts::Crowded>,
     /// By slot, the overflow's rounds that the body has been in, against other bodies and against supports.
     rounds: Vec<[u32; 2]>,
@@ -117,11 +126,13 @@ impl Plan {
         (self.made_for, self.joints_sorted_for) = (None, None);
     }
 
-    pub fn update(&mut self, state: &State, settings: &SolveSettings) {
-        if self.made_for.replace([state.revision, settings.substeps, settings.substep_budget]) != self.made_for {
+    pub fn update(&mut self, state: &State, settings: &SolveSettings, threads: usize) {
+        let needed = [state.revision, settings.substeps, settings.substep_budget, threads as u32];
+        if self.made_for.replace(needed) != self.made_for {
             self.list_awake(state);
             self.find_islands(state, settings);
             self.form_batches(state, settings.substeps);
+            self.cut_into_regions(state, threads);
             self.pack_contacts();
             self.pack_joints(state);
             self.seat_guests();
@@ -148,29 +159,30 @@ impl Plan {
 
     /// Whether every row is in its batch and no stage writes one twice, which threads rely on.
     fn validate(&self) -> bool {
-        let check = |batch: &Batch, stages: &[Stage], ends: &dyn Fn(usize) -> crate::batch::Ends| {
-            stages.iter().all(|stage| {
-                let rows = || stage.blocks.clone().map(ends).flat_map(|ends| ends[0].into_iter().chain(ends[1]));
-                // Rows are marked a window at a time, on the stack, so that a debug build allocates no more than others.
-                (0..batch.bodies.len()).step_by(1 << 16).all(|window| {
-                    let mut seen = [0_u64; 1 << 10];
-                    let own = window..batch.bodies.len().min(window + (1 << 16));
-                    rows().map(|row| row as usize).all(|row| {
-                        if !own.contains(&row) {
-                            return row < batch.rows();
-                        }
-                        let word = &mut seen[(row - window) / 64];
-                        *word ^= 1 << (row % 64);
-                        *word >> (row % 64) & 1 != 0
-                    })
+        let check = |batch: &Batch, blocks: Range<usize>, ends: &dyn Fn(usize) -> crate::batch::Ends| {
+            let rows = || blocks.clone().map(ends).flat_map(|ends| ends[0].into_iter().chain(ends[1]));
+            // Rows are marked a window at a time, on the stack, so that a debug build allocates no more than others.
+            (0..batch.bodies.len()).step_by(1 << 16).all(|window| {
+                let mut seen = [0_u64; 1 << 10];
+                let own = window..batch.bodies.len().min(window + (1 << 16));
+                rows().map(|row| row as usize).all(|row| {
+                    if !own.contains(&row) {
+                        return row < batch.rows();
+                    }
+                    let word = &mut seen[(row - window) / 64];
+                    *word ^= 1 << (row % 64);
+                    *word >> (row % 64) & 1 != 0
                 })
             })
         };
         self.batches.iter().all(|batch| {
             let contacts = |block: usize| self.contact_lanes[batch.contact_blocks.start + block].ends;
             let joints = |block: usize| self.joint_lanes[batch.joint_blocks.start + block].ends;
-            check(batch, &self.contact_stages[batch.contact_stages.clone()], &contacts)
-                && check(batch, &self.joint_stages[batch.joint_stages.clone()], &joints)
+            let both = |stage: &ContactStage| stage.blocks[0].start..stage.blocks[1].end;
+            self.contact_stages[batch.contact_stages.clone()].iter().all(|stage| check(batch, both(stage), &contacts))
+                && self.joint_stages[batch.joint_stages.clone()]
+                    .iter()
+                    .all(|stage| check(batch, stage.clone(), &joints))
         })
     }
 }

@@ -1,7 +1,8 @@
 //! Keeps each awake collider's box around where it is and where its velocity will take it in a step.
 
+use drystone_geom::Aabb;
 use drystone_geom::math::Bounded;
-use drystone_geom::{Aabb, jobs};
+use drystone_solver::Crew;
 use glam::{Quat, Vec3};
 
 use super::bodies::Mover;
@@ -10,9 +11,10 @@ use super::{NONE, Sim, StepSettings};
 /// A box is larger than needed by this part of the collider's size, up to [`MOST_SPARE`] metres, so that it lasts.
 const SPARE: f32 = 0.08;
 const MOST_SPARE: f32 = 0.05;
-const SLOTS_PER_JOB: usize = 512;
+const SLOTS_PER_JOB: usize = 256;
 
 #[derive(Default)]
+#[repr(align(128))] // Threads write to jobs that lie side by side.
 pub(super) struct BoundsJob {
     rooms: Vec<f32>,
     escaped: Vec<(u32, Aabb)>,
@@ -42,7 +44,7 @@ impl Sim {
     }
 
     /// Refits the bodies that edits have moved or sped up.
-    pub(super) fn sweep_edited(&mut self, settings: &StepSettings) {
+    pub(super) fn sweep_edited(&mut self, settings: &StepSettings, crew: Crew) {
         let mut slots = std::mem::take(&mut self.scratch.ids);
         if std::mem::replace(&mut self.live.swept_for, settings.time_step.to_bits()) == self.live.swept_for {
             self.live.unswept.list_into(&mut slots);
@@ -52,16 +54,16 @@ impl Sim {
         for &slot in &slots {
             self.live.unswept.set(slot, false);
         }
-        self.refit(&slots, settings);
+        self.refit(&slots, settings, crew);
         self.scratch.ids = slots;
     }
 
     /// Gives new boxes to those of these bodies' colliders that need them.
-    pub(super) fn refit(&mut self, slots: &[u32], settings: &StepSettings) {
+    pub(super) fn refit(&mut self, slots: &[u32], settings: &StepSettings, crew: Crew) {
         let mut all_jobs = std::mem::take(&mut self.scratch.bounds_jobs);
         let count = slots.len().div_ceil(SLOTS_PER_JOB);
         all_jobs.resize_with(all_jobs.len().max(count), BoundsJob::default);
-        jobs::for_each(&mut all_jobs[..count], count > 2, |index, job| {
+        crew.for_each(&mut all_jobs[..count], |index, job| {
             job.rooms.clear();
             job.escaped.clear();
             let run = slots.chunks(SLOTS_PER_JOB).nth(index).unwrap_or_default();

@@ -6,9 +6,9 @@
 use drystone_broadphase::Activities;
 use drystone_geom::math::{self, Bounded};
 use drystone_geom::simd::Cpu;
-use drystone_geom::{Aabb, Pose, jobs};
+use drystone_geom::{Aabb, Pose};
 use drystone_shapes::contact::{self, Scratch, Sweep};
-use drystone_solver::WORLD;
+use drystone_solver::{Crew, WORLD};
 use glam::{DVec3, Quat};
 
 use super::bounds::chord;
@@ -20,7 +20,7 @@ use super::{NONE, Sim, WorldPose};
 
 /// A body is swept when it moves by more than this part of its thickness in a way that was not foretold.
 const FAST: f32 = 0.5;
-const SLOTS_PER_JOB: usize = 32;
+const SLOTS_PER_JOB: usize = 4;
 
 #[derive(Default)]
 pub(super) struct SweepJob {
@@ -54,12 +54,12 @@ impl Sim {
     }
 
     /// Every body is swept against where the solver left the others, so the order does not matter.
-    pub(super) fn stop_at_impacts(&mut self, cpu: Cpu) {
+    pub(super) fn stop_at_impacts(&mut self, cpu: Cpu, crew: Crew) {
         let mut all_jobs = std::mem::take(&mut self.scratch.sweep_jobs);
         let fast = &self.scratch.fast;
-        let count = if fast.len() > 2 * SLOTS_PER_JOB { 4 * jobs::thread_count() } else { fast.len().min(1) };
+        let count = fast.len().div_ceil(SLOTS_PER_JOB).min(if crew.size() > 1 { 8 * crew.size() } else { 1 });
         all_jobs.resize_with(all_jobs.len().max(count), SweepJob::default);
-        jobs::for_each(&mut all_jobs[..count], true, |index, job| {
+        crew.for_each(&mut all_jobs[..count], |index, job| {
             for &slot in fast.chunks(SLOTS_PER_JOB).skip(index).step_by(count).flatten() {
                 let hit = self.first_impact(slot, job.memory.shape_scratch(cpu));
                 job.stopped.extend(hit.map(|hit| (slot, self.pose_at_impact(slot, hit))));

@@ -1,7 +1,8 @@
 //! Brings the stale pairs' contacts up to date: examined side by side, then written in order.
 
-use drystone_geom::jobs;
 use drystone_geom::simd::{Cpu, prefetch};
+
+use drystone_solver::Crew;
 
 use super::narrow::{Finding, NarrowJob};
 use super::pairs::{EXAMINED, Pair, TOUCHING};
@@ -11,38 +12,38 @@ use super::{Hook, Sim, StepSettings};
 const PAIRS_PER_JOB: usize = 64;
 /// The jobs that each thread gets before their results are written, while those are still in the cache.
 const JOBS_PER_THREAD: usize = 16;
-/// Fewer pairs are not worth waking other threads for.
-const SHARED_PAIRS: usize = 256;
 /// How many pairs ahead of the one that is examined their bodies and contacts are fetched.
 const LOOK_AHEAD: usize = 2;
-const IDS_PER_SIFT: usize = 4096;
+const IDS_PER_SIFT: usize = 1024;
 
 impl Sim {
-    pub(super) fn find_stale_pairs(&mut self, settings: &StepSettings, cpu: Cpu) {
+    pub(super) fn find_stale_pairs(&mut self, settings: &StepSettings, cpu: Cpu, crew: Crew) {
         let scratch = &mut self.scratch;
         self.live.pairs.awake.list_into(&mut scratch.ids);
         let count = scratch.ids.len().div_ceil(IDS_PER_SIFT);
         scratch.sifted.resize_with(scratch.sifted.len().max(count), Vec::new);
         let (bodies, drifts, ids) = (&self.live.solver.state.bodies, &self.live.pairs.drifts, &scratch.ids);
-        jobs::for_each(&mut scratch.sifted[..count], count > 2, |index, stale| {
+        crew.for_each(&mut scratch.sifted[..count], |index, kept| {
+            // The lists lie side by side, so each is filled away from the others.
+            let mut stale = std::mem::take(kept);
             stale.clear();
             let run = ids.chunks(IDS_PER_SIFT).nth(index).unwrap_or_default();
-            drystone_solver::find_stale(cpu, bodies, drifts, run, settings.time_step, stale);
+            drystone_solver::find_stale(cpu, bodies, drifts, run, settings.time_step, &mut stale);
+            *kept = stale;
         });
         scratch.stale.clear();
         scratch.sifted[..count].iter().for_each(|stale| scratch.stale.extend_from_slice(stale));
     }
 
     /// A new contact may wake bodies, whose pairs may never have been examined, so this goes on in rounds.
-    pub(super) fn update_manifolds(&mut self, settings: &StepSettings, cpu: Cpu, mut hook: Option<Hook>) {
+    pub(super) fn update_manifolds(&mut self, settings: &StepSettings, cpu: Cpu, crew: Crew, mut hook: Option<Hook>) {
         let (mut stale, mut all_jobs) =
             (std::mem::take(&mut self.scratch.ids), std::mem::take(&mut self.scratch.narrow_jobs));
         while !self.scratch.stale.is_empty() {
             stale.clear();
             stale.append(&mut self.scratch.stale);
             self.statistics.stale_pairs += stale.len() as u32;
-            let threads = if stale.len() >= SHARED_PAIRS { jobs::thread_count() } else { 1 };
-            let jobs_per_wave = if threads > 1 { threads * JOBS_PER_THREAD } else { 1 };
+            let jobs_per_wave = if crew.size() > 1 { crew.size() * JOBS_PER_THREAD } else { 1 };
             all_jobs.resize_with(all_jobs.len().max(jobs_per_wave), NarrowJob::default);
 
             // The hook runs on this thread, so its pairs go last, whatever the number of threads.
@@ -54,7 +55,7 @@ impl Sim {
             }
             for wave in stale.chunks(jobs_per_wave * PAIRS_PER_JOB) {
                 let wave_jobs = &mut all_jobs[..wave.len().div_ceil(PAIRS_PER_JOB)];
-                jobs::for_each(wave_jobs, true, |index, job| {
+                crew.for_each(wave_jobs, |index, job| {
                     let run = wave.chunks(PAIRS_PER_JOB).nth(index).unwrap_or_default();
                     self.examine_run(run, settings, cpu, job, &mut None);
                 });

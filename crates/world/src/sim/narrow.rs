@@ -34,6 +34,7 @@ pub(super) struct Finding {
 
 /// The memory and the results of a run of pairs.
 #[derive(Default)]
+#[repr(align(128))] // Threads write to jobs that lie side by side.
 pub(super) struct NarrowJob {
     /// The pairs to drop, since their boxes are apart, and the others.
     pub parted: Vec<u32>,

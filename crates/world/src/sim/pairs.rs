@@ -6,7 +6,7 @@
 use bytemuck::{Pod, Zeroable};
 use drystone_geom::simd::Cpu;
 use drystone_shapes::contact::PairCache;
-use drystone_solver::{Drift, IdPool, IdSet, WORLD, flat_fields};
+use drystone_solver::{Crew, Drift, IdPool, IdSet, WORLD, flat_fields};
 
 use super::chain::{Chains, Cursor};
 use super::table::Table;
@@ -91,9 +91,9 @@ impl Pairs {
 }
 
 impl Sim {
-    pub(super) fn find_pairs(&mut self, cpu: Cpu) {
+    pub(super) fn find_pairs(&mut self, cpu: Cpu, crew: Crew) {
         let mut met = std::mem::take(&mut self.scratch.met);
-        self.broad_phase.update(cpu, &mut met);
+        self.broad_phase.update_among(&crew, cpu, &mut met);
         for (at, &colliders) in met.iter().enumerate() {
             if let Some(&later) = met.get(at + 8) {
                 self.live.pairs.table.prefetch(later);

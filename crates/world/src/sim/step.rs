@@ -1,12 +1,15 @@
 //! The step.
 
 use drystone_geom::simd::Cpu;
-use drystone_solver::{SolveSettings, State};
+use drystone_solver::{Crew, SolveSettings, State};
 
 use super::bounds::BoundsJob;
 use super::continuous::SweepJob;
 use super::narrow::NarrowJob;
 use super::{Hook, STAGES, Sim, SimEvent, SimStatistics, StepSettings};
+
+/// Each thread needs this much work, in constraints times substeps, to be worth waking.
+const WORK_PER_THREAD: u64 = 1600;
 
 /// Memory that a step works in. Nothing in it lasts from one step or edit to the next.
 #[derive(Default)]
@@ -70,30 +73,42 @@ impl Sim {
         if settings.time_step == 0.0 {
             return;
         }
+        // Before its first solve, a crowd of new bodies is known only by its number.
+        let items = self.motion().awake().len() + self.live.pairs.awake.len();
+        let work = self.live.solver.last_work() + 4 * items as u64;
+        let crew = Crew::up_to((work / WORK_PER_THREAD).min(1 << 16) as usize);
+        match hook {
+            // A hook may itself use rayon.
+            Some(_) => self.run_stages(settings, crew, hook),
+            None => crew.muster(|crew| self.run_stages(settings, crew, None)),
+        }
+    }
+
+    fn run_stages(&mut self, settings: &StepSettings, crew: Crew, hook: Option<Hook>) {
         let (cpu, mut watch) = (Cpu::up_to(settings.simd), Stopwatch::default());
         watch.lap(Stage::Bounds);
         self.aim_at_targets(settings.time_step);
         self.wake_restless();
-        self.sweep_edited(settings);
+        self.sweep_edited(settings, crew);
         watch.lap(Stage::Bounds);
 
-        self.find_pairs(cpu);
+        self.find_pairs(cpu, crew);
         self.settle_held_touches(cpu);
         watch.lap(Stage::Pairs);
 
-        self.find_stale_pairs(settings, cpu);
+        self.find_stale_pairs(settings, cpu, crew);
         watch.lap(Stage::Stale);
 
-        self.update_manifolds(settings, cpu, hook);
+        self.update_manifolds(settings, cpu, crew, hook);
         watch.lap(Stage::Manifolds);
 
         self.unload();
         let moving = self.note_start(settings);
-        self.solve(settings, cpu);
+        self.solve(settings, cpu, crew);
         watch.lap(Stage::Solve);
 
         self.measure_moves(&moving);
-        self.stop_at_impacts(cpu);
+        self.stop_at_impacts(cpu, crew);
         watch.lap(Stage::Continuous);
 
         self.report_touches(settings.time_step);
@@ -102,7 +117,7 @@ impl Sim {
         watch.lap(Stage::Events);
 
         // Boxes are refitted now and not at the next start, so that queries find them current.
-        self.refit(&moving, settings);
+        self.refit(&moving, settings, crew);
         self.scratch.moving = moving;
         watch.lap(Stage::Bounds);
 
@@ -143,19 +158,14 @@ impl Sim {
         slots
     }
 
-    fn solve(&mut self, settings: &StepSettings, cpu: Cpu) {
+    fn solve(&mut self, settings: &StepSettings, cpu: Cpu, crew: Crew) {
         let &StepSettings { gravity, time_step, substeps, substep_budget, max_linear_speed, max_angular_speed, .. } =
             settings;
         let solver = &mut self.live.solver;
-        solver.step(&SolveSettings {
-            gravity,
-            time_step,
-            substeps,
-            substep_budget,
-            max_linear_speed,
-            max_angular_speed,
-            cpu,
-        });
+        solver.step(
+            &SolveSettings { gravity, time_step, substeps, substep_budget, max_linear_speed, max_angular_speed, cpu },
+            crew,
+        );
         self.statistics = SimStatistics {
             awake_bodies: self.live.moved.len() as u32,
             pairs: self.live.pairs.awake.len() as u32,

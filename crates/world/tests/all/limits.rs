@@ -50,6 +50,25 @@ fn coincident_bodies_whose_masks_match_nothing_make_no_pairs() {
 }
 
 #[test]
+fn scenery_that_nothing_nears_adds_no_work_to_a_step() {
+    let work = |side: usize| {
+        let grid = |at: usize, side: usize| 4.0 * Vec3::new((at % side) as f32, 0.0, (at / side) as f32);
+        let tile = |at| BodyDesc::fixed("it").position(grid(at, side));
+        let mut world = world_with(ShapeDesc::cuboid([4.0, 1.0, 4.0]), side * side, tile).unwrap();
+        for at in 0..100 {
+            world.add_body(ball(grid(at, 10) + Vec3::Y).velocity(Vec3::X * 4.0)).unwrap();
+        }
+        let counts = |_| {
+            world.step();
+            let done = world.statistics();
+            [done.awake_bodies, done.pairs, done.recomputed_pairs, done.contacts]
+        };
+        (0..60).map(counts).collect::<Vec<_>>()
+    };
+    assert_eq!(work(32), work(320));
+}
+
+#[test]
 fn a_list_without_objects_is_limited_too() {
     let pairs =
         format!(r#"{{"bodies": [], "excludedPairs": [{}[0,0]]}}"#, "[0,0],".repeat(WorldDesc::MAX_FILE_OBJECTS));

@@ -92,7 +92,7 @@ fn main() {
     for (name, course) in
         RACES.into_iter().filter(|(name, _)| names.is_empty() || names.iter().any(|part| name.contains(part)))
     {
-        let (course, mut records) = (course(), [(); 3].map(|()| Record::default()));
+        let (course, mut records) = (course(1), [(); 3].map(|()| Record::default()));
         for _ in 0..rounds {
             pool.install(|| records[0].run(ENGINES[0].1, &course, threads));
             (1..3).for_each(|peer| records[peer].run(ENGINES[peer].1, &course, threads));

@@ -1,0 +1,74 @@
+//! Cuts an island that threads share into slices of space, so that each thread keeps to its own bodies.
+
+use glam::DVec3;
+
+use super::{Batch, Plan};
+use crate::State;
+use crate::body::Bodies;
+
+/// A lighter batch has too few blocks in a colour to share. A heavier one is a single island.
+const SHARED_WEIGHT: u32 = 1500;
+/// More threads than this share regions, since each region leaves a block of every colour part empty.
+const MOST_REGIONS: usize = 8;
+const BINS: usize = 256;
+const SAMPLES: usize = 256;
+
+/// Gives a slot's bin along the axis on which the bodies are most spread out.
+fn binning<'a>(bodies: &'a Bodies, slots: &[u32]) -> impl Fn(u32) -> usize + use<'a> {
+    let samples = || slots.iter().step_by(slots.len().div_ceil(SAMPLES) | 1).map(|&slot| bodies.center(slot));
+    let count = samples().count() as f64;
+    let mean = samples().sum::<DVec3>() / count;
+    let variance = samples().map(|center| (center - mean) * (center - mean)).sum::<DVec3>() / count;
+    let axis = variance.max_position();
+    let bins_per_metre = BINS as f64 / (4.0 * variance[axis].sqrt());
+    move |slot| (((bodies.center(slot)[axis] - mean[axis]) * bins_per_metre + 0.5 * BINS as f64) as usize).min(BINS - 1)
+}
+
+impl Plan {
+    /// Numbers the regions, and sorts the rows of each shared batch by them.
+    pub(super) fn cut_into_regions(&mut self, state: &State, threads: usize) {
+        let (total, mut next): (u64, _) = (self.batches.iter().map(Batch::work).sum(), 0);
+        for batch in &mut self.batches {
+            let shared = batch.weight >= SHARED_WEIGHT && 4 * batch.work() * threads as u64 > total;
+            let count = if shared { threads.min(MOST_REGIONS) } else { 1 };
+            batch.regions = next..next + count;
+            next += count;
+            let slots = &mut self.slots[batch.bodies.clone()];
+            if count == 1 {
+                slots.iter().for_each(|&slot| self.seats[slot as usize].region = batch.regions.start as u32);
+                continue;
+            }
+
+            let (bin_of, mut bins) = (binning(&state.bodies, slots), [Bin::default(); BINS]);
+            for &slot in &*slots {
+                let (index, colours) = (bin_of(slot), state.bodies.nodes[slot as usize].colours);
+                self.seats[slot as usize].region = index as u32;
+                bins[index].bodies += 1;
+                bins[index].weight += u64::from(1 + colours.iter().map(|used| used.count_ones()).sum::<u32>());
+            }
+            let (whole, mut before) = (bins.iter().map(|bin| bin.weight).sum::<u64>(), 0);
+            let (mut regions, mut rows) = ([0; BINS], [0; MOST_REGIONS + 1]);
+            for (bin, region) in bins.iter().zip(&mut regions) {
+                *region = (((before + bin.weight / 2) * count as u64 / whole) as usize).min(count - 1);
+                before += bin.weight;
+                rows[*region + 1..].iter_mut().for_each(|first| *first += bin.bodies);
+            }
+            self.spare.clear();
+            self.spare.extend_from_slice(slots);
+            for &slot in &self.spare {
+                let seat = &mut self.seats[slot as usize];
+                let region = regions[seat.region as usize];
+                (seat.region, seat.row) = ((batch.regions.start + region) as u32, rows[region]);
+                slots[rows[region] as usize] = slot;
+                rows[region] += 1;
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Bin {
+    bodies: u32,
+    /// The bodies and the ends of their constraints.
+    weight: u64,
+}
