@@ -61,7 +61,9 @@ impl<'a> Cloud<'a> {
                 let above = spread.normal.dot(point.as_dvec3() - origin);
                 [-0.5, 0.5].map(|side| (point.as_dvec3() + spread.normal * (side * thickness - above)).as_vec3())
             };
-            points = points.iter().flat_map(sides).collect();
+            // The hull's own vertices must be good points for another.
+            let limit = Vec3::splat(COORDINATE_LIMIT);
+            points = points.iter().flat_map(sides).map(|point| point.clamp(-limit, limit)).collect();
         }
 
         let (low, high) = corners(&points);

@@ -3,6 +3,7 @@
 mod cast;
 mod clip;
 mod cuboids;
+mod drum;
 mod edges;
 mod epa;
 mod face;

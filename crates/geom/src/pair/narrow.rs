@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
 use super::clip::Spot;
+use super::drum::{Corners, Drum, Terms};
 use super::edges::side_by_side;
 use super::epa::Polyhedron;
 use super::faces::{Faces, Frame, SLACK};
@@ -16,7 +17,7 @@ use crate::math::Bounded;
 use crate::{ContactPoint, Convex, Core, Manifold, Transform};
 
 /// A pair is worked in the frame of a shape that is this many times the larger, to keep its precision, and otherwise
-/// in that of a box.
+/// in that of a box, and not in that of a curved core.
 const SWAP_RATIO: f32 = 4.0;
 
 /// Up to this fraction of the thinner shape, an overlap that no small tilt of the normal lessens is taken as the least.
@@ -24,17 +25,37 @@ const SHALLOW: f32 = 0.04;
 
 /// Where the last search of a pair ended. Any value is safe, and zero says nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
-#[repr(C)]
+#[repr(C, align(16))] // A copy in overlapping pieces would stall the next read.
 pub struct PairCache {
     normal: [i16; 3],
     corners: [[u8; 2]; 3],
     count: u16,
+    /// Which features of two cylinders met.
+    case: u16,
 }
 
 impl PairCache {
     /// Starts the next search of a pair at a unit normal, from the first shape to the second.
     pub fn toward(first: &Convex, second: &Convex, place: &Transform, normal: Vec3) -> Self {
         Self::with_normal(if should_swap(first, second) { place.inverse_vector(-normal) } else { normal })
+    }
+
+    /// Keeps a corner of each shape, up to three times, if their names fit.
+    #[inline]
+    fn add_corners(&mut self, names: [u32; 2]) {
+        if let [Ok(first), Ok(second)] = names.map(u8::try_from) {
+            self.corners[usize::from(self.count)] = [first, second];
+            self.count += 1;
+        }
+    }
+
+    /// A direction of any length to start from.
+    #[inline]
+    fn guess(&self, first: &Convex, second: &Convex, place: &Transform, otherwise: Option<Vec3>) -> Vec3 {
+        match self.normal {
+            [0, 0, 0] => otherwise.unwrap_or_else(|| place.point(second.center) - first.center),
+            [x, y, z] => Vec3::new(x.into(), y.into(), z.into()),
+        }
     }
 
     #[inline]
@@ -62,7 +83,8 @@ fn sharp_boxes(first: &Convex, second: &Convex) -> Option<(Vec3, Vec3)> {
 #[inline]
 fn should_swap(first: &Convex, second: &Convex) -> bool {
     let is_box = |shape: &Convex| matches!(shape.core, Core::Box { .. });
-    let rather = is_box(second) && !is_box(first) && first.core_reach <= SWAP_RATIO * second.outer_radius();
+    let simpler = (is_box(second) && !is_box(first)) || (is_curved(first) && !is_curved(second));
+    let rather = simpler && first.core_reach <= SWAP_RATIO * second.outer_radius();
     rather || second.core_reach > SWAP_RATIO * first.outer_radius()
 }
 
@@ -102,6 +124,45 @@ fn along_axis(first: &Convex, second: &Convex, place: &Transform) -> Option<Touc
     }
     touch.points = [touch.points[0] + touch.normal * own, touch.points[1] - touch.normal * theirs];
     Some(touch)
+}
+
+/// What the depth of an overlap of two cores is measured against.
+#[inline]
+fn thickness_of([first, second]: [&Convex; 2]) -> f32 {
+    let cores = first.thickness + second.thickness - 2.0 * (first.radius + second.radius);
+    first.thickness.at_most(second.thickness).at_most(cores)
+}
+
+/// The touch of a polyhedron, a capsule or a cylinder with a cylinder, if it is easily found.
+#[inline]
+fn with_drum(
+    first: &Convex,
+    second: &Convex,
+    place: &Transform,
+    limit: f32,
+    guess: Option<Vec3>,
+    cache: &mut PairCache,
+) -> Option<Touch> {
+    let (drum, radii) = (Drum::of(second, place)?, first.radius + second.radius);
+    let (guess, size) = (cache.guess(first, second, place, guess), first.outer_radius().at_most(second.outer_radius()));
+    let terms = Terms { lowest: -SHALLOW * thickness_of([first, second]), limit: limit + radii, size };
+    if is_curved(first) {
+        let (own, mut case) = (Drum::of(first, &Transform::IDENTITY)?, cache.case);
+        let meeting = drum.and_drum(&own, guess.normalize(), &mut case, &terms)?;
+        *cache = PairCache { case, ..PairCache::with_normal(meeting.normal) };
+        return Some(meeting.touch(radii));
+    }
+    let mut corners = Corners::new();
+    for name in cache.corners.iter().take(usize::from(cache.count)).map(|names| u32::from(names[0])) {
+        corners.extend(first.corner_named(name).map(|position| Corner { position, name }));
+    }
+    if corners.is_empty() {
+        corners.push(first.corner(guess));
+    }
+    let meeting = drum.and_polyhedron(first, &mut corners, guess, &terms)?;
+    *cache = PairCache::with_normal(meeting.normal);
+    corners.iter().for_each(|corner| cache.add_corners([corner.name, 0]));
+    Some(Touch { corners: [corners[0].name, UNNAMED], ..meeting.touch(radii) })
 }
 
 impl NarrowPhase {
@@ -177,6 +238,7 @@ impl NarrowPhase {
             guess = Some(normal);
         }
         along_axis(first, second, place)
+            .or_else(|| with_drum(first, second, place, limit, guess, cache))
             .unwrap_or_else(|| self.search_cached(first, second, place, limit, guess, cache))
     }
 
@@ -197,20 +259,10 @@ impl NarrowPhase {
                 simplex.push(pair.vertex(a, b, names));
             }
         }
-        let guess = match cache.normal {
-            [0, 0, 0] => guess.unwrap_or_else(|| place.point(second.center) - first.center),
-            [x, y, z] => Vec3::new(x.into(), y.into(), z.into()),
-        };
-        let cores = first.thickness + second.thickness - 2.0 * pair.radii();
-        let touch =
-            self.search(&pair, &mut simplex, guess, first.thickness.at_most(second.thickness).at_most(cores), limit);
+        let guess = cache.guess(first, second, place, guess);
+        let touch = self.search(&pair, &mut simplex, guess, thickness_of([first, second]), limit);
         *cache = PairCache::with_normal(touch.normal);
-        for vertex in simplex.vertices().iter().take(3) {
-            if let (Ok(a), Ok(b)) = (u8::try_from(vertex.names[0]), u8::try_from(vertex.names[1])) {
-                cache.corners[usize::from(cache.count)] = [a, b];
-                cache.count += 1;
-            }
-        }
+        simplex.vertices().iter().take(3).for_each(|vertex| cache.add_corners(vertex.names));
         touch
     }
 
@@ -297,16 +349,20 @@ impl NarrowPhase {
     /// As [`touch`](Self::touch), with a triangle for the first shape.
     #[inline]
     pub fn facet_touch(&mut self, facet: &Facet, shape: &Convex, place: &Transform, limit: f32) -> Touch {
+        let (size, thickness) = (shape.outer_radius(), shape.thickness - 2.0 * shape.radius);
         let closed_form = match shape.core {
             Core::Point => Some(round::facet_and_point(facet, place.origin, shape.radius)),
             Core::Segment { half_height } => {
                 round::facet_and_segment(facet, [place.origin, place.basis.y_axis * half_height], shape.radius)
             }
-            _ => None,
+            _ => Drum::of(shape, place).and_then(|drum| {
+                let terms = Terms { lowest: -SHALLOW * thickness, limit: limit + shape.radius, size };
+                Some(drum.and_facet(facet, &terms)?.0.touch(shape.radius))
+            }),
         };
         closed_form.unwrap_or_else(|| {
-            let pair = sized(facet, shape, place, shape.outer_radius(), false);
-            self.search(&pair, &mut Simplex::default(), facet.normal, shape.thickness - 2.0 * shape.radius, limit)
+            let pair = sized(facet, shape, place, size, false);
+            self.search(&pair, &mut Simplex::default(), facet.normal, thickness, limit)
         })
     }
 

@@ -9,7 +9,8 @@ use super::{Lanes, Row, Wide};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum SimdLevel {
-    /// No vector instructions by name.
+    /// No vector instructions by name. On 64-bit Arm and with WebAssembly SIMD, where none can be missing, it is
+    /// [`Sse`](Self::Sse).
     Scalar,
     /// Four lanes: SSE2, NEON or WebAssembly SIMD.
     Sse,
@@ -24,6 +25,7 @@ pub enum SimdLevel {
 #[derive(Clone, Copy, Debug)]
 #[allow(missing_docs)]
 pub enum Cpu {
+    #[cfg(not(any(target_arch = "aarch64", all(target_arch = "wasm32", target_feature = "simd128"))))]
     Scalar(Fallback),
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
     Sse(fearless_simd::Sse2),
@@ -41,23 +43,25 @@ impl Cpu {
     /// The widest set that the processor has, up to `ceiling`.
     #[inline]
     pub fn up_to(ceiling: SimdLevel) -> Self {
-        #[allow(unused_variables)]
-        let level = Level::new();
-        let offers = [
-            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            (SimdLevel::Avx512, level.as_avx512().map(Self::Avx512)),
-            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            (SimdLevel::Avx2, level.as_avx2().map(Self::Avx2)),
-            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            (SimdLevel::Sse, level.as_sse2().map(Self::Sse)),
-            #[cfg(target_arch = "aarch64")]
-            (SimdLevel::Sse, level.as_neon().map(Self::Neon)),
-            #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
-            (SimdLevel::Sse, level.as_wasm_simd128().map(Self::Wasm)),
-            (SimdLevel::Scalar, None),
-        ];
-        let best = offers.into_iter().find_map(|(needed, cpu)| cpu.filter(|_| needed <= ceiling));
-        best.unwrap_or(Self::Scalar(Fallback::new()))
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        {
+            let level = Level::new();
+            let offers = [
+                (SimdLevel::Avx512, level.as_avx512().map(Self::Avx512)),
+                (SimdLevel::Avx2, level.as_avx2().map(Self::Avx2)),
+                (SimdLevel::Sse, level.as_sse2().map(Self::Sse)),
+            ];
+            if let Some(best) = offers.into_iter().find_map(|(needed, cpu)| cpu.filter(|_| needed <= ceiling)) {
+                return best;
+            }
+        }
+        _ = ceiling;
+        #[cfg(target_arch = "aarch64")]
+        return Self::Neon(Level::new().as_neon().expect("every 64-bit Arm processor has NEON"));
+        #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+        return Self::Wasm(Level::new().as_wasm_simd128().expect("the module is compiled with SIMD"));
+        #[cfg(not(any(target_arch = "aarch64", all(target_arch = "wasm32", target_feature = "simd128"))))]
+        Self::Scalar(Fallback::new())
     }
 
     /// The set at each ceiling, for checking that all of them agree.

@@ -42,6 +42,7 @@ macro_rules! dispatch {
     }};
     ($cpu:expr, $isa:ident => $body:expr) => {
         match $cpu {
+            #[cfg(not(any(target_arch = "aarch64", all(target_arch = "wasm32", target_feature = "simd128"))))]
             $crate::simd::Cpu::Scalar(token) => $crate::dispatch!(@run token, $isa, $body),
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
             $crate::simd::Cpu::Sse(token) => $crate::dispatch!(@run token, $isa, $body),

@@ -150,3 +150,10 @@ fn bad_meshes_and_options_are_refused() {
     assert_eq!(error(&[[0, 1, 2]], options.tolerance(0.0)), DecomposeError::Tolerance(0.0));
     assert_eq!(error(&[[0, 1, 2]], options.maximum_hulls(0)), DecomposeError::MaximumHulls(0));
 }
+
+#[test]
+fn flat_pieces_at_the_farthest_coordinates_are_covered() {
+    let rim = [Vec3::Z, Vec3::X, Vec3::NEG_Z, Vec3::NEG_X].map(|outward| (outward + Vec3::Y) * 1e9);
+    let funnel: Soup = (0..4).map(|side| [Vec3::ZERO, rim[side], rim[(side + 1) % 4]]).collect();
+    covered(&funnel, 6e7, 4);
+}

@@ -107,6 +107,38 @@ fn triangles_agree_with_the_general_search() {
 }
 
 #[test]
+fn a_cylinder_that_tumbles_past_anything_has_the_true_gap_and_nearest_points() {
+    let (mut dice, mut narrow) = (Dice(17), NarrowPhase::default());
+    for round in 0..200 * KINDS {
+        let scale = [0.01, 1.0, 300.0][round / KINDS % 3];
+        let [radius, height] =
+            [[0.3, 1.2], [0.5, 0.02], [0.02, 1.5], [0.4, 0.8]][dice.below(4)].map(|size| size * scale);
+        let (drum, other) = (Convex::cylinder(radius, height).unwrap(), solid(&mut dice, round % KINDS, scale));
+        let (mut place, mut cache) = (place(&mut dice, 2.0 * scale), PairCache::default());
+        for _ in 0..8 {
+            let (found, separation) = (proximity(&other, &drum, &place), [1e-3, 0.03, 0.3][dice.below(3)] * scale);
+            place.origin += found.normal * (separation - found.separation);
+            let truth = proximity(&other, &drum, &place);
+            let touch = narrow.touch(&other, &drum, &place, f32::INFINITY, &mut cache);
+            if truth.converged && truth.separation > 0.0 {
+                let on_other = touch.points[0] + touch.normal * other.radius();
+                let on_drum = place.inverse_point(touch.points[1]);
+                let off =
+                    other.closest_point(on_other).distance(on_other) + drum.closest_point(on_drum).distance(on_drum);
+                let errors =
+                    [touch.separation, gap(&other, &drum, &place, touch.normal), on_other.distance(touch.points[1])]
+                        .map(|gap| (gap - truth.separation).abs());
+                assert!(
+                    errors.iter().all(|error| error + off < 6e-4 * scale),
+                    "round {round}: {touch:?} {truth:?} {off}"
+                );
+            }
+            place.basis = turned(dice.vector() * 0.1, Vec3::ZERO).basis * place.basis;
+        }
+    }
+}
+
+#[test]
 fn flat_things_rest_on_four_points_and_long_ones_on_two() {
     let floor = Convex::cuboid([10.0, 1.0, 10.0]).unwrap();
     let lying = [0.0, 0.0, std::f32::consts::FRAC_PI_2];

@@ -75,6 +75,9 @@ impl Sim {
         hook: &mut Option<Hook>,
     ) {
         let (pair, state) = (self.live.pairs.get(id), &self.live.solver.state);
+        if pair.first_contact != 0 {
+            state.contacts.prefetch(state.contacts.get(pair.first_contact).tag[NEXT]);
+        }
         let mut cache = pair.cache;
         let entries = [self.entry(pair.colliders[0]), self.entry(pair.colliders[1])];
         let (query, to_world) = self.pair_query(pair, entries, settings);

@@ -33,7 +33,6 @@ pub(super) struct Pair {
     /// Those of the reported begin.
     pub parts: [u32; 2],
     pub cache: PairCache,
-    unused: [u8; 16 - size_of::<PairCache>()],
 }
 
 #[derive(Default)]
