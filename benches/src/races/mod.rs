@@ -98,7 +98,7 @@ impl Course {
     }
 
     fn add_pit(&mut self, width: f32, height: f32) {
-        self.add_floor(width.max(100.0));
+        self.add_floor(width + 100.0);
         for outward in [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z] {
             let size = Vec3::new(width + 4.0, height, width + 4.0) - outward.abs() * (width + 2.0);
             self.add_scenery(Form::Cuboid(size), outward * (0.5 * width + 1.0) + Vec3::Y * 0.5 * height);

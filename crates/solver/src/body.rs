@@ -237,6 +237,17 @@ impl Bodies {
         self.poses[slot as usize] = PoseRow { wrapped: wrap(center), unused: 0.0, rotation };
     }
 
+    /// Takes a body back along its step. Its spin turns back with it, or a rod's spin about its length would become
+    /// tumbling, with far more energy.
+    pub fn rewind(&mut self, slot: u32, center: DVec3, rotation: Quat) {
+        let (inverse, (linear, angular)) = (self.inertias[slot as usize].inverse, self.velocity(slot));
+        if inverse != Vec3::splat(inverse.x) {
+            let own = math::rotate(self.rotation(slot).conjugate(), angular);
+            self.set_velocity(slot, linear, math::rotate(rotation, own));
+        }
+        self.set_pose(slot, center, rotation);
+    }
+
     /// Locked axes stay at rest.
     pub fn set_velocity(&mut self, slot: u32, linear: Vec3, angular: Vec3) {
         let row = &mut self.velocities[slot as usize];

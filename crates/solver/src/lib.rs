@@ -18,7 +18,9 @@ mod solver;
 mod state;
 
 pub use body::{Bodies, BodyProperties, WORLD};
-pub use contact::{Contact, ContactPatch, ContactSurface, Contacts, NewContact};
+pub use contact::{
+    Amendment, Contact, ContactLoan, ContactPatch, ContactShare, ContactSurface, Contacts, NewContact, Predecessor,
+};
 pub use crew::Crew;
 pub use drift::{Drift, find_stale};
 pub use ids::{IdPool, IdSet};

@@ -48,8 +48,8 @@ fn add_contact(state: &mut State, bodies: [u32; 2], normal: Vec3, kind: usize) {
     let patch =
         ContactPatch { bodies, manifold: &manifold, release: 0.01, first_offset: Vec3::ZERO, label: 0, tag: [0; 4] };
     let mut new = NewContact::zeroed();
-    new.fill(state, &patch, &[PLAIN, BOUNCY, BELT][kind / 12 % 3], 0);
-    state.add_contact(bodies, &new);
+    new.fill(&state.bodies, &patch, &[PLAIN, BOUNCY, BELT][kind / 12 % 3], None);
+    state.add_contact(bodies, bodies[1], &new);
 }
 
 fn add_joint(state: &mut State, bodies: [u32; 2]) {

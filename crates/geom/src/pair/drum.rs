@@ -56,6 +56,12 @@ impl Meeting {
         Self { normal, points, gap: normal.dot(points[1] - points[0]) }
     }
 
+    /// Only a normal, which serves if the shapes turn out to be far apart along it.
+    #[inline(always)]
+    fn unproved(normal: Vec3) -> Self {
+        Self { normal, points: [Vec3::NAN; 2], gap: f32::NAN }
+    }
+
     #[inline(always)]
     pub fn touch(&self, radii: f32) -> Touch {
         Touch::new(self.normal, self.gap, radii, self.points)
@@ -93,6 +99,14 @@ impl Drum {
     fn least_along(&self, direction: Vec3) -> f32 {
         let across = self.radius * direction.cross(self.axis).length();
         direction.dot(self.center) - (self.half_height * direction.dot(self.axis).abs() + across)
+    }
+
+    /// Whether a meeting with a shape is no worse than a unit guess at its normal. An overlap can have several ways out
+    /// that no tilt improves, such as up and back at a seam.
+    #[inline]
+    pub fn bears_out(&self, meeting: &Meeting, shape: &impl Solid, guess: Vec3, terms: &Terms) -> bool {
+        let guessed = || self.least_along(guess) - guess.dot(shape.corner(guess).position);
+        meeting.gap >= 0.0 || meeting.gap + ASIDE * terms.size >= guessed()
     }
 
     /// Its farthest point along a unit direction, the way to that from the axis, and the sine between direction and axis.
@@ -137,8 +151,11 @@ impl Drum {
             let depth = self.axis.cross(across) * 1f32.copysign(-cosine * x * y);
             let rim = (across * on_circle.x + depth * on_circle.y) * self.radius;
             (-(across * normal.x + up * normal.y), self.center + cap + rim)
-        } else {
+        } else if x.abs() - self.radius >= beyond - self.radius * cosine.abs() {
             (-across, self.center + self.axis * (y / sine) + across * self.radius)
+        } else {
+            // The line is less deep under a cap than inside the side, as at a seam that the drum slides over.
+            return (Meeting::unproved(-across), f32::NAN);
         };
         let distance = along.dot(on_drum - start);
         (Meeting::new(normal, [start + along * distance, on_drum]), distance)
@@ -282,7 +299,7 @@ impl Drum {
             normal = (normal + x * tilt.x + y * tilt.y).normalize();
         }
         // The gap is not at a peak here, whatever its slope.
-        Meeting { normal, points: [Vec3::ZERO; 2], gap: f32::INFINITY }
+        Meeting::unproved(normal)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Queries on two convex shapes.
 
+mod cache;
 mod cast;
 mod clip;
 mod cuboids;
@@ -16,10 +17,11 @@ mod round;
 mod simplex;
 mod solid;
 
+pub use cache::PairCache;
 pub use cast::{ShapeHit, cast_ray, cast_shape};
 pub(crate) use face::Face;
 pub use gjk::Touch;
-pub use narrow::{NarrowPhase, PairCache};
+pub use narrow::NarrowPhase;
 pub use query::{Proximity, closest_point, distance, intersects, manifold, penetration, proximity};
 pub(crate) use round::cuboid_and_point;
 pub use solid::Facet;

@@ -1,10 +1,10 @@
 //! The quickest routine for each pair of built-in shapes.
 
-use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
+use super::cache::PairCache;
 use super::clip::Spot;
-use super::drum::{Corners, Drum, Terms};
+use super::drum::{Corners, Drum, Meeting, Terms};
 use super::edges::side_by_side;
 use super::epa::Polyhedron;
 use super::faces::{Faces, Frame, SLACK};
@@ -23,45 +23,10 @@ const SWAP_RATIO: f32 = 4.0;
 /// Up to this fraction of the thinner shape, an overlap that no small tilt of the normal lessens is taken as the least.
 const SHALLOW: f32 = 0.04;
 
-/// Where the last search of a pair ended. Any value is safe, and zero says nothing.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
-#[repr(C, align(16))] // A copy in overlapping pieces would stall the next read.
-pub struct PairCache {
-    normal: [i16; 3],
-    corners: [[u8; 2]; 3],
-    count: u16,
-    /// Which features of two cylinders met.
-    case: u16,
-}
-
 impl PairCache {
     /// Starts the next search of a pair at a unit normal, from the first shape to the second.
     pub fn toward(first: &Convex, second: &Convex, place: &Transform, normal: Vec3) -> Self {
         Self::with_normal(if should_swap(first, second) { place.inverse_vector(-normal) } else { normal })
-    }
-
-    /// Keeps a corner of each shape, up to three times, if their names fit.
-    #[inline]
-    fn add_corners(&mut self, names: [u32; 2]) {
-        if let [Ok(first), Ok(second)] = names.map(u8::try_from) {
-            self.corners[usize::from(self.count)] = [first, second];
-            self.count += 1;
-        }
-    }
-
-    /// A direction of any length to start from.
-    #[inline]
-    fn guess(&self, first: &Convex, second: &Convex, place: &Transform, otherwise: Option<Vec3>) -> Vec3 {
-        match self.normal {
-            [0, 0, 0] => otherwise.unwrap_or_else(|| place.point(second.center) - first.center),
-            [x, y, z] => Vec3::new(x.into(), y.into(), z.into()),
-        }
-    }
-
-    #[inline]
-    fn with_normal(normal: Vec3) -> Self {
-        let part = |part: f32| (part * 32_000.0) as i32 as i16;
-        Self { normal: [part(normal.x), part(normal.y), part(normal.z)], ..Self::default() }
     }
 }
 
@@ -146,20 +111,22 @@ fn with_drum(
     let (drum, radii) = (Drum::of(second, place)?, first.radius + second.radius);
     let (guess, size) = (cache.guess(first, second, place, guess), first.outer_radius().at_most(second.outer_radius()));
     let terms = Terms { lowest: -SHALLOW * thickness_of([first, second]), limit: limit + radii, size };
+    let is_good = |meeting: &Meeting| drum.bears_out(meeting, first, guess.normalize_or(Vec3::Y), &terms);
     if is_curved(first) {
         let (own, mut case) = (Drum::of(first, &Transform::IDENTITY)?, cache.case);
-        let meeting = drum.and_drum(&own, guess.normalize(), &mut case, &terms)?;
-        *cache = PairCache { case, ..PairCache::with_normal(meeting.normal) };
+        let meeting = drum.and_drum(&own, guess.normalize(), &mut case, &terms).filter(is_good)?;
+        *cache = PairCache::with_normal(meeting.normal);
+        cache.case = case;
         return Some(meeting.touch(radii));
     }
     let mut corners = Corners::new();
-    for name in cache.corners.iter().take(usize::from(cache.count)).map(|names| u32::from(names[0])) {
+    for [name, _] in cache.corners() {
         corners.extend(first.corner_named(name).map(|position| Corner { position, name }));
     }
     if corners.is_empty() {
         corners.push(first.corner(guess));
     }
-    let meeting = drum.and_polyhedron(first, &mut corners, guess, &terms)?;
+    let meeting = drum.and_polyhedron(first, &mut corners, guess, &terms).filter(is_good)?;
     *cache = PairCache::with_normal(meeting.normal);
     corners.iter().for_each(|corner| cache.add_corners([corner.name, 0]));
     Some(Touch { corners: [corners[0].name, UNNAMED], ..meeting.touch(radii) })
@@ -253,8 +220,7 @@ impl NarrowPhase {
     ) -> Touch {
         let pair = sized(first, second, place, first.outer_radius().at_most(second.outer_radius()), is_curved(first));
         let mut simplex = Simplex::default();
-        for &[a, b] in cache.corners.iter().take(usize::from(cache.count)) {
-            let names = [u32::from(a), u32::from(b)];
+        for names in cache.corners() {
             if let (Some(a), Some(b)) = (first.corner_named(names[0]), second.corner_named(names[1])) {
                 simplex.push(pair.vertex(a, b, names));
             }
@@ -357,7 +323,8 @@ impl NarrowPhase {
             }
             _ => Drum::of(shape, place).and_then(|drum| {
                 let terms = Terms { lowest: -SHALLOW * thickness, limit: limit + shape.radius, size };
-                Some(drum.and_facet(facet, &terms)?.0.touch(shape.radius))
+                let meeting = drum.and_facet(facet, &terms)?.0;
+                drum.bears_out(&meeting, facet, facet.normal, &terms).then(|| meeting.touch(shape.radius))
             }),
         };
         closed_form.unwrap_or_else(|| {

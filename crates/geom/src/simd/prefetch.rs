@@ -10,8 +10,8 @@ pub fn prefetch<T>(value: &T) {
 
 /// Starts fetching a value's like, `bytes` farther on. There need be nothing there.
 #[inline(always)]
-pub fn prefetch_ahead<T>(value: &T, bytes: usize) {
-    let first = std::ptr::from_ref(value).cast::<i8>().wrapping_add(bytes);
+pub fn prefetch_ahead<T>(value: *const T, bytes: usize) {
+    let first = value.cast::<i8>().wrapping_add(bytes);
     let mut offset = 0;
     while offset < size_of::<T>() {
         prefetch_line(first.wrapping_add(offset));

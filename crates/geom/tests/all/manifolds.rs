@@ -139,6 +139,16 @@ fn a_cylinder_that_tumbles_past_anything_has_the_true_gap_and_nearest_points() {
 }
 
 #[test]
+fn a_cylinder_that_has_slid_onto_an_edge_is_pushed_up_and_not_back() {
+    let (tile, drum) = (Convex::cuboid([2.0; 3]).unwrap(), Convex::cylinder(0.5, 1.0).unwrap());
+    for (x, expected) in [(1.6, Vec3::X), (1.48, Vec3::Y)] {
+        let mut upward = PairCache::toward(&tile, &drum, &Transform::IDENTITY, Vec3::Y);
+        let touch = NarrowPhase::default().touch(&tile, &drum, &at([x, 1.499, 0.1]), 1.0, &mut upward);
+        assert!(touch.normal.distance(expected) < 1e-3, "{touch:?}");
+    }
+}
+
+#[test]
 fn flat_things_rest_on_four_points_and_long_ones_on_two() {
     let floor = Convex::cuboid([10.0, 1.0, 10.0]).unwrap();
     let lying = [0.0, 0.0, std::f32::consts::FRAC_PI_2];

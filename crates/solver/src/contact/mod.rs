@@ -7,6 +7,7 @@
 mod block;
 mod bounce;
 mod friction;
+mod loan;
 mod normal;
 mod passes;
 mod prepare;
@@ -16,6 +17,7 @@ mod store;
 
 pub(crate) use block::{ContactBlock, ContactLanes, Lone, Patch, Several};
 pub(crate) use bounce::bounce;
+pub use loan::{Amendment, ContactLoan, ContactShare, Predecessor};
 pub(crate) use passes::{push, relax};
 pub(crate) use prepare::prepare;
 pub(crate) use record::{BOUNCY, EXTRAS};

@@ -2,7 +2,6 @@
 
 use bytemuck::{Pod, Zeroable};
 use drystone_geom::math;
-use drystone_geom::simd::prefetch;
 use glam::{Quat, Vec3};
 
 use super::NewContact;
@@ -101,11 +100,13 @@ pub struct Contacts {
     /// Only as long as the last contact that has needed it.
     pub(crate) extras: Vec<ContactExtras>,
     pub(crate) links: Vec<Link>,
+    /// The number under which the caller may borrow each.
+    pub(super) owners: Vec<u32>,
     pub(crate) awake: IdSet,
     ids: IdPool,
 }
 
-flat_fields!(Contacts: records, forces, extras, links, awake, ids);
+flat_fields!(Contacts: records, forces, extras, links, owners, awake, ids);
 
 impl Default for Contacts {
     fn default() -> Self {
@@ -114,6 +115,7 @@ impl Default for Contacts {
             forces: vec![Zeroable::zeroed()],
             extras: Vec::new(),
             links: vec![Zeroable::zeroed()],
+            owners: vec![0],
             awake: IdSet::default(),
             ids: IdPool::default(),
         }
@@ -124,14 +126,6 @@ impl Contacts {
     #[inline]
     pub fn get(&self, id: u32) -> &Contact {
         &self.records[id as usize]
-    }
-
-    /// Starts fetching all that replacing a contact needs.
-    #[inline(always)]
-    pub fn prefetch(&self, id: u32) {
-        prefetch(&self.records[id as usize]);
-        prefetch(&self.forces[id as usize]);
-        prefetch(&self.links[id as usize]);
     }
 
     /// The mean normal force of the last step, in newtons.
@@ -157,14 +151,12 @@ impl Contacts {
     }
 
     #[inline]
-    fn write(&mut self, id: u32, new: &NewContact, flags: u8) {
-        put(&mut self.records, id, new.contact);
-        put(&mut self.forces, id, new.forces);
+    pub(super) fn write_extras(&mut self, id: u32, new: ContactExtras, flags: u8) {
         if flags & EXTRAS != 0 && self.extras.len() <= id as usize {
             self.extras.resize(id as usize + 1, Zeroable::zeroed());
         }
         if let Some(extras) = self.extras.get_mut(id as usize) {
-            *extras = new.extras;
+            *extras = new;
         }
     }
 }
@@ -193,28 +185,19 @@ impl State {
 
     /// Adds an awake contact and returns its id. The second body is dynamic.
     #[inline]
-    pub fn add_contact(&mut self, bodies: [u32; 2], new: &NewContact) -> u32 {
+    pub fn add_contact(&mut self, bodies: [u32; 2], owner: u32, new: &NewContact) -> u32 {
         let id = self.contacts.ids.take();
         let support = u8::from(!self.bodies.is_dynamic(bodies[0]));
         let mut link = Link { bodies, colour: 0, support, points: new.contact.count as u8, flags: new.flags() };
         link.colour = graph::take_colour(&mut self.bodies.nodes, bodies, family(&link));
         put(&mut self.contacts.links, id, link);
-        self.contacts.write(id, new, link.flags);
+        put(&mut self.contacts.owners, id, owner);
+        put(&mut self.contacts.records, id, new.contact);
+        put(&mut self.contacts.forces, id, new.forces);
+        self.contacts.write_extras(id, new.extras, link.flags);
         self.set_contact_awake(id, true);
         self.foresee_contact(bodies);
         id
-    }
-
-    /// Gives a contact a new manifold between the same bodies.
-    #[inline]
-    pub fn replace_contact(&mut self, id: u32, new: &NewContact) {
-        let kind = (new.contact.count as u8, new.flags());
-        self.contacts.write(id, new, kind.1);
-        let link = &mut self.contacts.links[id as usize];
-        if (link.points, link.flags) != kind {
-            (link.points, link.flags) = kind;
-            self.graph_changed();
-        }
     }
 
     #[inline]

@@ -6,8 +6,7 @@ use drystone_geom::{ContactPoint, Manifold};
 use glam::Vec3;
 
 use super::record::{ContactExtras, ContactForces, tangents};
-use super::{BOUNCY, Contact, Contacts, EXTRAS};
-use crate::State;
+use super::{BOUNCY, Contact, EXTRAS, Predecessor};
 use crate::body::{Bodies, WORLD};
 
 /// Points this much farther off than the deepest, as a part of the patch's width, start to lose their say in where
@@ -47,15 +46,21 @@ pub struct NewContact {
 }
 
 impl NewContact {
-    /// Is filled in place, since it is large. It takes over the forces of the contact `previous`, unless that is 0.
+    /// Is filled in place, since it is large. It takes over the forces of `previous`.
     #[inline]
-    pub fn fill(&mut self, state: &State, patch: &ContactPatch, surface: &ContactSurface, previous: u32) {
+    pub fn fill(
+        &mut self,
+        bodies: &Bodies,
+        patch: &ContactPatch,
+        surface: &ContactSurface,
+        previous: Option<Predecessor>,
+    ) {
         let (normal, points, contact) = (patch.manifold.normal, patch.manifold.points(), &mut self.contact);
         let axes = tangents(normal);
         (contact.normal, contact.friction, contact.restitution) = (normal, surface.friction, surface.restitution);
         [contact.radius_a, contact.radius_b] = patch.manifold.rolling_radii;
-        contact.offset = state.bodies.wrapped_offset(patch.bodies);
-        contact.rotations = [state.bodies.rotation(patch.bodies[0]), state.bodies.rotation(patch.bodies[1])];
+        contact.offset = bodies.wrapped_offset(patch.bodies);
+        contact.rotations = [bodies.rotation(patch.bodies[0]), bodies.rotation(patch.bodies[1])];
         (contact.count, contact.release) = (points.len() as f32, patch.release);
         (contact.label, contact.tag) = (patch.label, patch.tag);
 
@@ -68,28 +73,19 @@ impl NewContact {
         };
         // Each anchor lies on its own body, so that a contact made across a wide gap has the true lever arms.
         contact.anchor_b = center + normal * (0.5 * gap);
-        contact.anchor_a =
-            center_offset(&state.bodies, patch.bodies) + (center - normal * (0.5 * gap)) + patch.first_offset;
+        contact.anchor_a = center_offset(bodies, patch.bodies) + (center - normal * (0.5 * gap)) + patch.first_offset;
 
         let surface_velocity = [axes[0].dot(surface.velocity), axes[1].dot(surface.velocity)];
         self.extras = ContactExtras { rolling_arm: surface.rolling_arm, surface_velocity, ..Zeroable::zeroed() };
-        if previous == 0 {
-            (contact.touching, self.forces) = (0.0, ContactForces::zeroed());
-        } else {
-            self.inherit(&state.contacts, previous as usize, points, axes, weights);
+        match previous {
+            Some(previous) => self.inherit(previous, points, axes, weights),
+            None => (contact.touching, self.forces) = (0.0, ContactForces::zeroed()),
         }
     }
 
     #[inline]
-    fn inherit(
-        &mut self,
-        contacts: &Contacts,
-        previous: usize,
-        points: &[ContactPoint],
-        axes: [Vec3; 2],
-        weights: [f32; 4],
-    ) {
-        let (old, old_forces) = (&contacts.records[previous], &contacts.forces[previous]);
+    fn inherit(&mut self, previous: Predecessor, points: &[ContactPoint], axes: [Vec3; 2], weights: [f32; 4]) {
+        let (old, old_forces) = (previous.contact, previous.forces);
         let mut normal = [sum(old_forces.normal), 0.0, 0.0, 0.0];
         if points.len() > 1 {
             let (mut unclaimed, mut newcomers) = (old_forces.normal, weights);
@@ -113,10 +109,11 @@ impl NewContact {
         self.forces = ContactForces { normal, tangent, twist, mean: old_forces.mean };
         self.contact.touching = old.touching;
         if self.extras.rolling_arm > 0.0 {
-            self.extras.rolling_torque = contacts.extras.get(previous).map_or(Vec3::ZERO, |old| old.rolling_torque);
+            self.extras.rolling_torque = previous.extras.map_or(Vec3::ZERO, |old| old.rolling_torque);
         }
     }
 
+    #[inline]
     pub(super) fn flags(&self) -> u8 {
         let extras = self.extras.rolling_arm > 0.0 || self.extras.surface_velocity != [0.0; 2];
         (if self.contact.restitution > 0.0 { BOUNCY } else { 0 }) | (if extras { EXTRAS } else { 0 })

@@ -66,7 +66,7 @@ impl Sim {
             }
         });
         for (slot, pose) in all_jobs[..count].iter_mut().flat_map(|job| job.stopped.drain(..)) {
-            self.live.solver.state.bodies.set_pose(slot, pose.position, pose.rotation);
+            self.live.solver.state.bodies.rewind(slot, pose.position, pose.rotation);
             self.live.movers[slot as usize].room = 0.0;
         }
         self.scratch.sweep_jobs = all_jobs;

@@ -1,20 +1,35 @@
-//! Brings the stale pairs' contacts up to date: examined side by side, then written in order.
+//! Brings the stale pairs' contacts up to date. Threads replace contacts side by side, and then one adds and removes
+//! the others in order.
 
 use drystone_geom::simd::{Cpu, prefetch};
+use drystone_solver::{ContactShare, Crew, Drift};
+use smallvec::SmallVec;
 
-use drystone_solver::Crew;
-
-use super::narrow::{Finding, NarrowJob};
-use super::pairs::{EXAMINED, Pair, TOUCHING};
+use super::narrow::{NarrowJob, Turnover};
+use super::pairs::Pair;
 use super::touches::NEXT;
 use super::{Hook, Sim, StepSettings};
 
-const PAIRS_PER_JOB: usize = 64;
-/// The jobs that each thread gets before their results are written, while those are still in the cache.
+/// The pairs whose records are fetched together. No job has fewer, but for the last.
+const PAIRS_PER_RUN: usize = 64;
+/// The pairs that are examined before their new contacts are added: few enough for those to be in the cache, or with
+/// threads so many that each gets about the same pairs in every step.
+const PAIRS_PER_WAVE: [usize; 2] = [256, 16_384];
 const JOBS_PER_THREAD: usize = 16;
+const MOST_JOBS: usize = 128;
 /// How many pairs ahead of the one that is examined their bodies and contacts are fetched.
 const LOOK_AHEAD: usize = 2;
 const IDS_PER_SIFT: usize = 1024;
+
+/// A job's pairs, and all that is kept for the ids from `first` to the last of them.
+struct Portion<'a> {
+    ids: &'a [u32],
+    first: u32,
+    pairs: &'a mut [Pair],
+    drifts: &'a mut [Drift],
+    contacts: ContactShare<'a>,
+    job: &'a mut NarrowJob,
+}
 
 impl Sim {
     pub(super) fn find_stale_pairs(&mut self, settings: &StepSettings, cpu: Cpu, crew: Crew) {
@@ -39,12 +54,15 @@ impl Sim {
     pub(super) fn update_manifolds(&mut self, settings: &StepSettings, cpu: Cpu, crew: Crew, mut hook: Option<Hook>) {
         let (mut stale, mut all_jobs) =
             (std::mem::take(&mut self.scratch.ids), std::mem::take(&mut self.scratch.narrow_jobs));
+        let shared = crew.size() > 1;
+        let jobs = if shared { (crew.size() * JOBS_PER_THREAD).min(MOST_JOBS) } else { 1 };
+        all_jobs.resize_with(all_jobs.len().max(jobs), NarrowJob::default);
         while !self.scratch.stale.is_empty() {
             stale.clear();
             stale.append(&mut self.scratch.stale);
+            stale.sort_unstable();
+            stale.dedup();
             self.statistics.stale_pairs += stale.len() as u32;
-            let jobs_per_wave = if crew.size() > 1 { crew.size() * JOBS_PER_THREAD } else { 1 };
-            all_jobs.resize_with(all_jobs.len().max(jobs_per_wave), NarrowJob::default);
 
             // The hook runs on this thread, so its pairs go last, whatever the number of threads.
             let mut hooked = std::mem::take(&mut self.scratch.hooked);
@@ -53,97 +71,104 @@ impl Sim {
                     |pair: &mut u32| self.live.pairs.get(*pair).colliders.iter().any(|&end| self.collider(end).hooked);
                 hooked.extend(stale.extract_if(.., is_hooked));
             }
-            for wave in stale.chunks(jobs_per_wave * PAIRS_PER_JOB) {
-                let wave_jobs = &mut all_jobs[..wave.len().div_ceil(PAIRS_PER_JOB)];
-                crew.for_each(wave_jobs, |index, job| {
-                    let run = wave.chunks(PAIRS_PER_JOB).nth(index).unwrap_or_default();
-                    self.examine_run(run, settings, cpu, job, &mut None);
+            for wave in stale.chunks(PAIRS_PER_WAVE[usize::from(shared)]) {
+                self.update_wave(wave, &mut all_jobs[..jobs], |sim, portions| {
+                    crew.for_each(portions, |_, portion| sim.examine_portion(portion, (settings, cpu), &mut None));
                 });
-                wave_jobs.iter_mut().for_each(|job| self.write_findings(job));
             }
-            for pair in hooked.drain(..) {
-                self.examine_run(&[pair], settings, cpu, &mut all_jobs[0], &mut hook);
-                self.write_findings(&mut all_jobs[0]);
+            for wave in hooked.chunks(PAIRS_PER_WAVE[0]) {
+                self.update_wave(wave, &mut all_jobs[..1], |sim, portions| {
+                    sim.examine_portion(&mut portions[0], (settings, cpu), &mut hook);
+                });
             }
+            hooked.clear();
             self.scratch.hooked = hooked;
             self.wake_struck();
         }
         (self.scratch.ids, self.scratch.narrow_jobs) = (stale, all_jobs);
     }
 
-    fn examine_run(
-        &self,
-        run: &[u32],
-        settings: &StepSettings,
-        cpu: Cpu,
-        job: &mut NarrowJob,
-        hook: &mut Option<Hook>,
-    ) {
-        // Short loops let the processor wait for many pairs' memory at once.
-        run.iter().for_each(|&id| prefetch(self.live.pairs.get(id)));
-        job.near.clear();
-        for &id in run {
-            let &Pair { colliders: [a, b], first_contact, .. } = self.live.pairs.get(id);
-            let near = first_contact != 0 || self.broad_phase.bounds(a).overlaps(&self.broad_phase.bounds(b));
-            if near { &mut job.near } else { &mut job.parted }.push(id);
+    /// Deals pairs with rising ids out to jobs, has them examined, and does what that leaves. Meanwhile the records of
+    /// pairs and contacts can be reached only through the portions.
+    fn update_wave(&mut self, wave: &[u32], jobs: &mut [NarrowJob], examine: impl FnOnce(&Self, &mut [Portion])) {
+        let runs = wave.chunks(wave.len().div_ceil(jobs.len()).max(PAIRS_PER_RUN));
+        let (jobs, mut loan) = (&mut jobs[..runs.len()], self.live.solver.state.contacts.lend());
+        let mut lent = (std::mem::take(&mut self.live.pairs.records), std::mem::take(&mut self.live.pairs.drifts));
+
+        let (mut pairs, mut drifts, mut first) = (&mut lent.0[..], &mut lent.1[..], 0);
+        let (mut contacts, mut portions) =
+            (loan.whole(&self.live.solver.state.contacts), SmallVec::<[_; MOST_JOBS]>::new());
+        for (ids, job) in runs.zip(&mut *jobs) {
+            let end = ids[ids.len() - 1] + 1;
+            let (own_pairs, own_drifts);
+            (own_pairs, pairs) = pairs.split_at_mut((end - first) as usize);
+            (own_drifts, drifts) = drifts.split_at_mut((end - first) as usize);
+            let contacts = contacts.split_below(end);
+            portions.push(Portion { ids, first, pairs: own_pairs, drifts: own_drifts, contacts, job });
+            first = end;
         }
-        for at in 0..job.near.len() + LOOK_AHEAD {
-            if let Some(&id) = job.near.get(at) {
-                self.prefetch_pair(id);
+        examine(self, &mut portions);
+        drop(portions);
+
+        (self.live.pairs.records, self.live.pairs.drifts) = lent;
+        self.live.solver.state.contacts.take_back(loan);
+        jobs.iter_mut().for_each(|job| self.finish_job(job));
+    }
+
+    fn examine_portion(&self, portion: &mut Portion, step: (&StepSettings, Cpu), hook: &mut Option<Hook>) {
+        let Portion { ids, first, pairs, drifts, contacts, job } = portion;
+        let place = |id: u32| (id - *first) as usize;
+        for run in ids.chunks(PAIRS_PER_RUN) {
+            // Short loops let the processor wait for many pairs' memory at once.
+            run.iter().for_each(|&id| prefetch(&pairs[place(id)]));
+            job.near.clear();
+            for &id in run {
+                let Pair { colliders: [a, b], first_contact, .. } = pairs[place(id)];
+                let near = first_contact != 0 || self.broad_phase.bounds(a).overlaps(&self.broad_phase.bounds(b));
+                if near { &mut job.near } else { &mut job.parted }.push(id);
             }
-            if let Some(at) = at.checked_sub(LOOK_AHEAD) {
-                self.examine(job.near[at], settings, cpu, job, hook);
+            for at in 0..job.near.len() + LOOK_AHEAD {
+                if let Some(&id) = job.near.get(at) {
+                    prefetch(&drifts[place(id)]);
+                    self.prefetch_pair(&pairs[place(id)], contacts);
+                }
+                if let Some(id) = at.checked_sub(LOOK_AHEAD).map(|at| job.near[at]) {
+                    drifts[place(id)] = self.examine((id, &mut pairs[place(id)]), contacts, step, job, hook);
+                }
             }
         }
     }
 
     #[inline(always)]
-    fn prefetch_pair(&self, id: u32) {
-        let (pair, state) = (self.live.pairs.get(id), &self.live.solver.state);
-        prefetch(&self.live.pairs.drifts[id as usize]);
+    fn prefetch_pair(&self, pair: &Pair, contacts: &ContactShare) {
         for side in 0..2 {
             self.prefetch_entry(pair.colliders[side]);
-            state.bodies.prefetch(pair.slots[side]);
+            self.motion().prefetch(pair.slots[side]);
         }
         if pair.first_contact != 0 {
-            state.contacts.prefetch(pair.first_contact);
+            contacts.prefetch(pair.first_contact);
         }
     }
 
-    fn write_findings(&mut self, job: &mut NarrowJob) {
-        let (mut contacts, mut lapsed) = (job.contacts.iter_mut().zip(&job.replaced), job.lapsed.iter());
+    fn finish_job(&mut self, job: &mut NarrowJob) {
+        job.parted.iter().for_each(|&id| prefetch(self.live.pairs.get(id)));
+        job.turnovers.iter().for_each(|turnover| prefetch(self.live.pairs.get(turnover.pair)));
         job.parted.iter().for_each(|&id| self.live.pairs.prefetch_links(id));
         job.parted.drain(..).for_each(|id| self.end_pair(id));
-        for (finding, drift) in job.findings.iter().zip(&job.drifts) {
-            let &Finding { pair: id, cache, contacts: count, lapsed: lapsed_count } = finding;
-            let (state, pairs) = (&mut self.live.solver.state, &mut self.live.pairs);
-            pairs.drifts[id as usize] = *drift;
-            let pair = &mut pairs.records[id as usize];
-            lapsed.by_ref().take(lapsed_count as usize).for_each(|&contact| state.remove_contact(contact));
-            let (mut head, mut touching) = (0, false);
-            for (new, previous) in contacts.by_ref().take(count as usize) {
-                new.contact.tag[NEXT] = head;
-                touching |= new.contact.is_touching();
-                head = match *previous {
-                    0 => state.add_contact(pair.slots, new),
-                    previous => {
-                        state.replace_contact(previous, new);
-                        previous
-                    }
-                };
-            }
-            (pair.first_contact, pair.cache, pair.flags) = (head, cache, pair.flags | EXAMINED);
-            if pair.flags & TOUCHING != 0 && !touching {
-                self.scratch.doubtful.push(id);
-            }
-            if head != 0 {
-                let asleep = |slot: &&u32| !state.bodies.awake().contains(**slot) && state.bodies.is_dynamic(**slot);
-                self.scratch.struck.extend(pair.slots.iter().filter(asleep));
+
+        let state = &mut self.live.solver.state;
+        job.amendments.drain(..).for_each(|amendment| state.amend_contact(&amendment));
+        let (mut all_added, mut all_lapsed) = (job.added.iter_mut(), job.lapsed.drain(..));
+        for Turnover { pair: id, added, lapsed } in job.turnovers.drain(..) {
+            all_lapsed.by_ref().take(lapsed as usize).for_each(|contact| state.remove_contact(contact));
+            let pair = self.live.pairs.get_mut(id);
+            for new in all_added.by_ref().take(added as usize) {
+                new.contact.tag[NEXT] = pair.first_contact;
+                pair.first_contact = state.add_contact(pair.slots, id, new);
             }
         }
-        job.findings.clear();
-        job.drifts.clear();
-        job.replaced.clear();
-        job.lapsed.clear();
+        job.added.clear();
+        self.scratch.doubtful.append(&mut job.doubtful);
+        self.scratch.struck.append(&mut job.struck);
     }
 }

@@ -1,15 +1,15 @@
-//! Examines one pair: from its two poses to the contacts that the solver is to have. It changes no state.
+//! Examines one pair: from its two poses to the contacts that the solver is to have. It changes nothing of other pairs.
 
 use bytemuck::Zeroable;
 use drystone_geom::Transform;
 use drystone_geom::math::{self, Bounded};
 use drystone_geom::simd::Cpu;
-use drystone_shapes::contact::{self, PairCache, PairQuery, Patch};
-use drystone_solver::{ContactPatch, ContactSurface, Drift, NewContact, WORLD};
+use drystone_shapes::contact::{self, PairQuery, Patch};
+use drystone_solver::{Amendment, ContactPatch, ContactShare, ContactSurface, Drift, NewContact, WORLD};
 use glam::Vec3;
 
 use super::colliders::ColliderEntry;
-use super::pairs::Pair;
+use super::pairs::{EXAMINED, Pair, TOUCHING};
 use super::touches::{NEXT, label_of};
 use super::{Hook, HookedContact, Sim, StepSettings, Touch};
 use crate::Combine;
@@ -22,31 +22,30 @@ const SAME_NORMAL: f32 = 0.9;
 /// A touch ends at a gap of this part of the margin.
 const RELEASE: f32 = 0.25;
 
-/// What was found for a pair.
-pub(super) struct Finding {
+/// A pair that gains or loses contacts.
+pub(super) struct Turnover {
     pub pair: u32,
-    pub cache: PairCache,
-    /// How many of the job's contacts are this pair's.
-    pub contacts: u32,
+    /// How many of the job's added contacts are this pair's.
+    pub added: u32,
     /// How many of the job's lapsed contacts are.
     pub lapsed: u32,
 }
 
-/// The memory and the results of a run of pairs.
+/// The memory that a run of pairs is examined in, and what is left to do for them in order.
 #[derive(Default)]
 #[repr(align(128))] // Threads write to jobs that lie side by side.
 pub(super) struct NarrowJob {
     /// The pairs to drop, since their boxes are apart, and the others.
     pub parted: Vec<u32>,
     pub near: Vec<u32>,
-    pub findings: Vec<Finding>,
-    pub drifts: Vec<Drift>,
-    /// Never shortened, so that they are filled in place. As many are in use as `replaced` is long.
-    pub contacts: Vec<NewContact>,
-    /// For each, the id of the contact that it replaces, or 0.
-    pub replaced: Vec<u32>,
+    pub turnovers: Vec<Turnover>,
+    pub added: Vec<NewContact>,
     /// The contacts that nothing replaces.
     pub lapsed: Vec<u32>,
+    pub amendments: Vec<Amendment>,
+    /// For [`Scratch`](super::Scratch)'s lists of these names.
+    pub doubtful: Vec<u32>,
+    pub struck: Vec<u32>,
     patches: Vec<Patch>,
     shapes: Option<(std::mem::Discriminant<Cpu>, contact::Scratch)>,
 }
@@ -68,30 +67,29 @@ impl Sim {
     #[inline(never)]
     pub(super) fn examine(
         &self,
-        id: u32,
-        settings: &StepSettings,
-        cpu: Cpu,
+        (id, pair): (u32, &mut Pair),
+        contacts: &mut ContactShare,
+        (settings, cpu): (&StepSettings, Cpu),
         job: &mut NarrowJob,
         hook: &mut Option<Hook>,
-    ) {
-        let (pair, state) = (self.live.pairs.get(id), &self.live.solver.state);
+    ) -> Drift {
         if pair.first_contact != 0 {
-            state.contacts.prefetch(state.contacts.get(pair.first_contact).tag[NEXT]);
+            let second = contacts.get(pair.first_contact).tag[NEXT];
+            contacts.prefetch(second);
         }
-        let mut cache = pair.cache;
-        let entries = [self.entry(pair.colliders[0]), self.entry(pair.colliders[1])];
+        let (bodies, entries) = (self.motion(), [self.entry(pair.colliders[0]), self.entry(pair.colliders[1])]);
         let (query, to_world) = self.pair_query(pair, entries, settings);
         job.patches.clear();
-        let (first, second) = (&entries[0].params.shape, &entries[1].params.shape);
-        let allowance =
-            contact::collide(first, second, &query, &mut cache, scratch_for(&mut job.shapes, cpu), &mut job.patches);
+        let (first, second, scratch) =
+            (&entries[0].params.shape, &entries[1].params.shape, scratch_for(&mut job.shapes, cpu));
+        let allowance = contact::collide(first, second, &query, &mut pair.cache, scratch, &mut job.patches);
 
-        let (first_new, first_old) = (job.replaced.len(), job.lapsed.len());
-        let mut old = pair.first_contact;
-        while old != 0 {
-            job.lapsed.push(old);
-            old = state.contacts.get(old).tag[NEXT];
+        let (first_new, first_old) = (job.added.len(), job.lapsed.len());
+        while pair.first_contact != 0 {
+            job.lapsed.push(pair.first_contact);
+            pair.first_contact = contacts.get(pair.first_contact).tag[NEXT];
         }
+        let mut touching = false;
         let hooked = entries[0].params.hooked || entries[1].params.hooked;
         for patch in &mut job.patches {
             patch.manifold.normal = to_world.vector(patch.manifold.normal);
@@ -104,21 +102,38 @@ impl Sim {
             {
                 continue;
             }
-            let previous = self.claim_previous(patch, &mut job.lapsed, first_old);
+            let previous = claim_previous(contacts, patch, &mut job.lapsed, first_old);
             let placed = ContactPatch {
                 bodies: pair.slots,
                 manifold: &patch.manifold,
                 release: RELEASE * query.margin,
                 first_offset: to_world.vector(patch.first_offset),
                 label: label_of(patch.material),
-                tag: [id, 0, patch.parts[0], patch.parts[1]],
+                tag: [id, pair.first_contact, patch.parts[0], patch.parts[1]],
             };
-            if job.contacts.len() == job.replaced.len() {
-                job.contacts.push(NewContact::zeroed());
+            let mut new = NewContact::zeroed();
+            new.fill(bodies, &placed, &surface, previous.map(|previous| contacts.predecessor(previous)));
+            touching |= new.contact.is_touching();
+            if let Some(previous) = previous {
+                job.amendments.extend(contacts.replace(previous, &new));
+                pair.first_contact = previous;
+            } else {
+                job.added.push(new);
             }
-            job.contacts[job.replaced.len()].fill(state, &placed, &surface, previous);
-            job.replaced.push(previous);
         }
+
+        let (added, lapsed) = ((job.added.len() - first_new) as u32, (job.lapsed.len() - first_old) as u32);
+        if added + lapsed > 0 {
+            job.turnovers.push(Turnover { pair: id, added, lapsed });
+        }
+        if pair.flags & TOUCHING != 0 && !touching {
+            job.doubtful.push(id);
+        }
+        if pair.first_contact != 0 || added > 0 {
+            let asleep = |slot: &&u32| !bodies.awake().contains(**slot) && bodies.is_dynamic(**slot);
+            job.struck.extend(pair.slots.iter().filter(asleep));
+        }
+        pair.flags |= EXAMINED;
 
         let slack = match job.patches.is_empty() {
             true => allowance - 0.5 * query.margin,
@@ -133,15 +148,7 @@ impl Sim {
                 allowance.at_most(REUSE * thinner).at_most(MOST_REUSE)
             }
         };
-        job.drifts.push(Drift::fresh(
-            &state.bodies,
-            pair.slots,
-            [entries[0].reach, entries[1].reach],
-            slack,
-            !job.patches.is_empty(),
-        ));
-        let (contacts, lapsed) = ((job.replaced.len() - first_new) as u32, (job.lapsed.len() - first_old) as u32);
-        job.findings.push(Finding { pair: id, cache, contacts, lapsed });
+        Drift::fresh(bodies, pair.slots, [entries[0].reach, entries[1].reach], slack, !job.patches.is_empty())
     }
 
     /// The query, and what carries a point that is given from the second shape's origin in the first's axes to one
@@ -166,24 +173,6 @@ impl Sim {
         }
         (query.travel, query.turn) = (to_world.inverse_vector(travel), to_world.inverse_vector(turn));
         (query, to_world)
-    }
-
-    /// Takes out of `lapsed[from..]` the contact that is most like a patch, and returns its id, or 0.
-    #[inline]
-    fn claim_previous(&self, patch: &Patch, lapsed: &mut Vec<u32>, from: usize) -> u32 {
-        let (mut best, mut best_agreement) = (None, SAME_NORMAL);
-        // A pair's list holds its contacts last first, so an unchanged order matches from the back.
-        for at in (from..lapsed.len()).rev() {
-            let old = self.live.solver.state.contacts.get(lapsed[at]);
-            let agreement = old.normal.dot(patch.manifold.normal);
-            if old.tag[2..] == patch.parts && agreement > best_agreement {
-                (best, best_agreement) = (Some(at), agreement);
-                if agreement > 0.9999 {
-                    break;
-                }
-            }
-        }
-        best.map_or(0, |at| lapsed.remove(at))
     }
 
     /// Whether the contact is kept.
@@ -213,6 +202,24 @@ impl Sim {
             (asked.friction, asked.restitution, asked.surface_velocity);
         asked.enabled
     }
+}
+
+/// Takes out of `lapsed[from..]` the contact that is most like a patch.
+#[inline]
+fn claim_previous(contacts: &mut ContactShare, patch: &Patch, lapsed: &mut Vec<u32>, from: usize) -> Option<u32> {
+    let (mut best, mut best_agreement) = (None, SAME_NORMAL);
+    // A pair's list holds its contacts last first, so an unchanged order matches from the back.
+    for at in (from..lapsed.len()).rev() {
+        let old = contacts.get(lapsed[at]);
+        let agreement = old.normal.dot(patch.manifold.normal);
+        if old.tag[2..] == patch.parts && agreement > best_agreement {
+            (best, best_agreement) = (Some(at), agreement);
+            if agreement > 0.9999 {
+                break;
+            }
+        }
+    }
+    best.map(|at| lapsed.remove(at))
 }
 
 #[inline]

@@ -66,6 +66,13 @@ impl Stopwatch {
 }
 
 impl Sim {
+    /// How many threads the next step has work for.
+    pub fn useful_threads(&self) -> usize {
+        // Before its first solve, a crowd of new bodies is known only by its number.
+        let items = self.motion().awake().len() + self.live.pairs.awake.len();
+        ((self.live.solver.last_work() + 4 * items as u64) / WORK_PER_THREAD).min(1 << 16) as usize
+    }
+
     /// Threads come from rayon's current pool.
     pub fn step(&mut self, settings: &StepSettings, hook: Option<Hook>) {
         (self.live.steps, self.statistics) = (self.live.steps.wrapping_add(1), SimStatistics::default());
@@ -73,10 +80,7 @@ impl Sim {
         if settings.time_step == 0.0 {
             return;
         }
-        // Before its first solve, a crowd of new bodies is known only by its number.
-        let items = self.motion().awake().len() + self.live.pairs.awake.len();
-        let work = self.live.solver.last_work() + 4 * items as u64;
-        let crew = Crew::up_to((work / WORK_PER_THREAD).min(1 << 16) as usize);
+        let crew = Crew::up_to(self.useful_threads());
         match hook {
             // A hook may itself use rayon.
             Some(_) => self.run_stages(settings, crew, hook),

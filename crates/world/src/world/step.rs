@@ -113,12 +113,14 @@ impl World {
     fn simulate(&mut self, hook: Option<Hook<'_>>) {
         let State { settings, bodies, colliders, sim, .. } = &mut self.state;
         let (settings, names) = (settings.for_step(), Names { bodies, colliders });
+        #[cfg(feature = "parallel")]
+        let pool = self.pool.as_ref().filter(|_| sim.useful_threads() > 1);
         let work = move || match hook {
             Some(hook) => sim.step(&settings, Some(&mut |contact| offer(contact, names, hook))),
             None => sim.step(&settings, None),
         };
         #[cfg(feature = "parallel")]
-        if let Some(pool) = &self.pool {
+        if let Some(pool) = pool {
             return pool.install(work);
         }
         work();

@@ -98,6 +98,18 @@ fn a_step_does_not_wait_for_threads_that_are_taken() {
     assert_eq!(world.state_hash(), control.state_hash());
 }
 
+#[cfg(feature = "parallel")]
+#[test]
+fn a_small_world_does_not_wait_for_its_pool() {
+    let (mut world, [_, body]) = world_of(Settings::default(), [floor(), ball([0.0, 9.0, 0.0])]);
+    let (pool, (release, released)) = (pool(1), std::sync::mpsc::channel::<()>());
+    pool.spawn(move || _ = released.recv());
+    world.set_thread_pool(pool);
+    world.run(3);
+    release.send(()).unwrap();
+    assert!(world.body(body).unwrap().position().y < 9.0);
+}
+
 #[test]
 fn the_hash_tells_apart_whatever_affects_later_steps() {
     let (mut start, [ground, body, spare]) =

@@ -105,3 +105,19 @@ fn a_shot_that_a_wall_stops_does_not_trip_a_sensor_behind_it() {
     }
     assert_near(world.get(shot).position().x, -0.06, 0.005);
 }
+
+#[test]
+fn a_rod_that_spins_about_its_length_gains_no_height_from_being_stopped() {
+    for shape in [Shape::cylinder(0.02, 2.0), Shape::capsule(0.02, 2.0)] {
+        let lying = turn(Vec3::Z, 85.943_67);
+        let rod = BodyDesc::dynamic(shape.unwrap()).position([0.0, 1.5, 0.0]).rotation(lying);
+        let spin = drystone_geom::math::rotate(lying, Vec3::Y * 100.0);
+        let (mut world, [_, rod]) = world_of(Settings::default(), [sheet(0), rod.angular_velocity(spin)]);
+        let mut height = |_| {
+            world.step();
+            world.body(rod).unwrap().position().y
+        };
+        assert!(lowest((0..40).map(&mut height)) < 0.2, "it has landed");
+        assert!(highest((0..200).map(&mut height)) < 0.5);
+    }
+}

@@ -2,12 +2,14 @@
 //!
 //! A step has hundreds of stages of a few microseconds each, too short for a pool's fork and join. So helpers are
 //! started once and spin. A stage ends when its work is done, not when every helper has arrived, so the leader can
-//! finish alone and a busy pool cannot hold it up.
+//! finish alone once it has a thread of the pool.
 //!
 //! Between cores with no cache in common, a cache line takes a quarter of a microsecond to change hands. So each
 //! member is dealt the same part of every stage, and takes from another's only at its far end.
 #![allow(unsafe_code)]
 #![cfg_attr(not(feature = "parallel"), allow(dead_code))]
+
+mod lease;
 
 use std::cell::Cell;
 use std::marker::PhantomData;
@@ -17,6 +19,7 @@ use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize};
 
 use drystone_geom::Workers;
 use drystone_geom::simd::prefetch_line_of;
+pub(crate) use lease::Lease;
 
 /// The most threads that share a step.
 const MOST_MEMBERS: usize = 32;

@@ -1,0 +1,104 @@
+//! Lets threads replace contacts side by side, each those of its own run of owners.
+
+use drystone_geom::simd::prefetch;
+
+use super::record::{ContactExtras, ContactForces};
+use super::{Contact, Contacts, EXTRAS, NewContact};
+use crate::State;
+use crate::crew::Lease;
+
+/// The contacts' records, while they are out of the state so that the rest of it can be read.
+pub struct ContactLoan {
+    records: Vec<Contact>,
+    forces: Vec<ContactForces>,
+}
+
+/// The contacts of a run of owners.
+pub struct ContactShare<'a> {
+    records: Lease<'a, Contact>,
+    forces: Lease<'a, ContactForces>,
+    rest: &'a Contacts,
+}
+
+/// A contact that another is about to take over from.
+pub struct Predecessor<'a> {
+    pub(super) contact: &'a Contact,
+    pub(super) forces: &'a ContactForces,
+    pub(super) extras: Option<&'a ContactExtras>,
+}
+
+/// What a replacement leaves for [`State::amend_contact`].
+pub struct Amendment {
+    id: u32,
+    points: u8,
+    flags: u8,
+    extras: ContactExtras,
+}
+
+impl Contacts {
+    pub fn lend(&mut self) -> ContactLoan {
+        ContactLoan { records: std::mem::take(&mut self.records), forces: std::mem::take(&mut self.forces) }
+    }
+
+    pub fn take_back(&mut self, loan: ContactLoan) {
+        (self.records, self.forces) = (loan.records, loan.forces);
+    }
+}
+
+impl ContactLoan {
+    pub fn whole<'a>(&'a mut self, lender: &'a Contacts) -> ContactShare<'a> {
+        let owners = &lender.owners;
+        ContactShare {
+            records: Lease::new(&mut self.records, owners),
+            forces: Lease::new(&mut self.forces, owners),
+            rest: lender,
+        }
+    }
+}
+
+impl ContactShare<'_> {
+    /// Gives up the contacts whose owners are below `end`.
+    pub fn split_below(&mut self, end: u32) -> Self {
+        Self { records: self.records.split_below(end), forces: self.forces.split_below(end), rest: self.rest }
+    }
+
+    /// Starts fetching all that replacing a contact needs.
+    #[inline(always)]
+    pub fn prefetch(&self, id: u32) {
+        self.records.prefetch(id);
+        self.forces.prefetch(id);
+        prefetch(&self.rest.links[id as usize]);
+    }
+
+    #[inline(always)]
+    pub fn get(&mut self, id: u32) -> &Contact {
+        self.records.get(id)
+    }
+
+    #[inline(always)]
+    pub fn predecessor(&mut self, id: u32) -> Predecessor<'_> {
+        let extras = self.rest.extras.get(id as usize);
+        Predecessor { contact: self.records.get(id), forces: self.forces.get(id), extras }
+    }
+
+    /// Gives a contact a new manifold between the same bodies.
+    #[inline(always)]
+    pub fn replace(&mut self, id: u32, new: &NewContact) -> Option<Amendment> {
+        (*self.records.get(id), *self.forces.get(id)) = (new.contact, new.forces);
+        let (link, points, flags) = (&self.rest.links[id as usize], new.contact.count as u8, new.flags());
+        let done = (link.points, link.flags) == (points, flags) && flags & EXTRAS == 0;
+        (!done).then_some(Amendment { id, points, flags, extras: new.extras })
+    }
+}
+
+impl State {
+    #[inline]
+    pub fn amend_contact(&mut self, &Amendment { id, points, flags, extras }: &Amendment) {
+        self.contacts.write_extras(id, extras, flags);
+        let link = &mut self.contacts.links[id as usize];
+        if (link.points, link.flags) != (points, flags) {
+            (link.points, link.flags) = (points, flags);
+            self.graph_changed();
+        }
+    }
+}
