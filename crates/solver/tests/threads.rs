@@ -33,8 +33,11 @@ const PLAIN: ContactSurface =
 const BOUNCY: ContactSurface = ContactSurface { restitution: 0.3, ..PLAIN };
 const BELT: ContactSurface = ContactSurface { rolling_arm: 0.01, velocity: Vec3::X, ..BOUNCY };
 
+/// The slots, the normal and a kind.
+type Touch = ([u32; 2], Vec3, usize);
+
 /// Its number of points, depth and surface go by `kind`, with 108 different ones.
-fn add_contact(state: &mut State, bodies: [u32; 2], normal: Vec3, kind: usize) {
+fn new_contact(all: &Bodies, (bodies, normal, kind): Touch, previous: Option<Predecessor>) -> NewContact {
     let mut manifold = Manifold::new(normal, [0.0; 2]);
     let ((across, along), separation) = (normal.any_orthonormal_pair(), [-0.002, -0.07, 0.01][kind / 4 % 3]);
     for feature in 0..=kind as u32 % 4 {
@@ -48,8 +51,31 @@ fn add_contact(state: &mut State, bodies: [u32; 2], normal: Vec3, kind: usize) {
     let patch =
         ContactPatch { bodies, manifold: &manifold, release: 0.01, first_offset: Vec3::ZERO, label: 0, tag: [0; 4] };
     let mut new = NewContact::zeroed();
-    new.fill(&state.bodies, &patch, &[PLAIN, BOUNCY, BELT][kind / 12 % 3], None);
-    state.add_contact(bodies, bodies[1], &new);
+    new.fill(all, &patch, &[PLAIN, BOUNCY, BELT][kind / 12 % 3], previous);
+    new
+}
+
+/// Its second body owns it.
+fn add_contact(state: &mut State, bodies: [u32; 2], normal: Vec3, kind: usize) -> (u32, Touch) {
+    let touch = (bodies, normal, kind);
+    (state.add_contact(bodies, bodies[1], &new_contact(&state.bodies, touch, None)), touch)
+}
+
+/// Gives each contact the next kind. They are in the order of their owners.
+fn replace_contacts(state: &mut State, contacts: &[(u32, Touch)], crew: Crew) {
+    let mut loan = state.contacts.lend();
+    let mut rest = loan.whole(&state.contacts);
+    let runs = contacts.chunk_by(|(_, a), (_, b)| a.0[1] / 100 == b.0[1] / 100);
+    let mut jobs: Vec<_> = runs.map(|run| (run, rest.split_below(run[run.len() - 1].1.0[1] + 1), Vec::new())).collect();
+    crew.for_each(&mut jobs, |_, (run, share, amendments)| {
+        for &(id, (bodies, normal, kind)) in *run {
+            let new = new_contact(&state.bodies, (bodies, normal, kind + 1), Some(share.predecessor(id)));
+            amendments.extend(share.replace(id, &new));
+        }
+    });
+    let amendments: Vec<_> = jobs.into_iter().flat_map(|job| job.2).collect();
+    state.contacts.take_back(loan);
+    amendments.iter().for_each(|amendment| state.amend_contact(amendment));
 }
 
 fn add_joint(state: &mut State, bodies: [u32; 2]) {
@@ -61,26 +87,26 @@ fn add_joint(state: &mut State, bodies: [u32; 2]) {
 }
 
 /// One large island of contacts and joints, and many small ones. All stand on the world or on one kinematic body.
-fn scene() -> (Solver, Vec<u32>) {
-    let mut solver = Solver::default();
+fn scene() -> (Solver, Vec<u32>, Vec<(u32, Touch)>) {
+    let (mut solver, mut contacts) = (Solver::default(), Vec::new());
     let state = &mut solver.state;
     let belt = add_body(state, DVec3::NEG_Y, false);
     let place = |at: usize| DVec3::new((at % 40) as f64, 0.5, (at / 40) as f64);
     let slots: Vec<u32> = (0..4000).map(|at| add_body(state, place(at), true)).collect();
     for (at, &slot) in slots.iter().enumerate() {
-        add_contact(state, [[WORLD, belt][at % 2], slot], Vec3::Y, at / 2);
+        contacts.push(add_contact(state, [[WORLD, belt][at % 2], slot], Vec3::Y, at / 2));
         if (at < 1600 && at % 40 > 0) || at % 4 == 1 {
-            add_contact(state, [slots[at - 1], slot], Vec3::X, at / 3);
+            contacts.push(add_contact(state, [slots[at - 1], slot], Vec3::X, at / 3));
         }
         if (40..1600).contains(&at) {
             add_joint(state, [slots[at - 40], slot]);
         }
         // More than one body has colours for.
         if (1000..1080).contains(&at) {
-            add_contact(state, [slots[0], slot], Vec3::Z, at);
+            contacts.push(add_contact(state, [slots[0], slot], Vec3::Z, at));
         }
     }
-    (solver, slots)
+    (solver, slots, contacts)
 }
 
 fn settings() -> SolveSettings {
@@ -126,11 +152,16 @@ fn an_island_gives_the_same_bits_whatever_else_is_in_its_blocks() {
 #[test]
 fn threads_that_share_a_solve_give_the_same_bits_as_one() {
     let solve = |threads: usize| {
-        let (mut solver, slots) = scene();
+        let (mut solver, slots, contacts) = scene();
         // `install` would wait on a condition variable, which a sanitizer cannot follow through a prebuilt `std`.
         let _pool = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build().unwrap();
         assert_eq!(rayon::current_num_threads(), threads);
-        (0..4).for_each(|_| solver.step(&settings(), Crew::up_to(threads)));
+        for _ in 0..4 {
+            Crew::up_to(threads).muster(|crew| {
+                replace_contacts(&mut solver.state, &contacts, crew);
+                solver.step(&settings(), crew);
+            });
+        }
         slots.into_iter().map(|slot| solver.state.bodies.velocity(slot)).collect::<Vec<_>>()
     };
     let velocities = |threads: usize| std::thread::spawn(move || solve(threads)).join().unwrap();

@@ -33,7 +33,7 @@ pub(super) fn polygons(cloud: &Cloud, facets: &[Facet]) -> Hull {
     let mut face_of = vec![NONE; facets.len()];
     let mut ring = vec![Corner { face: NONE, previous: 0, next: 0, side: (0, 0) }; cloud.cells.len()];
     let (mut face_starts, mut sides, mut face_normals) = (vec![0], Vec::new(), Vec::new());
-    let mut open = Vec::new();
+    let (mut open, mut diagonals) = (Vec::new(), Vec::new());
     for (_, seed) in order {
         if face_of[seed as usize] != NONE {
             continue;
@@ -74,6 +74,7 @@ pub(super) fn polygons(cloud: &Cloud, facets: &[Facet]) -> Hull {
                 ring[from as usize] = Corner { face, previous, next: apex, side: (beyond, first) };
                 ring[to as usize].previous = apex;
                 open.extend([from, apex]);
+                diagonals.extend([[from, to], [to, from]]);
             }
         }
         let mut at = corners[0];
@@ -93,6 +94,8 @@ pub(super) fn polygons(cloud: &Cloud, facets: &[Facet]) -> Hull {
         numbers[index] = vertices.len() as u32;
         vertices.push(cloud.points[index]);
     }
+    diagonals.iter_mut().flatten().for_each(|end| *end = numbers[*end as usize]);
+    diagonals.sort_unstable();
     let mut edges = Vec::with_capacity(sides.len() / 2);
     let mut edge_at = vec![[NONE; 3]; facets.len()];
     let (mut face_vertices, mut face_edges) = (Vec::with_capacity(sides.len()), Vec::with_capacity(sides.len()));
@@ -122,6 +125,7 @@ pub(super) fn polygons(cloud: &Cloud, facets: &[Facet]) -> Hull {
         vertex_neighbors: Vec::new(),
         vertex_faces: Vec::new(),
         vertex_edges: Vec::new(),
+        diagonals,
         extremes: [0; 6],
         centroid: Vec3::ZERO,
         tolerance: cloud.tolerance as f32,

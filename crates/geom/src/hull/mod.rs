@@ -101,6 +101,8 @@ pub struct Hull {
     vertex_neighbors: Vec<u32>,
     vertex_faces: Vec<u32>,
     vertex_edges: Vec<u32>,
+    /// The edges that went when triangles were merged into faces, from either end and in order.
+    diagonals: Vec<[u32; 2]>,
     /// The farthest vertices along -x, +x, -y and so on, where walks start.
     extremes: [u32; 6],
     bounds: Aabb,
@@ -235,7 +237,13 @@ impl Hull {
     /// As [`support_vertex`](Self::support_vertex), walking uphill from a vertex that is thought to be near.
     pub fn support_vertex_from(&self, direction: Vec3, mut vertex: usize) -> usize {
         loop {
-            let next = self.farthest_of(self.vertex_neighbors(vertex).iter().copied(), direction, vertex);
+            let mut next = self.farthest_of(self.vertex_neighbors(vertex).iter().copied(), direction, vertex);
+            if next == vertex {
+                // A face is not quite flat, so a nearly straight corner can top both neighbours and not the rest.
+                let own = &self.diagonals[self.diagonals.partition_point(|ends| (ends[0] as usize) < vertex)..];
+                let across = own.iter().take_while(|ends| ends[0] as usize == vertex).map(|ends| ends[1]);
+                next = self.farthest_of(across, direction, vertex);
+            }
             if next == vertex {
                 return vertex;
             }
@@ -245,9 +253,11 @@ impl Hull {
 
     #[inline]
     fn farthest_of(&self, candidates: impl Iterator<Item = u32>, direction: Vec3, mut best: usize) -> usize {
-        let mut height = self.vertices[best].dot(direction);
+        // From a distant origin, neighbours would round to one height and end a walk too soon.
+        let height_of = |vertex: usize| (self.vertices[vertex] - self.bounds.min).dot(direction);
+        let mut height = height_of(best);
         for candidate in candidates {
-            let theirs = self.vertices[candidate as usize].dot(direction);
+            let theirs = height_of(candidate as usize);
             if theirs > height {
                 (best, height) = (candidate as usize, theirs);
             }

@@ -150,6 +150,9 @@ pub(crate) fn clip(reference: &Face, other: &Face, slack: f32, spots: &mut Vec<S
             let outside = |lane: usize| lines.left_of(lane, points);
             inside &= outside(0).max(outside(1)).max(outside(2).max(outside(3))).not_above(Four::ZERO);
         }
+        if inside != 0 {
+            inside &= within_bounds(other, points);
+        }
         while inside != 0 {
             let lane = inside.trailing_zeros() as usize;
             inside &= inside - 1;
@@ -158,4 +161,16 @@ pub(crate) fn clip(reference: &Face, other: &Face, slack: f32, spots: &mut Vec<S
             spots.push(Spot { at: corner.extend(height), on: [(4 * group + lane) as u16, INSIDE] });
         }
     }
+}
+
+/// A bit for each point that is over a face's bounds. The edges of a face that has rounded to a point exclude none.
+#[inline]
+fn within_bounds(face: &Face, points: &FourVec3) -> u32 {
+    let along = |axis: fn(&FourVec3) -> Four| {
+        let start = axis(&face.groups[0].points);
+        let corners = face.groups[1..].iter().map(|group| axis(&group.points));
+        let (low, high) = corners.fold((start, start), |(low, high), more| (low.min(more), high.max(more)));
+        (Four::ZERO - (Four::ZERO - low).largest()).not_above(axis(points)) & axis(points).not_above(high.largest())
+    };
+    along(|points| points.x) & along(|points| points.y)
 }

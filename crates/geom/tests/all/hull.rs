@@ -167,3 +167,23 @@ fn points_that_are_too_far_to_work_with_are_refused() {
     let speck = [Vec3::ZERO, Vec3::X * 1e-6, Vec3::Y * 1e-6].map(|point| point.with_z(1e9));
     assert!(matches!(Hull::new(&speck), Err(HullError::Coincident(_))));
 }
+
+#[test]
+fn the_farthest_vertex_of_a_fine_hull_is_found_far_from_the_origin() {
+    let (mut dice, far) = (Dice(41), Vec3::new(-7500.0, -7500.0, -10_000.0));
+    let turn = drystone_geom::math::from_rotation_vector(Vec3::new(0.3, 0.9, -0.5));
+    let ring = |count: usize, radius: f32, y: f32| {
+        let angle = move |at: usize| std::f32::consts::TAU * at as f32 / count as f32;
+        (0..count).map(move |at| Vec3::new(radius * libm::cosf(angle(at)), y, radius * libm::sinf(angle(at))))
+    };
+    let rings = ring(100, 0.9, 0.0).chain(ring(15, 0.25, 0.13)).chain(ring(15, 0.7, -0.5));
+    let hull =
+        Hull::new(&rings.map(|point| far + drystone_geom::math::rotate(turn, point)).collect::<Vec<_>>()).unwrap();
+    for _ in 0..20_000 {
+        let direction = crate::solids::direction(&mut dice);
+        let height = |vertex: &Vec3| (*vertex - far).dot(direction);
+        let best = hull.vertices().iter().map(height).max_by(f32::total_cmp).unwrap();
+        let found = hull.support_vertex_from(direction, dice.below(hull.vertices().len()));
+        assert!(best - height(&hull.vertices()[found]) < 1e-5, "along {direction}");
+    }
+}

@@ -149,6 +149,20 @@ fn a_cylinder_that_has_slid_onto_an_edge_is_pushed_up_and_not_back() {
 }
 
 #[test]
+fn a_cone_that_is_rounded_to_a_ball_touches_only_where_it_is() {
+    let mut dice = Dice(32);
+    let plate = Convex::cuboid([0.4, 0.1, 0.4]).unwrap();
+    for _ in 0..2000 {
+        let radius = 0.002 + 0.002 * dice.signed().abs();
+        let ball = Convex::tapered_cylinder(0.0, radius, 0.015).unwrap().rounded(1.0);
+        let mut place = place(&mut dice, 0.1);
+        place.origin.y = 0.07 + ball.extent(place.inverse_vector(Vec3::NEG_Y));
+        let found = plate.manifold(&ball, &place, 0.05).unwrap();
+        assert!(found.points().iter().all(|point| point.position.distance(place.origin) < 0.04), "{found:?}");
+    }
+}
+
+#[test]
 fn flat_things_rest_on_four_points_and_long_ones_on_two() {
     let floor = Convex::cuboid([10.0, 1.0, 10.0]).unwrap();
     let lying = [0.0, 0.0, std::f32::consts::FRAC_PI_2];

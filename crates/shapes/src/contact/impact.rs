@@ -12,6 +12,9 @@ use crate::shape::Kind;
 /// A part that would sink by this fraction of its thickness is stopped. Contacts push out anything shallower.
 const DANGEROUS_DEPTH: f32 = 0.25;
 
+/// With only this part of its radius left, a part's middle ball goes no deeper. Rounding would soon carry it through.
+const LEAST_ROOM: f32 = 0.1;
+
 const MAX_ADVANCES: usize = 48;
 
 /// One step's motion of a shape, in the frame of what it may hit.
@@ -168,10 +171,11 @@ impl<'a> Path<'a> {
         // A ball that is already in may go half of the way that is left to its centre.
         let start = touch(0.0);
         let room = (0.5 * (start.separation + ball.radius())).at_most(ball.radius());
-        if !(room > 0.0) {
-            return None;
+        let path = Self { lever, ..*self };
+        if !(room > LEAST_ROOM * ball.radius()) {
+            return (room > 0.0 && path.closing(start.normal) > 0.0).then_some(0.0);
         }
-        let hit = Self { lever, ..*self }.advance(0.0, start, before, room - ball.radius(), 0.2 * room, &mut touch);
+        let hit = path.advance(0.0, start, before, room - ball.radius(), 0.2 * room, &mut touch);
         hit.map(|(fraction, _)| fraction)
     }
 

@@ -4,7 +4,7 @@
 //! that lie over it, and a contact on an edge or a vertex only if no neighbour rises above that contact's plane.
 
 use drystone_geom::math::Bounded;
-use drystone_geom::{Convex, Core, EdgeKind, Facet, Manifold, NarrowPhase, Touch, Transform, Triangle};
+use drystone_geom::{ContactPoint, Convex, Core, EdgeKind, Facet, Manifold, NarrowPhase, Touch, Transform, Triangle};
 use glam::Vec3;
 
 use super::drift::{Drift, HORIZON, is_on_rim, move_back, moved};
@@ -18,6 +18,9 @@ const FACE_COSINE: f32 = 0.9999;
 
 /// Deeper than this fraction of the shape's thickness under a triangle, a point may be round a corner from it.
 const DEEP: f32 = 0.1;
+
+/// No shape's middle is within this fraction of its thickness of its surface.
+const BURIED: f32 = 0.25;
 
 /// A triangle that faces the shape, measured from the shape's origin.
 #[derive(Clone, Copy, Debug)]
@@ -128,7 +131,7 @@ impl Surface {
                 distance = distance.at_most(self.look_beside(at, &mover, narrow));
             }
         }
-        if self.merger.is_empty() {
+        if self.merger.is_empty() && !self.hold_buried_middle(&mover) {
             return distance.at_least(0.0);
         }
         let start = patches.len();
@@ -191,11 +194,24 @@ impl Surface {
 
     #[inline]
     fn is_under_lowest_point(&self, at: usize, mover: &Mover) -> bool {
-        let Near { facet: Facet { vertices: [a, b, c], normal }, touch, shift, .. } = self.near[at];
-        let point = touch.points[1] + shift;
-        let inside = |from: Vec3, to: Vec3| (to - from).cross(point - from).dot(normal) >= 0.0;
+        let Near { facet, touch, shift, .. } = &self.near[at];
         let shallow = touch.separation + mover.shape.radius() > -DEEP * mover.shape.thickness();
-        inside(a, b) & inside(b, c) & inside(c, a) & shallow
+        is_over(facet, touch.points[1] + shift) & shallow
+    }
+
+    /// Adds a contact under the middle of a shape that has sunk nearly to there, and says whether it has. Its lowest
+    /// point may be across a valley, over a triangle that no longer faces it.
+    fn hold_buried_middle(&mut self, mover: &Mover) -> bool {
+        let middle = mover.place.vector(mover.shape.center());
+        let buries = |Near { facet, touch, .. }: &&Near| {
+            let height = facet.normal.dot(middle - facet.vertices[0]);
+            touch.separation < -mover.lip && height < BURIED * mover.shape.thickness() && is_over(facet, middle)
+        };
+        let Some(near) = self.near.iter().find(buries) else { return false };
+        let mut manifold = Manifold::new(near.facet.normal, [0.0; 2]);
+        manifold.push(ContactPoint { position: middle, separation: near.touch.separation, feature: 0 });
+        self.merger.add(manifold, near.id, near.material);
+        true
     }
 
     /// Looks at a triangle that the shape's lowest point is not over. If it adds nothing, gives a lower bound on the
@@ -356,6 +372,12 @@ fn landing(facet: &Facet, edges: [EdgeKind; 3], touch: &Touch, mover: &Mover) ->
         }
     }
     if enter <= leave { enter } else { on_plane }
+}
+
+#[inline]
+fn is_over(&Facet { vertices: [a, b, c], normal }: &Facet, point: Vec3) -> bool {
+    let inside = |from: Vec3, to: Vec3| (to - from).cross(point - from).dot(normal) >= 0.0;
+    inside(a, b) & inside(b, c) & inside(c, a)
 }
 
 /// The ends of the edge that is nearest a point of a triangle, or one vertex twice if the point is there.

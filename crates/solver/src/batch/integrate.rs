@@ -90,6 +90,26 @@ fn euler_coefficients<I: Isa>(inverse: WideVec3<I>, allowed: Mask<I>) -> WideVec
     WideVec3::select(allowed & finite & uneven, within(raw, inverse.x.constant(1.0)), WideVec3::zero(inverse.x.isa()))
 }
 
+/// The inverse moments to keep for a step in which a body turns by `turn`, in its principal axes. Spin about where a
+/// light axis was is then partly about a heavy one, and a tumbling stick would gain energy if it got that cheaply.
+#[inline(always)]
+fn turning_inverse<I: Isa>(inverse: WideVec3<I>, turn: WideVec3<I>) -> WideVec3<I> {
+    let WideVec3 { x, y, z } = inverse;
+    let mixed =
+        WideVec3::new((turn.x * turn.x).at_most(1.0), (turn.y * turn.y).at_most(1.0), (turn.z * turn.z).at_most(1.0));
+    WideVec3::new(
+        x / (1.0 + excess(x, y) * mixed.z + excess(x, z) * mixed.y),
+        y / (1.0 + excess(y, z) * mixed.x + excess(y, x) * mixed.z),
+        z / (1.0 + excess(z, x) * mixed.y + excess(z, y) * mixed.x),
+    )
+}
+
+/// By how many times its own moment another axis is the heavier, from their inverses. 0 for an infinite one.
+#[inline(always)]
+fn excess<I: Isa>(own: Wide<I>, other: Wide<I>) -> Wide<I> {
+    (other.is_positive() & own.gt(other)).keep(own / other - 1.0)
+}
+
 /// Copies bodies into the batch's rows.
 #[inline(always)]
 pub(super) fn begin<I: Isa>(isa: I, step: &Stepping, first_block: usize, blocks: &mut [BodyBlock]) {
@@ -124,17 +144,23 @@ pub(super) fn begin<I: Isa>(isa: I, step: &Stepping, first_block: usize, blocks:
             let pose = step.poses.gather_run(isa, row);
             let [ix, iy, iz, angular_locks, px, py, pz, pw] = isa.gather(|lane| &store.inertias[slots[lane] as usize]);
             let axes = WideQuat::new(pose[4], pose[5], pose[6], pose[7]) * WideQuat::new(px, py, pz, pw);
-            let [_, y, z] = axes.axes();
+            let ([x, y, z], moments) = (axes.axes(), WideVec3::new(ix, iy, iz));
+            let (uneven, turn) = (!(ix.equals(iy) & ix.equals(iz)), motion.angular * step.settings.time_step);
+            let WideVec3 { x: ix, y: iy, z: iz } = if uneven.any() {
+                turning_inverse(moments, WideVec3::new(turn.dot(x), turn.dot(y), turn.dot(z)))
+            } else {
+                moments
+            };
             // Counted from the first moment, equal ones give an exact multiple of the identity.
             let rest = outer(y, iy - ix) + outer(z, iz - ix);
             let mut inverse = WideSym3 { xx: rest.xx + ix, yy: rest.yy + ix, zz: rest.zz + ix, ..rest };
-            block.uneven |= (!(ix.equals(iy) & ix.equals(iz)) | angular_locks.is_positive()).bits() << at;
+            block.uneven |= (uneven | angular_locks.is_positive()).bits() << at;
             if angular_locks.is_positive().any() {
                 inverse = hold_axes(inverse, free_axes(angular_locks));
             }
             let WideSym3 { xx, yy, zz, xy, xz, yz } = inverse;
             step.inertias.scatter_run(row, [xx, yy, zz, xy, xz, yz, load_scale, size]);
-            let wobble = euler_coefficients(WideVec3::new(ix, iy, iz), !angular_locks.is_positive());
+            let wobble = euler_coefficients(moments, !angular_locks.is_positive());
             block.wobbling |= wobble.dot(wobble).is_positive().bits() << at;
             wobble.store(&mut block.wobble, at);
             axes.store(&mut block.axes, at);

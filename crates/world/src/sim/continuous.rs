@@ -1,7 +1,7 @@
 //! Continuous collision: takes back the part of a body's step that went through something.
 //!
 //! Contacts are made ahead for the motion that a body's velocity foretells. This catches the rest: a body that was hit
-//! or turned aside during the step, and one that spins.
+//! or turned aside during the step, one that spins, and one that is very thin for its speed.
 
 use drystone_broadphase::Activities;
 use drystone_geom::math::{self, Bounded};
@@ -20,13 +20,15 @@ use super::{NONE, Sim, WorldPose};
 
 /// A body is swept when it moves by more than this part of its thickness in a way that was not foretold.
 const FAST: f32 = 0.5;
+/// So is one that moves by this many times its thickness, since then a small error in a contact would bury it.
+const HEADLONG: f32 = 4.0;
 const SLOTS_PER_JOB: usize = 4;
 
 #[derive(Default)]
 pub(super) struct SweepJob {
     memory: NarrowJob,
-    /// A slot, and the pose of its centre of mass where it hit.
-    stopped: Vec<(u32, WorldPose)>,
+    /// A slot, its hit, and the pose of its centre of mass there.
+    stopped: Vec<(u32, Hit, WorldPose)>,
 }
 
 /// The earliest hit so far.
@@ -47,7 +49,9 @@ impl Sim {
             let swing = chord(mover.previous_rotation, bodies.rotation(slot)) * mover.reach;
             let (distance, limit) = (shift.length() + swing, FAST * mover.thickness);
             mover.room -= distance;
-            if distance > limit && shift.distance(mover.expected_travel) + swing > limit && bodies.is_dynamic(slot) {
+            let is_risky =
+                || distance > HEADLONG * mover.thickness || shift.distance(mover.expected_travel) + swing > limit;
+            if distance > limit && is_risky() && bodies.is_dynamic(slot) {
                 self.scratch.fast.push(slot);
             }
         }
@@ -62,12 +66,17 @@ impl Sim {
         crew.for_each(&mut all_jobs[..count], |index, job| {
             for &slot in fast.chunks(SLOTS_PER_JOB).skip(index).step_by(count).flatten() {
                 let hit = self.first_impact(slot, job.memory.shape_scratch(cpu));
-                job.stopped.extend(hit.map(|hit| (slot, self.pose_at_impact(slot, hit))));
+                job.stopped.extend(hit.map(|hit| (slot, hit, self.pose_at_impact(slot, hit))));
             }
         });
-        for (slot, pose) in all_jobs[..count].iter_mut().flat_map(|job| job.stopped.drain(..)) {
+        for (slot, hit, pose) in all_jobs[..count].iter_mut().flat_map(|job| job.stopped.drain(..)) {
             self.live.solver.state.bodies.rewind(slot, pose.position, pose.rotation);
             self.live.movers[slot as usize].room = 0.0;
+            // One that cannot move at all is too fast for its contacts, and gravity would only add to that.
+            if hit.time == 0.0 && self.entry(hit.target).slot == WORLD {
+                let (linear, angular) = self.motion().velocity(slot);
+                self.live.solver.state.bodies.set_velocity(slot, 0.5 * linear, 0.5 * angular);
+            }
         }
         self.scratch.sweep_jobs = all_jobs;
     }

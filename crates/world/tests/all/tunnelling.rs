@@ -121,3 +121,69 @@ fn a_rod_that_spins_about_its_length_gains_no_height_from_being_stopped() {
         assert!(highest((0..200).map(&mut height)) < 0.5);
     }
 }
+
+#[test]
+fn thin_sticks_that_bounce_on_one_another_gain_no_energy() {
+    let (mut dice, mut faults) = (Dice(21), Vec::new());
+    for round in 0..40 {
+        let (size, mut world) = ([Vec3::new(0.03, 2.0, 0.03), Vec3::new(1.5, 0.01, 0.05)][round % 2], World::new());
+        world.add_body(floor()).unwrap();
+        let stick = |level: usize| {
+            let place = dice.vector(0.2).with_y(1.5 + 2.2 * level as f32);
+            let stick = BodyDesc::dynamic(Shape::cuboid(size).unwrap()).position(place).rotation(dice.rotation());
+            world.add_body(stick.restitution(0.5)).unwrap()
+        };
+        let sticks: Vec<_> = (0..6).map(stick).collect();
+        let moments = (Vec3::splat(size.length_squared()) - size * size) / 12.0;
+        let energy = |world: &World| {
+            let for_each_kilogram = |body: BodyRef<'_>| {
+                let spin = drystone_geom::math::rotate(body.rotation().conjugate(), body.angular_velocity());
+                9.81 * body.position().y + 0.5 * (body.velocity().length_squared() + moments.dot(spin * spin))
+            };
+            sticks.iter().map(|&stick| for_each_kilogram(world.get(stick))).sum::<f32>()
+        };
+        let start = energy(&world);
+        let most = highest((0..180).map(|_| {
+            world.step();
+            energy(&world)
+        }));
+        if most > 1.01 * start {
+            faults.push(format!("round {round}: {most} from {start}"));
+        }
+    }
+    assert_no_faults(&faults);
+}
+
+#[test]
+fn coins_that_skid_and_spin_over_bumpy_ground_stay_on_it() {
+    let line = |at: usize| 0.25 * (at as f32 - 99.5);
+    let heights = (0..200 * 200).map(|at| 0.03 * libm::sinf(3.0 * line(at % 200)) * libm::cosf(2.0 * line(at / 200)));
+    let bumps = drystone::HeightfieldDesc::new(heights.collect::<Vec<_>>(), [200; 2]).scale([0.25, 1.0, 0.25]);
+    let (mut world, mut dice) = (World::new(), Dice(22));
+    world.add_body(BodyDesc::fixed(Shape::heightfield(bumps).unwrap())).unwrap();
+    let throw = |round: usize| {
+        let coin = BodyDesc::dynamic(Shape::cylinder(0.012, 0.002).unwrap()).position(dice.vector(12.0).with_y(0.1));
+        let spin = dice.vector([0.0, 100.0][round % 2]);
+        world.add_body(coin.rotation(dice.rotation()).velocity(dice.vector(4.0)).angular_velocity(spin)).unwrap()
+    };
+    let coins: Vec<_> = (0..300).map(throw).collect();
+    world.run(240);
+    assert!(lowest(coins.iter().map(|&coin| world.get(coin).position().y)) > -0.031);
+    assert!(
+        lowest(coins.iter().map(|&coin| world.get(coin).velocity().y)) > -2.0,
+        "one is stuck, and falls on the spot"
+    );
+}
+
+#[test]
+fn a_coin_that_is_buried_to_its_middle_beside_a_valley_comes_out() {
+    let (low, high) = ([[0.0, 0.0, -1.0], [0.0, 0.0, 1.0]], [[-1.0, 0.1, 0.0], [1.0, 0.1, 0.0]]);
+    let valley = mesh(&[low[0], high[0], low[1], low[0], low[1], high[1]]);
+    for (lean, x) in [(-60.0, -0.003), (-60.0, 0.003), (60.0, -0.003), (60.0, 0.003)] {
+        let coin = BodyDesc::dynamic(Shape::cylinder(0.012, 0.002).unwrap()).position([x, 0.000_35, 0.0]);
+        let bodies = [BodyDesc::fixed(valley.clone()), coin.rotation(turn(Vec3::Z, lean))];
+        let (mut world, [_, coin]) = world_of(Settings::default(), bodies);
+        world.run(60);
+        assert!(world.get(coin).position().y > 0.001 && world.get(coin).velocity().y > -0.1, "{lean}° at {x}");
+    }
+}
