@@ -131,7 +131,8 @@ impl Surface {
                 distance = distance.at_most(self.look_beside(at, &mover, narrow));
             }
         }
-        if self.merger.is_empty() && !self.hold_buried_middle(&mover) {
+        self.hold_buried_middle(&mover);
+        if self.merger.is_empty() {
             return distance.at_least(0.0);
         }
         let start = patches.len();
@@ -199,19 +200,20 @@ impl Surface {
         is_over(facet, touch.points[1] + shift) & shallow
     }
 
-    /// Adds a contact under the middle of a shape that has sunk nearly to there, and says whether it has. Its lowest
-    /// point may be across a valley, over a triangle that no longer faces it.
-    fn hold_buried_middle(&mut self, mover: &Mover) -> bool {
+    /// Adds a contact under the middle of a shape that has sunk nearly to there. Its lowest points may be over other
+    /// triangles, and so deep that those take them to be round a corner.
+    #[inline]
+    fn hold_buried_middle(&mut self, mover: &Mover) {
         let middle = mover.place.vector(mover.shape.center());
         let buries = |Near { facet, touch, .. }: &&Near| {
             let height = facet.normal.dot(middle - facet.vertices[0]);
             touch.separation < -mover.lip && height < BURIED * mover.shape.thickness() && is_over(facet, middle)
         };
-        let Some(near) = self.near.iter().find(buries) else { return false };
+        let Some(near) = self.near.iter().find(buries) else { return };
         let mut manifold = Manifold::new(near.facet.normal, [0.0; 2]);
-        manifold.push(ContactPoint { position: middle, separation: near.touch.separation, feature: 0 });
+        let separation = near.touch.separation.at_least(-mover.shape.thickness());
+        manifold.push(ContactPoint { position: middle, separation, feature: 0 });
         self.merger.add(manifold, near.id, near.material);
-        true
     }
 
     /// Looks at a triangle that the shape's lowest point is not over. If it adds nothing, gives a lower bound on the

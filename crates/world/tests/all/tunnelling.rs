@@ -176,14 +176,15 @@ fn coins_that_skid_and_spin_over_bumpy_ground_stay_on_it() {
 }
 
 #[test]
-fn a_coin_that_is_buried_to_its_middle_beside_a_valley_comes_out() {
-    let (low, high) = ([[0.0, 0.0, -1.0], [0.0, 0.0, 1.0]], [[-1.0, 0.1, 0.0], [1.0, 0.1, 0.0]]);
-    let valley = mesh(&[low[0], high[0], low[1], low[0], low[1], high[1]]);
-    for (lean, x) in [(-60.0, -0.003), (-60.0, 0.003), (60.0, -0.003), (60.0, 0.003)] {
-        let coin = BodyDesc::dynamic(Shape::cylinder(0.012, 0.002).unwrap()).position([x, 0.000_35, 0.0]);
-        let bodies = [BodyDesc::fixed(valley.clone()), coin.rotation(turn(Vec3::Z, lean))];
-        let (mut world, [_, coin]) = world_of(Settings::default(), bodies);
+fn a_coin_that_is_buried_to_its_middle_beside_a_valley_or_a_ridge_comes_out() {
+    for round in 0..8 {
+        let (slope, lean, x) = ([0.1, -0.1][round % 2], [60.0, -60.0][round / 2 % 2], [0.003, -0.003][round / 4]);
+        let (fold, sides) = ([[0.0, 0.0, -1.0], [0.0, 0.0, 1.0]], [[-1.0, slope, 0.0], [1.0, slope, 0.0]]);
+        let ground = BodyDesc::fixed(mesh(&[fold[0], sides[0], fold[1], fold[0], fold[1], sides[1]]));
+        let coin = BodyDesc::dynamic(Shape::cylinder(0.012, 0.002).unwrap()).position([x, 0.003 * slope + 5e-5, 0.0]);
+        let (mut world, [_, coin]) = world_of(Settings::default(), [ground, coin.rotation(turn(Vec3::Z, lean))]);
         world.run(60);
-        assert!(world.get(coin).position().y > 0.001 && world.get(coin).velocity().y > -0.1, "{lean}° at {x}");
+        let (place, speed) = (world.get(coin).position(), world.get(coin).velocity().length());
+        assert!(place.y - slope * place.x.abs() > 0.0007 && speed < 0.1, "round {round}: {place}, {speed}");
     }
 }
