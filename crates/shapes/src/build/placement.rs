@@ -59,7 +59,9 @@ impl Stretch {
         }
         let [x, y, z] = [linear.x_axis, linear.y_axis, linear.z_axis].map(|axis| axis.as_dvec3());
         let up = y.normalize();
-        let right = x.reject_from_normalized(up).normalize();
+        // If the map all but folds x onto y, what is left of x is rounding, and need not be square to y.
+        let level = x.reject_from_normalized(up);
+        let right = if level.length() > 1e-9 * x.length() { level.normalize() } else { up.any_orthonormal_vector() };
         let forward = right.cross(up);
         let skew = |a: glam::DVec3, b: glam::DVec3| a.dot(b).abs() > f64::from(EVEN) * a.length() * b.length();
         Self {

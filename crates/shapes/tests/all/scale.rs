@@ -99,3 +99,16 @@ fn terrain_and_planes_follow_any_linear_map() {
         assert!(found.abs_diff_eq(expected, 1e-4), "{found} is not {expected}");
     }
 }
+
+#[test]
+fn a_ball_stays_round_under_a_map_that_all_but_folds_two_axes_together() {
+    let shear = Mat3::from_cols(Vec3::X, Vec3::new(-0.5, 1.0, 0.0), Vec3::Z);
+    let mut dice = Dice(8);
+    for _ in 0..20 {
+        let flattened = Shape::sphere(1.0).unwrap().deformed(shear).unwrap().desc().scaled([1.27, -3e-33, 0.75]);
+        let turned = ShapeDesc::static_compound([flattened.rotation(math::from_rotation_vector(dice.vector(2.0)))]);
+        let ball = turned.build().unwrap();
+        let radius = 0.5 * ball.bounds().size().x;
+        ball.mesh().vertices.iter().for_each(|vertex| assert_near(vertex.length(), radius, 1e-4));
+    }
+}
