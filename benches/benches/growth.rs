@@ -8,6 +8,7 @@ use std::time::Instant;
 use cap::Cap;
 use drystone::prelude::*;
 use drystone_benches::{Course, RACES, Runner};
+use drystone_geom::math::Bounded;
 
 #[global_allocator]
 static HEAP: Cap<System> = Cap::new(System, usize::MAX);
@@ -50,7 +51,7 @@ fn cost_of_scenery(side: usize) -> [f64; 2] {
         }
         [adding, timed(|| (0..600).for_each(|_| world.step())).1]
     };
-    (0..5).map(round).fold([f64::INFINITY; 2], |best, next| [best[0].min(next[0]), best[1].min(next[1])])
+    (0..5).map(round).fold([f64::INFINITY; 2], |best, next| [best[0].at_most(next[0]), best[1].at_most(next[1])])
 }
 
 fn main() -> ExitCode {
