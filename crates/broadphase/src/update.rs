@@ -72,6 +72,7 @@ impl BroadPhase {
     }
 
     /// [`update`](Self::update) on several threads, which changes no result.
+    #[doc(hidden)]
     pub fn update_among(&mut self, workers: &dyn Workers, cpu: Cpu, pairs: &mut Vec<[u32; 2]>) {
         pairs.clear();
         let changes = self.awake.movers.len() + self.resting[0].changes.len() + self.resting[1].changes.len();

@@ -28,11 +28,15 @@ baseline!(all(target_arch = "wasm32", target_feature = "simd128"), WasmSimd128, 
     all(target_arch = "aarch64", target_feature = "neon"),
     all(target_arch = "wasm32", target_feature = "simd128")
 )))]
-use {fallback as baseline, fearless_simd::Fallback as Baseline};
+use fearless_simd::Fallback as Baseline;
 
-#[allow(dead_code)]
-fn fallback() -> fearless_simd::Fallback {
-    fearless_simd::Fallback::new()
+#[cfg(not(any(
+    target_feature = "sse2",
+    all(target_arch = "aarch64", target_feature = "neon"),
+    all(target_arch = "wasm32", target_feature = "simd128")
+)))]
+fn baseline() -> Baseline {
+    Baseline::new()
 }
 
 /// Its `min` and `max` differ between platforms for NaN and in the sign of zero, so they only feed comparisons.

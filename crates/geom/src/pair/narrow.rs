@@ -58,8 +58,7 @@ fn should_swap(first: &Convex, second: &Convex) -> bool {
 fn axis_of(shape: &Convex) -> Option<(f32, f32)> {
     match &shape.core {
         Core::Segment { half_height } => Some((*half_height, 0.0)),
-        Core::Frustum(frustum) if frustum.side.y == 0.0 => Some((frustum.heights[1], frustum.radii[1])),
-        _ => None,
+        _ => Drum::of(shape, &Transform::IDENTITY).map(|drum| (drum.half_height, drum.radius)),
     }
 }
 
