@@ -188,3 +188,43 @@ fn a_coin_that_is_buried_to_its_middle_beside_a_valley_or_a_ridge_comes_out() {
         assert!(place.y - slope * place.x.abs() > 0.0007 && speed < 0.1, "round {round}: {place}, {speed}");
     }
 }
+
+/// Five turns about Y of a blade 1 mm thick, whose top rises past +X when it turns forward.
+fn screw(pitch: f32) -> Shape {
+    let corner = |step: usize, radius: f32, down: f32| {
+        let (sine, cosine) = libm::sincosf(std::f32::consts::TAU * step as f32 / 24.0);
+        [radius * cosine, pitch * (step as f32 / 24.0 - 1.0) - down, radius * sine]
+    };
+    let quads = |step: usize| {
+        let face = |down| {
+            [(step, 0.01), (step + 1, 0.01), (step, 0.05), (step + 1, 0.05)]
+                .map(|(at, radius)| corner(at, radius, down))
+        };
+        let ([a, b, c, d], [e, f, g, h]) = (face(0.0), face(0.001));
+        [a, b, c, c, b, d, e, g, f, g, h, f]
+    };
+    mesh(&(0..5 * 24).flat_map(quads).collect::<Vec<_>>())
+}
+
+#[test]
+fn a_thin_screw_lifts_a_small_ball_up_a_thin_shaft_by_its_pitch() {
+    let mut dice = Dice(23);
+    for round in 0..12 {
+        let (radius, pitch, spin) = (dice.between(0.006, 0.012), dice.between(0.04, 0.07), dice.between(3.0, 9.0));
+        let mut world = World::new();
+        world.add_body(BodyDesc::kinematic(screw(pitch)).angular_velocity(Vec3::Y * spin)).unwrap();
+        let start = Vec3::new(0.03, radius + 0.002, 0.0);
+        for outward in [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z] {
+            let wall = ShapeDesc::cuboid(Vec3::new(0.03, 1.0, 0.03) - outward.abs() * 0.028).build().unwrap();
+            world.add_body(BodyDesc::fixed(wall).position(start + outward * (radius + 0.002)).friction(0.0)).unwrap();
+        }
+        let ball = world.add_body(BodyDesc::dynamic(sphere(radius)).position(start)).unwrap();
+        world.run(120);
+        let expected = Vec3::new(0.03, radius + pitch * 2.0 * spin / std::f32::consts::TAU, 0.0);
+        assert!(
+            world.get(ball).position().distance(expected) < 0.004,
+            "round {round}: {}, not {expected}",
+            world.get(ball).position()
+        );
+    }
+}
