@@ -6,24 +6,23 @@
 
 mod batch;
 mod body;
-mod contact;
+mod constraint;
 mod crew;
 mod drift;
 mod graph;
 mod ids;
-mod joint;
 mod load;
 mod plan;
 mod solver;
 mod state;
 
 pub use body::{Bodies, BodyProperties, WORLD};
-pub use contact::{
+pub use constraint::contact::{
     Amendment, Contact, ContactLoan, ContactPatch, ContactShare, ContactSurface, Contacts, NewContact, Predecessor,
 };
+pub use constraint::joint::{DriveSpec, JointFrame, JointSpec, LimitSpec};
 pub use crew::Crew;
 pub use drift::{Drift, find_stale};
 pub use ids::{IdPool, IdSet};
-pub use joint::{DriveSpec, JointFrame, JointSpec, LimitSpec};
 pub use solver::{Outcome, SolveSettings, Solver};
 pub use state::{ByteReader, Damaged, Flat, State, make_room, put};

@@ -3,9 +3,9 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::body::Bodies;
-use crate::contact::Contacts;
+use crate::constraint::contact::Contacts;
+use crate::constraint::joint::Joints;
 use crate::ids::IdSet;
-use crate::joint::Joints;
 
 /// Stored bytes ended too soon.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

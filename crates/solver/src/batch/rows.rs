@@ -9,8 +9,8 @@ use drystone_geom::simd::{BLOCK, Isa, Row, Wide, WideQuat, WideVec3};
 use super::algebra::free_axes;
 use super::timing::Timing;
 use crate::body::Place;
-use crate::contact::Contact;
-use crate::joint::{Element, Joint, Layouts};
+use crate::constraint::contact::Contact;
+use crate::constraint::joint::{Element, Joint, Layouts};
 use crate::{SolveSettings, State};
 
 /// For each lane of a block, its first and second body's row in the batch.

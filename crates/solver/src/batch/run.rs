@@ -7,10 +7,10 @@ use drystone_geom::simd::{BLOCK, Row};
 use super::integrate::{self, BodyBlock};
 use super::rows::{Rows, Stepping, Store};
 use super::timing::Timing;
-use crate::contact::{self, BOUNCY, ContactBlock, ContactLanes, Lone, Patch, Several};
+use crate::constraint::contact::{self, BOUNCY, ContactBlock, ContactLanes, Lone, Patch, Several};
+use crate::constraint::joint::iterative::{self as joint, JointBlock, JointLanes};
 use crate::crew::{Crew, Run};
 use crate::ids::set_bits;
-use crate::joint::{self, JointBlock, JointLanes};
 use crate::plan::{Batch, Plan};
 use crate::{SolveSettings, load};
 

@@ -4,8 +4,8 @@ use drystone_geom::simd::BLOCK;
 
 use super::{GUEST, Plan};
 use crate::batch::Ends;
+use crate::constraint::joint::iterative::JointLanes;
 use crate::graph::OVERFLOW;
-use crate::joint::JointLanes;
 use crate::{State, WORLD};
 
 impl Plan {

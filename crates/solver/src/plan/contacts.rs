@@ -5,7 +5,7 @@ use drystone_geom::simd::BLOCK;
 
 use super::{Batch, ContactStage, GUEST, Plan, Seat};
 use crate::batch::Ends;
-use crate::contact::ContactLanes;
+use crate::constraint::contact::ContactLanes;
 use crate::graph::{Link, OVERFLOW};
 
 const COLOURS: usize = OVERFLOW as usize;

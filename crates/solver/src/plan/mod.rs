@@ -10,9 +10,9 @@ mod regions;
 
 use std::ops::Range;
 
-use crate::contact::ContactLanes;
+use crate::constraint::contact::ContactLanes;
+use crate::constraint::joint::iterative::JointLanes;
 use crate::graph::Link;
-use crate::joint::JointLanes;
 use crate::{SolveSettings, State, make_room};
 
 /// Marks an end that holds the slot of a body that is not dynamic, until that is given a row.

@@ -3,16 +3,13 @@
 //! An element is a lock of two or three rows, or one row that limits or drives a coordinate. Joints with the same
 //! list of element kinds, their layout, share blocks whatever their axes and numbers are.
 
-mod block;
 mod compile;
 mod coordinate;
-mod measure;
+mod element;
+pub(crate) mod iterative;
 mod record;
-mod solve;
 mod spec;
 
-pub(crate) use block::{JointBlock, JointLanes, load, store};
-pub(crate) use measure::measure;
-pub(crate) use record::{Element, Joint, Joints, Layouts};
-pub(crate) use solve::solve;
+pub(crate) use element::Element;
+pub(crate) use record::{Joint, Joints, Layouts};
 pub use spec::{DriveSpec, JointFrame, JointSpec, LimitSpec};

@@ -4,9 +4,9 @@ use std::f32::consts::PI;
 
 use bytemuck::Zeroable;
 use drystone_geom::math::Bounded;
-use glam::Vec3;
+use glam::{DVec3, Quat, Vec3};
 
-use super::record::Element;
+use super::element::Element;
 use super::spec::{DriveSpec, JointSpec, LimitSpec};
 
 /// Stands in for an endless range or gain, and leaves room to be multiplied.
@@ -29,13 +29,24 @@ pub(super) enum Coordinate {
     Tilt,
     /// The whole angle between the frames.
     Angle,
-    /// The part of that angle that is about one axis.
+    /// The part of that angle that is about one axis, counted from the element's datum.
     Turn,
+    /// A twist whose rate is the spin about the first frame's axis. It has no potential, so it is only for dampers.
+    Spin,
 }
 
 impl Coordinate {
-    const ALL: [Self; 8] =
-        [Self::Along, Self::Distance, Self::Twist, Self::HingeAngle, Self::Cone, Self::Tilt, Self::Angle, Self::Turn];
+    const ALL: [Self; 9] = [
+        Self::Along,
+        Self::Distance,
+        Self::Twist,
+        Self::HingeAngle,
+        Self::Cone,
+        Self::Tilt,
+        Self::Angle,
+        Self::Turn,
+        Self::Spin,
+    ];
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,22 +85,22 @@ impl Kind {
     pub const fn code(self) -> u8 {
         match self {
             Self::Drive(coordinate) => coordinate as u8,
-            Self::Limit(coordinate) => 8 + coordinate as u8,
-            Self::Hinge => 16,
-            Self::Weld => 17,
-            Self::Line => 18,
-            Self::Point => 19,
+            Self::Limit(coordinate) => 9 + coordinate as u8,
+            Self::Hinge => 18,
+            Self::Weld => 19,
+            Self::Line => 20,
+            Self::Point => 21,
         }
     }
 
     #[inline(always)]
     pub fn from_code(code: u8) -> Self {
         match code {
-            0..8 => Self::Drive(Coordinate::ALL[usize::from(code)]),
-            8..16 => Self::Limit(Coordinate::ALL[usize::from(code) - 8]),
-            16 => Self::Hinge,
-            17 => Self::Weld,
-            18 => Self::Line,
+            0..9 => Self::Drive(Coordinate::ALL[usize::from(code)]),
+            9..18 => Self::Limit(Coordinate::ALL[usize::from(code) - 9]),
+            18 => Self::Hinge,
+            19 => Self::Weld,
+            20 => Self::Line,
             _ => Self::Point,
         }
     }
@@ -179,7 +190,8 @@ fn drive_element(spec: &JointSpec, drive: &DriveSpec) -> (Kind, Element) {
         false => Coordinate::Along,
         // An unlimited hinge takes the short way to its target, as other joints do.
         true if hinge_axis(spec) == Some(axis) && any_range != [-ENDLESS, ENDLESS] => Coordinate::HingeAngle,
-        true => Coordinate::Twist,
+        true if drive.stiffness > 0.0 && hinge_axis(spec) != Some(axis) => Coordinate::Twist,
+        true => Coordinate::Spin,
     };
     let [stiffness, damping] = finite_gains(drive.stiffness, drive.damping);
     let element = Element {
@@ -192,7 +204,32 @@ fn drive_element(spec: &JointSpec, drive: &DriveSpec) -> (Kind, Element) {
         reference: twist_reference(any_range, finite(drive.position_target)),
         ..Element::zeroed()
     };
+    if coordinate == Coordinate::Twist
+        && let Some(target) = target_rotation(spec)
+    {
+        let (range, aim) = ([-ENDLESS, ENDLESS], element.aim.with_x(0.0));
+        return (
+            Kind::Drive(Coordinate::Turn),
+            Element { range, aim, datum: target.xyz(), reference: target.w, ..element },
+        );
+    }
     (Kind::Drive(coordinate), element)
+}
+
+/// Where one spring on each of the three axes brings a joint. Twists have no
+/// gradient at half a turn, so such springs pull on the rotation that is left, which always has one.
+fn target_rotation(spec: &JointSpec) -> Option<Quat> {
+    let mut halves = [(0.0, 1.0); 3];
+    for axis in 0..3 {
+        let on_axis = |drive: &&DriveSpec| drive.angular && usize::from(drive.axis) == axis && drive.stiffness > 0.0;
+        let mut springs = spec.drives.iter().filter(on_axis);
+        let (Some(spring), None) = (springs.next(), springs.next()) else { return None };
+        let [low, high] = range_of(spec, axis, true, true);
+        halves[axis] = libm::sincos(0.5 * f64::from(spring.position_target.at_least(low).at_most(high)));
+    }
+    // The tangent of half of each twist is that component over `w`. No f32 is an odd multiple of π, so `w` is not 0.
+    let gibbs = DVec3::from_array(halves.map(|(sine, cosine)| sine / cosine));
+    Some(Quat::from_vec4((gibbs.extend(1.0) / (1.0 + gibbs.length_squared()).sqrt()).as_vec4()))
 }
 
 fn limit_elements(spec: &JointSpec, limit: &LimitSpec, emit: &mut impl FnMut(Kind, Element)) {
@@ -219,7 +256,8 @@ fn limit_elements(spec: &JointSpec, limit: &LimitSpec, emit: &mut impl FnMut(Kin
                 (true, _) => Coordinate::Turn,
             };
             let range = if count == 1 { range } else { [0.0; 2] };
-            emit(Kind::Limit(coordinate), Element { axis: Vec3::AXES[axis], range, aim: third, ..base });
+            let reference = if coordinate == Coordinate::Turn { 1.0 } else { base.reference };
+            emit(Kind::Limit(coordinate), Element { axis: Vec3::AXES[axis], range, datum: third, reference, ..base });
         }
         return;
     }

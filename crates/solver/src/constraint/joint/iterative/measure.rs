@@ -1,20 +1,18 @@
 //! Brings joints' errors, directions and masses up to the bodies' present poses.
 
-use std::f32::consts::TAU;
-
 use drystone_geom::simd::{Isa, WideQuat, WideSym3, WideVec3};
 
-use super::block::{BALL, ElementLanes, FrameLanes, JointBlock, JointLanes, is_ball, prefetch_block};
-use super::compile::{Backing, Kind};
-use super::coordinate::{Stance, next_axis, whole_turns};
+use super::block::{BALL, ElementState, FrameLanes, JointBlock, JointLanes, is_ball, prefetch_block};
 use crate::batch::{Stepping, displacements, inverse_2x2, pseudo_inverse};
+use crate::constraint::joint::compile::{Backing, Kind};
+use crate::constraint::joint::coordinate::{JointPose, next_axis};
 
 /// A response that locks leave is kept above this part of the free one, below which it would be mostly rounding.
 const LEAST_RESPONSE: f32 = 1e-4;
 
 /// The impulse and the torque on the second body that the elements' impulses amount to, as they were last measured.
 #[inline(always)]
-fn wrench<I: Isa>(isa: I, codes: &[u8], elements: &[ElementLanes], at: usize) -> [WideVec3<I>; 2] {
+fn wrench<I: Isa>(isa: I, codes: &[u8], elements: &[ElementState], at: usize) -> [WideVec3<I>; 2] {
     let (mut impulse, mut torque) = (WideVec3::zero(isa), WideVec3::zero(isa));
     for index in 0..codes.len() {
         let (kind, element) = (Kind::from_code(codes[index]), &elements[index]);
@@ -100,9 +98,9 @@ fn measure_block<I: Isa>(isa: I, step: &Stepping, lanes: &JointLanes, block: &mu
             (WideVec3::load(isa, &frames.moment, at) + torque).store(&mut frames.moment, at);
             (old_impulse, old_spins) = (impulse, frames.spins(at, step.uneven, [impulse, torque]));
         }
-        let stance = take_stance(isa, step, lanes, frames, codes, elements, at);
+        let pose = find_pose(isa, step, lanes, frames, codes, elements, at);
         let mobility = frames.mobility(isa, 0, at, step.locks) + frames.mobility(isa, 1, at, step.locks);
-        measure_elements(codes, frames, elements, at, &stance, mobility, step.uneven);
+        measure_elements(codes, frames, elements, at, &pose, mobility, step.uneven);
         let [impulse, torque] = wrench(isa, codes, elements, at);
         let spins = frames.spins(at, step.uneven, [impulse, torque]);
         let first = (impulse - old_impulse).scaled_by(frames.mobility(isa, 0, at, step.locks));
@@ -114,15 +112,15 @@ fn measure_block<I: Isa>(isa: I, step: &Stepping, lanes: &JointLanes, block: &mu
 }
 
 #[inline(always)]
-fn take_stance<I: Isa>(
+fn find_pose<I: Isa>(
     isa: I,
     step: &Stepping,
     lanes: &JointLanes,
     frames: &mut FrameLanes,
     codes: &[u8],
-    elements: &[ElementLanes],
+    elements: &[ElementState],
     at: usize,
-) -> Stance<I> {
+) -> JointPose<I> {
     let rows = step.displacements;
     let (shift, turns) = displacements([rows.gather(isa, &lanes.ends[0], at), rows.gather(isa, &lanes.ends[1], at)]);
     if step.uneven {
@@ -133,31 +131,23 @@ fn take_stance<I: Isa>(
     }
     let anchors = [WideVec3::load(isa, &frames.anchors[0], at), WideVec3::load(isa, &frames.anchors[1], at)];
     let swung = [turns[0].displacement(anchors[0]), turns[1].displacement(anchors[1])];
-    let mut stance = Stance {
-        arms: [anchors[0] + swung[0], anchors[1] + swung[1]],
-        gap: WideVec3::load(isa, &frames.gap, at) + (shift + (swung[1] - swung[0])),
-        rotations: turns,
-        hinge_angle: isa.splat(0.0),
-    };
+    let gap = WideVec3::load(isa, &frames.gap, at) + (shift + (swung[1] - swung[0]));
     // Where the frames may part, the first body is pushed at the second frame, so that the pair keeps its momentum.
-    if codes.first() != Some(&Kind::Point.code()) {
-        stance.arms[0] += stance.gap;
+    let (arm, pinned) = (anchors[0] + swung[0], codes.first() == Some(&Kind::Point.code()));
+    (if pinned { arm } else { arm + gap }).store(&mut frames.arms[0], at);
+    (anchors[1] + swung[1]).store(&mut frames.arms[1], at);
+    if is_ball(codes) {
+        return JointPose::new(gap, turns);
     }
-    stance.arms[0].store(&mut frames.arms[0], at);
-    stance.arms[1].store(&mut frames.arms[1], at);
-    if !is_ball(codes) {
-        for side in 0..2 {
-            stance.rotations[side] = turns[side] * WideQuat::load(isa, &frames.rotations[side], at);
-        }
-        if let Some(hinge) = codes.iter().position(|&code| code == Kind::Hinge.code()) {
-            let angle = stance.twist(stance.rotations[0].rotate(WideVec3::load(isa, &elements[hinge].axis, at)));
-            let whole = isa.load(&frames.turns, at) + whole_turns(isa.load(&frames.angle, at) - angle);
-            angle.store(&mut frames.angle, at);
-            whole.store(&mut frames.turns, at);
-            stance.hinge_angle = angle + whole * TAU;
-        }
+    let start = [WideQuat::load(isa, &frames.rotations[0], at), WideQuat::load(isa, &frames.rotations[1], at)];
+    let mut pose = JointPose::new(gap, [turns[0] * start[0], turns[1] * start[1]]);
+    if let Some(hinge) = codes.iter().position(|&code| code == Kind::Hinge.code()) {
+        let axis = WideVec3::load(isa, &elements[hinge].given.axis, at);
+        let [angle, turns] = pose.follow_hinge(axis, [isa.load(&frames.angle, at), isa.load(&frames.turns, at)]);
+        angle.store(&mut frames.angle, at);
+        turns.store(&mut frames.turns, at);
     }
-    stance
+    pose
 }
 
 #[inline(always)]
@@ -249,23 +239,23 @@ fn hold_full_lock<I: Isa>(
 fn measure_elements<I: Isa>(
     codes: &[u8],
     frames: &mut FrameLanes,
-    elements: &mut [ElementLanes],
+    elements: &mut [ElementState],
     at: usize,
-    stance: &Stance<I>,
+    pose: &JointPose<I>,
     mobility: WideVec3<I>,
     uneven: bool,
 ) {
     let (isa, backing) = (mobility.x.isa(), Backing::of(codes));
     let inertias = [frames.inverse_inertia(isa, 0, at, uneven), frames.inverse_inertia(isa, 1, at, uneven)];
-    let k = point_response(stance.arms[0], inertias[0], uneven) + point_response(stance.arms[1], inertias[1], uneven);
+    let arms = frames.arms(isa, at);
+    let k = point_response(arms[0], inertias[0], uneven) + point_response(arms[1], inertias[1], uneven);
     let mut linear = WideSym3 { xx: k.xx + mobility.x, yy: k.yy + mobility.y, zz: k.zz + mobility.z, ..k };
     let mut angular = inertias[0] + inertias[1];
     for index in 0..codes.len() {
         let kind = Kind::from_code(codes[index]);
         let response = if kind.is_linear() { linear } else { angular };
         if let Kind::Drive(coordinate) | Kind::Limit(coordinate) = kind {
-            let (value, direction) =
-                stance.coordinate(coordinate, matches!(kind, Kind::Drive(_)), &elements[index], at);
+            let (value, direction) = pose.coordinate(coordinate, &elements[index].given, at);
             let answer = response * direction;
             let mut mobility = direction.dot(answer);
             if backing.second {
@@ -279,13 +269,13 @@ fn measure_elements<I: Isa>(
             mobility.store(&mut element.mass[0], at);
             continue;
         }
-        let mass = measure_lock(kind, &mut elements[index], at, stance, response);
+        let mass = measure_lock(kind, &mut elements[index], at, pose, response);
         if let (0, Some(full)) = (index, backing.full) {
             let held = hold_full_lock(
                 full,
                 frames,
                 at,
-                stance.arms,
+                arms,
                 inertias,
                 mass,
                 if full == Kind::Point { angular } else { linear },
@@ -301,23 +291,26 @@ fn measure_elements<I: Isa>(
 #[inline(always)]
 fn measure_lock<I: Isa>(
     kind: Kind,
-    element: &mut ElementLanes,
+    element: &mut ElementState,
     at: usize,
-    stance: &Stance<I>,
+    pose: &JointPose<I>,
     response: WideSym3<I>,
 ) -> WideSym3<I> {
     let isa = response.xx.isa();
     let (error, mass) = if matches!(kind, Kind::Point | Kind::Weld) {
-        (if kind == Kind::Point { stance.gap } else { stance.turn().xyz * 2.0 }, pseudo_inverse(response))
+        (
+            if kind == Kind::Point { pose.gap } else { pose.first.rotate(pose.relative.xyz) * 2.0 },
+            pseudo_inverse(response),
+        )
     } else {
-        let local = WideVec3::load(isa, &element.axis, at);
-        let (axis, across) = (stance.rotations[0].rotate(local), stance.rotations[0].rotate(next_axis(local)));
+        let local = WideVec3::load(isa, &element.given.axis, at);
+        let (axis, across) = (pose.first.rotate(local), pose.first.rotate(next_axis(local)));
         let impulse = WideVec3::load(isa, &element.impulse, at);
         (impulse - axis * impulse.dot(axis)).store(&mut element.impulse, at);
         // A hinge's error comes from the axes alone, so the turn about them, however fast, does not disturb it.
         let error = match kind {
-            Kind::Hinge => axis.cross(stance.rotations[1].rotate(local)),
-            _ => stance.gap - axis * stance.gap.dot(axis),
+            Kind::Hinge => pose.first.rotate(local.cross(pose.relative.rotate(local))),
+            _ => pose.gap - axis * pose.gap.dot(axis),
         };
         (error, inverse_in_plane(response, across, axis.cross(across)))
     };

@@ -3,9 +3,10 @@
 use bytemuck::Zeroable;
 use drystone_geom::simd::{BLOCK, Isa, Lanes, Row, WideQuat, WideSym3, WideVec3, prefetch, prefetch_ahead};
 
-use super::compile::Kind;
 use crate::batch::{Ends, Stepping, flush_tiny};
 use crate::body::{SMALL_BODY, STANDARD_GRAVITY};
+use crate::constraint::joint::compile::Kind;
+use crate::constraint::joint::element::ElementLanes;
 
 /// Which joints fill a block.
 #[derive(Clone, Copy)]
@@ -20,7 +21,7 @@ pub(crate) struct JointLanes {
 /// One element of each joint of a block.
 #[derive(Clone, Copy, Zeroable)]
 #[repr(C)]
-pub(super) struct ElementLanes {
+pub(super) struct ElementState {
     /// A world vector for a lock. A row uses the first only, as it does of `error` and `mass`.
     pub impulse: [Lanes; 3],
     /// For a row, its coordinate.
@@ -30,15 +31,7 @@ pub(super) struct ElementLanes {
     /// For a row, what the joint's second lock adds for each unit of impulse so as to stay held.
     pub backing: [Lanes; 3],
     pub direction: [Lanes; 3],
-    pub ids: [u32; BLOCK],
-    // The rest is as in `Element`.
-    pub axis: [Lanes; 3],
-    pub range: [Lanes; 2],
-    pub stiffness: Lanes,
-    pub damping: Lanes,
-    pub mode: Lanes,
-    pub aim: [Lanes; 3],
-    pub reference: Lanes,
+    pub given: ElementLanes,
 }
 
 #[derive(Clone, Copy, Zeroable)]
@@ -71,7 +64,7 @@ pub(super) struct FrameLanes {
 pub(crate) struct JointBlock {
     pub(super) frames: FrameLanes,
     /// At least as many as the layout has.
-    pub(super) elements: Vec<ElementLanes>,
+    pub(super) elements: Vec<ElementState>,
     /// Whether the elements have been measured in this step.
     pub(super) measured: bool,
     /// Each is a bit for each lane.
@@ -157,7 +150,7 @@ pub(crate) fn load<I: Isa>(isa: I, step: &Stepping, plan: &[JointLanes], blocks:
             prefetch(&store.element_forces.all[joint.first_element as usize]);
         }
         for (index, element) in block.elements[..codes.len()].iter_mut().enumerate() {
-            element.ids = next;
+            element.given.ids = next;
             if index + 1 < codes.len() {
                 for id in &mut next {
                     *id = store.elements[*id as usize].next;
@@ -217,28 +210,10 @@ fn load_frames<I: Isa>(
 }
 
 #[inline(always)]
-fn load_element<I: Isa>(isa: I, step: &Stepping, kind: Kind, element: &mut ElementLanes, at: usize) {
-    let [x, y, z, ..] = step.store.element_forces.gather(isa, &element.ids, at);
+fn load_element<I: Isa>(isa: I, step: &Stepping, kind: Kind, element: &mut ElementState, at: usize) {
+    let [x, y, z, ..] = step.store.element_forces.gather(isa, &element.given.ids, at);
     (WideVec3::new(x, y, z) * step.timing.substep).store(&mut element.impulse, at);
-    if matches!(kind, Kind::Point | Kind::Weld) {
-        return;
-    }
-    let all_ids = element.ids;
-    let ids = &all_ids[I::start(at)..];
-    let rows = |lane: usize| bytemuck::cast_ref::<_, [Row; 2]>(&step.store.elements[ids[lane] as usize]);
-    let [x, y, z, low, high, stiffness, damping, mode] = isa.gather(|lane| &rows(lane)[0]);
-    WideVec3::new(x, y, z).store(&mut element.axis, at);
-    if matches!(kind, Kind::Hinge | Kind::Line) {
-        return;
-    }
-    low.store(&mut element.range[0], at);
-    high.store(&mut element.range[1], at);
-    stiffness.store(&mut element.stiffness, at);
-    damping.store(&mut element.damping, at);
-    mode.store(&mut element.mode, at);
-    let [x, y, z, reference, ..] = isa.gather(|lane| &rows(lane)[1]);
-    WideVec3::new(x, y, z).store(&mut element.aim, at);
-    reference.store(&mut element.reference, at);
+    element.given.load(isa, step.store.elements, kind, at);
 }
 
 #[inline(always)]
@@ -251,7 +226,7 @@ pub(crate) fn store<I: Isa>(isa: I, step: &Stepping, plan: &[JointLanes], blocks
             for element in &block.elements[..codes.len()] {
                 let WideVec3 { x, y, z } = WideVec3::load(isa, &element.impulse, at) * to_force;
                 let forces = [flush_tiny(x), flush_tiny(y), flush_tiny(z), zero, zero, zero, zero, zero];
-                step.store.element_forces.scatter_used(&element.ids, at, forces);
+                step.store.element_forces.scatter_used(&element.given.ids, at, forces);
             }
             let to_mean = to_force / step.timing.substeps as f32;
             let force = WideVec3::load(isa, &frames.impulse, at) * to_mean;

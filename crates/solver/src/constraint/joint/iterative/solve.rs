@@ -2,9 +2,9 @@
 
 use drystone_geom::simd::{Isa, Wide, WideSym3, WideVec3};
 
-use super::block::{BALL, ElementLanes, JointBlock, JointLanes, is_ball, prefetch_block};
-use super::compile::{Backing, Kind};
+use super::block::{BALL, ElementState, JointBlock, JointLanes, is_ball, prefetch_block};
 use crate::batch::{Softness, Stepping};
+use crate::constraint::joint::compile::{Backing, Kind};
 
 /// A `biased` pass mends errors as stiff springs. The other takes back the speed that this gave.
 #[inline(always)]
@@ -40,7 +40,7 @@ fn solve_block<I: Isa>(
         for index in 0..codes.len() {
             let (kind, element) = (Kind::from_code(codes[index]), &mut elements[index]);
             let velocity = if kind.is_linear() { b.at(arms[1]) - a.at(arms[0]) } else { b.angular - a.angular };
-            let own = if kind.is_row() {
+            let mut own = if kind.is_row() {
                 let direction = WideVec3::load(isa, &element.direction, at);
                 let old = isa.load(&element.impulse[0], at);
                 let free_speed = direction.dot(velocity) - isa.load(&element.mass[0], at) * old;
@@ -56,11 +56,19 @@ fn solve_block<I: Isa>(
                 }
                 own
             } else {
-                lock(element, at, softness, velocity)
+                lock(element, at, softness.rate, velocity)
             };
             let mut other = WideVec3::zero(isa);
             if backing.full.is_some() && index > 0 {
                 other = elements[0].add_impulse(at, block.frames.backing_for(at, own));
+            }
+            // A joint's locks are softened together, once all are solved. Softened alone, a point lock on a long arm
+            // would give the body a spin that the angular lock cannot quite take back, and that grows.
+            if softness.scale < 1.0 && !kind.is_row() && !(backing.second && index == 0) {
+                own += elements[index].soften(isa, at, softness);
+                if backing.second {
+                    other += elements[0].soften(isa, at, softness);
+                }
             }
             let wrench = if kind.is_linear() { [own, other] } else { [other, own] };
             let spins = block.frames.spins(at, step.uneven, wrench);
@@ -71,44 +79,48 @@ fn solve_block<I: Isa>(
     }
 }
 
-impl ElementLanes {
+impl ElementState {
     /// Adds to a lock's impulse, and returns what was added.
     #[inline(always)]
     fn add_impulse<I: Isa>(&mut self, at: usize, added: WideVec3<I>) -> WideVec3<I> {
         (WideVec3::load(added.x.isa(), &self.impulse, at) + added).store(&mut self.impulse, at);
         added
     }
+
+    /// Leaves a lock the part of its impulse that a spring would give, and returns the change.
+    #[inline(always)]
+    fn soften<I: Isa>(&mut self, isa: I, at: usize, softness: Softness) -> WideVec3<I> {
+        self.add_impulse(at, WideVec3::load(isa, &self.impulse, at) * (softness.scale - 1.0))
+    }
 }
 
 /// The impulse to add against a relative velocity.
 #[inline(always)]
-fn lock<I: Isa>(element: &mut ElementLanes, at: usize, softness: Softness, velocity: WideVec3<I>) -> WideVec3<I> {
+fn lock<I: Isa>(element: &mut ElementState, at: usize, rate: f32, velocity: WideVec3<I>) -> WideVec3<I> {
     let isa = velocity.x.isa();
-    let old = WideVec3::load(isa, &element.impulse, at);
-    let unwanted = velocity + WideVec3::load(isa, &element.error, at) * softness.rate;
-    let new = (old - WideSym3::load(isa, &element.mass, at) * unwanted) * softness.scale;
-    new.store(&mut element.impulse, at);
-    new - old
+    let unwanted = velocity + WideVec3::load(isa, &element.error, at) * rate;
+    element.add_impulse(at, -(WideSym3::load(isa, &element.mass, at) * unwanted))
 }
 
 /// The whole impulse of a limit, given the speed that its coordinate would have without it.
 #[inline(always)]
 fn limit<I: Isa>(
     step: &Stepping,
-    element: &ElementLanes,
+    element: &ElementState,
     at: usize,
     softness: Softness,
     free_speed: Wide<I>,
 ) -> Wide<I> {
     let (isa, timing) = (free_speed.isa(), &step.timing);
     let (value, response) = (isa.load(&element.error[0], at), isa.load(&element.mass[0], at));
-    let (low, high) = (isa.load(&element.range[0], at), isa.load(&element.range[1], at));
-    let (soft, locked, mass) = (isa.load(&element.mode, at).is_positive(), low.ge(high), response.recip_or_zero());
+    let (low, high) = (isa.load(&element.given.range[0], at), isa.load(&element.given.range[1], at));
+    let (soft, locked, mass) =
+        (isa.load(&element.given.mode, at).is_positive(), low.ge(high), response.recip_or_zero());
     let soft = soft & response.is_positive();
     let (mut gain, mut rate) = (mass * softness.scale, isa.splat(softness.rate));
     if soft.any() {
-        let stiffness = isa.load(&element.stiffness, at);
-        let drag = isa.load(&element.damping, at) + stiffness * timing.substep;
+        let stiffness = isa.load(&element.given.stiffness, at);
+        let drag = isa.load(&element.given.damping, at) + stiffness * timing.substep;
         gain = soft.select(drag / (drag * response + timing.inverse_substep), gain);
         rate = soft.select(stiffness * drag.recip_or_zero(), rate);
     }
@@ -124,20 +136,21 @@ fn limit<I: Isa>(
 
 /// The whole impulse of a drive. It is taken at the end of the substep, so any stiffness is stable.
 #[inline(always)]
-fn drive<I: Isa>(step: &Stepping, element: &ElementLanes, at: usize, free_speed: Wide<I>) -> Wide<I> {
+fn drive<I: Isa>(step: &Stepping, element: &ElementState, at: usize, free_speed: Wide<I>) -> Wide<I> {
     let (isa, timing) = (free_speed.isa(), &step.timing);
     let (value, response) = (isa.load(&element.error[0], at), isa.load(&element.mass[0], at));
-    let WideVec3 { x: position_target, y: velocity_target, z: most_force } = WideVec3::load(isa, &element.aim, at);
-    let (stiffness, damping) = (isa.load(&element.stiffness, at), isa.load(&element.damping, at));
+    let WideVec3 { x: position_target, y: velocity_target, z: most_force } =
+        WideVec3::load(isa, &element.given.aim, at);
+    let (stiffness, damping) = (isa.load(&element.given.stiffness, at), isa.load(&element.given.damping, at));
     let (mass, drag) = (response.recip_or_zero(), damping + stiffness * timing.substep);
     let wanted_speed = (stiffness * (position_target - value) + damping * velocity_target) * drag.recip_or_zero();
-    let drag = isa.load(&element.mode, at).is_positive().select(drag * mass, drag).at_most(1e25);
+    let drag = isa.load(&element.given.mode, at).is_positive().select(drag * mass, drag).at_most(1e25);
     let impulse = drag / (drag * response + timing.inverse_substep) * (wanted_speed - free_speed);
 
     // What would only press on a hard limit is left out. A strong motor on a light part would press through it.
     let approach = 0.5 * timing.inverse_substep;
-    let fastest = ((isa.load(&element.range[1], at) - value) * approach).at_least(0.0);
-    let slowest = ((isa.load(&element.range[0], at) - value) * approach).at_most(0.0);
+    let fastest = ((isa.load(&element.given.range[1], at) - value) * approach).at_least(0.0);
+    let slowest = ((isa.load(&element.given.range[0], at) - value) * approach).at_most(0.0);
     let most = most_force * timing.substep;
     impulse
         .min(most.min(((fastest - free_speed) * mass).at_least(0.0)))

@@ -8,6 +8,7 @@ use drystone_geom::simd::Row;
 use glam::{DVec3, Quat, Vec3};
 
 use super::compile::{compile, hinge_axis, range_of};
+use super::element::Element;
 use super::spec::{JointFrame, JointSpec};
 use crate::graph::{self, Family, Link};
 use crate::ids::{IdPool, IdSet};
@@ -43,25 +44,6 @@ pub(crate) struct JointReadings {
     angle: f32,
     torque: Vec3,
     turns: f32,
-}
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C, align(32))]
-pub(crate) struct Element {
-    /// In the first frame.
-    pub axis: Vec3,
-    /// For a drive, that of the hard limits on its axis.
-    pub range: [f32; 2],
-    pub stiffness: f32,
-    pub damping: f32,
-    /// 1 for a soft limit, or a drive in acceleration mode.
-    pub mode: f32,
-    /// A drive's position target, velocity target and greatest force. For a tilt, the axis that tilts.
-    pub aim: Vec3,
-    /// A twist is taken within half a turn of this.
-    pub reference: f32,
-    pub next: u32,
-    pub unused: [u32; 3],
 }
 
 /// The lists of element kinds that have been seen.

@@ -1,0 +1,4 @@
+//! The families of constraints. Each is prepared, warm started, solved and stored once or more in a step.
+
+pub(crate) mod contact;
+pub(crate) mod joint;
