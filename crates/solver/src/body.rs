@@ -2,9 +2,10 @@
 
 use bytemuck::{Pod, Zeroable};
 use drystone_geom::math::{self, Bounded};
-use drystone_geom::simd::prefetch;
+use drystone_geom::simd::{Row, prefetch};
 use glam::{DVec3, Mat3, Quat, Vec3, Vec3Swizzles};
 
+use crate::graph::Family;
 use crate::ids::{IdPool, IdSet};
 use crate::state::{make_room, put};
 use crate::{State, flat_fields};
@@ -151,11 +152,14 @@ pub struct Bodies {
     pub(crate) traits: Vec<TraitRow>,
     pub(crate) places: Vec<Place>,
     pub(crate) nodes: Vec<Node>,
+    /// For a body of a mechanism, by how many times itself its load has raised each principal moment. It is empty in a
+    /// world that has had no mechanism.
+    pub(crate) added_inertias: Vec<Row>,
     pub(crate) awake: IdSet,
     slots: IdPool,
 }
 
-flat_fields!(Bodies: poses, velocities, inertias, forces, traits, places, nodes, awake, slots);
+flat_fields!(Bodies: poses, velocities, inertias, forces, traits, places, nodes, added_inertias, awake, slots);
 
 impl Default for Bodies {
     fn default() -> Self {
@@ -167,6 +171,7 @@ impl Default for Bodies {
             traits: vec![Zeroable::zeroed()],
             places: vec![Zeroable::zeroed()],
             nodes: vec![Zeroable::zeroed()],
+            added_inertias: Vec::new(),
             awake: IdSet::default(),
             slots: IdPool::default(),
         }
@@ -376,7 +381,10 @@ impl State {
         bodies.nodes[at].least_substeps = p.least_substeps;
         let (linear, angular) = bodies.velocity(slot);
         bodies.set_velocity(slot, linear, angular);
-        self.graph_changed();
+        if let Some(added) = bodies.added_inertias.get_mut(at) {
+            *added = Row::default();
+        }
+        if bodies.nodes[at].colours[Family::Joint as usize] != 0 { self.joints_changed() } else { self.graph_changed() }
     }
 
     /// The caller does the same to the body's constraints, and to all the dynamic bodies that they reach.

@@ -1,6 +1,6 @@
 //! Gives more substeps to the islands that carry heavy loads.
 //!
-//! A constraint is a spring whose stiffness follows the mass of its bodies and the square of the substep rate. So it
+//! A contact is a spring whose stiffness follows the mass of its bodies and the square of the substep rate. So it
 //! sags by its load, counted in those bodies' own weights, over that square. Unlike an error, a load does not go away
 //! when the substeps are raised, so the count does not hunt.
 
@@ -8,7 +8,7 @@ use drystone_geom::math::Bounded;
 
 use crate::body::{SMALL_BODY, STANDARD_GRAVITY};
 use crate::plan::{Island, Plan};
-use crate::{SolveSettings, State, WORLD};
+use crate::{SolveSettings, State};
 
 const MOST_SUBSTEPS: u32 = 64;
 /// Counts rise in steps of this, so that islands share batches.
@@ -30,8 +30,6 @@ const CRUSHING: f32 = 8.0;
 /// The load of an impact is the ratio of the masses times the square of this many seconds per metre times the speed,
 /// if it is to sink by no more than about a centimetre.
 const IMPACT: f32 = 2.0;
-/// Something new that hangs from the world starts with this many substeps for each constraint.
-const HANGING: u32 = 8;
 
 /// A body that loses a constraint of this many times its own weight is [`State::unloaded`].
 const FLINGING: f32 = 30.0;
@@ -55,20 +53,8 @@ impl State {
         }
     }
 
-    pub(crate) fn foresee_joint(&mut self, [a, b]: [u32; 2]) {
-        match (self.bodies.is_dynamic(a), self.bodies.is_dynamic(b)) {
-            (true, true) => self.foresee_contact([a, b]),
-            (true, false) => self.newcomers.push([a, WORLD]),
-            (false, true) => self.newcomers.push([b, WORLD]),
-            (false, false) => {}
-        }
-    }
-
-    /// The substeps that a new constraint is likely to need in an island.
-    fn guess(&self, settings: &SolveSettings, [light, heavy]: [u32; 2], island: &Island) -> u32 {
-        if heavy == WORLD {
-            return HANGING.saturating_mul(island.constraints.saturating_sub(1));
-        }
+    /// The substeps that a new contact is likely to need.
+    fn guess(&self, settings: &SolveSettings, [light, heavy]: [u32; 2]) -> u32 {
         // A light body that nothing else holds is only pushed away.
         if self.bodies.nodes[light as usize].colours.iter().map(|used| used.count_ones()).sum::<u32>() < 2 {
             return 0;
@@ -124,7 +110,7 @@ pub(crate) struct Booster {
 }
 
 impl Booster {
-    /// Measuring a load takes a step, in which a heavy body would already sink in. So islands with new constraints
+    /// Measuring a load takes a step, in which a heavy body would already sink in. So islands with new contacts
     /// that look like trouble get substeps at once, from what is left of the budget.
     pub fn foresee(&mut self, state: &mut State, settings: &SolveSettings, plan: &mut Plan) {
         if state.newcomers.is_empty() {
@@ -144,7 +130,7 @@ impl Booster {
             }
             let index = plan.island_of(ends[0]);
             let island = &mut plan.islands[index];
-            let boost = state.guess(settings, ends, island).min(most_substeps(settings, island.constraints));
+            let boost = state.guess(settings, ends).min(most_substeps(settings, island.constraints));
             let added = cost(island, boost).saturating_sub(cost(island, granted(island)));
             if boost > island.substeps && added <= budget {
                 budget -= added;

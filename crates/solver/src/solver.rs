@@ -93,6 +93,9 @@ impl Solver {
 
     fn run_batches(&mut self, settings: &SolveSettings, crew: Crew) {
         let Self { state, plan, workspaces, whole, .. } = self;
+        if plan.has_mechanisms() {
+            state.bodies.added_inertias.resize(state.bodies.nodes.len(), Default::default());
+        }
         let (threads, is_shared) = (crew.size(), |batch: &Batch| batch.regions.len() > 1);
         workspaces.resize_with(workspaces.len().max(threads), Mutex::default);
         whole.clear();

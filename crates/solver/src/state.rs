@@ -99,7 +99,7 @@ pub struct State {
     pub(crate) joints: Joints,
     /// Goes up with each change to the graph of awake bodies and constraints.
     pub(crate) revision: u32,
-    /// The ends of new constraints that may be about to carry a heavy load, the lighter first.
+    /// The ends of new contacts that may be about to carry a heavy load, the lighter first.
     pub(crate) newcomers: Vec<[u32; 2]>,
     /// The slots that have lost a constraint with a heavy load. The forces that balanced it would now fling them, so
     /// the caller has their other constraints forget those before the next step.

@@ -20,6 +20,15 @@ pub(crate) fn flush_tiny<I: Isa>(value: Wide<I>) -> Wide<I> {
     value.abs().gt(value.constant(1e-15)).keep(value)
 }
 
+/// Two unit vectors with `first × second = normal`.
+#[inline(always)]
+pub(crate) fn perpendiculars<I: Isa>(WideVec3 { x, y, z }: WideVec3<I>) -> [WideVec3<I>; 2] {
+    let sign = (-z).is_positive().select(z.constant(-1.0), z.constant(1.0));
+    let a = -1.0 / (sign + z);
+    let b = x * y * a;
+    [WideVec3::new(1.0 + sign * x * x * a, sign * b, -sign * x), WideVec3::new(b, sign + y * y * a, -y)]
+}
+
 /// The inverse of a symmetric response as 11, 12 and 22. Directions that cannot move get no impulse.
 #[inline(always)]
 pub(crate) fn inverse_2x2<I: Isa>(k11: Wide<I>, k12: Wide<I>, k22: Wide<I>) -> [Wide<I>; 3] {

@@ -6,13 +6,12 @@ use drystone_geom::simd::{BLOCK, Isa, Lanes, Mask, Row, Wide, WideQuat, WideSym3
 use glam::{Quat, Vec3};
 
 use super::algebra::{flush_tiny, free_axes};
-use super::rows::{Motion, Stepping};
+use super::inertia::{Inertia, rotate_steadily};
+use super::rows::{Motion, Stepping, displacement_columns};
 use crate::body::{PoseRow, wrap};
 
 /// Stands in for "no cap", and has a finite square.
 const ENDLESS_SPEED: f32 = 1e12;
-/// Principal moments that differ by less than this part count as equal, and cause no wobble.
-const EVEN_INERTIA: f32 = 1e-4;
 
 /// Sixteen bodies during a step.
 #[derive(Clone, Copy, Zeroable)]
@@ -22,12 +21,9 @@ pub(super) struct BodyBlock {
     turn: [Lanes; 4],
     /// Linear and angular.
     speed_caps: [Lanes; 2],
-    /// The principal axes in the world, at the start of the step.
-    axes: [Lanes; 4],
-    /// The coefficients of Euler's equations.
-    wobble: [Lanes; 3],
+    /// Without the share that damping takes.
+    inverse_masses: Lanes,
     /// Each is a bit for each lane.
-    wobbling: u32,
     damped: u32,
     pushed: u32,
     pub locked: u32,
@@ -38,7 +34,7 @@ pub(super) struct BodyBlock {
 
 /// The vector, shortened to the cap if it is longer, and where that was so.
 #[inline(always)]
-fn capped<I: Isa>(vector: WideVec3<I>, cap: Wide<I>) -> (WideVec3<I>, Mask<I>) {
+pub(crate) fn capped<I: Isa>(vector: WideVec3<I>, cap: Wide<I>) -> (WideVec3<I>, Mask<I>) {
     let squared = vector.dot(vector);
     let over = squared.gt(cap * cap);
     (if over.any() { WideVec3::select(over, vector * (cap / squared.sqrt()), vector) } else { vector }, over)
@@ -60,34 +56,29 @@ fn within<I: Isa>(vector: WideVec3<I>, bound: Wide<I>) -> WideVec3<I> {
     WideVec3::new(vector.x.max(-bound).min(bound), vector.y.max(-bound).min(bound), vector.z.max(-bound).min(bound))
 }
 
-#[inline(always)]
-fn outer<I: Isa>(v: WideVec3<I>, scale: Wide<I>) -> WideSym3<I> {
-    let scaled = v * scale;
-    WideSym3::new([scaled.x * v.x, scaled.y * v.y, scaled.z * v.z, scaled.x * v.y, scaled.x * v.z, scaled.y * v.z])
-}
-
-/// The inverse inertia of a body that is held from turning about the world axes that are not `free`.
-#[inline(always)]
-fn hold_axes<I: Isa>(mut inverse: WideSym3<I>, free: WideVec3<I>) -> WideSym3<I> {
-    let least = (inverse.xx + inverse.yy + inverse.zz) * 1e-6;
-    for (axis, free) in [(Vec3::X, free.x), (Vec3::Y, free.y), (Vec3::Z, free.z)] {
-        let axis = WideVec3::splat(free.isa(), axis);
-        let column = inverse * axis;
-        let pivot = column.dot(axis);
-        inverse = inverse + outer(column, (pivot.gt(least) & !free.is_positive()).keep(-1.0 / pivot));
+impl Stepping<'_> {
+    /// Linear and angular.
+    #[inline(always)]
+    pub fn speed_caps(&self) -> [f32; 2] {
+        [self.settings.max_linear_speed.at_most(ENDLESS_SPEED), self.settings.max_angular_speed.at_most(ENDLESS_SPEED)]
     }
-    let (i, f) = (inverse, free);
-    WideSym3::new([i.xx * f.x, i.yy * f.y, i.zz * f.z, i.xy * f.x * f.y, i.xz * f.x * f.z, i.yz * f.y * f.z])
+
+    /// What a torque adds to the angular velocity in a substep.
+    #[inline(always)]
+    pub fn spin_gain<I: Isa>(&self, inverse_inertia: WideSym3<I>, torque: WideVec3<I>) -> WideVec3<I> {
+        within(inverse_inertia * torque * self.timing.substep, torque.x.constant(2.0 * self.speed_caps()[1]))
+    }
 }
 
-/// `(I₂ − I₃) / I₁` and its kin, from the inverse moments. 0 for a body with an infinite moment.
+/// Over a substep, `v' = −d v + F / m` leaves `e⁻ˣ` of the velocity, with `x = d h`, and `(1 − e⁻ˣ) / x` of what any
+/// force adds. Returns both. The second scales the inverse mass, so that it also holds for the constraints' forces, and
+/// neither a terminal speed nor a weight depends on the step.
 #[inline(always)]
-fn euler_coefficients<I: Isa>(inverse: WideVec3<I>, allowed: Mask<I>) -> WideVec3<I> {
-    let moment = WideVec3::new(1.0 / inverse.x, 1.0 / inverse.y, 1.0 / inverse.z);
-    let raw = WideVec3::new(moment.y - moment.z, moment.z - moment.x, moment.x - moment.y).scaled_by(inverse);
-    let finite = inverse.x.min(inverse.y).min(inverse.z).gt(inverse.x.constant(1e-30));
-    let uneven = raw.dot(raw).gt(inverse.x.constant(EVEN_INERTIA * EVEN_INERTIA));
-    WideVec3::select(allowed & finite & uneven, within(raw, inverse.x.constant(1.0)), WideVec3::zero(inverse.x.isa()))
+fn damping_factors<I: Isa>(damping: Wide<I>, substep: f32) -> [Wide<I>; 2] {
+    let x = (damping * substep).at_most(1e6);
+    let series = 1.0 + x * (0.5 + x * (1.0 / 6.0));
+    let kept = 1.0 / (1.0 + x * series);
+    [kept, kept * series]
 }
 
 /// The inverse moments to keep for a step in which a body turns by `turn`, in its principal axes. Spin about where a
@@ -114,7 +105,7 @@ fn excess<I: Isa>(own: Wide<I>, other: Wide<I>) -> Wide<I> {
 #[inline(always)]
 pub(super) fn begin<I: Isa>(isa: I, step: &Stepping, first_block: usize, blocks: &mut [BodyBlock]) {
     let (store, substep, zero, one) = (&step.store, step.timing.substep, isa.splat(0.0), isa.splat(1.0));
-    let caps = [step.settings.max_linear_speed, step.settings.max_angular_speed].map(|cap| cap.at_most(ENDLESS_SPEED));
+    let caps = step.speed_caps();
     for (index, block) in blocks.iter_mut().enumerate() {
         let first = (first_block + index) * BLOCK;
         for lane in 0..BLOCK {
@@ -124,8 +115,7 @@ pub(super) fn begin<I: Isa>(isa: I, step: &Stepping, first_block: usize, blocks:
         }
         (block.shift, block.turn) = (Zeroable::zeroed(), Zeroable::zeroed());
         block.turn[3] = Lanes([1.0; BLOCK]);
-        (block.wobbling, block.damped, block.pushed, block.locked, block.capped, block.not_finite) = (0, 0, 0, 0, 0, 0);
-        block.uneven = 0;
+        (block.uneven, block.damped, block.pushed, block.locked, block.capped, block.not_finite) = (0, 0, 0, 0, 0, 0);
         for at in (0..BLOCK).step_by(I::LANES) {
             let (row, all_slots) = (first + at, block.slots);
             let slots = &all_slots[I::start(at)..];
@@ -135,51 +125,50 @@ pub(super) fn begin<I: Isa>(isa: I, step: &Stepping, first_block: usize, blocks:
                 let cap = dynamic.is_positive().select(isa.splat(caps[k]), isa.splat(ENDLESS_SPEED));
                 cap.store(&mut block.speed_caps[k], at);
             }
-            let columns = store.velocities.gather(isa, &all_slots, at);
+            let damped = (linear_damping + angular_damping).is_positive();
+            block.damped |= damped.bits() << at;
+            let ([mut v, mut linear_share], [mut w, mut angular_share]) = ([one; 2], [one; 2]);
+            if damped.any() {
+                [v, linear_share] = damping_factors(linear_damping, substep);
+                [w, angular_share] = damping_factors(angular_damping, substep);
+            }
+            if damped.any() || I::LANES < BLOCK {
+                step.dampings.scatter_run(row, [v, v, v, one, w, w, w, one]);
+            }
+
+            let mut columns = store.velocities.gather(isa, &all_slots, at);
+            columns[3].store(&mut block.inverse_masses, at);
+            columns[3] = columns[3] * linear_share;
             let motion = block.cap(isa, at, Motion::from_columns(columns, false));
             step.velocities.scatter_run(row, motion.columns());
             step.baselines.scatter_run(row, motion.columns());
             block.locked |= columns[7].is_positive().bits() << at;
 
             let pose = step.poses.gather_run(isa, row);
-            let [ix, iy, iz, angular_locks, px, py, pz, pw] = isa.gather(|lane| &store.inertias[slots[lane] as usize]);
-            let axes = WideQuat::new(pose[4], pose[5], pose[6], pose[7]) * WideQuat::new(px, py, pz, pw);
-            let ([x, y, z], moments) = (axes.axes(), WideVec3::new(ix, iy, iz));
-            let (uneven, turn) = (!(ix.equals(iy) & ix.equals(iz)), motion.angular * step.settings.time_step);
-            let WideVec3 { x: ix, y: iy, z: iz } = if uneven.any() {
-                turning_inverse(moments, WideVec3::new(turn.dot(x), turn.dot(y), turn.dot(z)))
-            } else {
-                moments
-            };
-            // Counted from the first moment, equal ones give an exact multiple of the identity.
-            let rest = outer(y, iy - ix) + outer(z, iz - ix);
-            let mut inverse = WideSym3 { xx: rest.xx + ix, yy: rest.yy + ix, zz: rest.zz + ix, ..rest };
-            block.uneven |= (uneven | angular_locks.is_positive()).bits() << at;
-            if angular_locks.is_positive().any() {
-                inverse = hold_axes(inverse, free_axes(angular_locks));
+            let mut inertia = Inertia::from_columns(isa.gather(|lane| &store.inertias[slots[lane] as usize]));
+            inertia.axes = WideQuat::new(pose[4], pose[5], pose[6], pose[7]) * inertia.axes;
+            inertia.inverse = inertia.inverse * angular_share;
+            step.moments.scatter_run(row, inertia.columns());
+            let WideVec3 { x, y, z } = inertia.inverse;
+            let uneven = !(x.equals(y) & x.equals(z));
+            if uneven.any() {
+                let turn = inertia.axes.conjugate().rotate(motion.angular * step.settings.time_step);
+                inertia.inverse = turning_inverse(inertia.inverse, turn);
             }
+            block.uneven |= (uneven | inertia.locks.is_positive()).bits() << at;
+            let inverse = inertia.inverse_in_world();
             let WideSym3 { xx, yy, zz, xy, xz, yz } = inverse;
             step.inertias.scatter_run(row, [xx, yy, zz, xy, xz, yz, load_scale, size]);
-            let wobble = euler_coefficients(moments, !angular_locks.is_positive());
-            block.wobbling |= wobble.dot(wobble).is_positive().bits() << at;
-            wobble.store(&mut block.wobble, at);
-            axes.store(&mut block.axes, at);
 
             let [fx, fy, fz, gravity_scale, tx, ty, tz, _] = store.forces.gather(isa, &all_slots, at);
             let (force, torque) = (WideVec3::new(fx, fy, fz), WideVec3::new(tx, ty, tz));
             block.pushed |=
                 (fx.abs() + fy.abs() + fz.abs() + tx.abs() + ty.abs() + tz.abs()).is_positive().bits() << at;
-            let acceleration = force * columns[3] + WideVec3::splat(isa, step.settings.gravity) * gravity_scale;
+            let acceleration =
+                force * columns[3] + WideVec3::splat(isa, step.settings.gravity) * (gravity_scale * linear_share);
             let v = within(acceleration * substep, isa.splat(2.0 * caps[0])).scaled_by(free_axes(columns[7]));
-            let w = within(inverse * torque * substep, isa.splat(2.0 * caps[1]));
+            let w = step.spin_gain(inverse, torque);
             step.gains.scatter_run(row, [v.x, v.y, v.z, zero, w.x, w.y, w.z, zero]);
-
-            let damped = (linear_damping + angular_damping).is_positive();
-            block.damped |= damped.bits() << at;
-            if damped.any() || I::LANES < BLOCK {
-                let (v, w) = (1.0 / (linear_damping * substep + 1.0), 1.0 / (angular_damping * substep + 1.0));
-                step.dampings.scatter_run(row, [v, v, v, one, w, w, w, one]);
-            }
         }
     }
 }
@@ -201,21 +190,6 @@ pub(super) fn accelerate<I: Isa>(isa: I, step: &Stepping, first_block: usize, bl
     }
 }
 
-/// How a free body's angular velocity changes in a substep, by the implicit midpoint rule in its principal axes,
-/// which keeps both its energy and the size of its momentum.
-#[inline(always)]
-fn wobble<I: Isa>(axes: WideQuat<I>, coefficients: WideVec3<I>, angular: WideVec3<I>, substep: f32) -> WideVec3<I> {
-    let start = axes.conjugate().rotate(angular);
-    // The iteration settles only for less than a radian or so in a substep. Faster bodies wobble more slowly.
-    let rates = coefficients * (0.5 * substep / (start.length() * substep).at_least(1.0));
-    let mut half = WideVec3::zero(angular.x.isa());
-    for _ in 0..3 {
-        let w = start + half;
-        half = WideVec3::new(w.y * w.z, w.z * w.x, w.x * w.y).scaled_by(rates);
-    }
-    axes.rotate(half + half)
-}
-
 /// Moves the bodies by their velocities for a substep.
 #[inline(always)]
 pub(super) fn advance<I: Isa>(isa: I, step: &Stepping, first_block: usize, blocks: &mut [BodyBlock]) {
@@ -226,26 +200,23 @@ pub(super) fn advance<I: Isa>(isa: I, step: &Stepping, first_block: usize, block
             let mut uncapped = Motion::from_columns(step.velocities.gather_run(isa, row), false);
             let motion = block.cap(isa, at, uncapped);
             let shift = WideVec3::load(isa, &block.shift, at) + motion.linear * substep;
-            // The vector part must be the tangent of the half angle, or fast wheels would lag.
-            let half = motion.angular * (0.5 * substep);
-            let squared = half.dot(half).at_most(4.0);
-            let tangent = 1.0 + squared * (1.0 / 3.0 + squared * (2.0 / 15.0 + squared * (17.0 / 315.0)));
-            let turn = (WideQuat { xyz: half * tangent, w: isa.splat(1.0) } * WideQuat::load(isa, &block.turn, at))
-                .normalized();
-            shift.store(&mut block.shift, at);
-            turn.store(&mut block.turn, at);
-            let columns = [shift.x, shift.y, shift.z, isa.splat(0.0), turn.xyz.x, turn.xyz.y, turn.xyz.z, turn.w];
-            step.displacements.scatter_run(row, columns);
-
-            if block.wobbling >> at & ((1 << I::LANES) - 1) != 0 {
-                let axes = turn * WideQuat::load(isa, &block.axes, at);
-                let change = wobble(axes, WideVec3::load(isa, &block.wobble, at), motion.angular, substep);
+            let mut turn = WideQuat::load(isa, &block.turn, at);
+            // A mechanism may make an even inertia uneven.
+            if step.mechanisms || block.uneven >> at & ((1 << I::LANES) - 1) != 0 {
+                let angular;
+                let inertia = Inertia::from_columns(step.moments.gather_run(isa, row));
+                (turn, angular) = inertia.rotate_freely(turn, motion.angular, substep);
                 let mut baseline = Motion::from_columns(step.baselines.gather_run(isa, row), false);
-                uncapped.angular += change;
-                baseline.angular += change;
+                uncapped.angular += angular - motion.angular;
+                baseline.angular += angular - motion.angular;
                 step.velocities.scatter_run(row, uncapped.columns());
                 step.baselines.scatter_run(row, baseline.columns());
+            } else {
+                turn = rotate_steadily(turn, motion.angular, substep);
             }
+            shift.store(&mut block.shift, at);
+            turn.store(&mut block.turn, at);
+            step.displacements.scatter_run(row, displacement_columns(shift, turn));
         }
     }
 }
@@ -277,6 +248,7 @@ pub(super) fn finish<I: Isa>(isa: I, step: &Stepping, first_block: usize, blocks
             for k in [0, 1, 2, 4, 5, 6] {
                 columns[k] = finite.keep(flush_tiny(columns[k]));
             }
+            columns[3] = isa.load(&block.inverse_masses, at);
             store.velocities.scatter_used(&block.slots, at, columns);
             let WideVec3 { x, y, z } = rotation.xyz;
             let mut results = [Row([0.0; 8]); BLOCK];

@@ -11,6 +11,7 @@ use super::timing::Timing;
 use crate::body::Place;
 use crate::constraint::contact::Contact;
 use crate::constraint::joint::{Element, Joint, Layouts};
+use crate::ids::set_bits;
 use crate::{SolveSettings, State};
 
 /// For each lane of a block, its first and second body's row in the batch.
@@ -62,7 +63,7 @@ impl<I: Isa> Motion<I> {
     }
 
     #[inline(always)]
-    pub(super) fn columns(self) -> [Wide<I>; 8] {
+    pub fn columns(self) -> [Wide<I>; 8] {
         let (v, w) = (self.linear, self.angular);
         [v.x, v.y, v.z, self.inverse_mass, w.x, w.y, w.z, self.locks]
     }
@@ -189,6 +190,27 @@ impl<'a> Rows<'a> {
         self.scatter(&ends[1], at, motions[1].columns());
     }
 
+    /// Adds to the own rows at both ends of the lanes whose bits are set. Lanes may share rows: the sums are made lane
+    /// by lane, so their order is the same at any width.
+    #[inline(always)]
+    pub fn add_in_order<I: Isa>(&self, ends: &Ends, at: usize, bits: u32, changes: [[WideVec3<I>; 2]; 2]) {
+        let (isa, mut rows) = (changes[0][0].x.isa(), [[Row::default(); BLOCK]; 2]);
+        for ([v, w], rows) in changes.into_iter().zip(&mut rows) {
+            isa.scatter(
+                [v.x, v.y, v.z, isa.splat(0.0), w.x, w.y, w.z, isa.splat(0.0)],
+                #[inline(always)]
+                |lane, row| rows[lane] = row,
+            );
+        }
+        for lane in set_bits(u64::from(bits >> at) & ((1 << I::LANES) - 1)) {
+            for side in 0..2 {
+                if let Some(cell) = self.own.get(ends[side][(at + lane) % BLOCK] as usize) {
+                    cell.set(Row((isa.row(cell.get()) + isa.row(rows[side][lane % I::LANES])).into()));
+                }
+            }
+        }
+    }
+
     /// Adds to the linear and angular velocities in own rows, or takes away. The sum is made on whole rows, which
     /// therefore need no gathering.
     #[inline(always)]
@@ -207,6 +229,11 @@ impl<'a> Rows<'a> {
     }
 }
 
+#[inline(always)]
+pub(crate) fn displacement_columns<I: Isa>(shift: WideVec3<I>, turn: WideQuat<I>) -> [Wide<I>; 8] {
+    [shift.x, shift.y, shift.z, shift.x.constant(0.0), turn.xyz.x, turn.xyz.y, turn.xyz.z, turn.w]
+}
+
 /// From two bodies' displacements: how far the second has shifted from the first, and how each has turned.
 #[inline(always)]
 pub(crate) fn displacements<I: Isa>([a, b]: [[Wide<I>; 8]; 2]) -> (WideVec3<I>, [WideQuat<I>; 2]) {
@@ -221,6 +248,7 @@ pub(crate) struct Store<'a> {
     pub velocities: Rows<'a>,
     pub forces: Rows<'a>,
     pub inertias: &'a [Row],
+    pub added_inertias: Rows<'a>,
     pub traits: &'a [Row],
     pub places: &'a [Cell<Place>],
     pub contacts: &'a [Contact],
@@ -241,6 +269,7 @@ impl<'a> Store<'a> {
             velocities: Rows::of(&mut bodies.velocities),
             forces: Rows::of(&mut bodies.forces),
             inertias: bytemuck::cast_slice(&bodies.inertias),
+            added_inertias: Rows::of(&mut bodies.added_inertias),
             traits: bytemuck::cast_slice(&bodies.traits),
             places: Cell::from_mut(&mut bodies.places[..]).as_slice_of_cells(),
             contacts: &contacts.records,
@@ -268,6 +297,8 @@ pub(crate) struct Stepping<'a> {
     pub locks: bool,
     /// Whether any body's inertia differs from axis to axis.
     pub uneven: bool,
+    /// Whether any joints are solved directly.
+    pub mechanisms: bool,
     /// Whether the blocks are too many to stay in the cache.
     pub streaming: bool,
     pub velocities: Rows<'a>,
@@ -284,6 +315,11 @@ pub(crate) struct Stepping<'a> {
     pub poses: Rows<'a>,
     /// The inverse inertia in world axes, the load scale and the size.
     pub inertias: Rows<'a>,
+    /// The [`Inertia`](super::Inertia), with its axes as at the start of the step.
+    pub moments: Rows<'a>,
+    /// For mechanisms' bodies: the displacements after one more substep, and the loads about their principal axes.
+    pub predictions: Rows<'a>,
+    pub loads: Rows<'a>,
 }
 
 impl Stepping<'_> {

@@ -11,6 +11,7 @@ use crate::constraint::contact::{self, BOUNCY, ContactBlock, ContactLanes, Lone,
 use crate::constraint::joint::iterative::{self as joint, JointBlock, JointLanes};
 use crate::crew::{Crew, Run};
 use crate::ids::set_bits;
+use crate::mechanism::{self, Mechanisms};
 use crate::plan::{Batch, Plan};
 use crate::{SolveSettings, load};
 
@@ -38,7 +39,10 @@ pub(crate) struct Findings {
 #[derive(Default)]
 #[repr(align(128))]
 pub(crate) struct Workspace {
-    rows: [Vec<Row>; 7],
+    rows: [Vec<Row>; 8],
+    /// Only as long as the batches with mechanisms need.
+    mechanism_rows: [Vec<Row>; 2],
+    mechanisms: mechanism::Memory,
     bodies: Vec<BodyBlock>,
     several: Vec<ContactBlock<Several>>,
     lone: Vec<ContactBlock<Lone>>,
@@ -47,29 +51,30 @@ pub(crate) struct Workspace {
 }
 
 /// Each pass is a function of its own, compiled once for each instruction set.
-macro_rules! passes {
-    ($($name:ident $(<$patch:ident>)? = $kernel:path, $index:ty, $block:ty;)*) => {$(
+macro_rules! kernels {
+    ($($name:ident $(<$patch:ident>)? = $kernel:path, $given:ty, $changed:ty;)*) => {$(
         #[inline(never)]
-        fn $name $(<$patch: Patch>)? (step: &Stepping, index: $index, blocks: &mut [$block]) {
-            dispatch!(step.settings.cpu, isa => $kernel(isa, step, index, blocks));
+        fn $name $(<$patch: Patch>)? (step: &Stepping, given: $given, changed: $changed) {
+            dispatch!(step.settings.cpu, isa => $kernel(isa, step, given, changed));
         }
     )*};
 }
+pub(crate) use kernels;
 
-passes! {
-    begin_bodies = integrate::begin, usize, BodyBlock;
-    accelerate_bodies = integrate::accelerate, usize, BodyBlock;
-    advance_bodies = integrate::advance, usize, BodyBlock;
-    finish_bodies = integrate::finish, usize, BodyBlock;
-    prepare_contacts<P> = contact::prepare, &[ContactLanes], ContactBlock<P>;
-    push_contacts<P> = contact::push, &[ContactLanes], ContactBlock<P>;
-    relax_contacts<P> = contact::relax, &[ContactLanes], ContactBlock<P>;
-    bounce_contacts<P> = contact::bounce, &[ContactLanes], ContactBlock<P>;
-    store_contacts<P> = contact::store, &[ContactLanes], ContactBlock<P>;
-    load_joints = joint::load, &[JointLanes], JointBlock;
-    measure_joints = joint::measure, &[JointLanes], JointBlock;
-    solve_joints = joint::solve, (&[JointLanes], bool), JointBlock;
-    store_joints = joint::store, &[JointLanes], JointBlock;
+kernels! {
+    begin_bodies = integrate::begin, usize, &mut [BodyBlock];
+    accelerate_bodies = integrate::accelerate, usize, &mut [BodyBlock];
+    advance_bodies = integrate::advance, usize, &mut [BodyBlock];
+    finish_bodies = integrate::finish, usize, &mut [BodyBlock];
+    prepare_contacts<P> = contact::prepare, &[ContactLanes], &mut [ContactBlock<P>];
+    push_contacts<P> = contact::push, &[ContactLanes], &mut [ContactBlock<P>];
+    relax_contacts<P> = contact::relax, &[ContactLanes], &mut [ContactBlock<P>];
+    bounce_contacts<P> = contact::bounce, &[ContactLanes], &mut [ContactBlock<P>];
+    store_contacts<P> = contact::store, &[ContactLanes], &mut [ContactBlock<P>];
+    load_joints = joint::load, &[JointLanes], &mut [JointBlock];
+    measure_joints = joint::measure, &[JointLanes], &mut [JointBlock];
+    solve_joints = joint::solve, (&[JointLanes], bool), &mut [JointBlock];
+    store_joints = joint::store, &[JointLanes], &mut [JointBlock];
 }
 
 type Pass<Lanes, Block> = fn(&Stepping, &[Lanes], &mut [Block]);
@@ -87,7 +92,7 @@ fn share_bodies(step: &Stepping, crew: Crew, blocks: &mut [BodyBlock], pass: fn(
     crew.share(tasks, (blocks, &mut [(); 0]), move |_, (first, run), _| pass(step, first, run));
 }
 
-fn grow<T>(items: &mut Vec<T>, len: usize, new: impl FnMut() -> T) {
+pub(crate) fn grow<T>(items: &mut Vec<T>, len: usize, new: impl FnMut() -> T) {
     if items.len() < len {
         // Blocks are large, so they grow by a sixteenth and not the usual double.
         if items.capacity() < len {
@@ -102,6 +107,9 @@ impl Workspace {
     pub fn fit(&mut self, batch: &Batch) {
         let body_blocks = batch.rows().div_ceil(BLOCK);
         self.rows.iter_mut().for_each(|rows| grow(rows, body_blocks * BLOCK, Row::default));
+        if batch.layout.is_some() {
+            self.mechanism_rows.iter_mut().for_each(|rows| grow(rows, batch.rows(), Row::default));
+        }
         grow(&mut self.bodies, body_blocks, Zeroable::zeroed);
         grow(&mut self.several, batch.contact_blocks.len() - batch.lone_blocks, Zeroable::zeroed);
         grow(&mut self.lone, batch.lone_blocks, Zeroable::zeroed);
@@ -110,8 +118,14 @@ impl Workspace {
 
     /// Takes a batch that it has been fitted to through one step.
     pub fn run(&mut self, store: Store, settings: &SolveSettings, plan: &Plan, batch: &Batch, crew: Crew) {
-        let [velocities, baselines, gains, dampings, displacements, poses, inertias] =
+        let [velocities, baselines, gains, dampings, displacements, poses, inertias, moments] =
             self.rows.each_mut().map(|rows| Rows::new(rows, batch.bodies.len()));
+        let layout = batch.layout.map(|index| &plan.layouts[index]);
+        let [predictions, loads] = &mut self.mechanism_rows;
+        let (predictions, loads) = match layout {
+            Some(_) => (Rows::new(predictions, batch.rows()), Rows::new(loads, batch.bodies.len())),
+            None => (Rows::new(predictions, 0), Rows::new(loads, 0)),
+        };
         let easy_load = if load::can_boost(settings, batch.fewest_constraints) {
             load::NOTABLE * load::easy_load(settings)
         } else {
@@ -124,6 +138,7 @@ impl Workspace {
             slots: [&plan.slots[batch.bodies.clone()], &plan.guests[batch.guests.clone()]],
             locks: false,
             uneven: false,
+            mechanisms: layout.is_some(),
             streaming: batch.weight > CACHED_WEIGHT,
             velocities,
             baselines,
@@ -132,6 +147,9 @@ impl Workspace {
             displacements,
             poses,
             inertias,
+            moments,
+            predictions,
+            loads,
         };
         let bodies = &mut self.bodies[..batch.rows().div_ceil(BLOCK)];
         let contact_stages = &plan.contact_stages[batch.contact_stages.clone()];
@@ -168,9 +186,12 @@ impl Workspace {
             measure_joints(step, lanes, blocks);
         });
         each_contact(prepare_contacts, prepare_contacts);
+        let mut mechanisms =
+            layout.map(|layout| Mechanisms::prepare(step, layout, &plan.mechanisms.topologies, &mut self.mechanisms));
         for _ in 0..batch.substeps {
             each_body(accelerate_bodies);
             each_joint(|step, lanes, blocks| solve_joints(step, (lanes, true), blocks));
+            mechanisms.iter_mut().for_each(Mechanisms::solve);
             each_contact(push_contacts, push_contacts);
             each_body(advance_bodies);
             each_joint(|step, lanes, blocks| {
@@ -179,13 +200,20 @@ impl Workspace {
                     solve_joints(step, (lanes, false), blocks);
                 }
             });
+            mechanisms.iter_mut().for_each(Mechanisms::relax);
             each_contact(relax_contacts, relax_contacts);
         }
+        mechanisms.iter_mut().for_each(Mechanisms::bounce);
         if contact_lanes.iter().any(|lanes| lanes.flags & BOUNCY != 0) {
             each_contact(bounce_contacts, bounce_contacts);
         }
         each_joint(store_joints);
         each_contact(store_contacts, store_contacts);
+        if let Some((mechanisms, layout)) = mechanisms.zip(layout) {
+            let contacts = mechanisms.store(&mut self.findings.broken_joints);
+            store_contacts(step, &layout.contacts, contacts);
+            self.findings.note_contacts(step, &layout.contacts, contacts);
+        }
         each_body(finish_bodies);
 
         self.findings.note_bodies(step, bodies);
@@ -194,7 +222,7 @@ impl Workspace {
             self.findings.note_contacts(step, lanes[0], &self.several[stage.stored_at[0]..]);
             self.findings.note_contacts(step, lanes[1], &self.lone[stage.stored_at[1]..]);
         }
-        self.findings.note_joints(step, joint_lanes, &self.joints);
+        self.findings.note_joints(joint_lanes, &self.joints);
     }
 }
 
@@ -220,12 +248,9 @@ impl Findings {
         }
     }
 
-    fn note_joints(&mut self, step: &Stepping, plan: &[JointLanes], blocks: &[JointBlock]) {
+    fn note_joints(&mut self, plan: &[JointLanes], blocks: &[JointBlock]) {
         for (lanes, block) in plan.iter().zip(blocks) {
             self.broken_joints.extend(used_lanes(block.broken, lanes.count).map(|lane| lanes.ids[lane]));
-            // Own rows come before guests, so the lower end is a dynamic body.
-            let own_slot = |lane: usize| step.slot(lanes.ends[0][lane].min(lanes.ends[1][lane]) as usize);
-            self.loads.extend(used_lanes(block.loaded, lanes.count).map(|lane| (own_slot(lane), block.load().0[lane])));
         }
     }
 

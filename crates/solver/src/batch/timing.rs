@@ -12,6 +12,8 @@ const BASE_SUBSTEP: f32 = 1.0 / 240.0;
 const CONTACT: (f32, f32) = (30.0, 10.0);
 const SUPPORT: (f32, f32) = (60.0, 5.0);
 const JOINT: (f32, f32) = (60.0, 2.0);
+/// In seconds. See [`Timing::correction_rate`].
+const SHORTEST_CORRECTION: f32 = 1e-4;
 /// Slower hits than this, in m/s, do not bounce, so that a bouncing body comes to rest.
 const BOUNCE_SPEED: f32 = 0.5;
 
@@ -44,6 +46,9 @@ pub(crate) struct Timing {
     pub substeps: u32,
     pub substep: f32,
     pub inverse_substep: f32,
+    /// The inverse substep, for turning errors of position into speeds. It is capped, or a very short step would make
+    /// great speeds of rounding.
+    pub correction_rate: f32,
     pub contact: Softness,
     pub support: Softness,
     pub joint: Softness,
@@ -65,6 +70,7 @@ impl Timing {
             substeps,
             substep,
             inverse_substep: 1.0 / substep,
+            correction_rate: 1.0 / substep.at_least(SHORTEST_CORRECTION),
             contact: spring(CONTACT, damper),
             support: spring(SUPPORT, damper),
             joint: spring(JOINT, damper * damper),

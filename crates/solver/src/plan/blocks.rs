@@ -2,10 +2,12 @@
 
 use drystone_geom::simd::BLOCK;
 
+use super::layouts::add_body;
 use super::{GUEST, Plan};
 use crate::batch::Ends;
 use crate::constraint::joint::iterative::JointLanes;
 use crate::graph::OVERFLOW;
+use crate::mechanism::layout::NONE;
 use crate::{State, WORLD};
 
 impl Plan {
@@ -68,7 +70,7 @@ impl Plan {
     /// Gives each batch its own rows for the bodies that it only reads. The world's is the first.
     pub(super) fn seat_guests(&mut self) {
         self.guests.clear();
-        for batch in &mut self.batches {
+        for (index, (batch, layout)) in self.batches.iter_mut().zip(&mut self.layouts).enumerate() {
             let first = self.guests.len();
             self.guests.push(WORLD);
             self.seats[WORLD as usize].row = 0;
@@ -83,14 +85,21 @@ impl Plan {
                     *end = batch.bodies.len() as u32 + *place;
                 }
             };
-            for lanes in self.contact_lanes[batch.contact_blocks.clone()].iter_mut().filter(|lanes| lanes.support) {
+            let contacts = self.contact_lanes[batch.contact_blocks.clone()].iter_mut().chain(&mut layout.contacts);
+            for lanes in contacts.filter(|lanes| lanes.support) {
                 seat(&mut lanes.ends[0]);
                 lanes.grounded = lanes.ends[0] == [batch.bodies.len() as u32; BLOCK];
             }
             for lanes in &mut self.joint_lanes[batch.joint_blocks.clone()] {
                 (0..2).for_each(|side| seat(&mut lanes.ends[side]));
             }
+            layout.rows.iter_mut().for_each(|lanes| (0..2).for_each(|side| seat(&mut lanes.ends[side])));
             batch.guests = first..self.guests.len();
+            if !layout.members.is_empty() {
+                batch.layout = Some(index);
+                let world = batch.bodies.len() as u32;
+                (world..batch.rows() as u32).for_each(|row| add_body(layout, [row, world], NONE));
+            }
         }
     }
 }

@@ -49,7 +49,7 @@ impl Plan {
         for (_, link) in &self.awake_contacts {
             count(link.bodies, link.support != 0, 0);
         }
-        for &id in &self.awake_joints {
+        for &id in self.awake_joints.iter().chain(&self.mechanisms.joints) {
             let link = &state.joints.links[id as usize];
             let [a, b] = link.bodies;
             let ends = if bodies.is_dynamic(b) { [a, b] } else { [b, a] };

@@ -6,6 +6,8 @@
 mod blocks;
 mod contacts;
 mod islands;
+mod layouts;
+mod mechanisms;
 mod regions;
 
 use std::ops::Range;
@@ -13,6 +15,7 @@ use std::ops::Range;
 use crate::constraint::contact::ContactLanes;
 use crate::constraint::joint::iterative::JointLanes;
 use crate::graph::Link;
+use crate::mechanism::layout::Layout;
 use crate::{SolveSettings, State, make_room};
 
 /// Marks an end that holds the slot of a body that is not dynamic, until that is given a row.
@@ -56,6 +59,8 @@ pub(crate) struct Batch {
     pub lone_blocks: usize,
     pub joint_stages: Range<usize>,
     pub joint_blocks: Range<usize>,
+    /// In [`Plan::layouts`], if it has mechanisms.
+    pub layout: Option<usize>,
 }
 
 impl Batch {
@@ -104,11 +109,17 @@ pub(crate) struct Plan {
     /// Blocks that share no dynamic body, counted from the batch's first.
     pub joint_stages: Vec<Range<usize>>,
     pub joint_lanes: Vec<JointLanes>,
+    pub mechanisms: mechanisms::Mechanisms,
+    /// By batch.
+    pub layouts: Vec<Layout>,
 
     seats: Vec<Seat>,
     awake_bodies: Vec<u32>,
     awake_contacts: Vec<(u32, Link)>,
-    /// By colour, layout and id, as of `joints_sorted_for`.
+    /// Those that touch a mechanism, once the islands have been found.
+    coupled_contacts: Vec<(u32, Link)>,
+    layout_scratch: layouts::Scratch,
+    /// Those that iterate, by colour, layout and id, as of `joints_sorted_for`.
     awake_joints: Vec<u32>,
     joints_sorted_for: Option<u32>,
     joints_by_batch: Vec<u32>,
@@ -133,11 +144,17 @@ impl Plan {
             self.find_islands(state, settings);
             self.form_batches(state, settings.substeps);
             self.cut_into_regions(state, threads);
+            self.set_coupled_contacts_aside();
             self.pack_contacts();
             self.pack_joints(state);
+            self.lay_out_mechanisms(state);
             self.seat_guests();
             assert!(!drystone_geom::DEBUG_CHECKS || self.validate());
         }
+    }
+
+    pub fn has_mechanisms(&self) -> bool {
+        !self.mechanisms.list.is_empty()
     }
 
     /// The island of an awake dynamic body.
@@ -153,6 +170,7 @@ impl Plan {
         let joints = &state.joints;
         if self.joints_sorted_for.replace(joints.revision) != self.joints_sorted_for {
             joints.awake.list_into(&mut self.awake_joints);
+            self.mechanisms.find(state, &mut self.awake_joints);
             self.awake_joints.sort_unstable_by_key(|&id| (joints.links[id as usize].colour, joints.layout_of(id), id));
         }
     }

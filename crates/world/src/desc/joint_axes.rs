@@ -80,7 +80,7 @@ pub enum DriveMode {
     Acceleration,
 }
 
-/// A motor or spring on one axis of a joint. It gives
+/// A motor or spring on one axis of a joint, or on its length. It gives
 /// `stiffness × (position_target − position) + damping × (velocity_target − velocity)`, and is stable at any gain.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -89,6 +89,8 @@ pub struct Drive {
     pub axis: u8,
     /// Whether it turns about the axis, and does not push along it.
     pub angular: bool,
+    /// Whether it acts on the distance between the frames' origins, in place of an axis.
+    pub distance: bool,
     /// What the gains produce.
     pub mode: DriveMode,
     /// In metres or radians.
@@ -109,6 +111,7 @@ impl Drive {
         Self {
             axis,
             angular: false,
+            distance: false,
             mode: DriveMode::Force,
             position_target: 0.0,
             velocity_target: 0.0,
@@ -123,6 +126,12 @@ impl Drive {
         Self { angular: true, ..Self::linear(axis) }
     }
 
+    /// A drive on the distance between the frames' origins, with its targets and gains at 0: a winch or a hydraulic
+    /// cylinder. On a [rope](crate::JointDesc::rope) it only pulls.
+    pub fn distance() -> Self {
+        Self { distance: true, ..Self::linear(0) }
+    }
+
     builders! {
         mode: DriveMode,
         position_target: f32,
@@ -135,6 +144,9 @@ impl Drive {
     /// Checks every value.
     pub fn validate(&self) -> Result<(), Error> {
         check_axis("axis", self.axis)?;
+        if self.distance && (self.angular || self.axis != 0) {
+            return Err(Error::invalid("distance", "a drive on the distance has no axis and is not angular"));
+        }
         check::number("positionTarget", self.position_target)?;
         check::number("velocityTarget", self.velocity_target)?;
         check::gain("stiffness", self.stiffness)?;

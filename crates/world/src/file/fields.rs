@@ -252,6 +252,7 @@ impl Record for Limit {
 record!(Drive, "a drive", {
     "axis" => axis,
     "angular" => angular,
+    "distance" => distance,
     "mode" => mode,
     "positionTarget" => position_target,
     "velocityTarget" => velocity_target,
@@ -266,7 +267,7 @@ impl Record for Drive {
     }
 
     fn needs(&self, field: &str) -> bool {
-        field == "axis"
+        field == "axis" && !self.distance
     }
 }
 

@@ -37,9 +37,20 @@ fn limit_spec(limit: &Limit) -> LimitSpec {
 }
 
 fn drive_spec(drive: &Drive) -> DriveSpec {
-    let &Drive { axis, angular, mode, position_target, velocity_target, stiffness, damping, maximum_force } = drive;
+    let &Drive { axis, angular, distance, mode, position_target, velocity_target, stiffness, damping, maximum_force } =
+        drive;
     let acceleration = mode == DriveMode::Acceleration;
-    DriveSpec { axis, angular, acceleration, position_target, velocity_target, stiffness, damping, maximum_force }
+    DriveSpec {
+        axis,
+        angular,
+        distance,
+        acceleration,
+        position_target,
+        velocity_target,
+        stiffness,
+        damping,
+        maximum_force,
+    }
 }
 
 impl State {

@@ -71,7 +71,6 @@ stored_fields! {
         blank first = Attachment::WORLD, second = Attachment::WORLD, hinge_angle = None
     }
     Limit { axes angular minimum maximum stiffness damping }
-    Drive { axis angular mode position_target velocity_target stiffness damping maximum_force }
     MassProperties { mass center inertia }
     Aabb { min max }
     WorldPose { position rotation }
@@ -86,4 +85,32 @@ stored_fields! {
     Character { body collider tuning wish momentum ground; labels velocity contacts }
     Ground { contact normal level }
     CharacterContact { body collider sub_shape triangle material point point_f64 normal }
+}
+
+/// A drive on a distance is stored as one on a fourth axis.
+impl Stored for Drive {
+    fn write(&self, out: &mut impl Sink) {
+        let &Self {
+            axis,
+            angular,
+            distance,
+            mode,
+            position_target,
+            velocity_target,
+            stiffness,
+            damping,
+            maximum_force,
+        } = self;
+        (if distance { 3 } else { axis }).write(out);
+        angular.write(out);
+        mode.write(out);
+        [position_target, velocity_target, stiffness, damping, maximum_force].write(out);
+    }
+
+    fn read(input: &mut Source<'_>) -> Result<Self, Error> {
+        let (axis, angular, mode): (u8, _, _) = (input.get()?, input.get()?, input.get()?);
+        let [position_target, velocity_target, stiffness, damping, maximum_force] = input.get()?;
+        let (axis, distance) = if axis == 3 { (0, true) } else { (axis, false) };
+        Ok(Self { axis, angular, distance, mode, position_target, velocity_target, stiffness, damping, maximum_force })
+    }
 }

@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 use drystone_geom::simd::{BLOCK, Isa, Lanes, Wide, WideQuat, WideSym3, WideVec3, prefetch_ahead};
 
-use crate::batch::{Ends, Motion, Rows};
+use crate::batch::{Ends, Motion, Rows, Softness, Stepping, Timing, displacements};
 
 /// Which contacts fill a block.
 #[derive(Clone, Copy, Zeroable)]
@@ -23,6 +23,11 @@ pub(crate) struct ContactLanes {
 }
 
 impl ContactLanes {
+    #[inline(always)]
+    pub(super) fn softness(&self, timing: &Timing) -> Softness {
+        if self.support { timing.support } else { timing.contact }
+    }
+
     #[inline(always)]
     pub(super) fn motions<I: Isa>(&self, isa: I, rows: Rows, at: usize, locks: bool) -> [Motion<I>; 2] {
         let first = if self.grounded { Motion::still(isa) } else { rows.motion(isa, &self.ends[0], at, locks) };
@@ -76,6 +81,8 @@ pub(crate) struct SpreadLanes {
     pub twist_impulse: Lanes,
     /// The tilt rates before the step.
     pub approach: [Lanes; 2],
+    /// The number of points, for contacts that are weighed more than once in a step.
+    pub count: Lanes,
 }
 
 /// The points of a block. Those with one point to a contact take half the memory, and have kernels of their own.
@@ -111,6 +118,13 @@ pub(crate) struct Points<const POINTS: usize, const SPREADS: usize>([PointLanes;
 
 pub(crate) type Lone = Points<1, 0>;
 pub(crate) type Several = Points<4, 1>;
+
+impl Several {
+    #[inline(always)]
+    pub(super) fn parts_mut(&mut self) -> (&mut [PointLanes; 4], &mut SpreadLanes) {
+        (&mut self.0, &mut self.1[0])
+    }
+}
 
 impl<const POINTS: usize, const SPREADS: usize> Patch for Points<POINTS, SPREADS> {
     const MOST: usize = POINTS;
@@ -229,7 +243,7 @@ impl<P: Patch> ContactBlock<P> {
 
     /// The spin that an angular impulse gives one side's bodies.
     #[inline(always)]
-    fn spin<I: Isa>(&self, side: usize, at: usize, turn: WideVec3<I>) -> WideVec3<I> {
+    pub(super) fn spin<I: Isa>(&self, side: usize, at: usize, turn: WideVec3<I>) -> WideVec3<I> {
         let (isa, inverse) = (turn.x.isa(), &self.inverse_inertias[side]);
         if self.uneven { WideSym3::load(isa, inverse, at) * turn } else { turn * isa.load(&inverse[0], at) }
     }
@@ -265,6 +279,48 @@ impl<P: Patch> ContactBlock<P> {
         }
         let [t1, t2] = self.tangents(isa, at);
         [impulse, t1 * sum.y + t2 * sum.z]
+    }
+
+    /// All that the contacts give the second body in a substep, as an impulse at the centre and a torque.
+    #[inline(always)]
+    pub(super) fn wrench<I: Isa>(&self, isa: I, lanes: &ContactLanes, at: usize) -> [WideVec3<I>; 2] {
+        let mut pressed = WideVec3::zero(isa);
+        each_point!(lanes, |i| {
+            let (point, impulse) = (&self.patch.points()[i], isa.load(&self.patch.points()[i].impulse, at));
+            pressed.x += impulse;
+            if P::SEVERAL {
+                pressed.y += impulse * isa.load(&point.u, at);
+                pressed.z += impulse * isa.load(&point.v, at);
+            }
+        });
+        let ([mut impulse, mut torque], tangents) = (self.normal_wrench(isa, at, pressed), self.tangents(isa, at));
+        for t in 0..2 {
+            impulse += tangents[t] * isa.load(&self.slide_impulse[t], at);
+        }
+        if P::SEVERAL {
+            torque += WideVec3::load(isa, &self.normal, at) * isa.load(&self.patch.spread().twist_impulse, at);
+        }
+        if lanes.flags & super::EXTRAS != 0 {
+            torque += WideVec3::load(isa, &self.rolling_impulse, at);
+        }
+        [impulse, torque]
+    }
+
+    /// Brings the separations up to the bodies' present displacements.
+    #[inline(always)]
+    pub(super) fn measure_gaps<I: Isa>(&mut self, isa: I, step: &Stepping, lanes: &ContactLanes, at: usize) {
+        let (shift, turns) = displacements(lanes.places(isa, step.displacements, at));
+        let opening = self.opening(at, shift, turns);
+        each_point!(lanes, |i| {
+            let point = &mut self.patch.points_mut()[i];
+            (isa.load(&point.start, at) + point.value_of(at, P::SEVERAL, opening)).store(&mut point.separation, at);
+        });
+    }
+
+    /// Adds the substep's normal impulse to the step's.
+    #[inline(always)]
+    pub(super) fn tally<I: Isa>(&mut self, isa: I, lanes: &ContactLanes, at: usize) {
+        (isa.load(&self.total, at) + super::friction::pressure(isa, self, lanes, at)).store(&mut self.total, at);
     }
 
     /// Gives an impulse at the centre and a torque to the second body, and their opposites to the first.

@@ -23,8 +23,6 @@ pub(crate) fn bounce<I: Isa, P: Patch>(isa: I, step: &Stepping, plan: &[ContactL
     }
 }
 
-/// A contact may have stopped its bodies at any time in the step and from any distance. So the speed to leave with
-/// comes from the energy that they brought, and not from the speed at the start.
 #[inline(always)]
 fn bounce_points<I: Isa, P: Patch, const N: usize>(
     isa: I,
@@ -33,6 +31,26 @@ fn bounce_points<I: Isa, P: Patch, const N: usize>(
     lanes: &ContactLanes,
     at: usize,
 ) {
+    if let Some(goals) = goals::<I, P, N>(isa, step, block, lanes, at) {
+        let motions = lanes.motions(isa, step.velocities, at, step.locks);
+        let sum = rebound(block, at, goals, block.normal_rates(isa, at, &motions));
+        let mobilities = [motions[0].mobility(), motions[1].mobility()];
+        block.apply(step.velocities, lanes, at, &mobilities, block.normal_wrench(isa, at, sum));
+    }
+}
+
+/// The speeds to leave with, if any lane bounces.
+///
+/// A contact may have stopped its bodies at any time in the step and from any distance. So the speed to leave with
+/// comes from the energy that they brought, and not from the speed at the start.
+#[inline(always)]
+pub(super) fn goals<I: Isa, P: Patch, const N: usize>(
+    isa: I,
+    step: &Stepping,
+    block: &ContactBlock<P>,
+    lanes: &ContactLanes,
+    at: usize,
+) -> Option<[Goal<I>; N]> {
     let (timing, zero) = (&step.timing, isa.splat(0.0));
     let restitution = isa.load(&block.restitution, at);
     let struck = isa.load(&block.total, at).is_positive() & restitution.is_positive();
@@ -47,7 +65,7 @@ fn bounce_points<I: Isa, P: Patch, const N: usize>(
         any_fast = any_fast | block.patch.points()[i].value_of(at, P::SEVERAL, approach).lt(slowest);
     }
     if !(struck & any_fast).any() {
-        return;
+        return None;
     }
 
     let (a, b) = (step.gains.gather(isa, &lanes.ends[0], at), step.gains.gather(isa, &lanes.ends[1], at));
@@ -65,9 +83,18 @@ fn bounce_points<I: Isa, P: Patch, const N: usize>(
         goals[i].bias = gain * 0.5 - (energy + twice_acceleration * end).at_least(0.0).sqrt();
         goals[i].mass = (struck & arrived & speed.lt(slowest)).keep(isa.load(&point.mass, at));
     }
+    Some(goals)
+}
 
-    let motions = lanes.motions(isa, step.velocities, at, step.locks);
-    let mut rates = block.normal_rates(isa, at, &motions);
+/// Returns the summed impulse that takes the points to their goals.
+#[inline(always)]
+pub(super) fn rebound<I: Isa, P: Patch, const N: usize>(
+    block: &mut ContactBlock<P>,
+    at: usize,
+    mut goals: [Goal<I>; N],
+    mut rates: WideVec3<I>,
+) -> WideVec3<I> {
+    let isa = rates.x.isa();
     let mut sum = sweep(block, at, &mut goals, None, &mut rates);
     if P::SEVERAL {
         // A lone point is solved at once, whatever the other lanes hold.
@@ -76,8 +103,6 @@ fn bounce_points<I: Isa, P: Patch, const N: usize>(
             sum = WideVec3::select(several, sum + sweep(block, at, &mut goals, None, &mut rates), sum);
         }
     }
-    let mobilities = [motions[0].mobility(), motions[1].mobility()];
-    block.apply(step.velocities, lanes, at, &mobilities, block.normal_wrench(isa, at, sum));
     (isa.load(&block.total, at) + sum.x).store(&mut block.total, at);
 
     // The bodies are parting, so the impact's impulses are no guess for the next step.
@@ -92,4 +117,5 @@ fn bounce_points<I: Isa, P: Patch, const N: usize>(
         let twist = &mut block.patch.spread_mut().twist_impulse;
         stays.keep(isa.load(twist, at)).store(twist, at);
     }
+    sum
 }

@@ -33,7 +33,6 @@ pub(super) fn solve<I: Isa, P: Patch>(
         }
     }
     let pressure = pressure(isa, block, lanes, at);
-    (isa.load(&block.total, at) + pressure).store(&mut block.total, at);
 
     if P::SEVERAL {
         let mut limit = isa.splat(0.0);

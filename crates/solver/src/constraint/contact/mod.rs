@@ -6,6 +6,7 @@
 
 mod block;
 mod bounce;
+pub(crate) mod coupled;
 mod friction;
 mod loan;
 mod normal;

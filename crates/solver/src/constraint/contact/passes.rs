@@ -7,10 +7,10 @@ use std::ops::Range;
 
 use drystone_geom::simd::{BLOCK, Isa, WideVec3};
 
-use super::block::{ContactBlock, ContactLanes, Fetch, Patch, each_point};
+use super::block::{ContactBlock, ContactLanes, Fetch, Patch};
 use super::friction::{self, Sliding};
 use super::{EXTRAS, normal};
-use crate::batch::{Stepping, displacements};
+use crate::batch::Stepping;
 
 /// The registers that go through the loops together.
 const GROUP: usize = 4;
@@ -51,8 +51,8 @@ pub(crate) fn push<I: Isa, P: Patch>(isa: I, step: &Stepping, plan: &[ContactLan
             (rates[k], mobilities[k]) = (block.normal_rates(isa, at, &now), [now[0].mobility(), now[1].mobility()]);
         });
         each_register!(step, blocks, plan, group, false, [Gaps, Inertias], |k, block, lanes, at| {
-            let softness = if lanes.support { step.timing.support } else { step.timing.contact };
-            rates[k] = normal::solve(block, at, P::count(lanes), &step.timing, Some(softness), rates[k]);
+            rates[k] =
+                normal::solve(block, at, P::count(lanes), &step.timing, Some(lanes.softness(&step.timing)), rates[k]);
         });
         each_register!(step, blocks, plan, group, false, [Rows], |k, block, lanes, at| {
             block.apply(step.velocities, lanes, at, &mobilities[k], block.normal_wrench(isa, at, rates[k]));
@@ -68,12 +68,7 @@ pub(crate) fn relax<I: Isa, P: Patch>(isa: I, step: &Stepping, plan: &[ContactLa
     let mut sliding = [Sliding { along: [zero.x; 2], twist: zero.x }; GROUP];
     for group in groups::<I>(plan) {
         each_register!(step, blocks, plan, group, true, [Frame, Gaps], |k, block, lanes, at| {
-            let (shift, turns) = displacements(lanes.places(isa, step.displacements, at));
-            let opening = block.opening(at, shift, turns);
-            each_point!(lanes, |i| {
-                let point = &mut block.patch.points_mut()[i];
-                (isa.load(&point.start, at) + point.value_of(at, P::SEVERAL, opening)).store(&mut point.separation, at);
-            });
+            block.measure_gaps(isa, step, lanes, at);
 
             let now = lanes.motions(isa, step.velocities, at, step.locks);
             let (slip, spin) = (block.slip(isa, at, &now), now[1].angular - now[0].angular);
@@ -89,6 +84,7 @@ pub(crate) fn relax<I: Isa, P: Patch>(isa: I, step: &Stepping, plan: &[ContactLa
             rates[k] = normal::solve(block, at, P::count(lanes), &step.timing, None, rates[k]);
         });
         each_register!(step, blocks, plan, group, true, [Friction], |k, block, lanes, at| {
+            block.tally(isa, lanes, at);
             wrenches[k] = friction::solve(block, lanes, at, sliding[k], rates[k]);
         });
         each_register!(step, blocks, plan, group, true, [Inertias], |k, block, lanes, at| {

@@ -4,11 +4,11 @@ use drystone_geom::simd::{BLOCK, Isa, Row, Wide, WideQuat, WideSym3, WideVec3, p
 
 use super::block::{ContactBlock, ContactLanes, Fetch, Patch, each_point};
 use super::{BOUNCY, Contact, EXTRAS};
-use crate::batch::{Stepping, inverse_2x2, wrapped_shift};
+use crate::batch::{Motion, Stepping, inverse_2x2, perpendiculars, wrapped_shift};
 
 /// How the six rows answer to each other's impulses: 0 normal, 1 and 2 tilt, 3 twist, 4 and 5 slide.
 /// Only `[i][j]` with `i <= j` is filled.
-type Response<I> = [[Wide<I>; 6]; 6];
+pub(super) type Response<I> = [[Wide<I>; 6]; 6];
 
 /// An impulse of more than this many times the last step's is a shock.
 const SHOCK: f32 = 2.0;
@@ -33,12 +33,18 @@ pub(crate) fn prepare<I: Isa, P: Patch>(
                 prefetch(&step.store.contacts[id as usize]);
                 prefetch(&step.store.contact_forces.all[id as usize]);
             }
-            let mobilities = weigh(step, block, lanes, at, count);
+            let motions = lanes.motions(isa, step.velocities, at, step.locks);
+            let mobilities = [motions[0].mobility(), motions[1].mobility()];
+            note_approach(isa, block, lanes, at, &motions);
+            let response = free_response(step, block, lanes, at, mobilities);
+            set_masses(step, block, lanes, at, count, &response, immovable(&response));
             if fetching {
                 block.prefetch_later(lanes, 1, Fetch::Gaps, true);
                 block.prefetch_later(lanes, 1, Fetch::Rows, true);
             }
-            warm_start(isa, step, block, lanes, at, &mobilities);
+            load_impulses(isa, step, block, lanes, at);
+            let [impulse, torque] = block.wrench(isa, lanes, at);
+            block.apply(step.baselines, lanes, at, &mobilities, [-impulse, -torque]);
             if fetching {
                 block.prefetch_later(lanes, 1, Fetch::Inertias, true);
                 block.prefetch_later(lanes, 1, Fetch::Friction, true);
@@ -73,7 +79,7 @@ fn record_row<I: Isa>(isa: I, records: &[&Contact; BLOCK], row: usize) -> [Wide<
 
 /// Loads the geometry and brings the separations up to the present poses. Returns each lane's number of points.
 #[inline(always)]
-fn place_points<I: Isa, P: Patch>(
+pub(super) fn place_points<I: Isa, P: Patch>(
     isa: I,
     step: &Stepping,
     block: &mut ContactBlock<P>,
@@ -89,11 +95,9 @@ fn place_points<I: Isa, P: Patch>(
     WideVec3::new(ax, ay, az).store(&mut block.anchors[0], at);
     friction.store(&mut block.friction, at);
     radius_a.store(&mut block.radii[0], at);
-    let sign = (-z).is_positive().select(isa.splat(-1.0), isa.splat(1.0));
-    let a = -1.0 / (sign + z);
-    let b = x * y * a;
-    WideVec3::new(1.0 + sign * x * x * a, sign * b, -sign * x).store(&mut block.tangents[0], at);
-    WideVec3::new(b, sign + y * y * a, -y).store(&mut block.tangents[1], at);
+    let tangents = perpendiculars(WideVec3::new(x, y, z));
+    tangents[0].store(&mut block.tangents[0], at);
+    tangents[1].store(&mut block.tangents[1], at);
 
     let [bx, by, bz, radius_b, then_x, then_y, then_z, restitution] = record_row(isa, &records, 1);
     WideVec3::new(bx, by, bz).store(&mut block.anchors[1], at);
@@ -189,28 +193,37 @@ fn add_turning<I: Isa>(k: &mut Response<I>, axes: [WideVec3<I>; 3], anchor: Wide
     k[5][5] += r.x * slid[1].z - r.z * slid[1].x;
 }
 
-/// Works out the rows' masses and couplings. Returns the bodies' inverse masses along each axis.
+/// Keeps the normal rates from before the step.
 #[inline(always)]
-fn weigh<I: Isa, P: Patch>(
-    step: &Stepping,
+pub(super) fn note_approach<I: Isa, P: Patch>(
+    isa: I,
     block: &mut ContactBlock<P>,
     lanes: &ContactLanes,
     at: usize,
-    count: Wide<I>,
-) -> [WideVec3<I>; 2] {
-    let (isa, zero) = (count.isa(), count.constant(0.0));
-    let (normal, [t1, t2]) = (WideVec3::load(isa, &block.normal, at), block.tangents(isa, at));
-    let motions = lanes.motions(isa, step.velocities, at, step.locks);
-    let approach = block.normal_rates(isa, at, &motions);
+    motions: &[Motion<I>; 2],
+) {
+    let approach = block.normal_rates(isa, at, motions);
     approach.x.store(&mut block.approach, at);
     if P::SEVERAL && lanes.flags & BOUNCY != 0 {
         let [u, v] = &mut block.patch.spread_mut().approach;
         approach.y.store(u, at);
         approach.z.store(v, at);
     }
+}
 
+/// Reads the bodies' inertias, and returns the response of bodies that nothing else holds. `mobilities` are their
+/// inverse masses along each axis.
+#[inline(always)]
+pub(super) fn free_response<I: Isa, P: Patch>(
+    step: &Stepping,
+    block: &mut ContactBlock<P>,
+    lanes: &ContactLanes,
+    at: usize,
+    mobilities: [WideVec3<I>; 2],
+) -> Response<I> {
+    let (isa, zero) = (mobilities[0].x.isa(), mobilities[0].x.constant(0.0));
+    let (normal, [t1, t2]) = (WideVec3::load(isa, &block.normal, at), block.tangents(isa, at));
     let mut k = [[zero; 6]; 6];
-    let mobilities = [motions[0].mobility(), motions[1].mobility()];
     let mobility = mobilities[0] + mobilities[1];
     let (along_normal, along_t1) = (normal.scaled_by(mobility), t1.scaled_by(mobility));
     (k[0][0], k[0][4], k[0][5]) = (along_normal.dot(normal), along_normal.dot(t1), along_normal.dot(t2));
@@ -229,7 +242,27 @@ fn weigh<I: Isa, P: Patch>(
         load_scale = load_scale.max(scale);
     }
     load_scale.store(&mut block.load, at);
+    k
+}
 
+/// A normal along which axis locks leave a response under this would get an absurd mass.
+#[inline(always)]
+pub(super) fn immovable<I: Isa>(k: &Response<I>) -> Wide<I> {
+    (k[4][4] + k[5][5]) * 1e-7
+}
+
+/// Works out the rows' masses and couplings. A point with no more response than `immovable` is left out.
+#[inline(always)]
+pub(super) fn set_masses<I: Isa, P: Patch>(
+    step: &Stepping,
+    block: &mut ContactBlock<P>,
+    lanes: &ContactLanes,
+    at: usize,
+    count: Wide<I>,
+    k: &Response<I>,
+    immovable: Wide<I>,
+) {
+    let isa = count.isa();
     let [m11, m12, m22] = inverse_2x2(k[4][4], k[4][5], k[5][5]);
     m11.store(&mut block.slide_mass[0], at);
     m12.store(&mut block.slide_mass[1], at);
@@ -237,13 +270,11 @@ fn weigh<I: Isa, P: Patch>(
     k[4][4].max(k[5][5]).recip_or_zero().store(&mut block.slide_mass[3], at);
     k[0][4].store(&mut block.slide_by_normal[0], at);
     k[0][5].store(&mut block.slide_by_normal[1], at);
-    // A normal along which locks leave next to no freedom would get an absurd mass.
-    let immovable = (k[4][4] + k[5][5]) * 1e-7;
     if !P::SEVERAL {
         (count.is_positive() & k[0][0].gt(immovable))
             .keep(1.0 / k[0][0])
             .store(&mut block.patch.points_mut()[0].mass, at);
-        return mobilities;
+        return;
     }
 
     let response = WideSym3::new([k[0][0], k[1][1], k[2][2], k[0][1], k[0][2], k[1][2]]);
@@ -253,7 +284,7 @@ fn weigh<I: Isa, P: Patch>(
     for t in 0..2 {
         WideVec3::new(k[1][4 + t], k[2][4 + t], k[3][4 + t]).store(&mut block.patch.spread_mut().slide_by_turn[t], at);
     }
-    let softness = if lanes.support { step.timing.support } else { step.timing.contact };
+    let softness = lanes.softness(&step.timing);
     let mut center = WideVec3::zero(isa);
     each_point!(lanes, |i| {
         let point = &mut block.patch.points_mut()[i];
@@ -268,21 +299,19 @@ fn weigh<I: Isa, P: Patch>(
     let center = WideVec3::select(several, center, WideVec3::zero(isa));
     center.store(&mut block.patch.spread_mut().center, at);
     (response * center).store(&mut block.patch.spread_mut().center_response, at);
-    mobilities
 }
 
+/// Turns the last step's forces into impulses.
 #[inline(always)]
-fn warm_start<I: Isa, P: Patch>(
+pub(super) fn load_impulses<I: Isa, P: Patch>(
     isa: I,
     step: &Stepping,
     block: &mut ContactBlock<P>,
     lanes: &ContactLanes,
     at: usize,
-    mobilities: &[WideVec3<I>; 2],
 ) {
     let substep = step.timing.substep;
     let forces = step.store.contact_forces.gather(isa, &lanes.ids, at);
-    let mut pressed = WideVec3::zero(isa);
     each_point!(lanes, |i| {
         let point = &mut block.patch.points_mut()[i];
         let impulse = isa.load(&point.mass, at).is_positive().keep(forces[i] * substep);
@@ -290,32 +319,19 @@ fn warm_start<I: Isa, P: Patch>(
         if step.timing.shock_damping > 0.0 {
             (impulse * SHOCK).store(&mut point.steady, at);
         }
-        pressed.x += impulse;
-        if P::SEVERAL {
-            pressed.y += impulse * isa.load(&point.u, at);
-            pressed.z += impulse * isa.load(&point.v, at);
-        }
     });
-    let [mut impulse, mut torque] = block.normal_wrench(isa, at, pressed);
-    let tangents = block.tangents(isa, at);
     for t in 0..2 {
         (forces[4 + t] * substep).store(&mut block.slide_impulse[t], at);
-        impulse += tangents[t] * (forces[4 + t] * substep);
     }
     if P::SEVERAL {
         (forces[6] * substep).store(&mut block.patch.spread_mut().twist_impulse, at);
-        torque += WideVec3::load(isa, &block.normal, at) * (forces[6] * substep);
     }
     if lanes.flags & EXTRAS != 0 {
         let [x, y, z, arm, along_t1, along_t2, ..] = step.store.contact_extras.gather_or_zero(isa, &lanes.ids, at);
-        let rolling = WideVec3::new(x, y, z) * substep;
-        rolling.store(&mut block.rolling_impulse, at);
+        (WideVec3::new(x, y, z) * substep).store(&mut block.rolling_impulse, at);
         arm.store(&mut block.rolling_arm, at);
         along_t1.store(&mut block.surface_velocity[0], at);
         along_t2.store(&mut block.surface_velocity[1], at);
-        torque += rolling;
     }
     isa.splat(0.0).store(&mut block.total, at);
-
-    block.apply(step.baselines, lanes, at, mobilities, [-impulse, -torque]);
 }

@@ -87,6 +87,10 @@ impl Contact {
         self.touching != 0.0
     }
 
+    pub(crate) fn is_bouncy(&self) -> bool {
+        self.restitution > 0.0
+    }
+
     /// The middle of the points that touch, from the second body's centre of mass.
     pub fn center(&self) -> Vec3 {
         self.anchor_b

@@ -183,6 +183,13 @@ fn finite_gains(stiffness: f32, damping: f32) -> [f32; 2] {
     gains.map(|gain| gain * (ENDLESS / gains[0].at_least(gains[1])).at_most(1.0))
 }
 
+/// The range that the hard limits on the distance between the origins leave.
+fn distance_range(spec: &JointSpec) -> [f32; 2] {
+    let limits =
+        spec.limits.iter().filter(|limit| !limit.angular && limit.axes == [true; 3] && limit.stiffness.is_none());
+    limits.fold([-ENDLESS, ENDLESS], |[low, high], limit| [low.at_least(limit.minimum), high.at_most(limit.maximum)])
+}
+
 fn drive_element(spec: &JointSpec, drive: &DriveSpec) -> (Kind, Element) {
     let axis = usize::from(drive.axis);
     let any_range = range_of(spec, axis, drive.angular, false);
@@ -204,6 +211,13 @@ fn drive_element(spec: &JointSpec, drive: &DriveSpec) -> (Kind, Element) {
         reference: twist_reference(any_range, finite(drive.position_target)),
         ..Element::zeroed()
     };
+    if drive.distance {
+        let [low, high] = distance_range(spec);
+        return (
+            Kind::Drive(Coordinate::Distance),
+            Element { axis: Vec3::ONE, range: [low.at_least(0.0), high], ..element },
+        );
+    }
     if coordinate == Coordinate::Twist
         && let Some(target) = target_rotation(spec)
     {

@@ -1,10 +1,10 @@
 //! The numbers of one lock, limit or drive, as they are kept and in lanes.
 
 use bytemuck::{Pod, Zeroable};
-use drystone_geom::simd::{BLOCK, Isa, Lanes, Row, WideVec3};
+use drystone_geom::simd::{BLOCK, Isa, Lanes, Mask, Row, Wide, WideVec3};
 use glam::Vec3;
 
-use super::compile::Kind;
+use super::compile::{ENDLESS, Kind};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(32))]
@@ -43,6 +43,37 @@ pub(super) struct ElementLanes {
 }
 
 impl ElementLanes {
+    /// `d + h s`: the damping that a spring and a damper amount to over a substep.
+    #[inline(always)]
+    pub fn drag<I: Isa>(&self, isa: I, at: usize, substep: f32) -> Wide<I> {
+        isa.load(&self.damping, at) + isa.load(&self.stiffness, at) * substep
+    }
+
+    /// The speed at which a drive gives no force by the end of the substep.
+    #[inline(always)]
+    pub fn wanted_speed<I: Isa>(&self, at: usize, value: Wide<I>, substep: f32) -> Wide<I> {
+        let (isa, [position, velocity, _]) = (value.isa(), &self.aim);
+        let force = isa.load(&self.stiffness, at) * (isa.load(position, at) - value)
+            + isa.load(&self.damping, at) * isa.load(velocity, at);
+        force * self.drag(isa, at, substep).recip_or_zero()
+    }
+
+    /// The speeds, down and up, that close half of the gap to each of a drive's stops in a substep.
+    #[inline(always)]
+    pub fn approach_speeds<I: Isa>(&self, at: usize, value: Wide<I>, inverse_substep: f32) -> [Wide<I>; 2] {
+        let (isa, rate) = (value.isa(), 0.5 * inverse_substep);
+        [
+            ((isa.load(&self.range[0], at) - value) * rate).at_most(0.0),
+            ((isa.load(&self.range[1], at) - value) * rate).at_least(0.0),
+        ]
+    }
+
+    /// Whether a drive on a distance may push. On a rope, which has a greatest length and no least, it only pulls.
+    #[inline(always)]
+    pub fn can_push<I: Isa>(&self, isa: I, at: usize) -> Mask<I> {
+        isa.load(&self.range[0], at).is_positive() | isa.load(&self.range[1], at).ge(isa.splat(ENDLESS))
+    }
+
     /// Reads what a kind uses of the elements in `ids`.
     #[inline(always)]
     pub fn load<I: Isa>(&mut self, isa: I, elements: &[Element], kind: Kind, at: usize) {

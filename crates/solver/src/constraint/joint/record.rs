@@ -7,7 +7,7 @@ use drystone_geom::math::{self, Bounded};
 use drystone_geom::simd::Row;
 use glam::{DVec3, Quat, Vec3};
 
-use super::compile::{compile, hinge_axis, range_of};
+use super::compile::{Kind, compile, hinge_axis, range_of};
 use super::element::Element;
 use super::spec::{JointFrame, JointSpec};
 use crate::graph::{self, Family, Link};
@@ -33,6 +33,21 @@ pub(crate) struct Joint {
     pub origin: DVec3,
     pub first_element: u32,
     layout: u32,
+}
+
+impl Joint {
+    pub fn anchors(&self) -> [Vec3; 2] {
+        self.ends.map(|end| end.anchor)
+    }
+
+    /// The force and the torque that break it.
+    pub fn strengths(&self) -> [f32; 2] {
+        self.ends.map(|end| end.strength)
+    }
+
+    pub fn is_breakable(&self) -> bool {
+        self.strengths() != [f32::INFINITY; 2]
+    }
 }
 
 /// What the last step left.
@@ -88,7 +103,7 @@ pub(crate) struct Joints {
     pub element_forces: Vec<Row>,
     pub layouts: Layouts,
     pub awake: IdSet,
-    /// Goes up when the awake joints, their colours or their layouts change.
+    /// Goes up when the awake joints change, or anything that decides how they are solved.
     pub revision: u32,
     ids: IdPool,
     element_ids: IdPool,
@@ -118,6 +133,42 @@ impl Joints {
     #[inline]
     pub fn layout_of(&self, id: u32) -> u32 {
         self.records[id as usize].layout
+    }
+
+    #[inline]
+    pub fn codes_of(&self, id: u32) -> &[u8] {
+        self.layouts.codes(self.layout_of(id))
+    }
+
+    /// The kind and id of each of a joint's elements.
+    fn elements_of(&self, id: u32) -> impl Iterator<Item = (Kind, u32)> {
+        let ids = std::iter::successors(Some(self.records[id as usize].first_element), |&at| {
+            Some(self.elements[at as usize].next)
+        });
+        self.codes_of(id).iter().map(|&code| Kind::from_code(code)).zip(ids)
+    }
+
+    pub fn element_of(&self, id: u32, place: u32) -> u32 {
+        self.elements_of(id).nth(place as usize).map_or(0, |(_, element)| element)
+    }
+
+    pub fn has_acceleration_drive(&self, id: u32) -> bool {
+        self.elements_of(id)
+            .any(|(kind, element)| matches!(kind, Kind::Drive(_)) && self.elements[element as usize].mode != 0.0)
+    }
+
+    /// Whether it is a ball joint or a hinge with a limit, and has no drive.
+    pub fn is_limp(&self, id: u32) -> bool {
+        let (codes, limits) = (self.codes_of(id), |codes: &[u8]| {
+            codes.iter().all(|&code| matches!(Kind::from_code(code), Kind::Limit(_)))
+        });
+        match codes.split_first() {
+            Some((&point, [hinge, rest @ ..])) if *hinge == Kind::Hinge.code() => {
+                point == Kind::Point.code() && !rest.is_empty() && limits(rest)
+            }
+            Some((&point, rest)) => point == Kind::Point.code() && limits(rest),
+            None => false,
+        }
     }
 
     fn free_elements(&mut self, mut element: u32) {
@@ -164,6 +215,11 @@ fn twist(relative: Quat, axis: usize) -> f32 {
 }
 
 impl State {
+    pub(crate) fn joints_changed(&mut self) {
+        self.joints.revision = self.joints.revision.wrapping_add(1);
+        self.graph_changed();
+    }
+
     /// Adds a joint that is asleep and holds nothing, and returns its id.
     pub fn add_joint(&mut self) -> u32 {
         let id = self.joints.ids.take();
@@ -188,13 +244,16 @@ impl State {
             self.detach_joint(id);
             let link = &mut self.joints.links[id as usize];
             (link.bodies, link.colour) = (bodies, graph::take_colour(&mut self.bodies.nodes, bodies, Family::Joint));
-            self.foresee_joint(bodies);
         }
         let fixed = frames.map(|frame| if frame.slot == WORLD { frame.position } else { DVec3::ZERO });
         let joint = &mut self.joints.records[id as usize];
+        let anchors = joint.anchors();
         joint.origin = fixed[1] - fixed[0];
         for (end, (frame, fixed)) in joint.ends.iter_mut().zip(frames.iter().zip(fixed)) {
             (end.anchor, end.rotation) = ((frame.position - fixed).as_vec3(), frame.rotation);
+        }
+        if joint.anchors() != anchors {
+            self.joints_changed();
         }
     }
 
@@ -203,6 +262,8 @@ impl State {
     pub fn shape_joint(&mut self, id: u32, spec: &JointSpec, strengths: [f32; 2]) {
         let (angles, was_hinge) = self.joint_angles(id);
         let angle = was_hinge.filter(|&axis| hinge_axis(spec) == Some(axis)).map(|axis| angles[axis]);
+        let needs = |joints: &Joints| (joints.records[id as usize].is_breakable(), joints.has_acceleration_drive(id));
+        let old_needs = needs(&self.joints);
         (0..2).for_each(|side| self.joints.records[id as usize].ends[side].strength = strengths[side]);
         let motorised = u8::from(
             spec.drives
@@ -210,9 +271,8 @@ impl State {
                 .any(|drive| drive.stiffness > 0.0 || (drive.velocity_target != 0.0 && drive.damping > 0.0)),
         );
         let old_flags = std::mem::replace(&mut self.joints.links[id as usize].flags, motorised);
-        if self.joints.write_elements(id, spec) || old_flags != motorised {
-            self.joints.revision = self.joints.revision.wrapping_add(1);
-            self.graph_changed();
+        if self.joints.write_elements(id, spec) || old_flags != motorised || needs(&self.joints) != old_needs {
+            self.joints_changed();
         }
 
         let (mut now, mut turns) = (0.0, 0.0);
@@ -239,8 +299,7 @@ impl State {
     /// A joint is awake when a dynamic body of it is.
     pub fn set_joint_awake(&mut self, id: u32, awake: bool) {
         if self.joints.awake.set(id, awake) {
-            self.joints.revision = self.joints.revision.wrapping_add(1);
-            self.graph_changed();
+            self.joints_changed();
         }
     }
 
@@ -270,7 +329,7 @@ impl State {
         let mut element = joint.first_element as usize;
         for &code in self.joints.layouts.codes(joint.layout) {
             let Element { axis, next, .. } = self.joints.elements[element];
-            if code == super::compile::Kind::Hinge.code() {
+            if code == Kind::Hinge.code() {
                 // The other two twists mean nothing at half a turn, and are locked.
                 let now = twist(relative, axis.max_position());
                 let turns = readings.turns + libm::rintf((readings.angle - now) / TAU);

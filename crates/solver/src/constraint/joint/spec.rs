@@ -25,11 +25,13 @@ pub struct LimitSpec {
     pub damping: f32,
 }
 
-/// A spring and a damper on one axis of the first frame.
+/// A spring and a damper on one axis of the first frame, or on the distance between the frames.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct DriveSpec {
     pub axis: u8,
     pub angular: bool,
+    /// Whether it acts on the distance. It is then not angular.
+    pub distance: bool,
     /// Whether the gains are for a unit of mass.
     pub acceleration: bool,
     pub position_target: f32,

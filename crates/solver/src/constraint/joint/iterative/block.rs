@@ -1,12 +1,12 @@
 //! Sixteen joints of one layout and colour, and their way from their records and back.
 
 use bytemuck::Zeroable;
-use drystone_geom::simd::{BLOCK, Isa, Lanes, Row, WideQuat, WideSym3, WideVec3, prefetch, prefetch_ahead};
+use drystone_geom::simd::{BLOCK, Isa, Lanes, WideVec3, prefetch, prefetch_ahead};
 
 use crate::batch::{Ends, Stepping, flush_tiny};
-use crate::body::{SMALL_BODY, STANDARD_GRAVITY};
 use crate::constraint::joint::compile::Kind;
 use crate::constraint::joint::element::ElementLanes;
+use crate::constraint::joint::frames::{center_offsets, start_frame};
 
 /// Which joints fill a block.
 #[derive(Clone, Copy)]
@@ -51,7 +51,6 @@ pub(super) struct FrameLanes {
     pub impulse: [Lanes; 3],
     pub moment: [Lanes; 3],
     pub strengths: [Lanes; 2],
-    pub load: Lanes,
     /// The frames' rotations at the start of the step.
     pub rotations: [[Lanes; 4]; 2],
 
@@ -67,21 +66,15 @@ pub(crate) struct JointBlock {
     pub(super) elements: Vec<ElementState>,
     /// Whether the elements have been measured in this step.
     pub(super) measured: bool,
-    /// Each is a bit for each lane.
+    /// Whether any lane has a finite strength.
+    pub(super) breakable: bool,
+    /// A bit for each lane.
     pub broken: u32,
-    pub loaded: u32,
 }
 
 impl Default for JointBlock {
     fn default() -> Self {
-        Self { frames: Zeroable::zeroed(), elements: Vec::new(), measured: false, broken: 0, loaded: 0 }
-    }
-}
-
-impl JointBlock {
-    /// In own weights, once the step is stored.
-    pub fn load(&self) -> &Lanes {
-        &self.frames.load
+        Self { frames: Zeroable::zeroed(), elements: Vec::new(), measured: false, breakable: false, broken: 0 }
     }
 }
 
@@ -140,13 +133,13 @@ pub(crate) fn load<I: Isa>(isa: I, step: &Stepping, plan: &[JointLanes], blocks:
             block.elements.resize(codes.len(), Zeroable::zeroed());
         }
         block.measured = false;
+        center_offsets(step, &lanes.ids, &lanes.ends, &mut block.frames.gap);
         let mut next = [0; BLOCK];
+        (block.broken, block.breakable) = (0, false);
         for lane in 0..BLOCK {
             let joint = &store.joints[lanes.ids[lane] as usize];
-            let center = |side: usize| store.places[step.slot(lanes.ends[side][lane] as usize) as usize].get().center;
-            let offset = (center(1) - center(0) + joint.origin).as_vec3();
-            (0..3).for_each(|axis| block.frames.gap[axis].0[lane] = offset[axis]);
             next[lane] = joint.first_element;
+            block.breakable |= lane < usize::from(lanes.count) && joint.is_breakable();
             prefetch(&store.element_forces.all[joint.first_element as usize]);
         }
         for (index, element) in block.elements[..codes.len()].iter_mut().enumerate() {
@@ -175,18 +168,14 @@ fn load_frames<I: Isa>(
     at: usize,
     oriented: bool,
 ) {
-    let ids = &lanes.ids[I::start(at)..];
     let mut anchors = [WideVec3::zero(isa); 2];
     for side in 0..2 {
-        let [x, y, z, strength, qx, qy, qz, qw] =
-            isa.gather(|lane| bytemuck::cast_ref::<_, Row>(&step.store.joints[ids[lane] as usize].ends[side]));
-        let pose = step.poses.gather(isa, &lanes.ends[side], at);
-        let rotation = WideQuat::new(pose[4], pose[5], pose[6], pose[7]);
-        anchors[side] = rotation.rotate(WideVec3::new(x, y, z));
+        let frame = start_frame(isa, step, &lanes.ids, &lanes.ends, side, at);
+        anchors[side] = frame.anchor;
         anchors[side].store(&mut frames.anchors[side], at);
-        strength.store(&mut frames.strengths[side], at);
+        frame.strength.store(&mut frames.strengths[side], at);
         if oriented {
-            (rotation * WideQuat::new(qx, qy, qz, qw)).store(&mut frames.rotations[side], at);
+            frame.rotation().store(&mut frames.rotations[side], at);
         }
         let mobility = step.velocities.motion(isa, &lanes.ends[side], at, step.locks).mobility();
         if step.locks {
@@ -221,7 +210,6 @@ pub(crate) fn store<I: Isa>(isa: I, step: &Stepping, plan: &[JointLanes], blocks
     let (to_force, zero) = (step.timing.inverse_substep, isa.splat(0.0));
     for (block, lanes) in blocks.iter_mut().zip(plan) {
         let (codes, frames) = (step.store.layouts.codes(lanes.layout), &mut block.frames);
-        (block.broken, block.loaded) = (0, 0);
         for at in (0..usize::from(lanes.count)).step_by(I::LANES) {
             for element in &block.elements[..codes.len()] {
                 let WideVec3 { x, y, z } = WideVec3::load(isa, &element.impulse, at) * to_force;
@@ -238,23 +226,6 @@ pub(crate) fn store<I: Isa>(isa: I, step: &Stepping, plan: &[JointLanes], blocks
                 *reading = flush_tiny(*reading);
             }
             step.store.joint_readings.scatter_used(&lanes.ids, at, readings);
-            let pull = force.length();
-            let broken =
-                pull.gt(isa.load(&frames.strengths[0], at)) | torque.length().gt(isa.load(&frames.strengths[1], at));
-            block.broken |= broken.bits() << at;
-
-            if step.timing.easy_load < f32::INFINITY {
-                let mut load = zero;
-                for side in 0..2 {
-                    let [xx, yy, zz, xy, xz, yz, load_scale, size] = step.inertias.gather(isa, &lanes.ends[side], at);
-                    let bending = (WideSym3::new([xx, yy, zz, xy, xz, yz]) * torque).length()
-                        * size
-                        * (SMALL_BODY / size.at_least(1e-6)).at_least(1.0);
-                    load = load.max(pull * load_scale).max(bending * (1.0 / STANDARD_GRAVITY));
-                }
-                load.store(&mut frames.load, at);
-                block.loaded |= load.gt(isa.splat(step.timing.easy_load)).bits() << at;
-            }
         }
     }
 }

@@ -12,7 +12,7 @@ const LEAST_RESPONSE: f32 = 1e-4;
 
 /// The impulse and the torque on the second body that the elements' impulses amount to, as they were last measured.
 #[inline(always)]
-fn wrench<I: Isa>(isa: I, codes: &[u8], elements: &[ElementState], at: usize) -> [WideVec3<I>; 2] {
+pub(super) fn wrench<I: Isa>(isa: I, codes: &[u8], elements: &[ElementState], at: usize) -> [WideVec3<I>; 2] {
     let (mut impulse, mut torque) = (WideVec3::zero(isa), WideVec3::zero(isa));
     for index in 0..codes.len() {
         let (kind, element) = (Kind::from_code(codes[index]), &elements[index]);

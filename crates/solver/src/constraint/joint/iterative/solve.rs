@@ -3,8 +3,9 @@
 use drystone_geom::simd::{Isa, Wide, WideSym3, WideVec3};
 
 use super::block::{BALL, ElementState, JointBlock, JointLanes, is_ball, prefetch_block};
+use super::measure::wrench;
 use crate::batch::{Softness, Stepping};
-use crate::constraint::joint::compile::{Backing, Kind};
+use crate::constraint::joint::compile::{Backing, Coordinate, Kind};
 
 /// A `biased` pass mends errors as stiff springs. The other takes back the speed that this gave.
 #[inline(always)]
@@ -45,7 +46,7 @@ fn solve_block<I: Isa>(
                 let old = isa.load(&element.impulse[0], at);
                 let free_speed = direction.dot(velocity) - isa.load(&element.mass[0], at) * old;
                 let new = match kind {
-                    Kind::Drive(_) => drive(step, element, at, free_speed),
+                    Kind::Drive(coordinate) => drive(step, element, at, coordinate, free_speed),
                     _ => limit(step, element, at, softness, free_speed),
                 };
                 new.store(&mut element.impulse[0], at);
@@ -74,6 +75,24 @@ fn solve_block<I: Isa>(
             let spins = block.frames.spins(at, step.uneven, wrench);
             a.lose(wrench[0], spins[0]);
             b.gain(wrench[0], spins[1]);
+        }
+        if block.breakable {
+            let whole = wrench(isa, codes, elements, at);
+            let mut kept = isa.splat(1.0);
+            for k in 0..2 {
+                let (size, most) =
+                    (whole[k].length() * step.timing.correction_rate, isa.load(&block.frames.strengths[k], at));
+                kept = kept.min(size.gt(most).select(most / size, kept));
+            }
+            // A joint passes on no more than its strength. Only a real load breaks it, and not the mending of an error.
+            block.broken |= if softness.scale < 1.0 { 0 } else { kept.lt(isa.splat(1.0)).bits() << at };
+            for element in elements {
+                (WideVec3::load(isa, &element.impulse, at) * kept).store(&mut element.impulse, at);
+            }
+            let given_up = [whole[0] * (kept - 1.0), whole[1] * (kept - 1.0)];
+            let spins = block.frames.spins(at, step.uneven, given_up);
+            a.lose(given_up[0], spins[0]);
+            b.gain(given_up[0], spins[1]);
         }
         step.velocities.set_motions(&lanes.ends, at, [a, b]);
     }
@@ -120,7 +139,7 @@ fn limit<I: Isa>(
     let (mut gain, mut rate) = (mass * softness.scale, isa.splat(softness.rate));
     if soft.any() {
         let stiffness = isa.load(&element.given.stiffness, at);
-        let drag = isa.load(&element.given.damping, at) + stiffness * timing.substep;
+        let drag = element.given.drag(isa, at, timing.substep);
         gain = soft.select(drag / (drag * response + timing.inverse_substep), gain);
         rate = soft.select(stiffness * drag.recip_or_zero(), rate);
     }
@@ -136,23 +155,25 @@ fn limit<I: Isa>(
 
 /// The whole impulse of a drive. It is taken at the end of the substep, so any stiffness is stable.
 #[inline(always)]
-fn drive<I: Isa>(step: &Stepping, element: &ElementState, at: usize, free_speed: Wide<I>) -> Wide<I> {
+fn drive<I: Isa>(
+    step: &Stepping,
+    element: &ElementState,
+    at: usize,
+    coordinate: Coordinate,
+    free_speed: Wide<I>,
+) -> Wide<I> {
     let (isa, timing) = (free_speed.isa(), &step.timing);
     let (value, response) = (isa.load(&element.error[0], at), isa.load(&element.mass[0], at));
-    let WideVec3 { x: position_target, y: velocity_target, z: most_force } =
-        WideVec3::load(isa, &element.given.aim, at);
-    let (stiffness, damping) = (isa.load(&element.given.stiffness, at), isa.load(&element.given.damping, at));
-    let (mass, drag) = (response.recip_or_zero(), damping + stiffness * timing.substep);
-    let wanted_speed = (stiffness * (position_target - value) + damping * velocity_target) * drag.recip_or_zero();
+    let (mass, drag) = (response.recip_or_zero(), element.given.drag(isa, at, timing.substep));
     let drag = isa.load(&element.given.mode, at).is_positive().select(drag * mass, drag).at_most(1e25);
+    let wanted_speed = element.given.wanted_speed(at, value, timing.substep);
     let impulse = drag / (drag * response + timing.inverse_substep) * (wanted_speed - free_speed);
 
     // What would only press on a hard limit is left out. A strong motor on a light part would press through it.
-    let approach = 0.5 * timing.inverse_substep;
-    let fastest = ((isa.load(&element.given.range[1], at) - value) * approach).at_least(0.0);
-    let slowest = ((isa.load(&element.given.range[0], at) - value) * approach).at_most(0.0);
-    let most = most_force * timing.substep;
+    let [slowest, fastest] = element.given.approach_speeds(at, value, timing.inverse_substep);
+    let cap = isa.load(&element.given.aim[2], at) * timing.substep;
+    let most = if coordinate == Coordinate::Distance { element.given.can_push(isa, at).keep(cap) } else { cap };
     impulse
         .min(most.min(((fastest - free_speed) * mass).at_least(0.0)))
-        .max((-most).max(((slowest - free_speed) * mass).at_most(0.0)))
+        .max((-cap).max(((slowest - free_speed) * mass).at_most(0.0)))
 }

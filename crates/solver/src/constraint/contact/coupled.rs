@@ -1,0 +1,292 @@
+//! Contacts whose bodies are held by joints. They use the same rows as any other, with the speeds and responses that
+//! are left once the joints have acted.
+//!
+//! Those that share a mechanism must be solved one after another, so a block has several turns, of a few lanes each.
+//! Its six rows are in the order of [`Response`].
+
+use drystone_geom::simd::{BLOCK, Isa, Lanes, Mask, Row, Wide, WideVec3};
+use glam::Vec3;
+
+use super::block::{ContactBlock, ContactLanes, Patch, Several};
+use super::friction::{self, Sliding};
+use super::prepare::{Response, free_response, immovable, load_impulses, note_approach, place_points, set_masses};
+use super::{BOUNCY, EXTRAS, bounce, normal};
+use crate::batch::{Ends, Rows, Stepping};
+
+/// A response is the small difference of two large ones, and gains this part of the larger so as to stay above the
+/// truth. Below it, a solve would overshoot.
+const ROUNDING: f32 = 1e-6;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Pass {
+    Push,
+    Relax,
+    /// The end of `Relax`, which needs the speeds that its start leaves.
+    Roll,
+    Bounce,
+}
+
+impl Pass {
+    /// What this pass does to a block.
+    #[inline(always)]
+    pub fn visits(self, lanes: &ContactLanes) -> impl Iterator<Item = Self> {
+        let (skips, rolls) =
+            (self == Self::Bounce && lanes.flags & BOUNCY == 0, self == Self::Relax && lanes.flags & EXTRAS != 0);
+        [self, Self::Roll].into_iter().take(usize::from(!skips) + usize::from(rolls))
+    }
+}
+
+/// What is done to whole blocks.
+#[derive(Clone, Copy)]
+pub(crate) enum Chore<'a> {
+    /// Reads the records, and takes the warm start out of the baselines of these bodies.
+    Prepare(&'a Ends),
+    /// Gives these bodies the impulses of the lanes with a bit set.
+    WarmStart(&'a Ends, u32),
+    /// Measures the gaps at the new poses.
+    Measure,
+    /// Adds a substep's normal impulses to the step's.
+    Tally,
+}
+
+#[inline(always)]
+pub(crate) fn tend<I: Isa>(
+    isa: I,
+    step: &Stepping,
+    (lanes, chore): (&ContactLanes, Chore),
+    block: &mut ContactBlock<Several>,
+) {
+    for at in (0..usize::from(lanes.count)).step_by(I::LANES) {
+        let (rows, ends, bits, sign) = match chore {
+            Chore::Prepare(ends) => {
+                block.uneven = true;
+                place_points(isa, step, block, lanes, at).store(&mut block.patch.spread_mut().count, at);
+                note_approach(isa, block, lanes, at, &lanes.motions(isa, step.velocities, at, step.locks));
+                weigh_register(isa, step, block, lanes, at, None);
+                load_impulses(isa, step, block, lanes, at);
+                (step.baselines, ends, (1 << lanes.count) - 1, -1.0)
+            }
+            Chore::WarmStart(ends, bits) => (step.velocities, ends, bits, 1.0),
+            Chore::Measure => {
+                block.measure_gaps(isa, step, lanes, at);
+                continue;
+            }
+            Chore::Tally => {
+                block.tally(isa, lanes, at);
+                continue;
+            }
+        };
+        let ([impulse, torque], [a, b]) =
+            (block.wrench(isa, lanes, at), lanes.motions(isa, step.velocities, at, step.locks));
+        block.apply_in_order(
+            rows,
+            (ends, lanes.support),
+            (at, bits),
+            [a.mobility(), b.mobility()],
+            [impulse * sign, torque * sign],
+        );
+    }
+}
+
+/// Sets the masses from the bodies' present inertias, less what the joints hold.
+#[inline(always)]
+pub(crate) fn weigh<I: Isa>(
+    isa: I,
+    step: &Stepping,
+    block: &mut ContactBlock<Several>,
+    lanes: &ContactLanes,
+    held: &[[Row; 6]; BLOCK],
+    floors: &[Lanes; 2],
+) {
+    for at in (0..usize::from(lanes.count)).step_by(I::LANES) {
+        weigh_register(isa, step, block, lanes, at, Some((held, floors)));
+    }
+}
+
+#[inline(always)]
+fn weigh_register<I: Isa>(
+    isa: I,
+    step: &Stepping,
+    block: &mut ContactBlock<Several>,
+    lanes: &ContactLanes,
+    at: usize,
+    joints: Option<(&[[Row; 6]; BLOCK], &[Lanes; 2])>,
+) {
+    let [a, b] = lanes.motions(isa, step.velocities, at, step.locks);
+    let mut k = free_response(step, block, lanes, at, [a.mobility(), b.mobility()]);
+    // Whether a point can move at all is judged without the joints, whose hold is only as firm as the floors.
+    let (free, immovable) = (k[0][0], immovable(&k));
+    if let Some((held, floors)) = joints {
+        for i in 0..6 {
+            let row = isa.gather(|lane| &held[I::start(at) + lane][i]);
+            k[i][i] += k[i][i] * ROUNDING;
+            for j in i..6 {
+                k[i][j] -= row[j];
+            }
+        }
+        let [linear, angular] = [isa.load(&floors[0], at), isa.load(&floors[1], at)];
+        raise_pivots(&mut k, [0, 1, 2], [linear, angular, angular]);
+        raise_pivots(&mut k, [3], [angular]);
+        raise_pivots(&mut k, [4, 5], [linear; 2]);
+        // A load counts in the weight that the contact really moves.
+        (isa.load(&block.load, at) * (k[0][0] * free.recip_or_zero()).at_most(1.0)).store(&mut block.load, at);
+    }
+    let count = free.gt(immovable).keep(isa.load(&block.patch.spread().count, at));
+    set_masses(step, block, lanes, at, count, &k, isa.splat(0.0));
+}
+
+/// Adds to the diagonal of some rows until each pivot has reached its floor. Where joints leave a contact no freedom,
+/// its mass is then a few times its mechanism's, and not so great that rounding in the gap would jam it.
+#[inline(always)]
+fn raise_pivots<I: Isa, const N: usize>(k: &mut Response<I>, rows: [usize; N], floors: [Wide<I>; N]) {
+    let mut left = *k;
+    for i in 0..N {
+        let row = rows[i];
+        let pivot = left[row][row].max(floors[i]);
+        k[row][row] += pivot - left[row][row];
+        for a in i + 1..N {
+            let slope = left[row][rows[a]] * pivot.recip_or_zero();
+            for b in a..N {
+                left[rows[a]][rows[b]] -= slope * left[row][rows[b]];
+            }
+        }
+    }
+}
+
+/// Solves the lanes of a register whose bits are set. `numbers` comes in as what the joints will take from each lane's
+/// speeds, and goes out as the impulses that were added.
+#[inline(always)]
+pub(crate) fn solve<I: Isa>(
+    isa: I,
+    step: &Stepping,
+    block: &mut ContactBlock<Several>,
+    lanes: &ContactLanes,
+    (at, bits): (usize, u32),
+    pass: Pass,
+    numbers: &mut [Row; BLOCK],
+) {
+    let (zero, motions) = (WideVec3::zero(isa), lanes.motions(isa, step.velocities, at, step.locks));
+    let (normal, [t1, t2]) = (WideVec3::load(isa, &block.normal, at), block.tangents(isa, at));
+    let (slip, spin) = (block.slip(isa, at, &motions), motions[1].angular - motions[0].angular);
+    let taken = isa.gather(|lane| &numbers[I::start(at) + lane]);
+    let rates = WideVec3::new(slip.dot(normal) - taken[0], spin.dot(t1) - taken[1], spin.dot(t2) - taken[2]);
+    let sliding =
+        Sliding { along: [slip.dot(t1) - taken[4], slip.dot(t2) - taken[5]], twist: spin.dot(normal) - taken[3] };
+
+    let mut before = [zero.x; 11];
+    for (old, impulses) in before.iter_mut().zip(block.impulses_mut()) {
+        *old = isa.load(impulses, at);
+    }
+    let wrench = match pass {
+        Pass::Push => {
+            let pressed =
+                normal::solve(block, at, Several::MOST, &step.timing, Some(lanes.softness(&step.timing)), rates);
+            block.normal_wrench(isa, at, pressed)
+        }
+        Pass::Relax => {
+            let pressed = normal::solve(block, at, Several::MOST, &step.timing, None, rates);
+            friction::solve(block, lanes, at, sliding, pressed)
+        }
+        Pass::Roll => {
+            [zero, friction::resist_rolling(block, lanes, at, t1 * rates.y + t2 * rates.z + normal * sliding.twist)]
+        }
+        Pass::Bounce => match bounce::goals::<I, Several, 4>(isa, step, block, lanes, at) {
+            Some(goals) => {
+                let pressed = bounce::rebound(block, at, goals, rates);
+                block.normal_wrench(isa, at, pressed)
+            }
+            None => [zero; 2],
+        },
+    };
+    let chosen = mask(isa, bits >> at);
+    for (old, impulses) in before.into_iter().zip(block.impulses_mut()) {
+        chosen.select(isa.load(impulses, at), old).store(impulses, at);
+    }
+
+    block.apply_in_order(
+        step.velocities,
+        (&lanes.ends, lanes.support),
+        (at, bits),
+        [motions[0].mobility(), motions[1].mobility()],
+        wrench,
+    );
+    let [impulse, torque] = wrench;
+    let columns = [
+        impulse.dot(normal),
+        torque.dot(t1),
+        torque.dot(t2),
+        torque.dot(normal),
+        impulse.dot(t1),
+        impulse.dot(t2),
+        zero.x,
+        zero.x,
+    ];
+    isa.scatter(
+        columns,
+        #[inline(always)]
+        |lane, row| numbers[I::start(at) + lane] = row,
+    );
+}
+
+#[inline(always)]
+fn mask<I: Isa>(isa: I, bits: u32) -> Mask<I> {
+    let mut lanes = Lanes::default();
+    for lane in 0..I::LANES {
+        lanes.0[lane] = (bits >> lane & 1) as f32;
+    }
+    isa.load(&lanes, 0).is_positive()
+}
+
+impl ContactBlock<Several> {
+    /// `Jcᵀ` for one body of one contact: its three linear rows, and its three angular ones.
+    #[inline(always)]
+    pub(crate) fn jacobian(&self, lane: usize, side: usize) -> [Row; 6] {
+        let get = |lanes: &[Lanes; 3]| Vec3::new(lanes[0].0[lane], lanes[1].0[lane], lanes[2].0[lane]);
+        let (sign, arm) = (if side == 0 { -1.0 } else { 1.0 }, get(&self.anchors[side]));
+        let (normal, t1, t2) = (get(&self.normal) * sign, get(&self.tangents[0]) * sign, get(&self.tangents[1]) * sign);
+        let (pressed, slid) = (arm.cross(normal), [arm.cross(t1), arm.cross(t2)]);
+        let linear = |k: usize| Row([normal[k], 0.0, 0.0, 0.0, t1[k], t2[k], 0.0, 0.0]);
+        let angular = |k: usize| Row([pressed[k], t1[k], t2[k], normal[k], slid[0][k], slid[1][k], 0.0, 0.0]);
+        [linear(0), linear(1), linear(2), angular(0), angular(1), angular(2)]
+    }
+
+    /// All that a pass changes.
+    #[inline(always)]
+    fn impulses_mut(&mut self) -> [&mut Lanes; 11] {
+        let ([a, b, c, d], spread) = self.patch.parts_mut();
+        let ([s1, s2], [x, y, z]) = (&mut self.slide_impulse, &mut self.rolling_impulse);
+        [
+            &mut a.impulse,
+            &mut b.impulse,
+            &mut c.impulse,
+            &mut d.impulse,
+            s1,
+            s2,
+            &mut spread.twist_impulse,
+            x,
+            y,
+            z,
+            &mut self.total,
+        ]
+    }
+
+    /// Like `apply`, for lanes that may share bodies.
+    #[inline(always)]
+    fn apply_in_order<I: Isa>(
+        &self,
+        rows: Rows,
+        (ends, support): (&Ends, bool),
+        (at, bits): (usize, u32),
+        mobilities: [WideVec3<I>; 2],
+        [impulse, torque]: [WideVec3<I>; 2],
+    ) {
+        let isa = impulse.x.isa();
+        let mut changes = [[WideVec3::zero(isa); 2]; 2];
+        for side in usize::from(support)..2 {
+            let spin = self.spin(side, at, WideVec3::load(isa, &self.anchors[side], at).cross(impulse) + torque);
+            let gain = impulse.scaled_by(mobilities[side]);
+            changes[side] = if side == 0 { [-gain, -spin] } else { [gain, spin] };
+        }
+        rows.add_in_order(ends, at, bits, changes);
+    }
+}

@@ -1,0 +1,128 @@
+//! What follows from the rows' impulses: geometric stiffness, and the forces that are reported and kept.
+
+use drystone_geom::simd::{Isa, Row, WideVec3};
+
+use super::Parts;
+use super::load::{UNBOUNDED, compliance};
+use crate::batch::{Stepping, flush_tiny};
+use crate::constraint::rows::combine;
+
+/// Adds to each body's load the turning stiffness that its joints' impulses give it about each principal axis, times
+/// the substep: a force `F` at an arm `r` resists turning by up to `|F| |r × e|`.
+#[inline(always)]
+pub(crate) fn add_loads<I: Isa>(isa: I, step: &Stepping, (): (), parts: &mut Parts) {
+    for ((_, block), (row_lanes, rows)) in parts.selected() {
+        for at in (0..usize::from(row_lanes.count)).step_by(I::LANES) {
+            let [x, y, z] = rows.impulses(isa, at);
+            let (size, zero) = (WideVec3::new(x, y, z).length(), WideVec3::zero(isa));
+            let loads =
+                [WideVec3::load(isa, &block.levers[0], at) * size, WideVec3::load(isa, &block.levers[1], at) * size];
+            step.loads.add_in_order(&row_lanes.ends, at, rows.selection.bits, [[loads[0], zero], [loads[1], zero]]);
+        }
+    }
+}
+
+/// A distance `l` under a tension `T` is a spring of `T / l` across its length, too stiff for the substep if the
+/// bodies' reduced mass `μ` is small. So its two spare rows damp by `h T / l − μ / 4h`, where that is positive.
+///
+/// With `change` unset, it only flags the lanes that need twice the damping that they have. Set to `raising`, it
+/// lowers none.
+#[inline(always)]
+pub(crate) fn damp_ropes<I: Isa>(isa: I, step: &Stepping, raising: Option<bool>, parts: &mut Parts) {
+    let timing = &step.timing;
+    for ((lanes, block), (row_lanes, rows)) in parts.selected() {
+        rows.flagged = 0;
+        for at in (0..usize::from(row_lanes.count) * usize::from(lanes.kind.is_distance())).step_by(I::LANES) {
+            let [first, second] = &rows.jacobians;
+            let inverse = WideVec3::load(isa, &first.inverse_mass, at) + WideVec3::load(isa, &second.inverse_mass, at);
+            let inertial = inverse.x.max(inverse.y).max(inverse.z).recip_or_zero() * (0.25 * timing.inverse_substep);
+            let (tension, length) = (-isa.load(&rows.rows[0].impulse, at), isa.load(&block.values[0], at));
+            let intact = !isa.load(&block.broken, at).is_positive();
+            let mut needed = intact.keep((tension / length.at_least(1e-6) - inertial).at_least(0.0));
+            let (was_on, old) =
+                (isa.load(&rows.rows[1].side, at).abs().is_positive(), isa.load(&rows.rows[1].compliance, at));
+            let present = was_on.keep(timing.inverse_substep / old);
+            let Some(raising) = raising else {
+                rows.flagged |= (needed + inertial).gt((present + inertial) * 2.0).bits() << at;
+                continue;
+            };
+            if raising {
+                needed = needed.max(present);
+            }
+            let (selected, on) = (isa.load(&rows.selection.lanes, at).is_positive(), needed.is_positive());
+            for row in &mut rows.rows[1..] {
+                let side = selected.select(on.keep(isa.splat(1.0)), isa.load(&row.side, at));
+                let (bound, impulse) = (side.abs() * UNBOUNDED, (!selected).keep(isa.load(&row.impulse, at)));
+                row.start(at, impulse, [-bound, bound], selected.select(compliance(needed, timing.substep), old), side);
+            }
+        }
+    }
+}
+
+/// Adds a substep's impulses to the step's, and lets go of the joints that broke in it. After a `bounce`, it adds what
+/// that has changed and takes it out again, since it is no guess for the next step.
+#[inline(always)]
+pub(crate) fn tally<I: Isa>(isa: I, _: &Stepping, bounce: bool, parts: &mut Parts) {
+    for ((lanes, block), (row_lanes, rows)) in parts.selected() {
+        for at in (0..usize::from(row_lanes.count)).step_by(I::LANES) {
+            let (mut impulses, intact) = (rows.impulses(isa, at), !isa.load(&block.broken, at).is_positive());
+            for (row, impulse) in rows.rows.iter_mut().zip(&mut impulses) {
+                let kept = if bounce { isa.load(&row.rest_impulse, at) } else { *impulse };
+                intact.keep(kept).store(&mut row.impulse, at);
+                if bounce {
+                    *impulse -= kept;
+                }
+            }
+            let added = combine(rows.directions(lanes.kind.linear), at, impulses);
+            (WideVec3::load(isa, &block.total, at) + added).store(&mut block.total, at);
+        }
+    }
+}
+
+/// Writes the elements' forces back, and the joints' readings.
+#[inline(always)]
+pub(crate) fn store<I: Isa>(isa: I, step: &Stepping, (): (), parts: &mut Parts) {
+    let (to_force, zero, readings) = (step.timing.inverse_substep, isa.splat(0.0), step.store.joint_readings);
+    for ((lanes, _), (row_lanes, _)) in parts.selected() {
+        lanes.joints[..usize::from(row_lanes.count)]
+            .iter()
+            .for_each(|&id| readings.all[id as usize].set(Row::default()));
+    }
+    for ((lanes, block), (row_lanes, rows)) in parts.selected() {
+        let kind = lanes.kind;
+        for at in (0..usize::from(row_lanes.count)).step_by(I::LANES) {
+            let impulses = rows.impulses(isa, at);
+            for index in 0..kind.len() {
+                let (element, first) = kind.element(index);
+                let mut force = WideVec3::new(impulses[first], zero, zero);
+                if !element.is_row() {
+                    let third = if element.rows() == 3 { impulses[2] } else { zero };
+                    force = combine(rows.directions(kind.linear), at, [impulses[0], impulses[1], third]);
+                }
+                let WideVec3 { x, y, z } = force * to_force;
+                let forces = [flush_tiny(x), flush_tiny(y), flush_tiny(z), zero, zero, zero, zero, zero];
+                step.store.element_forces.scatter_used(&lanes.elements[index], at, forces);
+            }
+            let WideVec3 { x, y, z } = WideVec3::load(isa, &block.total, at) * (to_force / step.timing.substeps as f32);
+            let (x, y, z) = (flush_tiny(x), flush_tiny(y), flush_tiny(z));
+            let counts_turns = kind.hinge() == Some(0) && kind.locked_rows() == 2;
+            let [twist, turns] =
+                if counts_turns { [isa.load(&block.hinge[0], at), isa.load(&block.hinge[1], at)] } else { [zero; 2] };
+            let columns = if kind.linear {
+                [x, y, z, zero, zero, zero, zero, zero]
+            } else {
+                [zero, zero, zero, flush_tiny(twist), x, y, z, flush_tiny(turns)]
+            };
+            isa.scatter(
+                columns,
+                #[inline(always)]
+                |lane, added| {
+                    if at + lane < usize::from(row_lanes.count) {
+                        let reading = &readings.all[lanes.joints[at + lane] as usize];
+                        reading.set(Row((isa.row(reading.get()) + isa.row(added)).into()));
+                    }
+                },
+            );
+        }
+    }
+}

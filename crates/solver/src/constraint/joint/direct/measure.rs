@@ -1,0 +1,177 @@
+//! The rows' coordinates and Jacobians at the present poses, and their curvature over the coming substep.
+
+use std::f32::consts::TAU;
+
+use drystone_geom::simd::{Isa, Wide, WideQuat, WideVec3};
+use glam::Vec3;
+
+use super::{BlockKind, PartBlock, Parts};
+use crate::batch::{Stepping, displacements};
+use crate::constraint::joint::compile::{Coordinate, Kind};
+use crate::constraint::joint::coordinate::{JointPose, Rotation, next_axis, whole_turns};
+use crate::constraint::rows::{RowBlock, RowLanes};
+
+/// A solve is repeated if its own result has changed a curvature by more than this over the substep, in metres or
+/// radians.
+const CURVATURE_TOLERANCE: f32 = 1e-5;
+/// An angle that strays from its tangent by more than this in a substep has jumped, as it does at half a turn.
+const MOST_BEND: f32 = 0.25;
+
+/// Measures the rows at the present poses. Or, if `ahead`, takes their curvature from the predicted poses into their
+/// biases, and flags the lanes where that has changed.
+#[inline(always)]
+pub(crate) fn measure<I: Isa>(isa: I, step: &Stepping, ahead: bool, parts: &mut Parts) {
+    let poses = if ahead { step.predictions } else { step.displacements };
+    for ((lanes, block), (row_lanes, rows)) in parts.selected() {
+        let (kind, ends) = (lanes.kind, &row_lanes.ends);
+        rows.flagged = 0;
+        for at in (0..usize::from(row_lanes.count)).step_by(I::LANES) {
+            let (shift, turns) = displacements([poses.gather(isa, &ends[0], at), poses.gather(isa, &ends[1], at)]);
+            let (mut arms, mut gap) = ([shift; 2], shift);
+            if kind.linear {
+                let anchors = [WideVec3::load(isa, &block.anchors[0], at), WideVec3::load(isa, &block.anchors[1], at)];
+                let swung = [turns[0].displacement(anchors[0]), turns[1].displacement(anchors[1])];
+                arms = [anchors[0] + swung[0], anchors[1] + swung[1]];
+                gap = WideVec3::load(isa, &block.gap, at) + (shift + (swung[1] - swung[0]));
+            }
+            let (values, directions) = if kind.is_point() {
+                (
+                    [gap.x, gap.y, gap.z],
+                    [WideVec3::splat(isa, Vec3::X), WideVec3::splat(isa, Vec3::Y), WideVec3::splat(isa, Vec3::Z)],
+                )
+            } else {
+                let start =
+                    [WideQuat::load(isa, &block.rotations[0], at), WideQuat::load(isa, &block.rotations[1], at)];
+                let mut pose = JointPose::new(gap, [turns[0] * start[0], turns[1] * start[1]]);
+                if let Some(index) = kind.hinge().filter(|_| !ahead) {
+                    let before = [isa.load(&block.hinge[0], at), isa.load(&block.hinge[1], at)];
+                    let [twist, turns] =
+                        pose.follow_hinge(WideVec3::load(isa, &block.elements[index].axis, at), before);
+                    twist.store(&mut block.hinge[0], at);
+                    turns.store(&mut block.hinge[1], at);
+                }
+                // The axes are the first body's, so its turning moves them by the whole gap.
+                arms[0] += gap;
+                coordinates(kind, block, at, &pose)
+            };
+            if ahead {
+                take_curvature(step, kind, block, (row_lanes, rows), at, values);
+                continue;
+            }
+            for k in 0..3 {
+                values[k].store(&mut block.values[k], at);
+                for side in 0..2 {
+                    let (jacobian, direction) =
+                        (&mut rows.jacobians[side], if side == 0 { -directions[k] } else { directions[k] });
+                    if kind.linear {
+                        direction.store(&mut jacobian.linear[k], at);
+                        arms[side].cross(direction).store(&mut jacobian.angular[k], at);
+                    } else {
+                        direction.store(&mut jacobian.angular[k], at);
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Each row's coordinate, and its gradient in world axes.
+#[inline(always)]
+fn coordinates<I: Isa>(
+    kind: BlockKind,
+    block: &PartBlock,
+    at: usize,
+    pose: &JointPose<I>,
+) -> ([Wide<I>; 3], [WideVec3<I>; 3]) {
+    let isa = pose.gap.x.isa();
+    let (mut values, mut directions) = ([isa.splat(0.0); 3], [WideVec3::zero(isa); 3]);
+    for index in 0..kind.len() {
+        let ((kind, row), element) = (kind.element(index), &block.elements[index]);
+        match kind {
+            Kind::Drive(coordinate) | Kind::Limit(coordinate) => {
+                (values[row], directions[row]) = pose.coordinate(coordinate, element, at);
+                if coordinate == Coordinate::Distance {
+                    [directions[1], directions[2]] =
+                        across(pose, WideVec3::load(isa, &element.axis, at), directions[row]);
+                }
+            }
+            Kind::Hinge => {
+                let axis = WideVec3::load(isa, &element.axis, at);
+                let (swing, mut other) = (pose.swing(axis), axis);
+                for k in 0..2 {
+                    other = next_axis(other);
+                    let (value, gradient) = swing.tilt(other);
+                    (values[k], directions[k]) = (value, pose.first.rotate(gradient));
+                }
+            }
+            Kind::Line => {
+                let mut other = WideVec3::load(isa, &element.axis, at);
+                for k in 0..2 {
+                    other = next_axis(other);
+                    directions[k] = pose.first.rotate(other);
+                    values[k] = pose.gap.dot(directions[k]);
+                }
+            }
+            Kind::Weld | Kind::Point => {
+                let rotation = Rotation::of(pose.relative);
+                for k in 0..3 {
+                    let (value, gradient) = rotation.turn(WideVec3::splat(isa, Vec3::AXES[k]));
+                    (values[k], directions[k]) = (value, pose.first.rotate(gradient));
+                }
+            }
+        }
+    }
+    (values, directions)
+}
+
+/// The directions in which a move turns a distance's own direction: two, or for a tube one and a zero.
+#[inline(always)]
+fn across<I: Isa>(pose: &JointPose<I>, marked: WideVec3<I>, direction: WideVec3<I>) -> [WideVec3<I>; 2] {
+    let isa = marked.x.isa();
+    let along_tube = pose.first.rotate(WideVec3::splat(isa, Vec3::ONE) - marked);
+    let (is_tube, [first, second]) =
+        (along_tube.dot(along_tube).is_positive(), crate::batch::perpendiculars(direction));
+    [
+        WideVec3::select(is_tube, along_tube.cross(direction), first),
+        WideVec3::select(is_tube, WideVec3::zero(isa), second),
+    ]
+}
+
+#[inline(always)]
+fn take_curvature<I: Isa>(
+    step: &Stepping,
+    kind: BlockKind,
+    block: &mut PartBlock,
+    (row_lanes, rows): (&RowLanes, &mut RowBlock),
+    at: usize,
+    predicted: [Wide<I>; 3],
+) {
+    let (isa, timing) = (predicted[0].isa(), &step.timing);
+    let speeds = rows.speeds(isa, step.velocities, row_lanes, at);
+    for index in 0..kind.len() {
+        let (element, first) = kind.element(index);
+        let count = match element {
+            // A hinge's angle is the integral of its speed.
+            Kind::Drive(_) | Kind::Limit(Coordinate::HingeAngle) => 0,
+            Kind::Limit(_) => 1,
+            _ => element.rows(),
+        };
+        for k in first..(first + count).min(3) {
+            let row = &mut rows.rows[k];
+            let mut bend = predicted[k] - isa.load(&block.values[k], at) - speeds[k] * timing.substep;
+            if !kind.linear {
+                bend -= whole_turns(bend) * TAU;
+                bend = bend.abs().lt(isa.splat(MOST_BEND)).keep(bend);
+            }
+            let curvature = (!isa.load(&row.compliance, at).is_positive()).keep(bend * timing.correction_rate);
+            let change = curvature - isa.load(&block.curvatures[k], at);
+            curvature.store(&mut block.curvatures[k], at);
+            for bias in &mut row.biases {
+                (isa.load(bias, at) + change).store(bias, at);
+            }
+            let matters =
+                (change * isa.load(&row.side, at)).abs().gt(isa.splat(CURVATURE_TOLERANCE * timing.correction_rate));
+            rows.flagged |= matters.bits() << at;
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! Where joints' frames are at the start of a step.
+
+use drystone_geom::simd::{BLOCK, Isa, Lanes, Row, Wide, WideQuat, WideVec3};
+
+use crate::batch::{Ends, Stepping};
+
+/// One end of a register's worth of joints.
+pub(super) struct StartFrame<I: Isa> {
+    /// From the centre of mass, in world axes.
+    pub anchor: WideVec3<I>,
+    /// For the first end the force that breaks the joint, and for the second the torque.
+    pub strength: Wide<I>,
+    body: WideQuat<I>,
+    own: WideQuat<I>,
+}
+
+impl<I: Isa> StartFrame<I> {
+    #[inline(always)]
+    pub fn rotation(&self) -> WideQuat<I> {
+        self.body * self.own
+    }
+}
+
+#[inline(always)]
+pub(super) fn start_frame<I: Isa>(
+    isa: I,
+    step: &Stepping,
+    ids: &[u32; BLOCK],
+    ends: &Ends,
+    side: usize,
+    at: usize,
+) -> StartFrame<I> {
+    let ids = &ids[I::start(at)..];
+    let [x, y, z, strength, qx, qy, qz, qw] =
+        isa.gather(|lane| bytemuck::cast_ref::<_, Row>(&step.store.joints[ids[lane] as usize].ends[side]));
+    let pose = step.poses.gather(isa, &ends[side], at);
+    let body = WideQuat::new(pose[4], pose[5], pose[6], pose[7]);
+    StartFrame { anchor: body.rotate(WideVec3::new(x, y, z)), strength, body, own: WideQuat::new(qx, qy, qz, qw) }
+}
+
+/// From the first centre of mass to the second, taken in f64. An end in the world counts as a centre.
+#[inline(always)]
+pub(super) fn center_offsets(step: &Stepping, ids: &[u32], ends: &Ends, offsets: &mut [Lanes; 3]) {
+    for (lane, &id) in ids.iter().enumerate().take(BLOCK) {
+        let center = |side: usize| step.store.places[step.slot(ends[side][lane] as usize) as usize].get().center;
+        let offset = (center(1) - center(0) + step.store.joints[id as usize].origin).as_vec3();
+        (0..3).for_each(|axis| offsets[axis].0[lane] = offset[axis]);
+    }
+}

@@ -1,0 +1,58 @@
+//! The order of elimination, by multiple minimum degree.
+
+/// A chain that is eliminated from its ends has no fill, but an elimination tree as deep as half its length, and the
+/// cost of a contact follows that depth. So every other link is eliminated (cyclic reduction) until this many are left.
+const SHORT_CHAIN: usize = 16;
+
+/// A vertex, and the vertices that were still joined to it when it was eliminated.
+pub(super) struct Eliminated {
+    pub vertex: u32,
+    pub neighbours: Vec<u32>,
+}
+
+/// Orders the vertices of a graph that is a union of cliques. Each vertex stands for `sizes[vertex]` blocks. Gives up
+/// as soon as the factorisation would take more than `budget` products of blocks.
+pub(super) fn minimum_degree(sizes: &[u32], cliques: &[Vec<u32>], mut budget: u64) -> Option<Vec<Eliminated>> {
+    let blocks = |vertices: &[u32]| vertices.iter().map(|&vertex| u64::from(sizes[vertex as usize])).sum::<u64>();
+    // A clique is a dense matrix in any order. Checked first, since even listing a large one takes long.
+    if cliques.iter().any(|clique| blocks(clique).saturating_pow(3) / 6 > budget) {
+        return None;
+    }
+    let mut adjacent = vec![Vec::new(); sizes.len()];
+    cliques.iter().for_each(|clique| join_all(&mut adjacent, clique));
+
+    let (mut left, mut order): (Vec<u32>, _) = ((0..sizes.len() as u32).collect(), Vec::new());
+    // The last round in which a neighbour of each vertex was eliminated.
+    let (mut touched, mut round) = (vec![0_u32; sizes.len()], 0);
+    while let Some(least) = left.iter().map(|&vertex| adjacent[vertex as usize].len()).min() {
+        let most = if left.len() > SHORT_CHAIN { least.max(2) } else { least };
+        round += 1;
+        for vertex in std::mem::take(&mut left) {
+            if adjacent[vertex as usize].len() > most || touched[vertex as usize] == round {
+                left.push(vertex);
+                continue;
+            }
+            let (neighbours, size) =
+                (std::mem::take(&mut adjacent[vertex as usize]), u64::from(sizes[vertex as usize]));
+            let below = blocks(&neighbours);
+            budget = budget.checked_sub((below..below + size).map(|count| count * (count + 3) / 2).sum())?;
+            for &neighbour in &neighbours {
+                adjacent[neighbour as usize].retain(|&other| other != vertex);
+                touched[neighbour as usize] = round;
+            }
+            join_all(&mut adjacent, &neighbours);
+            order.push(Eliminated { vertex, neighbours });
+        }
+    }
+    Some(order)
+}
+
+/// Joins each of the vertices to each other one. The lists stay sorted.
+fn join_all(adjacent: &mut [Vec<u32>], vertices: &[u32]) {
+    for &vertex in vertices {
+        let list = &mut adjacent[vertex as usize];
+        list.extend(vertices.iter().filter(|&&other| other != vertex));
+        list.sort();
+        list.dedup();
+    }
+}

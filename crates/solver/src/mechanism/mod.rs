@@ -1,0 +1,393 @@
+//! Mechanisms: sets of dynamic bodies that joints connect, solved directly in each substep.
+//!
+//! ```text
+//! solve   aim the rows, with their curvature, and warm start
+//!         solve; after a jerk, raise the inertias and solve again from the same velocities
+//!         if the curvature has changed, solve once more
+//!         (the bodies move)
+//! relax   follow the loads with the inertias, measure, factorise
+//!         solve for no speed at the locks and stops; break what is overloaded
+//! ```
+//!
+//! So one factor serves the end of a substep and the start of the next. Each solve is repeated until its active set has
+//! settled. Only the clusters that need a repeat take part in it, so a result depends on nothing outside its cluster.
+
+mod bodies;
+mod breaking;
+mod contacts;
+mod floors;
+pub(crate) mod layout;
+mod system;
+pub(crate) mod topology;
+
+use bytemuck::Zeroable;
+use drystone_geom::dispatch;
+use drystone_geom::simd::Lanes;
+
+pub(crate) use self::bodies::BodyLanes;
+use self::bodies::{BodyBlock, Inflate};
+use self::contacts::{Contacts, Factored};
+pub(crate) use self::floors::FLOOR;
+use self::layout::{Group, Layout};
+use self::system::{Operation, System};
+use self::topology::Topology;
+use crate::batch::{Stepping, grow};
+use crate::constraint::contact::coupled::{self, Chore, Pass};
+use crate::constraint::contact::{BOUNCY, ContactBlock, ContactLanes, Several};
+use crate::constraint::joint::direct::{self as joint, PartBlock, Parts};
+use crate::constraint::rows::{self, Apply, RowBlock, RowLanes};
+use crate::ids::set_bits;
+
+/// The rounds of a solve in which rows may join the active set, and the most rounds in all.
+const GROWING_ROUNDS: usize = 6;
+const MOST_ROUNDS: usize = 9;
+/// How often a solve is done again for a jerk.
+const RETRIES: usize = 2;
+/// The substep, in seconds, at which a redundant row's pivot is raised just to its floor. The compliance goes with
+/// the inverse square of the substep, so that a load opens such a row by the same distance at any step.
+const FLOOR_SUBSTEP: f32 = 1.0 / 240.0;
+/// A softening that as good as leaves a redundant row out.
+const LEFT_OUT: f32 = 1e6;
+
+crate::batch::kernels! {
+    predict_bodies = bodies::predict, &[BodyLanes], &mut [BodyBlock];
+    weigh_loads = bodies::weigh_loads, &[BodyLanes], &mut [BodyBlock];
+    inflate_bodies = bodies::inflate, (&[BodyLanes], Inflate), &mut [BodyBlock];
+    store_bodies = bodies::store, &[BodyLanes], &mut [BodyBlock];
+    weigh_rows = rows::weigh, &[RowLanes], &mut [RowBlock];
+    find_residuals = rows::find_residuals, &[RowLanes], &mut [RowBlock];
+    apply_rows = rows::apply, (&[RowLanes], Apply), &mut [RowBlock];
+    update_active_set = rows::update_active_set, (&[RowLanes], bool), &mut [RowBlock];
+    load_joints = joint::load, (), &mut Parts;
+    start_joints = joint::start, bool, &mut Parts;
+    measure_joints = joint::measure, bool, &mut Parts;
+    set_targets = joint::set_targets, bool, &mut Parts;
+    add_loads = joint::add_loads, (), &mut Parts;
+    damp_ropes = joint::damp_ropes, Option<bool>, &mut Parts;
+    tally_joints = joint::tally, bool, &mut Parts;
+    store_joints = joint::store, (), &mut Parts;
+    tend_contacts = coupled::tend, (&ContactLanes, Chore), &mut ContactBlock<Several>;
+}
+
+/// The memory that one thread's mechanisms work in.
+#[derive(Default)]
+pub(crate) struct Memory {
+    bodies: Vec<BodyBlock>,
+    rows: Vec<RowBlock>,
+    parts: Vec<PartBlock>,
+    contacts: Contacts,
+    factors: Vec<Lanes>,
+    vectors: Vec<Lanes>,
+    bulks: Vec<floors::Bulk>,
+    pivot_floors: Vec<[f32; 2]>,
+    /// By mechanism: whether it takes part in the passes, and whether it has asked for another solve or factor.
+    selected: Vec<bool>,
+    flagged: Vec<bool>,
+    /// Whether all are selected.
+    whole: bool,
+    /// By cluster, for any one pass.
+    marks: Vec<bool>,
+}
+
+/// The mechanisms of one batch, during its step.
+pub(crate) struct Mechanisms<'a> {
+    step: &'a Stepping<'a>,
+    layout: &'a Layout,
+    topologies: &'a [Topology],
+    memory: &'a mut Memory,
+}
+
+impl<'a> Mechanisms<'a> {
+    /// Reads the joints and contacts, and factorises.
+    pub fn prepare(
+        step: &'a Stepping<'a>,
+        layout: &'a Layout,
+        topologies: &'a [Topology],
+        memory: &'a mut Memory,
+    ) -> Self {
+        let last = &layout.groups[layout.groups.len() - 1];
+        grow(&mut memory.bodies, layout.bodies.len(), Zeroable::zeroed);
+        grow(&mut memory.rows, layout.rows.len(), Zeroable::zeroed);
+        grow(&mut memory.parts, layout.rows.len(), Zeroable::zeroed);
+        grow(&mut memory.factors, last.factor.end.div_ceil(drystone_geom::simd::BLOCK), Lanes::default);
+        grow(&mut memory.vectors, last.vector.end.div_ceil(drystone_geom::simd::BLOCK), Lanes::default);
+        for flags in [&mut memory.selected, &mut memory.flagged, &mut memory.marks] {
+            flags.clear();
+            flags.resize(layout.members.len(), false);
+        }
+        floors::find_floors(step, layout, &mut memory.bulks, &mut memory.pivot_floors);
+        for ((block, lanes), owners) in memory.rows.iter_mut().zip(&layout.rows).zip(&layout.owners) {
+            for lane in 0..usize::from(lanes.count) {
+                block.pivot_floor.0[lane] = memory.pivot_floors[owners[lane] as usize][usize::from(!lanes.linear)];
+            }
+        }
+        memory.contacts.lay_out(layout, topologies, &memory.pivot_floors);
+        memory.whole = false;
+
+        let mut all = Self { step, layout, topologies, memory };
+        all.select_all();
+        inflate_bodies(step, (&layout.bodies, Inflate::Begin), &mut all.memory.bodies);
+        load_joints(step, (), &mut all.parts());
+        measure_joints(step, false, &mut all.parts());
+        weigh_rows(step, &layout.rows, &mut all.memory.rows);
+        if layout.groups.iter().any(|group| group.accelerates) {
+            start_joints(step, true, &mut all.parts());
+            all.each_system(Operation::Factorize(LEFT_OUT), |_, group| group.accelerates);
+            all.each_system(Operation::WeighDrives, |_, group| group.accelerates);
+        }
+        start_joints(step, false, &mut all.parts());
+        damp_ropes(step, Some(false), &mut all.parts());
+        all.each_contact_block(|touched, _| Chore::Prepare(&touched.other_ends));
+        all.factorize_selected();
+        all
+    }
+
+    /// Finds the velocities with which the bodies move through a substep.
+    pub fn solve(&mut self) {
+        let (step, layout) = (self.step, self.layout);
+        bodies::set_baselines(step, &layout.bodies);
+        set_targets(step, true, &mut self.parts());
+        self.take_curvature();
+        self.warm_start();
+        self.settle(Pass::Push);
+        self.weigh_loads();
+        for _ in 0..RETRIES {
+            damp_ropes(step, None, &mut self.parts());
+            self.flag_by_rows();
+            for (lanes, block) in layout.bodies.iter().zip(&self.memory.bodies) {
+                set_bits((block.flagged & block.selection.bits).into())
+                    .for_each(|lane| self.memory.flagged[lanes.mechanisms[lane] as usize] = true);
+            }
+            if !self.select_flagged() {
+                break;
+            }
+            damp_ropes(step, Some(true), &mut self.parts());
+            inflate_bodies(step, (&layout.bodies, Inflate::Retry), &mut self.memory.bodies);
+            weigh_rows(step, &layout.rows, &mut self.memory.rows);
+            self.factorize_selected();
+            self.warm_start();
+            self.settle(Pass::Push);
+            self.weigh_loads();
+        }
+        self.take_curvature();
+        self.flag_by_rows();
+        if self.select_flagged() {
+            self.settle(Pass::Push);
+            self.weigh_loads();
+        }
+    }
+
+    /// Once the bodies have moved, takes out the speed that mended errors, and adds friction.
+    pub fn relax(&mut self) {
+        let (step, layout) = (self.step, self.layout);
+        inflate_bodies(step, (&layout.bodies, Inflate::Follow), &mut self.memory.bodies);
+        measure_joints(step, false, &mut self.parts());
+        damp_ropes(step, Some(false), &mut self.parts());
+        weigh_rows(step, &layout.rows, &mut self.memory.rows);
+        self.each_contact_block(|_, _| Chore::Measure);
+        self.factorize_selected();
+        set_targets(step, false, &mut self.parts());
+        self.settle(Pass::Relax);
+        tally_joints(step, false, &mut self.parts());
+        self.each_contact_block(|_, _| Chore::Tally);
+        bodies::set_baselines(step, &layout.bodies);
+    }
+
+    /// Restitution, with the active set that the last substep left.
+    pub fn bounce(&mut self) {
+        for (lanes, touched) in
+            self.layout.contacts.iter().zip(&self.layout.touched).filter(|(lanes, _)| lanes.flags & BOUNCY != 0)
+        {
+            for lane in (0..usize::from(lanes.count))
+                .filter(|&lane| self.step.store.contacts[lanes.ids[lane] as usize].is_bouncy())
+            {
+                self.memory.flagged[touched.mechanism(lane)] = true;
+            }
+        }
+        if self.select_flagged() {
+            set_targets(self.step, false, &mut self.parts());
+            self.solve_once(Pass::Bounce);
+            tally_joints(self.step, true, &mut self.parts());
+            self.select_all();
+        }
+    }
+
+    /// Writes the joints and bodies back, and lists the joints that broke. Returns the contacts, which are stored like
+    /// any others.
+    pub fn store(mut self, broken: &mut Vec<u32>) -> &'a mut [ContactBlock<Several>] {
+        store_joints(self.step, (), &mut self.parts());
+        store_bodies(self.step, &self.layout.bodies, &mut self.memory.bodies);
+        broken.extend(
+            self.layout
+                .breakables
+                .iter()
+                .filter(|joint| joint.is_broken(self.layout, &self.memory.parts))
+                .map(|joint| joint.id),
+        );
+        &mut self.memory.contacts.blocks[..self.layout.contacts.len()]
+    }
+
+    fn parts(&mut self) -> Parts<'_> {
+        let Memory { parts, rows, .. } = self.memory;
+        Parts { lanes: &self.layout.parts, blocks: parts, row_lanes: &self.layout.rows, rows }
+    }
+
+    fn each_contact_block(&mut self, chore: impl Fn(&layout::Touched, u32) -> Chore) {
+        let Contacts { blocks, selections, .. } = &mut self.memory.contacts;
+        for (((lanes, touched), block), selection) in
+            self.layout.contacts.iter().zip(&self.layout.touched).zip(blocks).zip(selections)
+        {
+            if selection.bits != 0 {
+                tend_contacts(self.step, (lanes, chore(touched, selection.bits)), block);
+            }
+        }
+    }
+
+    fn each_system(&mut self, operation: Operation, wanted: impl Fn(&Memory, &Group) -> bool) {
+        for group in &self.layout.groups {
+            if wanted(self.memory, group) {
+                let Memory { factors, vectors, rows, parts, .. } = self.memory;
+                let (factors, vectors) = (bytemuck::cast_slice_mut(factors), bytemuck::cast_slice_mut(vectors));
+                let (topology, places) = (&self.topologies[group.topology as usize], &self.layout.places[..]);
+                System { group, topology, places, factors, vectors, rows, parts }
+                    .run(self.step.settings.cpu, operation);
+            }
+        }
+    }
+
+    fn take_curvature(&mut self) {
+        predict_bodies(self.step, &self.layout.bodies, &mut self.memory.bodies);
+        measure_joints(self.step, true, &mut self.parts());
+    }
+
+    fn warm_start(&mut self) {
+        apply_rows(self.step, (&self.layout.rows, Apply::WarmStart), &mut self.memory.rows);
+        self.each_contact_block(|touched, selected| Chore::WarmStart(&touched.jointed_ends, selected));
+    }
+
+    fn weigh_loads(&mut self) {
+        add_loads(self.step, (), &mut self.parts());
+        weigh_loads(self.step, &self.layout.bodies, &mut self.memory.bodies);
+    }
+
+    /// Solves the selected clusters until their active sets have settled and no joint is overloaded. Then selects all.
+    fn settle(&mut self, pass: Pass) {
+        self.solve_once(pass);
+        for round in 1..MOST_ROUNDS {
+            update_active_set(self.step, (&self.layout.rows, round < GROWING_ROUNDS), &mut self.memory.rows);
+            self.flag_by_rows();
+            if pass == Pass::Relax {
+                self.break_overloaded();
+            }
+            if !self.memory.flagged.contains(&true) {
+                break;
+            }
+            self.factorize_flagged();
+            self.select_flagged();
+            apply_rows(self.step, (&self.layout.rows, Apply::Correction), &mut self.memory.rows);
+            self.solve_once(pass);
+        }
+        self.select_all();
+    }
+
+    fn solve_once(&mut self, pass: Pass) {
+        let (step, layout) = (self.step, self.layout);
+        let is_selected = |memory: &Memory, group: &Group| memory.selected[group.members.clone()].contains(&true);
+        find_residuals(step, &layout.rows, &mut self.memory.rows);
+        self.each_system(Operation::Forward, is_selected);
+        let Memory { contacts, vectors, .. } = self.memory;
+        if !layout.stages.is_empty() {
+            dispatch!(step.settings.cpu, isa => contacts.sweep(isa, step, (layout, pass), bytemuck::cast_slice_mut(vectors)));
+        }
+        self.each_system(Operation::Back, is_selected);
+        apply_rows(step, (&layout.rows, Apply::Solution), &mut self.memory.rows);
+    }
+
+    /// In each selected mechanism whose active set has settled, breaks the joint that is most overloaded.
+    fn break_overloaded(&mut self) {
+        let Memory { rows, parts, selected, flagged, .. } = self.memory;
+        for joints in self.layout.breakables.chunk_by(|a, b| a.mechanism == b.mechanism) {
+            let mechanism = joints[0].mechanism as usize;
+            if !selected[mechanism] || flagged[mechanism] {
+                continue;
+            }
+            let intact = joints.iter().filter(|joint| !joint.is_broken(self.layout, parts));
+            let strains = intact.map(|joint| (joint.strain(self.step, self.layout, rows), joint));
+            if let Some((strain, joint)) =
+                strains.filter(|(strain, _)| *strain > 1.0).max_by(|a, b| a.0.total_cmp(&b.0))
+            {
+                joint.give_way(self.layout, rows, parts, strain);
+                flagged[mechanism] = true;
+            }
+        }
+    }
+
+    fn factorize_selected(&mut self) {
+        self.memory.flagged.copy_from_slice(&self.memory.selected);
+        self.factorize_flagged();
+        self.memory.flagged.fill(false);
+    }
+
+    /// The others of their groups and blocks are worked out again too, with the same result as before.
+    fn factorize_flagged(&mut self) {
+        let (step, rate) = (self.step, self.step.timing.correction_rate * FLOOR_SUBSTEP);
+        self.each_system(Operation::Factorize(rate * rate), |memory, group| {
+            memory.flagged[group.members.clone()].contains(&true)
+        });
+        if !self.layout.contacts.is_empty() {
+            let Memory { contacts, rows, factors, flagged, .. } = self.memory;
+            let factors = bytemuck::cast_slice(factors);
+            let factored = Factored { layout: self.layout, topologies: self.topologies, rows, factors, stale: flagged };
+            dispatch!(step.settings.cpu, isa => contacts.weigh(isa, step, &factored));
+        }
+    }
+
+    fn flag_by_rows(&mut self) {
+        for (block, owners) in self.memory.rows.iter().zip(&self.layout.owners) {
+            set_bits((block.flagged & block.selection.bits).into())
+                .for_each(|lane| self.memory.flagged[owners[lane] as usize] = true);
+        }
+    }
+
+    fn select_all(&mut self) {
+        if !std::mem::replace(&mut self.memory.whole, true) {
+            self.memory.selected.fill(true);
+            self.select_lanes();
+        }
+    }
+
+    /// Selects the clusters of the flagged mechanisms, if there are any, and clears the flags.
+    fn select_flagged(&mut self) -> bool {
+        let Memory { selected, flagged, marks, whole, .. } = self.memory;
+        if !flagged.contains(&true) {
+            return false;
+        }
+        marks.fill(false);
+        for (member, flagged) in self.layout.members.iter().zip(flagged) {
+            marks[member.cluster as usize] |= std::mem::take(flagged);
+        }
+        self.layout
+            .members
+            .iter()
+            .zip(&mut *selected)
+            .for_each(|(member, selected)| *selected = marks[member.cluster as usize]);
+        let was_whole = std::mem::replace(whole, !selected.contains(&false));
+        if !(was_whole && *whole) {
+            self.select_lanes();
+        }
+        true
+    }
+
+    fn select_lanes(&mut self) {
+        let (Memory { rows, bodies, contacts, selected, .. }, layout) = (&mut *self.memory, self.layout);
+        for ((block, lanes), owners) in rows.iter_mut().zip(&layout.rows).zip(&layout.owners) {
+            block.selection.set(lanes.count, |lane| selected[owners[lane] as usize]);
+        }
+        for (block, lanes) in bodies.iter_mut().zip(&layout.bodies) {
+            block.selection.set(lanes.count, |lane| lanes.dynamic && selected[lanes.mechanisms[lane] as usize]);
+        }
+        for ((selection, lanes), touched) in contacts.selections.iter_mut().zip(&layout.contacts).zip(&layout.touched) {
+            selection.set(lanes.count, |lane| selected[touched.mechanism(lane)]);
+        }
+    }
+}

@@ -1,0 +1,220 @@
+//! Finds the mechanisms among the awake joints, and decides which are solved directly.
+//!
+//! The choice follows from a mechanism's own joints and masses, and from nothing around it.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use drystone_geom::math::{self, Bounded};
+
+use crate::State;
+use crate::mechanism::layout::NONE;
+use crate::mechanism::topology::{FIXED, Topology};
+
+/// A net with more closed loops than this iterates, without the work of finding what a factor would cost.
+const MOST_LOOPS: usize = 500;
+/// A figure has at least this many bodies, and no more than this many joints between any two of them.
+const FIGURE_BODIES: usize = 10;
+const FIGURE_SPAN: u32 = 8;
+/// Nor is its whole mass more than this many times the effective mass at any of its joints.
+const FIGURE_LOAD: f32 = 300.0;
+
+/// One that is solved directly.
+#[derive(Clone)]
+pub(super) struct Mechanism {
+    pub topology: u32,
+    /// In [`Mechanisms::joints`] and [`Mechanisms::bodies`].
+    pub joints: Range<usize>,
+    pub bodies: Range<usize>,
+}
+
+/// A body's mechanism or [`NONE`], and its number there.
+#[derive(Clone, Copy)]
+pub(super) struct Membership {
+    pub mechanism: u32,
+    pub body: u32,
+}
+
+const LOOSE: Membership = Membership { mechanism: NONE, body: NONE };
+
+#[derive(Default)]
+pub(crate) struct Mechanisms {
+    pub(super) list: Vec<Mechanism>,
+    /// Ids and slots.
+    pub(super) joints: Vec<u32>,
+    pub(super) bodies: Vec<u32>,
+    pub topologies: Vec<Topology>,
+    /// By a mechanism's layouts and bodies, its topology, or [`NONE`] if that is too costly.
+    known: BTreeMap<Vec<u32>, u32>,
+    /// The sizes of what is known, and of what was in use at its most.
+    known_size: usize,
+    used_size: usize,
+    /// By slot.
+    members: Vec<Membership>,
+    parents: Vec<u32>,
+    /// Each joint after its mechanism's lowest slot.
+    sorted: Vec<[u32; 2]>,
+    key: Vec<u32>,
+    depths: Vec<u32>,
+}
+
+impl Mechanisms {
+    #[inline]
+    pub(super) fn membership(&self, slot: u32) -> Membership {
+        self.members.get(slot as usize).copied().unwrap_or(LOOSE)
+    }
+
+    /// Takes the joints of the mechanisms that are solved directly out of `awake`.
+    pub(super) fn find(&mut self, state: &State, awake: &mut Vec<u32>) {
+        self.bodies.drain(..).for_each(|slot| self.members[slot as usize] = LOOSE);
+        self.list.clear();
+        self.joints.clear();
+        if self.known_size > 4 * self.used_size + (1 << 16) {
+            (self.topologies, self.known, self.known_size) = Default::default();
+        }
+        if awake.is_empty() {
+            return;
+        }
+        self.members.resize(self.members.len().max(state.bodies.nodes.len()), LOOSE);
+        self.sort_by_mechanism(state, awake);
+        let sorted = std::mem::take(&mut self.sorted);
+        let mut used_size = 0;
+        for joints in sorted.chunk_by(|a, b| a[0] == b[0]) {
+            let (first_joint, first_body) = (self.joints.len(), self.bodies.len());
+            self.joints.extend(joints.iter().map(|joint| joint[1]));
+            for slot in joints.iter().flat_map(|joint| state.joints.links[joint[1] as usize].bodies) {
+                if state.bodies.is_dynamic(slot) && self.members[slot as usize].mechanism == NONE {
+                    let body = (self.bodies.len() - first_body) as u32;
+                    self.members[slot as usize] = Membership { mechanism: self.list.len() as u32, body };
+                    self.bodies.push(slot);
+                }
+            }
+            let mut mechanism = Mechanism {
+                topology: NONE,
+                joints: first_joint..self.joints.len(),
+                bodies: first_body..self.bodies.len(),
+            };
+            if !self.is_light_figure(state, &mechanism) {
+                mechanism.topology = self.topology_of(state, &mechanism);
+            }
+            if mechanism.topology == NONE {
+                awake.extend(self.joints.drain(first_joint..));
+                self.bodies.drain(first_body..).for_each(|slot| self.members[slot as usize] = LOOSE);
+            } else {
+                used_size += self.topologies[mechanism.topology as usize].size();
+                self.list.push(mechanism);
+            }
+        }
+        (self.sorted, self.used_size) = (sorted, self.used_size.max(used_size));
+    }
+
+    /// Moves the joints that hold anything from `awake` to `sorted`.
+    fn sort_by_mechanism(&mut self, state: &State, awake: &mut Vec<u32>) {
+        let dynamic_ends = |id: u32| {
+            let [a, b] = state.joints.links[id as usize].bodies;
+            [if state.bodies.is_dynamic(a) { a } else { b }, if state.bodies.is_dynamic(b) { b } else { a }]
+        };
+        self.sorted.clear();
+        self.sorted.extend(awake.extract_if(.., |id| !state.joints.codes_of(*id).is_empty()).map(|id| [0, id]));
+        self.parents.resize(self.members.len(), 0);
+        self.sorted.iter().flat_map(|joint| dynamic_ends(joint[1])).for_each(|slot| self.parents[slot as usize] = slot);
+        self.sorted.iter().for_each(|joint| unite(&mut self.parents, dynamic_ends(joint[1])));
+        self.sorted.iter_mut().for_each(|joint| joint[0] = root(&mut self.parents, dynamic_ends(joint[1])[0]));
+        self.sorted.sort_unstable();
+    }
+
+    /// A joint's bodies by their numbers in its mechanism.
+    fn ends(&self, state: &State, id: u32) -> [u32; 2] {
+        state.joints.links[id as usize]
+            .bodies
+            .map(|slot| if state.bodies.is_dynamic(slot) { self.members[slot as usize].body } else { FIXED })
+    }
+
+    fn topology_of(&mut self, state: &State, mechanism: &Mechanism) -> u32 {
+        let (ids, bodies) = (&self.joints[mechanism.joints.clone()], mechanism.bodies.len());
+        let loops = ids.len().saturating_sub(bodies);
+        if loops > MOST_LOOPS {
+            return NONE;
+        }
+        let mut key = std::mem::take(&mut self.key);
+        key.clear();
+        for &id in ids {
+            let codes = state.joints.codes_of(id);
+            key.extend(
+                self.ends(state, id)
+                    .into_iter()
+                    .chain([codes.len() as u32])
+                    .chain(codes.iter().map(|&code| u32::from(code))),
+            );
+        }
+        let index = if let Some(&known) = self.known.get(&key) { known } else {
+            let joints: Vec<_> = ids.iter().map(|&id| (state.joints.codes_of(id), self.ends(state, id))).collect();
+            let topology = Topology::new(&joints, bodies, loops);
+            let index = if topology.is_some() { self.topologies.len() as u32 } else { NONE };
+            self.known_size += key.len() + topology.as_ref().map_or(0, Topology::size);
+            self.topologies.extend(topology);
+            self.known.insert(key.clone(), index);
+            index
+        };
+        self.key = key;
+        index
+    }
+
+    /// Whether it is like a limp ragdoll: a free, bushy tree of like masses, with no wheel, drive or weak joint. Such
+    /// figures come in crowds, with several contacts on each, and a few sweeps carry an impulse from end to end.
+    fn is_light_figure(&mut self, state: &State, mechanism: &Mechanism) -> bool {
+        let (ids, slots) = (&self.joints[mechanism.joints.clone()], &self.bodies[mechanism.bodies.clone()]);
+        if slots.len() < FIGURE_BODIES || ids.len() + 1 != slots.len() {
+            return false;
+        }
+        let mass: f32 = slots.iter().map(|&slot| 1.0 / state.bodies.velocities[slot as usize].inverse_mass).sum();
+        let is_easy = |&id: &u32| {
+            let (joint, bodies) = (&state.joints.records[id as usize], state.joints.links[id as usize].bodies);
+            let response = bodies.into_iter().zip(joint.anchors()).map(|(slot, anchor)| {
+                let inertia = &state.bodies.inertias[slot as usize];
+                let arm = math::rotate(inertia.axes.conjugate(), anchor);
+                let turning = inertia.inverse * (arm.length_squared() - arm * arm);
+                state.bodies.velocities[slot as usize].inverse_mass + turning.x.at_least(turning.y).at_least(turning.z)
+            });
+            state.joints.is_limp(id) && !joint.is_breakable() && mass * response.sum::<f32>() <= FIGURE_LOAD
+        };
+        if !ids.iter().all(is_easy) {
+            return false;
+        }
+        // Each round strips the leaves, which shortens the longest path by two joints.
+        let mut degrees = std::mem::take(&mut self.depths);
+        degrees.clear();
+        degrees.resize(2 * slots.len(), 0);
+        let (now, before) = degrees.split_at_mut(slots.len());
+        before.fill(2);
+        for _ in 0..=FIGURE_SPAN / 2 {
+            now.fill(0);
+            for ends in ids
+                .iter()
+                .map(|&id| self.ends(state, id))
+                .filter(|ends| ends.iter().all(|&body| before[body as usize] > 1))
+            {
+                ends.into_iter().for_each(|body| now[body as usize] += 1);
+            }
+            before.copy_from_slice(now);
+        }
+        let is_compact = now.iter().all(|&degree| degree == 0);
+        self.depths = degrees;
+        is_compact
+    }
+}
+
+/// In a union-find forest.
+pub(super) fn root(parents: &mut [u32], mut item: u32) -> u32 {
+    while parents[item as usize] != item {
+        parents[item as usize] = parents[parents[item as usize] as usize];
+        item = parents[item as usize];
+    }
+    item
+}
+
+/// The lower root becomes the parent.
+pub(super) fn unite(parents: &mut [u32], [a, b]: [u32; 2]) {
+    let (a, b) = (root(parents, a), root(parents, b));
+    parents[a.max(b) as usize] = a.min(b);
+}
