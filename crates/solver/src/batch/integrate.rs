@@ -7,7 +7,7 @@ use glam::{Quat, Vec3};
 
 use super::algebra::{flush_tiny, free_axes};
 use super::inertia::{Inertia, rotate_steadily};
-use super::rows::{Motion, Stepping, displacement_columns};
+use super::rows::{Motion, Stepping, displacement, displacement_columns};
 use crate::body::{PoseRow, wrap};
 
 /// Stands in for "no cap", and has a finite square.
@@ -17,8 +17,6 @@ const ENDLESS_SPEED: f32 = 1e12;
 #[derive(Clone, Copy, Zeroable)]
 pub(super) struct BodyBlock {
     slots: [u32; BLOCK],
-    shift: [Lanes; 3],
-    turn: [Lanes; 4],
     /// Linear and angular.
     speed_caps: [Lanes; 2],
     /// Without the share that damping takes.
@@ -113,8 +111,6 @@ pub(super) fn begin<I: Isa>(isa: I, step: &Stepping, first_block: usize, blocks:
             step.poses.all[first + lane].set(store.poses.all[block.slots[lane] as usize].get());
             step.displacements.all[first + lane].set(Row([0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0]));
         }
-        (block.shift, block.turn) = (Zeroable::zeroed(), Zeroable::zeroed());
-        block.turn[3] = Lanes([1.0; BLOCK]);
         (block.uneven, block.damped, block.pushed, block.locked, block.capped, block.not_finite) = (0, 0, 0, 0, 0, 0);
         for at in (0..BLOCK).step_by(I::LANES) {
             let (row, all_slots) = (first + at, block.slots);
@@ -199,8 +195,7 @@ pub(super) fn advance<I: Isa>(isa: I, step: &Stepping, first_block: usize, block
             let row = (first_block + index) * BLOCK + at;
             let mut uncapped = Motion::from_columns(step.velocities.gather_run(isa, row), false);
             let motion = block.cap(isa, at, uncapped);
-            let shift = WideVec3::load(isa, &block.shift, at) + motion.linear * substep;
-            let mut turn = WideQuat::load(isa, &block.turn, at);
+            let (shift, mut turn) = displacement(step.displacements.gather_run(isa, row));
             // A mechanism may make an even inertia uneven.
             if step.mechanisms || block.uneven >> at & ((1 << I::LANES) - 1) != 0 {
                 let angular;
@@ -214,9 +209,7 @@ pub(super) fn advance<I: Isa>(isa: I, step: &Stepping, first_block: usize, block
             } else {
                 turn = rotate_steadily(turn, motion.angular, substep);
             }
-            shift.store(&mut block.shift, at);
-            turn.store(&mut block.turn, at);
-            step.displacements.scatter_run(row, displacement_columns(shift, turn));
+            step.displacements.scatter_run(row, displacement_columns(shift + motion.linear * substep, turn));
         }
     }
 }
@@ -231,8 +224,8 @@ pub(super) fn finish<I: Isa>(isa: I, step: &Stepping, first_block: usize, blocks
         block.slots[own..].fill(crate::WORLD);
         for at in (0..own).step_by(I::LANES) {
             let motion = block.cap(isa, at, Motion::from_columns(step.velocities.gather_run(isa, first + at), false));
-            let (shift, pose) = (WideVec3::load(isa, &block.shift, at), step.poses.gather_run(isa, first + at));
-            let turn = WideQuat::load(isa, &block.turn, at);
+            let (shift, turn) = displacement(step.displacements.gather_run(isa, first + at));
+            let pose = step.poses.gather_run(isa, first + at);
             let rotation = (turn * WideQuat::new(pose[4], pose[5], pose[6], pose[7])).normalized();
             let slots = &block.slots[I::start(at)..];
             let [_, _, size, _, sleep_speed, ..] = isa.gather(|lane| &store.traits[slots[lane] as usize]);

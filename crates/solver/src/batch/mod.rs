@@ -10,6 +10,6 @@ mod timing;
 pub(crate) use algebra::{flush_tiny, inverse_2x2, perpendiculars, pseudo_inverse, wrapped_shift};
 pub(crate) use inertia::Inertia;
 pub(crate) use integrate::capped;
-pub(crate) use rows::{Ends, Motion, Rows, Stepping, Store, displacement_columns, displacements};
+pub(crate) use rows::{Ends, Motion, Rows, Stepping, Store, displacement, displacement_columns, displacements};
 pub(crate) use run::{Findings, Workspace, grow, kernels};
 pub(crate) use timing::{Softness, Timing};

@@ -229,6 +229,12 @@ impl<'a> Rows<'a> {
     }
 }
 
+/// A body's shift and turn since the start of the step.
+#[inline(always)]
+pub(crate) fn displacement<I: Isa>([x, y, z, _, qx, qy, qz, qw]: [Wide<I>; 8]) -> (WideVec3<I>, WideQuat<I>) {
+    (WideVec3::new(x, y, z), WideQuat::new(qx, qy, qz, qw))
+}
+
 #[inline(always)]
 pub(crate) fn displacement_columns<I: Isa>(shift: WideVec3<I>, turn: WideQuat<I>) -> [Wide<I>; 8] {
     [shift.x, shift.y, shift.z, shift.x.constant(0.0), turn.xyz.x, turn.xyz.y, turn.xyz.z, turn.w]

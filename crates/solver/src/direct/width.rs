@@ -24,6 +24,12 @@ pub(crate) trait Width: Copy {
     fn store(self, lanes: &mut Lanes, lane: usize, value: Self::Real);
     /// The larger, and `b` for NaN.
     fn max(a: Self::Real, b: Self::Real) -> Self::Real;
+
+    #[inline(always)]
+    fn min(a: Self::Real, b: Self::Real) -> Self::Real {
+        -Self::max(-a, -b)
+    }
+
     /// `1 / √value` where `wanted` is positive, and 0 elsewhere.
     fn inverse_root(value: Self::Real, wanted: Self::Real) -> Self::Real;
 }

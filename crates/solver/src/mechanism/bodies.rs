@@ -6,10 +6,13 @@
 //! angular velocity, so that neither adds energy.
 
 use bytemuck::Zeroable;
-use drystone_geom::simd::{BLOCK, Isa, Lanes, Row, WideQuat, WideVec3};
+use drystone_geom::math;
+use drystone_geom::simd::{BLOCK, Isa, Lanes, Row, WideVec3};
+use glam::{Quat, Vec3};
 
-use crate::batch::{Inertia, Stepping, capped, displacement_columns, flush_tiny};
+use crate::batch::{Inertia, Stepping, capped, displacement, displacement_columns, flush_tiny};
 use crate::constraint::rows::Selection;
+use crate::ids::set_bits;
 
 /// A solve is done again if its impulses call for more than this many times the inertia that it used.
 const JERK: f32 = 2.0;
@@ -33,6 +36,9 @@ pub(super) struct BodyBlock {
     /// How many times those moments it has now, and how many its load calls for.
     inflation: [Lanes; 3],
     needed: [Lanes; 3],
+    /// Where the lanes with a bit in `mended` are to be after this substep, whatever their velocities.
+    destinations: [Row; BLOCK],
+    mended: u32,
     /// Whether any lane has a torque on it.
     twisted: bool,
     pub selection: Selection,
@@ -79,11 +85,37 @@ pub(super) fn predict<I: Isa>(isa: I, step: &Stepping, plan: &[BodyLanes], block
                 motion.linear = capped(motion.linear, isa.splat(linear)).0;
                 motion.angular = capped(motion.angular, isa.splat(angular)).0;
             }
-            let [x, y, z, _, qx, qy, qz, qw] = step.displacements.gather(isa, &lanes.rows, at);
+            let (shift, turn) = displacement(step.displacements.gather(isa, &lanes.rows, at));
             let inertia = Inertia::from_columns(step.moments.gather(isa, &lanes.rows, at));
-            let (turn, _) = inertia.rotate_freely(WideQuat::new(qx, qy, qz, qw), motion.angular, step.timing.substep);
-            let shift = WideVec3::new(x, y, z) + motion.linear * step.timing.substep;
+            let (turn, _) = inertia.rotate_freely(turn, motion.angular, step.timing.substep);
+            let shift = shift + motion.linear * step.timing.substep;
             step.predictions.scatter(&lanes.rows, at, displacement_columns(shift, turn));
+        }
+    }
+}
+
+/// Makes the selected bodies' predictions their destinations.
+pub(super) fn keep_predictions(step: &Stepping, plan: &[BodyLanes], blocks: &mut [BodyBlock]) {
+    for (lanes, block) in selected(plan, blocks) {
+        block.mended = block.selection.bits;
+        set_bits(block.mended.into())
+            .for_each(|lane| block.destinations[lane] = step.predictions.all[lanes.rows[lane] as usize].get());
+    }
+}
+
+/// Puts the bodies that have a destination there. A body's spin turns with it, which keeps its energy.
+pub(super) fn move_to_predictions(step: &Stepping, plan: &[BodyLanes], blocks: &mut [BodyBlock]) {
+    for (lanes, block) in selected(plan, blocks) {
+        for lane in set_bits(std::mem::take(&mut block.mended).into()) {
+            let (row, destination) = (lanes.rows[lane] as usize, block.destinations[lane]);
+            let [from, to] = [step.displacements.all[row].replace(destination), destination]
+                .map(|row| Quat::from_slice(&row.0[4..]));
+            let (mut velocity, [x, y, z, locks, ..]) = (step.velocities.all[row].get(), step.moments.all[row].get().0);
+            if locks == 0.0 && (x != y || x != z) {
+                let spin = math::rotate(to, math::rotate(from.conjugate(), Vec3::from_slice(&velocity.0[4..])));
+                spin.write_to_slice(&mut velocity.0[4..]);
+                step.velocities.all[row].set(velocity);
+            }
         }
     }
 }
@@ -125,8 +157,7 @@ pub(super) fn inflate<I: Isa>(isa: I, step: &Stepping, (plan, how): (&[BodyLanes
             let own = WideVec3::load(isa, &block.inverse, at);
             inertia.inverse = WideVec3::new(own.x / new.x, own.y / new.y, own.z / new.z);
             step.moments.scatter(&lanes.rows, at, inertia.columns());
-            let [.., x, y, z, w] = step.displacements.gather(isa, &lanes.rows, at);
-            inertia.axes = WideQuat::new(x, y, z, w) * inertia.axes;
+            inertia.axes = displacement(step.displacements.gather(isa, &lanes.rows, at)).1 * inertia.axes;
 
             let rises = new.x.gt(old.x) | new.y.gt(old.y) | new.z.gt(old.z);
             if rises.any() || how == Inflate::Retry {
@@ -154,7 +185,7 @@ pub(super) fn inflate<I: Isa>(isa: I, step: &Stepping, (plan, how): (&[BodyLanes
             }
         }
         if how == Inflate::Retry {
-            for lane in crate::ids::set_bits(block.selection.bits.into()) {
+            for lane in set_bits(block.selection.bits.into()) {
                 let row = lanes.rows[lane] as usize;
                 step.velocities.all[row].set(step.baselines.all[row].get());
             }

@@ -13,14 +13,16 @@
 
 use std::ops::Range;
 
+use bytemuck::Zeroable;
 use drystone_geom::simd::{BLOCK, Isa, Lanes, Row};
 
 use super::layout::{Layout, NONE};
 use super::topology::Topology;
-use crate::batch::Stepping;
+use crate::batch::{Stepping, grow};
 use crate::constraint::contact::coupled::{self, Pass};
-use crate::constraint::contact::{ContactBlock, Several};
+use crate::constraint::contact::{ContactBlock, Several, StartLanes};
 use crate::constraint::rows::{RowBlock, Selection};
+use crate::ids::set_bits;
 
 /// Three rows of `Y`.
 #[derive(Clone, Copy)]
@@ -36,6 +38,7 @@ struct PathBlock {
 #[derive(Default)]
 pub(super) struct Contacts {
     pub blocks: Vec<ContactBlock<Several>>,
+    pub starts: Vec<StartLanes>,
     pub selections: Vec<Selection>,
     /// For each block, how the mechanisms take from the responses: `Yᵀ Y`.
     held: Vec<[[Row; 6]; BLOCK]>,
@@ -62,9 +65,10 @@ impl Contacts {
     /// Finds each contact's path, and its mechanisms' floors.
     pub fn lay_out(&mut self, layout: &Layout, topologies: &[Topology], pivot_floors: &[[f32; 2]]) {
         let count = layout.contacts.len();
-        crate::batch::grow(&mut self.blocks, count, bytemuck::Zeroable::zeroed);
-        crate::batch::grow(&mut self.selections, count, bytemuck::Zeroable::zeroed);
-        crate::batch::grow(&mut self.held, count, bytemuck::Zeroable::zeroed);
+        grow(&mut self.blocks, count, Zeroable::zeroed);
+        grow(&mut self.selections, count, Zeroable::zeroed);
+        grow(&mut self.starts, count, Zeroable::zeroed);
+        grow(&mut self.held, count, Zeroable::zeroed);
         self.floors.clear();
         self.floors.resize(count, [Lanes::default(); 2]);
         self.paths.clear();
@@ -138,7 +142,14 @@ impl Contacts {
                 }
             }
             if any {
-                coupled::weigh(isa, step, &mut self.blocks[index], lanes, &self.held[index], &self.floors[index]);
+                coupled::weigh(
+                    isa,
+                    step,
+                    (&mut self.blocks[index], &self.starts[index]),
+                    lanes,
+                    &self.held[index],
+                    &self.floors[index],
+                );
             }
         }
     }
@@ -157,7 +168,7 @@ impl Contacts {
                         continue;
                     }
                     let mut numbers = [Row::default(); BLOCK];
-                    for lane in crate::ids::set_bits(bits.into()) {
+                    for lane in set_bits(bits.into()) {
                         let mut sum = isa.row(Row::default());
                         for &PathBlock { ref rows, first, stride, .. } in &self.paths[spans[lane].clone()] {
                             let z = |k: u32| vectors[(first + k * stride) as usize];
@@ -166,7 +177,7 @@ impl Contacts {
                         numbers[lane] = Row(sum.into());
                     }
                     coupled::solve(isa, step, block, lanes, (at, bits), pass, &mut numbers);
-                    for lane in crate::ids::set_bits(bits.into()).filter(|&lane| numbers[lane] != Row::default()) {
+                    for lane in set_bits(bits.into()).filter(|&lane| numbers[lane] != Row::default()) {
                         for &PathBlock { ref rows, first, stride, .. } in &self.paths[spans[lane].clone()] {
                             for k in 0..3 {
                                 let [a, b, c, d, e, f, ..]: [f32; 8] =

@@ -4,6 +4,7 @@
 //! solve   aim the rows, with their curvature, and warm start
 //!         solve; after a jerk, raise the inertias and solve again from the same velocities
 //!         if the curvature has changed, solve once more
+//!         if an error is wide, keep the poses that this leads to, and solve again without mending it
 //!         (the bodies move)
 //! relax   follow the loads with the inertias, measure, factorise
 //!         solve for no speed at the locks and stops; break what is overloaded
@@ -33,8 +34,8 @@ use self::system::{Operation, System};
 use self::topology::Topology;
 use crate::batch::{Stepping, grow};
 use crate::constraint::contact::coupled::{self, Chore, Pass};
-use crate::constraint::contact::{BOUNCY, ContactBlock, ContactLanes, Several};
-use crate::constraint::joint::direct::{self as joint, PartBlock, Parts};
+use crate::constraint::contact::{BOUNCY, ContactBlock, ContactLanes, Several, StartLanes};
+use crate::constraint::joint::direct::{self as joint, Aim, PartBlock, Parts};
 use crate::constraint::rows::{self, Apply, RowBlock, RowLanes};
 use crate::ids::set_bits;
 
@@ -61,12 +62,12 @@ crate::batch::kernels! {
     load_joints = joint::load, (), &mut Parts;
     start_joints = joint::start, bool, &mut Parts;
     measure_joints = joint::measure, bool, &mut Parts;
-    set_targets = joint::set_targets, bool, &mut Parts;
+    set_targets = joint::set_targets, Aim, &mut Parts;
     add_loads = joint::add_loads, (), &mut Parts;
     damp_ropes = joint::damp_ropes, Option<bool>, &mut Parts;
     tally_joints = joint::tally, bool, &mut Parts;
     store_joints = joint::store, (), &mut Parts;
-    tend_contacts = coupled::tend, (&ContactLanes, Chore), &mut ContactBlock<Several>;
+    tend_contacts = coupled::tend, (&ContactLanes, Chore), (&mut ContactBlock<Several>, &mut StartLanes);
 }
 
 /// The memory that one thread's mechanisms work in.
@@ -83,6 +84,8 @@ pub(crate) struct Memory {
     /// By mechanism: whether it takes part in the passes, and whether it has asked for another solve or factor.
     selected: Vec<bool>,
     flagged: Vec<bool>,
+    /// By mechanism: whether it has a wide error in this substep.
+    mending: Vec<bool>,
     /// Whether all are selected.
     whole: bool,
     /// By cluster, for any one pass.
@@ -111,7 +114,7 @@ impl<'a> Mechanisms<'a> {
         grow(&mut memory.parts, layout.rows.len(), Zeroable::zeroed);
         grow(&mut memory.factors, last.factor.end.div_ceil(drystone_geom::simd::BLOCK), Lanes::default);
         grow(&mut memory.vectors, last.vector.end.div_ceil(drystone_geom::simd::BLOCK), Lanes::default);
-        for flags in [&mut memory.selected, &mut memory.flagged, &mut memory.marks] {
+        for flags in [&mut memory.selected, &mut memory.flagged, &mut memory.mending, &mut memory.marks] {
             flags.clear();
             flags.resize(layout.members.len(), false);
         }
@@ -146,7 +149,10 @@ impl<'a> Mechanisms<'a> {
     pub fn solve(&mut self) {
         let (step, layout) = (self.step, self.layout);
         bodies::set_baselines(step, &layout.bodies);
-        set_targets(step, true, &mut self.parts());
+        set_targets(step, Aim::Mend, &mut self.parts());
+        self.flag_by_rows();
+        std::mem::swap(&mut self.memory.mending, &mut self.memory.flagged);
+        self.memory.flagged.fill(false);
         self.take_curvature();
         self.warm_start();
         self.settle(Pass::Push);
@@ -175,18 +181,38 @@ impl<'a> Mechanisms<'a> {
             self.settle(Pass::Push);
             self.weigh_loads();
         }
+        self.split_off_mending();
+    }
+
+    /// Mending an error of position must not become speed. So where an error is wide, the velocities that were just
+    /// found only say where the bodies go, and those that they keep come from a solve that mends nothing.
+    fn split_off_mending(&mut self) {
+        let (step, plan) = (self.step, &self.layout.bodies[..]);
+        self.memory.flagged.copy_from_slice(&self.memory.mending);
+        if self.select_flagged() {
+            self.memory.mending.copy_from_slice(&self.memory.selected);
+            predict_bodies(step, plan, &mut self.memory.bodies);
+            bodies::keep_predictions(step, plan, &mut self.memory.bodies);
+            set_targets(step, Aim::Move, &mut self.parts());
+            self.settle(Pass::Push);
+            self.take_curvature();
+            self.memory.flagged.copy_from_slice(&self.memory.mending);
+            self.select_flagged();
+            self.settle(Pass::Push);
+        }
     }
 
     /// Once the bodies have moved, takes out the speed that mended errors, and adds friction.
     pub fn relax(&mut self) {
         let (step, layout) = (self.step, self.layout);
+        bodies::move_to_predictions(step, &layout.bodies, &mut self.memory.bodies);
         inflate_bodies(step, (&layout.bodies, Inflate::Follow), &mut self.memory.bodies);
         measure_joints(step, false, &mut self.parts());
         damp_ropes(step, Some(false), &mut self.parts());
         weigh_rows(step, &layout.rows, &mut self.memory.rows);
         self.each_contact_block(|_, _| Chore::Measure);
         self.factorize_selected();
-        set_targets(step, false, &mut self.parts());
+        set_targets(step, Aim::Relax, &mut self.parts());
         self.settle(Pass::Relax);
         tally_joints(step, false, &mut self.parts());
         self.each_contact_block(|_, _| Chore::Tally);
@@ -205,7 +231,7 @@ impl<'a> Mechanisms<'a> {
             }
         }
         if self.select_flagged() {
-            set_targets(self.step, false, &mut self.parts());
+            set_targets(self.step, Aim::Relax, &mut self.parts());
             self.solve_once(Pass::Bounce);
             tally_joints(self.step, true, &mut self.parts());
             self.select_all();
@@ -233,12 +259,14 @@ impl<'a> Mechanisms<'a> {
     }
 
     fn each_contact_block(&mut self, chore: impl Fn(&layout::Touched, u32) -> Chore) {
-        let Contacts { blocks, selections, .. } = &mut self.memory.contacts;
-        for (((lanes, touched), block), selection) in
-            self.layout.contacts.iter().zip(&self.layout.touched).zip(blocks).zip(selections)
-        {
-            if selection.bits != 0 {
-                tend_contacts(self.step, (lanes, chore(touched, selection.bits)), block);
+        let Contacts { blocks, starts, selections, .. } = &mut self.memory.contacts;
+        for (index, (lanes, touched)) in self.layout.contacts.iter().zip(&self.layout.touched).enumerate() {
+            if selections[index].bits != 0 {
+                tend_contacts(
+                    self.step,
+                    (lanes, chore(touched, selections[index].bits)),
+                    (&mut blocks[index], &mut starts[index]),
+                );
             }
         }
     }

@@ -3,6 +3,7 @@
 use drystone_geom::dispatch;
 use drystone_geom::simd::{BLOCK, Cpu, Isa, Lanes};
 
+use super::FLOOR;
 use super::layout::Group;
 use super::topology::{Coupling, End, Topology};
 use crate::constraint::joint::direct::PartBlock;
@@ -129,11 +130,14 @@ fn factorize<W: Width>(
     for (node, &place) in places.iter().enumerate() {
         let (block, lane) = (&mut rows[place as usize / BLOCK], place as usize);
         let floor = width.load(&block.pivot_floor, lane);
-        let mut pivots = Pivots { used: [zero; 3], least: [zero; 3], floor, softening: width.splat(softening) };
+        let mut pivots =
+            Pivots { used: [zero; 3], least: [zero; 3], floor: [zero; 3], softening: width.splat(softening) };
         for k in 0..3 {
             // A row that no body can answer to is left out, like one that is not active.
             let (own, side) = (width.load(&block.response[k], lane), width.load(&block.rows[k].side, lane));
             pivots.used[k] = side * side * (own - width.splat(1e-30));
+            // Nor is a row redundant if its bodies alone explain its response, as when a load has raised their inertia.
+            pivots.floor[k] = W::min(floor, own * width.splat(FLOOR));
             pivots.least[k] = own * width.splat(REGULARIZATION);
         }
         let gained = factor.eliminate(node, &pivots, &mut updates);

@@ -76,6 +76,8 @@ impl Plan {
             all.list.get(all.membership(slot).mechanism as usize).map_or(slot, |one| all.bodies[one.bodies.start])
                 as usize
         };
+        // Unlike ids, colours do not depend on what happens elsewhere in the world.
+        coupled_contacts.sort_unstable_by_key(|&(id, link)| (link.bodies[1], link.colour, id));
         if !coupled_contacts.is_empty() {
             rounds.resize(seats.len(), [0; 2]);
         }

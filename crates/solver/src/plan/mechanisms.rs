@@ -147,7 +147,9 @@ impl Mechanisms {
                     .chain(codes.iter().map(|&code| u32::from(code))),
             );
         }
-        let index = if let Some(&known) = self.known.get(&key) { known } else {
+        let index = if let Some(&known) = self.known.get(&key) {
+            known
+        } else {
             let joints: Vec<_> = ids.iter().map(|&id| (state.joints.codes_of(id), self.ends(state, id))).collect();
             let topology = Topology::new(&joints, bodies, loops);
             let index = if topology.is_some() { self.topologies.len() as u32 } else { NONE };

@@ -81,8 +81,6 @@ pub(crate) struct SpreadLanes {
     pub twist_impulse: Lanes,
     /// The tilt rates before the step.
     pub approach: [Lanes; 2],
-    /// The number of points, for contacts that are weighed more than once in a step.
-    pub count: Lanes,
 }
 
 /// The points of a block. Those with one point to a contact take half the memory, and have kernels of their own.

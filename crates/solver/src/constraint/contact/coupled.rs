@@ -10,7 +10,7 @@ use glam::Vec3;
 use super::block::{ContactBlock, ContactLanes, Patch, Several};
 use super::friction::{self, Sliding};
 use super::prepare::{Response, free_response, immovable, load_impulses, note_approach, place_points, set_masses};
-use super::{BOUNCY, EXTRAS, bounce, normal};
+use super::{BOUNCY, EXTRAS, StartLanes, bounce, normal};
 use crate::batch::{Ends, Rows, Stepping};
 
 /// A response is the small difference of two large ones, and gains this part of the larger so as to stay above the
@@ -54,21 +54,30 @@ pub(crate) fn tend<I: Isa>(
     isa: I,
     step: &Stepping,
     (lanes, chore): (&ContactLanes, Chore),
-    block: &mut ContactBlock<Several>,
+    (block, start): (&mut ContactBlock<Several>, &mut StartLanes),
 ) {
     for at in (0..usize::from(lanes.count)).step_by(I::LANES) {
         let (rows, ends, bits, sign) = match chore {
             Chore::Prepare(ends) => {
                 block.uneven = true;
-                place_points(isa, step, block, lanes, at).store(&mut block.patch.spread_mut().count, at);
+                place_points(isa, step, block, lanes, at).0.store(&mut start.count, at);
+                start.note(isa, step, block, lanes, at);
                 note_approach(isa, block, lanes, at, &lanes.motions(isa, step.velocities, at, step.locks));
-                weigh_register(isa, step, block, lanes, at, None);
+                start.follow(isa, step, block, lanes, at);
+                // The warm start needs the inertias, and which points there are. The masses follow with the factor.
+                free_response(step, block, lanes, at, [WideVec3::zero(isa); 2]);
+                for i in 0..Several::MOST {
+                    isa.load(&start.count, at)
+                        .gt(isa.splat(i as f32))
+                        .keep(isa.splat(1.0))
+                        .store(&mut block.patch.points_mut()[i].mass, at);
+                }
                 load_impulses(isa, step, block, lanes, at);
                 (step.baselines, ends, (1 << lanes.count) - 1, -1.0)
             }
             Chore::WarmStart(ends, bits) => (step.velocities, ends, bits, 1.0),
             Chore::Measure => {
-                block.measure_gaps(isa, step, lanes, at);
+                start.follow(isa, step, block, lanes, at);
                 continue;
             }
             Chore::Tally => {
@@ -93,30 +102,16 @@ pub(crate) fn tend<I: Isa>(
 pub(crate) fn weigh<I: Isa>(
     isa: I,
     step: &Stepping,
-    block: &mut ContactBlock<Several>,
+    (block, start): (&mut ContactBlock<Several>, &StartLanes),
     lanes: &ContactLanes,
     held: &[[Row; 6]; BLOCK],
     floors: &[Lanes; 2],
 ) {
     for at in (0..usize::from(lanes.count)).step_by(I::LANES) {
-        weigh_register(isa, step, block, lanes, at, Some((held, floors)));
-    }
-}
-
-#[inline(always)]
-fn weigh_register<I: Isa>(
-    isa: I,
-    step: &Stepping,
-    block: &mut ContactBlock<Several>,
-    lanes: &ContactLanes,
-    at: usize,
-    joints: Option<(&[[Row; 6]; BLOCK], &[Lanes; 2])>,
-) {
-    let [a, b] = lanes.motions(isa, step.velocities, at, step.locks);
-    let mut k = free_response(step, block, lanes, at, [a.mobility(), b.mobility()]);
-    // Whether a point can move at all is judged without the joints, whose hold is only as firm as the floors.
-    let (free, immovable) = (k[0][0], immovable(&k));
-    if let Some((held, floors)) = joints {
+        let [a, b] = lanes.motions(isa, step.velocities, at, step.locks);
+        let mut k = free_response(step, block, lanes, at, [a.mobility(), b.mobility()]);
+        // Whether a point can move at all is judged without the joints, whose hold is only as firm as the floors.
+        let (free, immovable) = (k[0][0], immovable(&k));
         for i in 0..6 {
             let row = isa.gather(|lane| &held[I::start(at) + lane][i]);
             k[i][i] += k[i][i] * ROUNDING;
@@ -130,9 +125,9 @@ fn weigh_register<I: Isa>(
         raise_pivots(&mut k, [4, 5], [linear; 2]);
         // A load counts in the weight that the contact really moves.
         (isa.load(&block.load, at) * (k[0][0] * free.recip_or_zero()).at_most(1.0)).store(&mut block.load, at);
+        let count = free.gt(immovable).keep(isa.load(&start.count, at));
+        set_masses(step, block, lanes, at, count, &k, isa.splat(0.0));
     }
-    let count = free.gt(immovable).keep(isa.load(&block.patch.spread().count, at));
-    set_masses(step, block, lanes, at, count, &k, isa.splat(0.0));
 }
 
 /// Adds to the diagonal of some rows until each pivot has reached its floor. Where joints leave a contact no freedom,

@@ -4,6 +4,7 @@
 //! are the normal speed at the centre, two tilt rates, the twist rate and two sliding speeds. A point's normal speed
 //! is `(1, u, v)` times the first three, so the points are solved on three numbers and each body is touched once.
 
+mod anchors;
 mod block;
 mod bounce;
 pub(crate) mod coupled;
@@ -16,6 +17,7 @@ mod record;
 mod renew;
 mod store;
 
+pub(crate) use anchors::StartLanes;
 pub(crate) use block::{ContactBlock, ContactLanes, Lone, Patch, Several};
 pub(crate) use bounce::bounce;
 pub use loan::{Amendment, ContactLoan, ContactShare, Predecessor};

@@ -28,7 +28,10 @@ pub(crate) fn prepare<I: Isa, P: Patch>(
             if fetching {
                 block.prefetch_later(lanes, 1, Fetch::Frame, true);
             }
-            let count = place_points(isa, step, block, lanes, at);
+            let (count, turn) = place_points(isa, step, block, lanes, at);
+            if !lanes.grounded {
+                follow_turntable(step, block, lanes, at, turn);
+            }
             for &id in next.map_or(&[][..], |next| &next.ids[I::start(at)..][..I::LANES]) {
                 prefetch(&step.store.contacts[id as usize]);
                 prefetch(&step.store.contact_forces.all[id as usize]);
@@ -77,7 +80,8 @@ fn record_row<I: Isa>(isa: I, records: &[&Contact; BLOCK], row: usize) -> [Wide<
     )
 }
 
-/// Loads the geometry and brings the separations up to the present poses. Returns each lane's number of points.
+/// Loads the geometry and brings the separations up to the present poses. Returns each lane's number of points,
+/// and how its first body has turned since the contact was made.
 #[inline(always)]
 pub(super) fn place_points<I: Isa, P: Patch>(
     isa: I,
@@ -85,7 +89,7 @@ pub(super) fn place_points<I: Isa, P: Patch>(
     block: &mut ContactBlock<P>,
     lanes: &ContactLanes,
     at: usize,
-) -> Wide<I> {
+) -> (Wide<I>, WideQuat<I>) {
     let mut records = [&step.store.contacts[0]; BLOCK];
     for lane in 0..I::LANES {
         records[lane] = &step.store.contacts[lanes.ids[I::start(at) + lane] as usize];
@@ -115,10 +119,6 @@ pub(super) fn place_points<I: Isa, P: Patch>(
     ];
     let opening = block.opening(at, wrapped_shift(offset, [then_x, then_y, then_z]), turns);
 
-    if !lanes.grounded {
-        follow_turntable(step, block, lanes, at, turns[0]);
-    }
-
     if P::SEVERAL {
         let spread = record_row(isa, &records, 3);
         each_point!(lanes, |i| {
@@ -136,7 +136,7 @@ pub(super) fn place_points<I: Isa, P: Patch>(
         separation.store(&mut point.separation, at);
     });
     rest[5].is_positive().select(rest[6], -rest[6]).store(&mut block.release, at);
-    rest[4]
+    (rest[4], turns[0])
 }
 
 /// Moves the first anchor to where a load that turns with a platform will be in the middle of the step. Friction would

@@ -50,9 +50,11 @@ pub(crate) fn measure<I: Isa>(isa: I, step: &Stepping, ahead: bool, parts: &mut 
                     twist.store(&mut block.hinge[0], at);
                     turns.store(&mut block.hinge[1], at);
                 }
-                // The axes are the first body's, so its turning moves them by the whole gap.
-                arms[0] += gap;
-                coordinates(kind, block, at, &pose)
+                let (values, directions) = coordinates(kind, block, at, &pose);
+                // The axes are the first body's, so its turning moves them by the whole gap. But a distance does not
+                // turn with it, and the dampers across one act between its two ends.
+                arms[0] += if kind.is_distance() { gap - directions[0] * values[0] } else { gap };
+                (values, directions)
             };
             if ahead {
                 take_curvature(step, kind, block, (row_lanes, rows), at, values);

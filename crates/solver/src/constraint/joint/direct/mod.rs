@@ -26,7 +26,7 @@ pub(crate) use self::forces::{add_loads, damp_ropes, store, tally};
 pub(crate) use self::load::{load, start};
 pub(crate) use self::measure::measure;
 pub(crate) use self::split::{BlockKind, split};
-pub(crate) use self::targets::set_targets;
+pub(crate) use self::targets::{Aim, set_targets};
 use super::element::ElementLanes;
 use crate::constraint::rows::{RowBlock, RowLanes};
 

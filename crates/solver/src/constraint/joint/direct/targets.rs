@@ -14,19 +14,38 @@ const MENDED: f32 = 0.5;
 /// An error is mended no faster than this, in m/s or rad/s.
 const MOST_MENDING_SPEED: f32 = 3.0;
 
-/// Sets the biases for the solve that moves the bodies, if `biased`, or for the one that then relaxes their speeds.
+/// Mending a greater error than this, in metres or radians, turns the bodies so far in a substep that relaxing could not
+/// take all the speed back.
+const WIDE_ERROR: f32 = 5e-4;
+
+/// What a solve is for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Aim {
+    /// Moving the bodies through a substep, and mending their errors.
+    Mend,
+    /// The same, with the errors left as they are.
+    Move,
+    /// Taking out the speed at the locks and stops, once the bodies have moved.
+    Relax,
+}
+
+/// Sets the biases, and flags the lanes with a wide error.
 #[inline(always)]
-pub(crate) fn set_targets<I: Isa>(isa: I, step: &Stepping, biased: bool, parts: &mut Parts) {
+pub(crate) fn set_targets<I: Isa>(isa: I, step: &Stepping, aim: Aim, parts: &mut Parts) {
+    let (biased, rate) = (aim != Aim::Relax, if aim == Aim::Mend { MENDED * step.timing.correction_rate } else { 0.0 });
     let (timing, zero) = (&step.timing, isa.splat(0.0));
     for ((lanes, block), (row_lanes, rows)) in parts.selected() {
+        rows.flagged = 0;
         for at in (0..usize::from(row_lanes.count)).step_by(I::LANES) {
+            let mut widest = zero;
             for k in 0..3 {
                 let (row, value) = (&mut rows.rows[k], isa.load(&block.values[k], at));
                 zero.store(&mut block.curvatures[k], at);
                 // Counted from zero, the factor's compliance shares a load among redundant rows and bounds it.
                 (if biased { zero } else { isa.load(&row.impulse, at) }).store(&mut row.rest_impulse, at);
                 if k < lanes.kind.locked_rows() {
-                    row.set_biases(at, [if biased { mending(timing, value) } else { zero }; 2]);
+                    row.set_biases(at, [mending(rate, value); 2]);
+                    widest = widest.max(value.abs());
                 }
             }
             for index in 0..lanes.kind.len() {
@@ -36,17 +55,21 @@ pub(crate) fn set_targets<I: Isa>(isa: I, step: &Stepping, biased: bool, parts: 
                     Kind::Drive(_) if biased => {
                         aim_drive(timing, element, row, at, value, isa.load(&rows.pivot_floor, at))
                     }
-                    Kind::Limit(_) => aim_limit(timing, element, row, at, value, biased),
+                    Kind::Limit(_) => {
+                        widest = widest.max(aim_limit(timing, element, row, at, value, biased.then_some(rate)))
+                    }
                     _ => {}
                 }
             }
+            rows.flagged |=
+                (widest.gt(isa.splat(WIDE_ERROR)) & !isa.load(&block.broken, at).is_positive()).bits() << at;
         }
     }
 }
 
 #[inline(always)]
-fn mending<I: Isa>(timing: &Timing, error: Wide<I>) -> Wide<I> {
-    (error * (MENDED * timing.correction_rate)).at_least(-MOST_MENDING_SPEED).at_most(MOST_MENDING_SPEED)
+fn mending<I: Isa>(rate: f32, error: Wide<I>) -> Wide<I> {
+    (error * rate).at_least(-MOST_MENDING_SPEED).at_most(MOST_MENDING_SPEED)
 }
 
 impl RowState {
@@ -77,6 +100,7 @@ fn aim_drive<I: Isa>(
     isa.load(&row.impulse, at).store(&mut row.rest_impulse, at);
 }
 
+/// `mending_rate` is `None` for relaxing. Returns how far a hard limit is overrun.
 #[inline(always)]
 fn aim_limit<I: Isa>(
     timing: &Timing,
@@ -84,8 +108,8 @@ fn aim_limit<I: Isa>(
     row: &mut RowState,
     at: usize,
     value: Wide<I>,
-    biased: bool,
-) {
+    mending_rate: Option<f32>,
+) -> Wide<I> {
     let (isa, zero) = (value.isa(), value.constant(0.0));
     let (low, high) = (isa.load(&element.range[0], at), isa.load(&element.range[1], at));
     let (soft, locked, side) = (isa.load(&element.mode, at).is_positive(), low.ge(high), isa.load(&row.side, at));
@@ -94,8 +118,8 @@ fn aim_limit<I: Isa>(
     for (end, (stop, sign)) in [(low, 1.0), (high, -1.0)].into_iter().enumerate() {
         let room = (value - stop) * sign;
         let open = room.is_positive() & !locked;
-        let bias = if biased {
-            open.select(room * timing.inverse_substep, soft.select(room * spring_rate, mending(timing, room)))
+        let bias = if let Some(rate) = mending_rate {
+            open.select(room * timing.inverse_substep, soft.select(room * spring_rate, mending(rate, room)))
         } else {
             let arrived = (side * sign).is_positive() | !open;
             soft.select(isa.load(&row.biases[end], at) * sign, arrived.select(zero, isa.splat(ENDLESS)))
@@ -103,4 +127,5 @@ fn aim_limit<I: Isa>(
         biases[end] = bias * sign;
     }
     row.set_biases(at, biases);
+    (!soft).keep((low - value).max(value - high))
 }
