@@ -1,6 +1,7 @@
 //! Small pieces of wide arithmetic that several kernels use.
 
-use drystone_geom::simd::{Isa, Wide, WideSym3, WideVec3};
+use drystone_geom::simd::{Isa, Lanes, Wide, WideSym3, WideVec3};
+use glam::Vec3;
 
 use crate::body::WRAPPED_UNIT;
 
@@ -18,6 +19,11 @@ pub(crate) fn wrapped_shift<I: Isa>(now: [Wide<I>; 3], then: [Wide<I>; 3]) -> Wi
 #[inline(always)]
 pub(crate) fn flush_tiny<I: Isa>(value: Wide<I>) -> Wide<I> {
     value.abs().gt(value.constant(1e-15)).keep(value)
+}
+
+#[inline(always)]
+pub(crate) fn lane_of([x, y, z]: &[Lanes; 3], lane: usize) -> Vec3 {
+    Vec3::new(x.0[lane], y.0[lane], z.0[lane])
 }
 
 /// Two unit vectors with `first × second = normal`.

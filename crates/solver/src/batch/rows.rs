@@ -5,6 +5,7 @@ use std::ops::{Index, IndexMut};
 
 use bytemuck::{Pod, Zeroable};
 use drystone_geom::simd::{BLOCK, Isa, Row, Wide, WideQuat, WideVec3};
+use glam::DVec3;
 
 use super::algebra::free_axes;
 use super::timing::Timing;
@@ -195,7 +196,8 @@ impl<'a> Rows<'a> {
     #[inline(always)]
     pub fn add_in_order<I: Isa>(&self, ends: &Ends, at: usize, bits: u32, changes: [[WideVec3<I>; 2]; 2]) {
         let (isa, mut rows) = (changes[0][0].x.isa(), [[Row::default(); BLOCK]; 2]);
-        for ([v, w], rows) in changes.into_iter().zip(&mut rows) {
+        for side in 0..2 {
+            let ([v, w], rows) = (changes[side], &mut rows[side]);
             isa.scatter(
                 [v.x, v.y, v.z, isa.splat(0.0), w.x, w.y, w.z, isa.splat(0.0)],
                 #[inline(always)]
@@ -329,6 +331,12 @@ pub(crate) struct Stepping<'a> {
 }
 
 impl Stepping<'_> {
+    /// The centre of mass of the body in a row, at the start of the step.
+    #[inline(always)]
+    pub fn center(&self, row: u32) -> DVec3 {
+        self.store.places[self.slot(row as usize) as usize].get().center
+    }
+
     /// The slot of the body in a row. Rows that only fill a block are the world's.
     #[inline(always)]
     pub fn slot(&self, row: usize) -> u32 {

@@ -15,7 +15,7 @@ use crate::constraint::rows::Selection;
 use crate::ids::set_bits;
 
 /// A solve is done again if its impulses call for more than this many times the inertia that it used.
-const JERK: f32 = 2.0;
+pub(crate) const JERK: f32 = 2.0;
 /// Keeps a moment finite under an absurd load.
 const MOST_INFLATION: f32 = 1e12;
 

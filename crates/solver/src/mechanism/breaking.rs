@@ -4,7 +4,7 @@ use drystone_geom::math::Bounded;
 use glam::Vec3;
 
 use super::layout::{Breakable, Layout};
-use crate::batch::Stepping;
+use crate::batch::{Stepping, lane_of};
 use crate::constraint::joint::direct::PartBlock;
 use crate::constraint::rows::RowBlock;
 
@@ -16,8 +16,7 @@ impl Breakable {
             let (index, lane) = layout.place(self.mechanism as usize, node);
             let (block, linear) = (&rows[index], layout.rows[index].linear);
             for (row, direction) in block.rows.iter().zip(block.directions(linear)) {
-                wrench[usize::from(!linear)] +=
-                    Vec3::from_array(direction.each_ref().map(|lanes| lanes.0[lane])) * row.impulse.0[lane];
+                wrench[usize::from(!linear)] += lane_of(direction, lane) * row.impulse.0[lane];
             }
         }
         let strengths = step.store.joints[self.id as usize].strengths();

@@ -22,7 +22,12 @@ use crate::batch::{Stepping, grow};
 use crate::constraint::contact::coupled::{self, Pass};
 use crate::constraint::contact::{ContactBlock, Several, StartLanes};
 use crate::constraint::rows::{RowBlock, Selection};
+use crate::direct::Pattern;
 use crate::ids::set_bits;
+
+const ZERO: Row = Row([0.0; 8]);
+/// The most sweeps in one solve.
+const MOST_SWEEPS: u8 = 4;
 
 /// Three rows of `Y`.
 #[derive(Clone, Copy)]
@@ -49,6 +54,10 @@ pub(super) struct Contacts {
     spans: Vec<Range<usize>>,
     /// By node. It is zero between uses.
     pending: Vec<[Row; 3]>,
+    /// By cluster, the sweeps that it takes in this solve.
+    sweeps: Vec<u8>,
+    /// What passes between the paths and one register of contacts.
+    numbers: [Row; BLOCK],
 }
 
 /// What the contacts read of their mechanisms.
@@ -83,15 +92,9 @@ impl Contacts {
                     let lowest = topology.ends[touched.bodies[side][lane] as usize][0].node as usize;
                     for node in std::iter::successors(Some(lowest), |&node| topology.pattern.parent(node)) {
                         let (first, stride) = ((group.vector.start + 3 * node * stride + place) as u32, stride as u32);
-                        self.paths.push(PathBlock {
-                            rows: [Row::default(); 3],
-                            mechanism,
-                            node: node as u32,
-                            first,
-                            stride,
-                        });
+                        self.paths.push(PathBlock { rows: [ZERO; 3], mechanism, node: node as u32, first, stride });
                     }
-                    self.pending.resize(self.pending.len().max(topology.nodes.len()), [Row::default(); 3]);
+                    self.pending.resize(self.pending.len().max(topology.nodes.len()), [ZERO; 3]);
                     for (floor, own) in self.floors[index].iter_mut().zip(pivot_floors[mechanism as usize]) {
                         floor.0[lane] += own;
                     }
@@ -123,7 +126,7 @@ impl Contacts {
             let mut any = false;
             for lane in (0..usize::from(lanes.count)).filter(|&lane| is_stale(lane, 0) || is_stale(lane, 1)) {
                 any = true;
-                let mut held = [isa.row(Row::default()); 6];
+                let mut held = [isa.row(ZERO); 6];
                 let path = &mut self.paths[self.spans[index * BLOCK + lane].clone()];
                 for path in path.chunk_by_mut(|a, b| a.mechanism == b.mechanism) {
                     for side in (0..2).filter(|&side| touched.mechanisms[side][lane] == path[0].mechanism) {
@@ -131,9 +134,9 @@ impl Contacts {
                         factored.couple(isa, [path[0].mechanism, body], &jacobian, &mut self.pending);
                     }
                     factored.substitute(isa, path, &mut self.pending);
-                    for row in path.iter().flat_map(|block| &block.rows) {
+                    for PathBlock { rows: [a, b, c], .. } in &*path {
                         for k in 0..6 {
-                            held[k] += isa.row(*row) * row.0[k];
+                            held[k] += isa.row(*a) * a.0[k] + isa.row(*b) * b.0[k] + isa.row(*c) * c.0[k];
                         }
                     }
                 }
@@ -154,41 +157,79 @@ impl Contacts {
         }
     }
 
-    /// One Gauss-Seidel sweep over the selected contacts. `vectors` holds each mechanism's `z`.
+    /// Sweeps the selected contacts (Gauss-Seidel), and again in the clusters that have met a blow. Left unfinished,
+    /// a blow's normal and friction impulses would not match, which can add energy. `vectors` holds each `z`.
     #[inline(always)]
-    pub fn sweep<I: Isa>(&mut self, isa: I, step: &Stepping, (layout, pass): (&Layout, Pass), vectors: &mut [f32]) {
-        for stage in &layout.stages {
-            let (block, lanes) = (&mut self.blocks[stage.block], &layout.contacts[stage.block]);
-            let (spans, chosen) = (&self.spans[stage.block * BLOCK..], self.selections[stage.block].bits);
-            let chosen = chosen & ((1 << stage.lanes.end) - (1 << stage.lanes.start));
-            for pass in pass.visits(lanes) {
-                for at in (0..BLOCK).step_by(I::LANES) {
-                    let bits = chosen & (((1 << I::LANES) - 1) << at);
-                    if bits == 0 {
-                        continue;
-                    }
-                    let mut numbers = [Row::default(); BLOCK];
-                    for lane in set_bits(bits.into()) {
-                        let mut sum = isa.row(Row::default());
-                        for &PathBlock { ref rows, first, stride, .. } in &self.paths[spans[lane].clone()] {
-                            let z = |k: u32| vectors[(first + k * stride) as usize];
-                            sum += isa.row(rows[0]) * z(0) + isa.row(rows[1]) * z(1) + isa.row(rows[2]) * z(2);
-                        }
-                        numbers[lane] = Row(sum.into());
-                    }
-                    coupled::solve(isa, step, block, lanes, (at, bits), pass, &mut numbers);
-                    for lane in set_bits(bits.into()).filter(|&lane| numbers[lane] != Row::default()) {
-                        for &PathBlock { ref rows, first, stride, .. } in &self.paths[spans[lane].clone()] {
-                            for k in 0..3 {
-                                let [a, b, c, d, e, f, ..]: [f32; 8] =
-                                    (isa.row(rows[k]) * isa.row(numbers[lane])).into();
-                                vectors[first as usize + k * stride as usize] += (a + b) + (c + d) + (e + f);
-                            }
+    pub fn solve<I: Isa>(&mut self, isa: I, step: &Stepping, (layout, pass): (&Layout, Pass), vectors: &mut [f32]) {
+        self.sweeps.clear();
+        self.sweeps.resize(layout.members.len(), 1);
+        let (mut sweep, mut wanted) = (0, 1);
+        while sweep < wanted {
+            for stage in &layout.stages {
+                let cluster =
+                    |lane: usize| layout.members[layout.touched[stage.block].mechanism(lane)].cluster as usize;
+                let mut chosen =
+                    self.selections[stage.block].bits & ((1 << stage.lanes.end) - (1 << stage.lanes.start));
+                if sweep > 0 {
+                    chosen = set_bits(chosen.into())
+                        .filter(|&lane| self.sweeps[cluster(lane)] > sweep)
+                        .map(|lane| 1 << lane)
+                        .sum();
+                }
+                let mut struck = 0;
+                for pass in pass.visits(&layout.contacts[stage.block]) {
+                    for at in (0..BLOCK).step_by(I::LANES) {
+                        let bits = chosen & (((1 << I::LANES) - 1) << at);
+                        if bits != 0 {
+                            struck |= self.visit(isa, step, (layout, pass), stage.block, (at, bits), vectors);
                         }
                     }
                 }
+                if struck != 0 && pass != Pass::Bounce && sweep + 1 < MOST_SWEEPS {
+                    wanted = sweep + 2;
+                    set_bits(struck.into()).for_each(|lane| self.sweeps[cluster(lane)] = wanted);
+                }
+            }
+            sweep += 1;
+        }
+    }
+
+    /// Solves some lanes of one register, and returns those that met a blow.
+    #[inline(always)]
+    fn visit<I: Isa>(
+        &mut self,
+        isa: I,
+        step: &Stepping,
+        (layout, pass): (&Layout, Pass),
+        block: usize,
+        (at, bits): (usize, u32),
+        vectors: &mut [f32],
+    ) -> u32 {
+        let (spans, numbers) = (&self.spans[block * BLOCK..], &mut self.numbers);
+        for lane in set_bits(bits.into()) {
+            let mut sum = isa.row(ZERO);
+            for block in &self.paths[spans[lane].clone()] {
+                let (rows, (first, stride)) = (&block.rows, (block.first as usize, block.stride as usize));
+                let z = &vectors[first..=first + 2 * stride];
+                sum += isa.row(rows[0]) * z[0] + isa.row(rows[1]) * z[stride] + isa.row(rows[2]) * z[2 * stride];
+            }
+            numbers[lane] = Row(sum.into());
+        }
+        let struck =
+            coupled::solve(isa, step, &mut self.blocks[block], &layout.contacts[block], (at, bits), pass, numbers);
+        for lane in set_bits(bits.into()) {
+            // Most contacts that are made ahead of time do nothing.
+            if numbers[lane].0.iter().fold(0, |any, number| any | number.to_bits() << 1) == 0 {
+                continue;
+            }
+            for block in &self.paths[spans[lane].clone()] {
+                for k in 0..3 {
+                    let [a, b, c, d, e, f, ..]: [f32; 8] = (isa.row(block.rows[k]) * isa.row(numbers[lane])).into();
+                    vectors[block.first as usize + k * block.stride as usize] += (a + b) + (c + d) + (e + f);
+                }
             }
         }
+        struck
     }
 }
 
@@ -219,21 +260,39 @@ impl Factored<'_> {
         let (group, lane) = self.layout.group_of(path[0].mechanism as usize);
         let (pattern, stride) = (&self.topologies[group.topology as usize].pattern, group.stride());
         let factor = &self.factors[group.factor.start + lane..];
-        for block in path {
-            let node = block.node as usize;
-            let [a, b, c] = std::mem::take(&mut pending[node]);
-            let (a, b, c, m) = (isa.row(a), isa.row(b), isa.row(c), &factor[9 * pattern.diagonal(node) * stride..]);
-            let y = [
-                a * m[0],
-                a * m[3 * stride] + b * m[4 * stride],
-                a * m[6 * stride] + b * m[7 * stride] + c * m[8 * stride],
-            ];
-            block.rows = [Row(y[0].into()), Row(y[1].into()), Row(y[2].into())];
-            for entry in pattern.below(node) {
-                for (k, later) in pending[pattern.row(entry)].iter_mut().enumerate() {
-                    let l = &factor[(9 * entry + 3 * k) * stride..];
-                    *later = Row((isa.row(*later) - (y[0] * l[0] + y[1] * l[stride] + y[2] * l[2 * stride])).into());
-                }
+        if stride == 1 {
+            substitute::<I, 1>(isa, pattern, factor, path, pending)
+        } else {
+            substitute::<I, BLOCK>(isa, pattern, factor, path, pending)
+        }
+    }
+}
+
+/// A factor's numbers are `STRIDE` apart.
+#[inline(always)]
+fn substitute<I: Isa, const STRIDE: usize>(
+    isa: I,
+    pattern: &Pattern,
+    factor: &[f32],
+    path: &mut [PathBlock],
+    pending: &mut [[Row; 3]],
+) {
+    for block in path {
+        let node = block.node as usize;
+        let [a, b, c] = std::mem::replace(&mut pending[node], [ZERO; 3]);
+        let (a, b, c, m) =
+            (isa.row(a), isa.row(b), isa.row(c), &factor[9 * pattern.diagonal(node) * STRIDE..][..=8 * STRIDE]);
+        let y = [
+            a * m[0],
+            a * m[3 * STRIDE] + b * m[4 * STRIDE],
+            a * m[6 * STRIDE] + b * m[7 * STRIDE] + c * m[8 * STRIDE],
+        ];
+        block.rows = [Row(y[0].into()), Row(y[1].into()), Row(y[2].into())];
+        for entry in pattern.below(node) {
+            let (l, later) = (&factor[9 * entry * STRIDE..][..=8 * STRIDE], &mut pending[pattern.row(entry)]);
+            for k in 0..3 {
+                let taken = y[0] * l[3 * k * STRIDE] + y[1] * l[(3 * k + 1) * STRIDE] + y[2] * l[(3 * k + 2) * STRIDE];
+                later[k] = Row((isa.row(later[k]) - taken).into());
             }
         }
     }

@@ -28,7 +28,6 @@ pub(super) struct Bulk {
 pub(super) fn find_floors(step: &Stepping, layout: &Layout, bulks: &mut Vec<Bulk>, floors: &mut Vec<[f32; 2]>) {
     bulks.clear();
     bulks.resize(layout.members.len(), Bulk::default());
-    let center = |row: u32| step.store.places[step.slot(row as usize) as usize].get().center;
     let finite = |inverse: f32| if inverse > 0.0 { 1.0 / f64::from(inverse) } else { 0.0 };
     for lanes in layout.bodies.iter().filter(|lanes| lanes.dynamic) {
         for (&row, &mechanism) in lanes.rows.iter().zip(&lanes.mechanisms).take(lanes.count.into()) {
@@ -36,7 +35,7 @@ pub(super) fn find_floors(step: &Stepping, layout: &Layout, bulks: &mut Vec<Bulk
                 (&mut bulks[mechanism as usize], Vec3::from_slice(&step.moments.all[row as usize].get().0));
             let (mass, place) = (
                 finite(step.velocities.all[row as usize].get().0[3]),
-                center(row) - *bulk.origin.get_or_insert(center(row)),
+                step.center(row) - *bulk.origin.get_or_insert(step.center(row)),
             );
             bulk.mass += mass;
             bulk.first_moment += place * mass;
@@ -56,7 +55,7 @@ pub(super) fn find_floors(step: &Stepping, layout: &Layout, bulks: &mut Vec<Bulk
             );
             let place = match step.slot(row as usize) {
                 crate::WORLD => joint.origin,
-                _ => center(row) + math::rotate(rotation, joint.anchors()[1]).as_dvec3(),
+                _ => step.center(row) + math::rotate(rotation, joint.anchors()[1]).as_dvec3(),
             };
             bulk.reach =
                 bulk.reach.at_least((place - bulk.origin.unwrap_or_default() - centroid(bulk)).length_squared());

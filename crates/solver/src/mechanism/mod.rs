@@ -3,7 +3,7 @@
 //! ```text
 //! solve   aim the rows, with their curvature, and warm start
 //!         solve; after a jerk, raise the inertias and solve again from the same velocities
-//!         if the curvature has changed, solve once more
+//!         while the curvature changes, do so again
 //!         if an error is wide, keep the poses that this leads to, and solve again without mending it
 //!         (the bodies move)
 //! relax   follow the loads with the inertias, measure, factorise
@@ -18,6 +18,7 @@ mod breaking;
 mod contacts;
 mod floors;
 pub(crate) mod layout;
+mod selection;
 mod system;
 pub(crate) mod topology;
 
@@ -25,8 +26,8 @@ use bytemuck::Zeroable;
 use drystone_geom::dispatch;
 use drystone_geom::simd::Lanes;
 
-pub(crate) use self::bodies::BodyLanes;
 use self::bodies::{BodyBlock, Inflate};
+pub(crate) use self::bodies::{BodyLanes, JERK};
 use self::contacts::{Contacts, Factored};
 pub(crate) use self::floors::FLOOR;
 use self::layout::{Group, Layout};
@@ -35,14 +36,14 @@ use self::topology::Topology;
 use crate::batch::{Stepping, grow};
 use crate::constraint::contact::coupled::{self, Chore, Pass};
 use crate::constraint::contact::{BOUNCY, ContactBlock, ContactLanes, Several, StartLanes};
-use crate::constraint::joint::direct::{self as joint, Aim, PartBlock, Parts};
+use crate::constraint::joint::direct::{self as joint, Aim, PartBlock, Parts, Ropes};
 use crate::constraint::rows::{self, Apply, RowBlock, RowLanes};
-use crate::ids::set_bits;
 
 /// The rounds of a solve in which rows may join the active set, and the most rounds in all.
 const GROWING_ROUNDS: usize = 6;
 const MOST_ROUNDS: usize = 9;
-/// How often a solve is done again for a jerk.
+/// How often a solve is done again for a change of curvature, and each of those for a jerk.
+const CURVATURE_ROUNDS: usize = 3;
 const RETRIES: usize = 2;
 /// The substep, in seconds, at which a redundant row's pivot is raised just to its floor. The compliance goes with
 /// the inverse square of the substep, so that a load opens such a row by the same distance at any step.
@@ -64,7 +65,7 @@ crate::batch::kernels! {
     measure_joints = joint::measure, bool, &mut Parts;
     set_targets = joint::set_targets, Aim, &mut Parts;
     add_loads = joint::add_loads, (), &mut Parts;
-    damp_ropes = joint::damp_ropes, Option<bool>, &mut Parts;
+    damp_ropes = joint::damp_ropes, Ropes, &mut Parts;
     tally_joints = joint::tally, bool, &mut Parts;
     store_joints = joint::store, (), &mut Parts;
     tend_contacts = coupled::tend, (&ContactLanes, Chore), (&mut ContactBlock<Several>, &mut StartLanes);
@@ -86,6 +87,8 @@ pub(crate) struct Memory {
     flagged: Vec<bool>,
     /// By mechanism: whether it has a wide error in this substep.
     mending: Vec<bool>,
+    /// By mechanism: whether it was selected when the present solve began.
+    settling: Vec<bool>,
     /// Whether all are selected.
     whole: bool,
     /// By cluster, for any one pass.
@@ -114,7 +117,9 @@ impl<'a> Mechanisms<'a> {
         grow(&mut memory.parts, layout.rows.len(), Zeroable::zeroed);
         grow(&mut memory.factors, last.factor.end.div_ceil(drystone_geom::simd::BLOCK), Lanes::default);
         grow(&mut memory.vectors, last.vector.end.div_ceil(drystone_geom::simd::BLOCK), Lanes::default);
-        for flags in [&mut memory.selected, &mut memory.flagged, &mut memory.mending, &mut memory.marks] {
+        for flags in
+            [&mut memory.selected, &mut memory.flagged, &mut memory.mending, &mut memory.settling, &mut memory.marks]
+        {
             flags.clear();
             flags.resize(layout.members.len(), false);
         }
@@ -139,7 +144,7 @@ impl<'a> Mechanisms<'a> {
             all.each_system(Operation::WeighDrives, |_, group| group.accelerates);
         }
         start_joints(step, false, &mut all.parts());
-        damp_ropes(step, Some(false), &mut all.parts());
+        damp_ropes(step, Ropes::Set, &mut all.parts());
         all.each_contact_block(|touched, _| Chore::Prepare(&touched.other_ends));
         all.factorize_selected();
         all
@@ -151,37 +156,47 @@ impl<'a> Mechanisms<'a> {
         bodies::set_baselines(step, &layout.bodies);
         set_targets(step, Aim::Mend, &mut self.parts());
         self.flag_by_rows();
-        std::mem::swap(&mut self.memory.mending, &mut self.memory.flagged);
+        self.memory.mending.copy_from_slice(&self.memory.flagged);
         self.memory.flagged.fill(false);
         self.take_curvature();
         self.warm_start();
-        self.settle(Pass::Push);
-        self.weigh_loads();
-        for _ in 0..RETRIES {
-            damp_ropes(step, None, &mut self.parts());
+        self.settle_and_retry();
+        for _ in 0..CURVATURE_ROUNDS {
+            self.take_curvature();
             self.flag_by_rows();
-            for (lanes, block) in layout.bodies.iter().zip(&self.memory.bodies) {
-                set_bits((block.flagged & block.selection.bits).into())
-                    .for_each(|lane| self.memory.flagged[lanes.mechanisms[lane] as usize] = true);
+            if !self.select_flagged() {
+                break;
+            }
+            self.settle_and_retry();
+        }
+        self.split_off_mending();
+    }
+
+    /// Solves the selected clusters and weighs their loads. Where those call for far more inertia (a jerk), it solves
+    /// again with that. Then selects all.
+    fn settle_and_retry(&mut self) {
+        let (step, layout) = (self.step, self.layout);
+        for retry in 0..=RETRIES {
+            if retry > 0 {
+                damp_ropes(step, Ropes::Raise, &mut self.parts());
+                inflate_bodies(step, (&layout.bodies, Inflate::Retry), &mut self.memory.bodies);
+                weigh_rows(step, &layout.rows, &mut self.memory.rows);
+                self.factorize_selected();
+                self.warm_start();
+            }
+            self.settle(Pass::Push);
+            add_loads(step, (), &mut self.parts());
+            weigh_loads(step, &layout.bodies, &mut self.memory.bodies);
+            if retry < RETRIES {
+                damp_ropes(step, Ropes::Check, &mut self.parts());
+                self.flag_by_rows();
+                self.flag_by_bodies();
             }
             if !self.select_flagged() {
                 break;
             }
-            damp_ropes(step, Some(true), &mut self.parts());
-            inflate_bodies(step, (&layout.bodies, Inflate::Retry), &mut self.memory.bodies);
-            weigh_rows(step, &layout.rows, &mut self.memory.rows);
-            self.factorize_selected();
-            self.warm_start();
-            self.settle(Pass::Push);
-            self.weigh_loads();
         }
-        self.take_curvature();
-        self.flag_by_rows();
-        if self.select_flagged() {
-            self.settle(Pass::Push);
-            self.weigh_loads();
-        }
-        self.split_off_mending();
+        self.select_all();
     }
 
     /// Mending an error of position must not become speed. So where an error is wide, the velocities that were just
@@ -190,15 +205,16 @@ impl<'a> Mechanisms<'a> {
         let (step, plan) = (self.step, &self.layout.bodies[..]);
         self.memory.flagged.copy_from_slice(&self.memory.mending);
         if self.select_flagged() {
-            self.memory.mending.copy_from_slice(&self.memory.selected);
             predict_bodies(step, plan, &mut self.memory.bodies);
             bodies::keep_predictions(step, plan, &mut self.memory.bodies);
-            set_targets(step, Aim::Move, &mut self.parts());
-            self.settle(Pass::Push);
-            self.take_curvature();
-            self.memory.flagged.copy_from_slice(&self.memory.mending);
-            self.select_flagged();
-            self.settle(Pass::Push);
+            for curved in [false, true] {
+                set_targets(step, Aim::Move, &mut self.parts());
+                if curved {
+                    self.take_curvature();
+                }
+                self.settle(Pass::Push);
+            }
+            self.select_all();
         }
     }
 
@@ -208,7 +224,7 @@ impl<'a> Mechanisms<'a> {
         bodies::move_to_predictions(step, &layout.bodies, &mut self.memory.bodies);
         inflate_bodies(step, (&layout.bodies, Inflate::Follow), &mut self.memory.bodies);
         measure_joints(step, false, &mut self.parts());
-        damp_ropes(step, Some(false), &mut self.parts());
+        damp_ropes(step, Ropes::Set, &mut self.parts());
         weigh_rows(step, &layout.rows, &mut self.memory.rows);
         self.each_contact_block(|_, _| Chore::Measure);
         self.factorize_selected();
@@ -293,14 +309,11 @@ impl<'a> Mechanisms<'a> {
         self.each_contact_block(|touched, selected| Chore::WarmStart(&touched.jointed_ends, selected));
     }
 
-    fn weigh_loads(&mut self) {
-        add_loads(self.step, (), &mut self.parts());
-        weigh_loads(self.step, &self.layout.bodies, &mut self.memory.bodies);
-    }
-
-    /// Solves the selected clusters until their active sets have settled and no joint is overloaded. Then selects all.
+    /// Solves the selected clusters until their active sets have settled and no joint is overloaded.
     fn settle(&mut self, pass: Pass) {
         self.solve_once(pass);
+        self.memory.settling.copy_from_slice(&self.memory.selected);
+        let mut narrowed = false;
         for round in 1..MOST_ROUNDS {
             update_active_set(self.step, (&self.layout.rows, round < GROWING_ROUNDS), &mut self.memory.rows);
             self.flag_by_rows();
@@ -311,11 +324,14 @@ impl<'a> Mechanisms<'a> {
                 break;
             }
             self.factorize_flagged();
-            self.select_flagged();
+            narrowed = self.select_flagged();
             apply_rows(self.step, (&self.layout.rows, Apply::Correction), &mut self.memory.rows);
             self.solve_once(pass);
         }
-        self.select_all();
+        if narrowed {
+            self.memory.flagged.copy_from_slice(&self.memory.settling);
+            self.select_flagged();
+        }
     }
 
     fn solve_once(&mut self, pass: Pass) {
@@ -325,7 +341,7 @@ impl<'a> Mechanisms<'a> {
         self.each_system(Operation::Forward, is_selected);
         let Memory { contacts, vectors, .. } = self.memory;
         if !layout.stages.is_empty() {
-            dispatch!(step.settings.cpu, isa => contacts.sweep(isa, step, (layout, pass), bytemuck::cast_slice_mut(vectors)));
+            dispatch!(step.settings.cpu, isa => contacts.solve(isa, step, (layout, pass), bytemuck::cast_slice_mut(vectors)));
         }
         self.each_system(Operation::Back, is_selected);
         apply_rows(step, (&layout.rows, Apply::Solution), &mut self.memory.rows);
@@ -367,55 +383,6 @@ impl<'a> Mechanisms<'a> {
             let factors = bytemuck::cast_slice(factors);
             let factored = Factored { layout: self.layout, topologies: self.topologies, rows, factors, stale: flagged };
             dispatch!(step.settings.cpu, isa => contacts.weigh(isa, step, &factored));
-        }
-    }
-
-    fn flag_by_rows(&mut self) {
-        for (block, owners) in self.memory.rows.iter().zip(&self.layout.owners) {
-            set_bits((block.flagged & block.selection.bits).into())
-                .for_each(|lane| self.memory.flagged[owners[lane] as usize] = true);
-        }
-    }
-
-    fn select_all(&mut self) {
-        if !std::mem::replace(&mut self.memory.whole, true) {
-            self.memory.selected.fill(true);
-            self.select_lanes();
-        }
-    }
-
-    /// Selects the clusters of the flagged mechanisms, if there are any, and clears the flags.
-    fn select_flagged(&mut self) -> bool {
-        let Memory { selected, flagged, marks, whole, .. } = self.memory;
-        if !flagged.contains(&true) {
-            return false;
-        }
-        marks.fill(false);
-        for (member, flagged) in self.layout.members.iter().zip(flagged) {
-            marks[member.cluster as usize] |= std::mem::take(flagged);
-        }
-        self.layout
-            .members
-            .iter()
-            .zip(&mut *selected)
-            .for_each(|(member, selected)| *selected = marks[member.cluster as usize]);
-        let was_whole = std::mem::replace(whole, !selected.contains(&false));
-        if !(was_whole && *whole) {
-            self.select_lanes();
-        }
-        true
-    }
-
-    fn select_lanes(&mut self) {
-        let (Memory { rows, bodies, contacts, selected, .. }, layout) = (&mut *self.memory, self.layout);
-        for ((block, lanes), owners) in rows.iter_mut().zip(&layout.rows).zip(&layout.owners) {
-            block.selection.set(lanes.count, |lane| selected[owners[lane] as usize]);
-        }
-        for (block, lanes) in bodies.iter_mut().zip(&layout.bodies) {
-            block.selection.set(lanes.count, |lane| lanes.dynamic && selected[lanes.mechanisms[lane] as usize]);
-        }
-        for ((selection, lanes), touched) in contacts.selections.iter_mut().zip(&layout.contacts).zip(&layout.touched) {
-            selection.set(lanes.count, |lane| selected[touched.mechanism(lane)]);
         }
     }
 }

@@ -6,6 +6,7 @@
 
 use bytemuck::Zeroable;
 use drystone_geom::simd::{Isa, Lanes, WideVec3};
+use glam::Vec3;
 
 use super::block::{ContactBlock, ContactLanes, Several};
 use crate::batch::{Stepping, displacements};
@@ -33,9 +34,9 @@ impl StartLanes {
         at: usize,
     ) {
         for lane in I::start(at)..I::start(at) + I::LANES {
-            let slots = [0, 1].map(|side| step.slot(lanes.ends[side][lane] as usize));
-            let [a, b] = slots.map(|slot| step.store.places[slot as usize].get().center);
-            let offset = if slots[0] == crate::WORLD { glam::Vec3::ZERO } else { (b - a).as_vec3() };
+            let (first, second) = (lanes.ends[0][lane], lanes.ends[1][lane]);
+            let is_static = step.slot(first as usize) == crate::WORLD;
+            let offset = if is_static { Vec3::ZERO } else { (step.center(second) - step.center(first)).as_vec3() };
             (0..3).for_each(|axis| self.apart[axis].0[lane] = offset[axis]);
         }
         let anchors = [WideVec3::load(isa, &block.anchors[0], at), WideVec3::load(isa, &block.anchors[1], at)];

@@ -5,17 +5,19 @@
 //! Its six rows are in the order of [`Response`].
 
 use drystone_geom::simd::{BLOCK, Isa, Lanes, Mask, Row, Wide, WideVec3};
-use glam::Vec3;
 
 use super::block::{ContactBlock, ContactLanes, Patch, Several};
 use super::friction::{self, Sliding};
 use super::prepare::{Response, free_response, immovable, load_impulses, note_approach, place_points, set_masses};
 use super::{BOUNCY, EXTRAS, StartLanes, bounce, normal};
-use crate::batch::{Ends, Rows, Stepping};
+use crate::batch::{Ends, Rows, Stepping, lane_of};
 
 /// A response is the small difference of two large ones, and gains this part of the larger so as to stay above the
 /// truth. Below it, a solve would overshoot.
 const ROUNDING: f32 = 1e-6;
+
+/// A visit that changes a speed by more than this, in m/s, has met a blow, and leaves the other rows far from met.
+const BLOW: f32 = 0.25;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Pass {
@@ -134,22 +136,27 @@ pub(crate) fn weigh<I: Isa>(
 /// its mass is then a few times its mechanism's, and not so great that rounding in the gap would jam it.
 #[inline(always)]
 fn raise_pivots<I: Isa, const N: usize>(k: &mut Response<I>, rows: [usize; N], floors: [Wide<I>; N]) {
-    let mut left = *k;
+    let mut left = [floors; N];
+    for i in 0..N {
+        for j in i..N {
+            left[i][j] = k[rows[i]][rows[j]];
+        }
+    }
     for i in 0..N {
         let row = rows[i];
-        let pivot = left[row][row].max(floors[i]);
-        k[row][row] += pivot - left[row][row];
+        let pivot = left[i][i].max(floors[i]);
+        k[row][row] += pivot - left[i][i];
         for a in i + 1..N {
-            let slope = left[row][rows[a]] * pivot.recip_or_zero();
+            let slope = left[i][a] * pivot.recip_or_zero();
             for b in a..N {
-                left[rows[a]][rows[b]] -= slope * left[row][rows[b]];
+                left[a][b] -= slope * left[i][b];
             }
         }
     }
 }
 
 /// Solves the lanes of a register whose bits are set. `numbers` comes in as what the joints will take from each lane's
-/// speeds, and goes out as the impulses that were added.
+/// speeds, and goes out as the impulses that were added. Returns the lanes in which those were a blow.
 #[inline(always)]
 pub(crate) fn solve<I: Isa>(
     isa: I,
@@ -159,7 +166,7 @@ pub(crate) fn solve<I: Isa>(
     (at, bits): (usize, u32),
     pass: Pass,
     numbers: &mut [Row; BLOCK],
-) {
+) -> u32 {
     let (zero, motions) = (WideVec3::zero(isa), lanes.motions(isa, step.velocities, at, step.locks));
     let (normal, [t1, t2]) = (WideVec3::load(isa, &block.normal, at), block.tangents(isa, at));
     let (slip, spin) = (block.slip(isa, at, &motions), motions[1].angular - motions[0].angular);
@@ -194,8 +201,8 @@ pub(crate) fn solve<I: Isa>(
         },
     };
     let chosen = mask(isa, bits >> at);
-    for (old, impulses) in before.into_iter().zip(block.impulses_mut()) {
-        chosen.select(isa.load(impulses, at), old).store(impulses, at);
+    for (old, impulses) in before.iter().zip(block.impulses_mut()) {
+        chosen.select(isa.load(impulses, at), *old).store(impulses, at);
     }
 
     block.apply_in_order(
@@ -221,6 +228,9 @@ pub(crate) fn solve<I: Isa>(
         #[inline(always)]
         |lane, row| numbers[I::start(at) + lane] = row,
     );
+    let pressed = columns[0].abs() * isa.load(&block.patch.spread().response[0], at);
+    let slid = (columns[4].abs() + columns[5].abs()).gt(isa.load(&block.slide_mass[3], at) * BLOW);
+    (pressed.gt(isa.splat(BLOW)) | slid).bits() << at & bits
 }
 
 #[inline(always)]
@@ -236,13 +246,15 @@ impl ContactBlock<Several> {
     /// `Jcᵀ` for one body of one contact: its three linear rows, and its three angular ones.
     #[inline(always)]
     pub(crate) fn jacobian(&self, lane: usize, side: usize) -> [Row; 6] {
-        let get = |lanes: &[Lanes; 3]| Vec3::new(lanes[0].0[lane], lanes[1].0[lane], lanes[2].0[lane]);
-        let (sign, arm) = (if side == 0 { -1.0 } else { 1.0 }, get(&self.anchors[side]));
-        let (normal, t1, t2) = (get(&self.normal) * sign, get(&self.tangents[0]) * sign, get(&self.tangents[1]) * sign);
+        let (sign, mut rows) = (if side == 0 { -1.0 } else { 1.0 }, [Row::default(); 6]);
+        let (arm, [t1, t2]) = (lane_of(&self.anchors[side], lane), &self.tangents);
+        let (normal, t1, t2) = (lane_of(&self.normal, lane) * sign, lane_of(t1, lane) * sign, lane_of(t2, lane) * sign);
         let (pressed, slid) = (arm.cross(normal), [arm.cross(t1), arm.cross(t2)]);
-        let linear = |k: usize| Row([normal[k], 0.0, 0.0, 0.0, t1[k], t2[k], 0.0, 0.0]);
-        let angular = |k: usize| Row([pressed[k], t1[k], t2[k], normal[k], slid[0][k], slid[1][k], 0.0, 0.0]);
-        [linear(0), linear(1), linear(2), angular(0), angular(1), angular(2)]
+        for k in 0..3 {
+            rows[k] = Row([normal[k], 0.0, 0.0, 0.0, t1[k], t2[k], 0.0, 0.0]);
+            rows[3 + k] = Row([pressed[k], t1[k], t2[k], normal[k], slid[0][k], slid[1][k], 0.0, 0.0]);
+        }
+        rows
     }
 
     /// All that a pass changes.

@@ -69,7 +69,7 @@ fn short_way<I: Isa>(turn: WideQuat<I>) -> WideQuat<I> {
 
 /// The shortest rotation that takes an axis of the first frame to the same axis of the second, in the first frame.
 #[derive(Clone, Copy)]
-pub(super) struct Swing<I: Isa> {
+struct Swing<I: Isa> {
     angle: Wide<I>,
     about: WideVec3<I>,
     /// Where `about` moves when the swing goes round its cone, and the spin that moves it there by `1 / angle`.
@@ -79,7 +79,7 @@ pub(super) struct Swing<I: Isa> {
 impl<I: Isa> Swing<I> {
     /// The part of the swing that is about `axis`, and its gradient.
     #[inline(always)]
-    pub fn tilt(&self, axis: WideVec3<I>) -> (Wide<I>, WideVec3<I>) {
+    fn tilt(&self, axis: WideVec3<I>) -> (Wide<I>, WideVec3<I>) {
         let share = self.about.dot(axis);
         (self.angle * share, self.about * share + self.round[1] * self.round[0].dot(axis))
     }
@@ -87,7 +87,7 @@ impl<I: Isa> Swing<I> {
 
 /// A rotation as its axis and angle, in the first frame.
 #[derive(Clone, Copy)]
-pub(super) struct Rotation<I: Isa> {
+struct Rotation<I: Isa> {
     angle: Wide<I>,
     about: WideVec3<I>,
     /// `(θ / 2) cot(θ / 2)`.
@@ -97,7 +97,7 @@ pub(super) struct Rotation<I: Isa> {
 impl<I: Isa> Rotation<I> {
     /// `w` is not negative.
     #[inline(always)]
-    pub fn of(turn: WideQuat<I>) -> Self {
+    fn of(turn: WideQuat<I>) -> Self {
         let (zero, one) = (turn.w.constant(0.0), turn.w.constant(1.0));
         let (sine, about) = split(turn.xyz, WideVec3::new(one, zero, zero));
         let half = arctangent(sine, turn.w);
@@ -107,7 +107,7 @@ impl<I: Isa> Rotation<I> {
 
     /// One component of the rotation vector, and its gradient: a row of the inverse Jacobian of the exponential map.
     #[inline(always)]
-    pub fn turn(&self, axis: WideVec3<I>) -> (Wide<I>, WideVec3<I>) {
+    fn turn(&self, axis: WideVec3<I>) -> (Wide<I>, WideVec3<I>) {
         let (Self { angle, about, across }, share) = (*self, self.about.dot(axis));
         (angle * share, axis * across + about * (share * (1.0 - across)) + about.cross(axis) * (angle * 0.5))
     }
@@ -121,7 +121,7 @@ impl<I: Isa> JointPose<I> {
 
     /// The twist about an axis of the first frame, from −π to π.
     #[inline(always)]
-    pub fn twist(&self, axis: WideVec3<I>) -> Wide<I> {
+    fn twist(&self, axis: WideVec3<I>) -> Wide<I> {
         arctangent(self.relative.xyz.dot(axis), self.relative.w) * 2.0
     }
 
@@ -135,7 +135,7 @@ impl<I: Isa> JointPose<I> {
     }
 
     #[inline(always)]
-    pub fn swing(&self, axis: WideVec3<I>) -> Swing<I> {
+    fn swing(&self, axis: WideVec3<I>) -> Swing<I> {
         let second = self.relative.rotate(axis);
         let angle = arctangent((second - axis).length(), (second + axis).length()) * 2.0;
         let (sine, about) = split(axis.cross(second), next_axis(axis));

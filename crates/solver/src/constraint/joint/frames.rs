@@ -42,8 +42,8 @@ pub(super) fn start_frame<I: Isa>(
 #[inline(always)]
 pub(super) fn center_offsets(step: &Stepping, ids: &[u32], ends: &Ends, offsets: &mut [Lanes; 3]) {
     for (lane, &id) in ids.iter().enumerate().take(BLOCK) {
-        let center = |side: usize| step.store.places[step.slot(ends[side][lane] as usize) as usize].get().center;
-        let offset = (center(1) - center(0) + step.store.joints[id as usize].origin).as_vec3();
+        let offset =
+            (step.center(ends[1][lane]) - step.center(ends[0][lane]) + step.store.joints[id as usize].origin).as_vec3();
         (0..3).for_each(|axis| offsets[axis].0[lane] = offset[axis]);
     }
 }

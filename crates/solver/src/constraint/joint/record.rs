@@ -36,17 +36,20 @@ pub(crate) struct Joint {
 }
 
 impl Joint {
+    #[inline]
     pub fn anchors(&self) -> [Vec3; 2] {
-        self.ends.map(|end| end.anchor)
+        [self.ends[0].anchor, self.ends[1].anchor]
     }
 
     /// The force and the torque that break it.
+    #[inline]
     pub fn strengths(&self) -> [f32; 2] {
-        self.ends.map(|end| end.strength)
+        [self.ends[0].strength, self.ends[1].strength]
     }
 
+    #[inline]
     pub fn is_breakable(&self) -> bool {
-        self.strengths() != [f32::INFINITY; 2]
+        self.ends[0].strength < f32::INFINITY || self.ends[1].strength < f32::INFINITY
     }
 }
 

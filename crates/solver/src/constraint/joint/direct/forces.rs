@@ -6,6 +6,7 @@ use super::Parts;
 use super::load::{UNBOUNDED, compliance};
 use crate::batch::{Stepping, flush_tiny};
 use crate::constraint::rows::combine;
+use crate::mechanism::JERK;
 
 /// Adds to each body's load the turning stiffness that its joints' impulses give it about each principal axis, times
 /// the substep: a force `F` at an arm `r` resists turning by up to `|F| |r × e|`.
@@ -22,13 +23,20 @@ pub(crate) fn add_loads<I: Isa>(isa: I, step: &Stepping, (): (), parts: &mut Par
     }
 }
 
+/// What [`damp_ropes`] does.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Ropes {
+    Set,
+    /// Sets the dampers, but lowers none.
+    Raise,
+    /// Flags the lanes that need more than [`JERK`] times what they have.
+    Check,
+}
+
 /// A distance `l` under a tension `T` is a spring of `T / l` across its length, too stiff for the substep if the
 /// bodies' reduced mass `μ` is small. So its two spare rows damp by `h T / l − μ / 4h`, where that is positive.
-///
-/// With `change` unset, it only flags the lanes that need twice the damping that they have. Set to `raising`, it
-/// lowers none.
 #[inline(always)]
-pub(crate) fn damp_ropes<I: Isa>(isa: I, step: &Stepping, raising: Option<bool>, parts: &mut Parts) {
+pub(crate) fn damp_ropes<I: Isa>(isa: I, step: &Stepping, what: Ropes, parts: &mut Parts) {
     let timing = &step.timing;
     for ((lanes, block), (row_lanes, rows)) in parts.selected() {
         rows.flagged = 0;
@@ -42,11 +50,11 @@ pub(crate) fn damp_ropes<I: Isa>(isa: I, step: &Stepping, raising: Option<bool>,
             let (was_on, old) =
                 (isa.load(&rows.rows[1].side, at).abs().is_positive(), isa.load(&rows.rows[1].compliance, at));
             let present = was_on.keep(timing.inverse_substep / old);
-            let Some(raising) = raising else {
-                rows.flagged |= (needed + inertial).gt((present + inertial) * 2.0).bits() << at;
+            if what == Ropes::Check {
+                rows.flagged |= (needed + inertial).gt((present + inertial) * JERK).bits() << at;
                 continue;
-            };
-            if raising {
+            }
+            if what == Ropes::Raise {
                 needed = needed.max(present);
             }
             let (selected, on) = (isa.load(&rows.selection.lanes, at).is_positive(), needed.is_positive());

@@ -8,7 +8,7 @@ use glam::Vec3;
 use super::{BlockKind, PartBlock, Parts};
 use crate::batch::{Stepping, displacements};
 use crate::constraint::joint::compile::{Coordinate, Kind};
-use crate::constraint::joint::coordinate::{JointPose, Rotation, next_axis, whole_turns};
+use crate::constraint::joint::coordinate::{JointPose, next_axis, whole_turns};
 use crate::constraint::rows::{RowBlock, RowLanes};
 
 /// A solve is repeated if its own result has changed a curvature by more than this over the substep, in metres or
@@ -97,13 +97,18 @@ fn coordinates<I: Isa>(
                         across(pose, WideVec3::load(isa, &element.axis, at), directions[row]);
                 }
             }
+            // Locks stay near zero, so their gradients need only be right to first order. Unlike the exact ones, these
+            // never vanish, and a wide error is still mended.
             Kind::Hinge => {
                 let axis = WideVec3::load(isa, &element.axis, at);
-                let (swing, mut other) = (pose.swing(axis), axis);
+                let (second, mut other) = (pose.relative.rotate(axis), axis);
+                let scale = 1.0 / (axis + second).length().at_least(1e-3);
+                // The swing as 2 sin(θ / 2) along its axis, and the two cross axes carried along by it.
+                let (swing, middle) = (axis.cross(second) * (scale * 2.0), (axis + second) * (scale * scale * 2.0));
                 for k in 0..2 {
                     other = next_axis(other);
-                    let (value, gradient) = swing.tilt(other);
-                    (values[k], directions[k]) = (value, pose.first.rotate(gradient));
+                    (values[k], directions[k]) =
+                        (swing.dot(other), pose.first.rotate(other - middle * second.dot(other)));
                 }
             }
             Kind::Line => {
@@ -115,10 +120,11 @@ fn coordinates<I: Isa>(
                 }
             }
             Kind::Weld | Kind::Point => {
-                let rotation = Rotation::of(pose.relative);
-                for k in 0..3 {
-                    let (value, gradient) = rotation.turn(WideVec3::splat(isa, Vec3::AXES[k]));
-                    (values[k], directions[k]) = (value, pose.first.rotate(gradient));
+                let (WideVec3 { x, y, z }, half) = (pose.relative.xyz, pose.first.rotate(pose.relative.xyz));
+                values = [x + x, y + y, z + z];
+                directions = pose.first.axes();
+                for direction in &mut directions {
+                    *direction += half.cross(*direction);
                 }
             }
         }

@@ -22,7 +22,7 @@ mod targets;
 use bytemuck::Zeroable;
 use drystone_geom::simd::{BLOCK, Lanes};
 
-pub(crate) use self::forces::{add_loads, damp_ropes, store, tally};
+pub(crate) use self::forces::{Ropes, add_loads, damp_ropes, store, tally};
 pub(crate) use self::load::{load, start};
 pub(crate) use self::measure::measure;
 pub(crate) use self::split::{BlockKind, split};

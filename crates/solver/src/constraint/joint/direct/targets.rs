@@ -42,7 +42,7 @@ pub(crate) fn set_targets<I: Isa>(isa: I, step: &Stepping, aim: Aim, parts: &mut
                 let (row, value) = (&mut rows.rows[k], isa.load(&block.values[k], at));
                 zero.store(&mut block.curvatures[k], at);
                 // Counted from zero, the factor's compliance shares a load among redundant rows and bounds it.
-                (if biased { zero } else { isa.load(&row.impulse, at) }).store(&mut row.rest_impulse, at);
+                (if aim == Aim::Mend { zero } else { isa.load(&row.impulse, at) }).store(&mut row.rest_impulse, at);
                 if k < lanes.kind.locked_rows() {
                     row.set_biases(at, [mending(rate, value); 2]);
                     widest = widest.max(value.abs());
