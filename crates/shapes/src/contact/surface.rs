@@ -131,7 +131,7 @@ impl Surface {
                 distance = distance.at_most(self.look_beside(at, &mover, narrow));
             }
         }
-        self.hold_buried_middle(&mover);
+        self.hold_buried_middle(&mover, narrow);
         if self.merger.is_empty() {
             return distance.at_least(0.0);
         }
@@ -200,14 +200,15 @@ impl Surface {
         is_over(facet, touch.points[1] + shift) & shallow
     }
 
-    /// Adds a contact under the middle of a shape that has sunk nearly to there. Its lowest points may be over other
-    /// triangles, and so deep that those take them to be round a corner.
+    /// Adds a contact under the middle of a shape that has sunk nearly to there, or that has sunk in and has no other.
+    /// Its lowest points may be over other triangles, and so deep that those take them to be round a corner.
     #[inline]
-    fn hold_buried_middle(&mut self, mover: &Mover) {
-        let middle = mover.place.vector(mover.shape.center());
+    fn hold_buried_middle(&mut self, mover: &Mover, narrow: &mut NarrowPhase) {
+        let (middle, is_unheld) = (mover.place.vector(mover.shape.center()), self.merger.is_empty());
         let buries = |Near { facet, touch, .. }: &&Near| {
-            let height = facet.normal.dot(middle - facet.vertices[0]);
-            touch.separation < -mover.lip && height < BURIED * mover.shape.thickness() && is_over(facet, middle)
+            let is_deep = || facet.normal.dot(middle - facet.vertices[0]) < BURIED * mover.shape.thickness();
+            let mut cuts = || narrow.facet_touch(facet, mover.shape, &mover.place, 0.0).separation < -mover.lip;
+            touch.separation < -mover.lip && is_over(facet, middle) && (is_deep() || (is_unheld && cuts()))
         };
         let Some(near) = self.near.iter().find(buries) else { return };
         let mut manifold = Manifold::new(near.facet.normal, [0.0; 2]);
