@@ -206,7 +206,7 @@ fn limit(input: &mut Input) -> Limit {
 }
 
 fn drive(input: &mut Input) -> Drive {
-    let make = if input.flip() { Drive::angular } else { Drive::linear };
+    let make = input.one_of::<fn(u8) -> Drive>(&[Drive::angular, Drive::linear, |_| Drive::distance()]);
     make(input.below(3) as u8)
         .mode(input.one_of(&[DriveMode::Force, DriveMode::Acceleration]))
         .position_target(input.between(-2.0, 2.0))

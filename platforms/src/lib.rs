@@ -6,8 +6,8 @@ use drystone::prelude::*;
 use drystone::{Error, Noise, TerrainOptions, generate_heightfield};
 
 const STEPS: usize = 120;
-const SCENES: [fn() -> Result<World, Error>; 4] =
-    [every_field, || rough_ground(Noise::Psrd), || rough_ground(Noise::Simplex), machines];
+const SCENES: [fn() -> Result<World, Error>; 5] =
+    [every_field, || rough_ground(Noise::Psrd), || rough_ground(Noise::Simplex), machines, crowds];
 
 fn every_field() -> Result<World, Error> {
     World::from_desc(&WorldDesc::from_json(include_bytes!("every_field.json"))?)
@@ -84,6 +84,27 @@ fn machines() -> Result<World, Error> {
             previous = body.into();
         }
     }
+    Ok(world)
+}
+
+/// Equal winches, which are solved side by side, and a net of hinges, which is large enough to iterate.
+fn crowds() -> Result<World, Error> {
+    let (mut world, bead) = (World::new(), Shape::cuboid([0.2, 0.1, 0.15])?);
+    for at in 0..5 {
+        let top = Vec3::new(at as f32, 5.0, -3.0);
+        let load = world.add_body(BodyDesc::dynamic(&bead).position(top + Vec3::new(0.2, -1.0, 0.1 * at as f32)))?;
+        let winch = Drive::distance().velocity_target(-0.3).damping(1e4).maximum_force(20.0 + 9.0 * at as f32);
+        world.add_joint(JointDesc::rope(Attachment::world(top), (load, Vec3::X * 0.1), 1.5).drive(winch))?;
+    }
+    let (mut beads, place) = (Vec::new(), |at: usize| Vec3::new((at % 11) as f32, 0.0, (at / 11) as f32) * 0.3);
+    for at in 0..121 {
+        beads.push(world.add_body(BodyDesc::dynamic(&bead).position(place(at)).collides_with(0))?);
+        for other in [(at % 11 > 0).then(|| at - 1), at.checked_sub(11)].into_iter().flatten() {
+            let hinge = JointDesc::hinge(beads[other], beads[at]).anchor(place(at).midpoint(place(other)));
+            world.add_joint(hinge.limit(Limit::angular([0], -0.2, 0.2)).break_force(900.0))?;
+        }
+    }
+    world.add_joint(JointDesc::ball(Attachment::WORLD, beads[0]))?;
     Ok(world)
 }
 

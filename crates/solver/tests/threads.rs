@@ -101,6 +101,10 @@ fn scene() -> (Solver, Vec<u32>, Vec<(u32, Touch)>) {
         if (40..1600).contains(&at) {
             add_joint(state, [slots[at - 40], slot]);
         }
+        // Half of the chains are tied into a net, which iterates.
+        if at < 1600 && at % 40 > 20 {
+            add_joint(state, [slots[at - 1], slot]);
+        }
         // More than one body has colours for.
         if (1000..1080).contains(&at) {
             contacts.push(add_contact(state, [slots[0], slot], Vec3::Z, at));

@@ -3,7 +3,7 @@
 //! ```text
 //! solve   aim the rows, with their curvature, and warm start
 //!         solve; after a jerk, raise the inertias and solve again from the same velocities
-//!         while the curvature changes, do so again
+//!         if the curvature has changed, do so again
 //!         if an error is wide, keep the poses that this leads to, and solve again without mending it
 //!         (the bodies move)
 //! relax   follow the loads with the inertias, measure, factorise
@@ -89,6 +89,8 @@ pub(crate) struct Memory {
     mending: Vec<bool>,
     /// By mechanism: whether it was selected when the present solve began.
     settling: Vec<bool>,
+    /// By mechanism: whether its last solve was done again for a jerk.
+    retried: Vec<bool>,
     /// Whether all are selected.
     whole: bool,
     /// By cluster, for any one pass.
@@ -117,9 +119,14 @@ impl<'a> Mechanisms<'a> {
         grow(&mut memory.parts, layout.rows.len(), Zeroable::zeroed);
         grow(&mut memory.factors, last.factor.end.div_ceil(drystone_geom::simd::BLOCK), Lanes::default);
         grow(&mut memory.vectors, last.vector.end.div_ceil(drystone_geom::simd::BLOCK), Lanes::default);
-        for flags in
-            [&mut memory.selected, &mut memory.flagged, &mut memory.mending, &mut memory.settling, &mut memory.marks]
-        {
+        for flags in [
+            &mut memory.selected,
+            &mut memory.flagged,
+            &mut memory.mending,
+            &mut memory.retried,
+            &mut memory.settling,
+            &mut memory.marks,
+        ] {
             flags.clear();
             flags.resize(layout.members.len(), false);
         }
@@ -161,13 +168,21 @@ impl<'a> Mechanisms<'a> {
         self.take_curvature();
         self.warm_start();
         self.settle_and_retry();
+        // One correction damps the nutation of a fast top, but further ones can feed it. So they are only for the
+        // velocities that a retry has replaced.
+        self.memory.retried.fill(true);
         for _ in 0..CURVATURE_ROUNDS {
             self.take_curvature();
             self.flag_by_rows();
+            let Memory { flagged, retried, .. } = self.memory;
+            flagged.iter_mut().zip(retried).for_each(|(flagged, retried)| *flagged &= std::mem::take(retried));
             if !self.select_flagged() {
                 break;
             }
             self.settle_and_retry();
+            if !self.memory.retried.contains(&true) {
+                break;
+            }
         }
         self.split_off_mending();
     }
@@ -178,6 +193,8 @@ impl<'a> Mechanisms<'a> {
         let (step, layout) = (self.step, self.layout);
         for retry in 0..=RETRIES {
             if retry > 0 {
+                let Memory { retried, selected, .. } = self.memory;
+                retried.iter_mut().zip(selected).for_each(|(retried, selected)| *retried |= *selected);
                 damp_ropes(step, Ropes::Raise, &mut self.parts());
                 inflate_bodies(step, (&layout.bodies, Inflate::Retry), &mut self.memory.bodies);
                 weigh_rows(step, &layout.rows, &mut self.memory.rows);

@@ -23,6 +23,7 @@ mod limits;
 mod loads;
 mod mass;
 mod mechanics;
+mod mechanisms;
 mod queries;
 mod rollback;
 mod rolling;
