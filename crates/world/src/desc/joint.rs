@@ -41,7 +41,7 @@ pub struct JointDesc {
     pub collide_connected: bool,
     /// A disabled joint does nothing.
     pub enabled: bool,
-    /// Above this force, in N, the joint breaks: it is disabled, with an event. By default infinity.
+    /// Above this force in any substep, in N, the joint breaks: it is disabled, with an event. By default infinity.
     pub break_force: f32,
     /// Likewise for its torque, in N·m.
     pub break_torque: f32,

@@ -49,7 +49,7 @@ fn changing_the_step_kicks_no_loaded_chain() {
 
 #[test]
 fn loading_again_launches_nothing() {
-    hold(6, [("speed", 0.1)], |dice| {
+    hold(6, [("speed", 0.01)], |dice| {
         let mut world = if dice.below(3) == 0 { resting_chain(dice) } else { resting_bridge(dice) };
         let mut speeds = Vec::new();
         for asleep in [false, true] {

@@ -108,7 +108,7 @@ fn a_free_rotor_keeps_its_speed() {
 fn a_gyroscope_precesses_and_does_not_sink() {
     hold(
         12,
-        [("degrees beyond its nutation", 1.0), ("degrees risen", 1.0), ("error of the precession", 0.05)],
+        [("degrees beyond its nutation", 1.0), ("degrees risen", 1.0), ("error of the precession", 0.01)],
         |dice| {
             let (radius, rate) = (dice.between(0.2, 0.5), dice.between(60.0, 150.0));
             let (arm, q) = (radius * dice.between(0.3, 0.7), math::compose(dice.heading(), turn(Vec3::X, 90.0)));

@@ -8,7 +8,7 @@ fn downward(dice: &mut Dice, least: f32, most: f32) -> Vec3 {
 
 #[test]
 fn a_chain_swings_up_to_10000_times_its_link_in_the_worlds_substeps() {
-    hold(12, [("stretch", 1e-3), ("substeps", 4.0)], |dice| {
+    hold(12, [("stretch", 1e-4), ("substeps", 4.0)], |dice| {
         let (mut world, links) = (World::new(), 5 + dice.below(36));
         add_chain(&mut world, Vec3::ZERO, downward(dice, 20.0, 90.0), links, dice.spread(100.0, 1e4));
         peaks(&mut world, 300, |world| {
@@ -66,7 +66,7 @@ fn a_small_part_stays_welded_far_from_its_joint() {
 
 #[test]
 fn a_welded_beam_holds_up_to_10000_times_a_piece_at_its_tip() {
-    hold(12, [("droop over the length", 1e-3)], |dice| {
+    hold(12, [("droop over the length", 1e-4)], |dice| {
         let (pieces, along, load) =
             (3 + dice.below(14), downward(dice, 90.0, 90.0) * dice.spread(0.15, 1.2), dice.spread(1.0, 1e4));
         let (mut world, mut previous) = (empty(sleepless()), Attachment::WORLD);
@@ -88,7 +88,7 @@ fn a_welded_beam_holds_up_to_10000_times_a_piece_at_its_tip() {
 fn a_row_of_ropes_snaps_taut_under_a_heavy_end() {
     hold(
         10,
-        [("stretch of a rope, m", 0.02), ("stretch at the end, m", 1e-3), ("energy over the first, m", 0.01)],
+        [("stretch of a rope, m", 0.005), ("stretch at the end, m", 1e-3), ("energy over the first, m", 0.01)],
         |dice| {
             let (mut world, mut previous, count, load) =
                 (empty(sleepless()), Attachment::world(Vec3::ZERO), 4 + dice.below(17), dice.spread(10.0, 1e4));
@@ -172,6 +172,5 @@ fn a_small_net_is_rigid_and_a_large_one_is_as_stiff_as_its_substeps() {
     let mut finer = net(20, 1.0);
     finer.set_settings(finer.settings().substeps(16)).unwrap();
     let (small, large, finer) = (gap(net(9, 100.0)), gap(net(20, 1.0)), gap(finer));
-    println!("{small} {large} {finer}");
-    assert!(small < 0.002 && large < 0.25 && finer < 0.25 * large, "{small} {large} {finer}");
+    assert!(small < 0.002 && large < 0.12 && finer < 0.25 * large, "{small} {large} {finer}");
 }
