@@ -95,6 +95,7 @@ fn crowds() -> Result<World, Error> {
         let load = world.add_body(BodyDesc::dynamic(&bead).position(top + Vec3::new(0.2, -1.0, 0.1 * at as f32)))?;
         let winch = Drive::distance().velocity_target(-0.3).damping(1e4).maximum_force(20.0 + 9.0 * at as f32);
         world.add_joint(JointDesc::rope(Attachment::world(top), (load, Vec3::X * 0.1), 1.5).drive(winch))?;
+        world.add_joint(JointDesc::rope(Attachment::world(top + Vec3::Z), load, 1.4).break_force(80.0))?;
     }
     let (mut beads, place) = (Vec::new(), |at: usize| Vec3::new((at % 11) as f32, 0.0, (at / 11) as f32) * 0.3);
     for at in 0..121 {

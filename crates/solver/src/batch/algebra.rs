@@ -1,6 +1,6 @@
 //! Small pieces of wide arithmetic that several kernels use.
 
-use drystone_geom::simd::{Isa, Lanes, Wide, WideSym3, WideVec3};
+use drystone_geom::simd::{Isa, Lanes, Mask, Wide, WideSym3, WideVec3};
 use glam::Vec3;
 
 use crate::body::WRAPPED_UNIT;
@@ -24,6 +24,16 @@ pub(crate) fn flush_tiny<I: Isa>(value: Wide<I>) -> Wide<I> {
 #[inline(always)]
 pub(crate) fn lane_of([x, y, z]: &[Lanes; 3], lane: usize) -> Vec3 {
     Vec3::new(x.0[lane], y.0[lane], z.0[lane])
+}
+
+/// The lanes whose bits are set, the first lowest.
+#[inline(always)]
+pub(crate) fn mask_of<I: Isa>(isa: I, bits: u32) -> Mask<I> {
+    let mut lanes = Lanes::default();
+    for lane in 0..I::LANES {
+        lanes.0[lane] = (bits >> lane & 1) as f32;
+    }
+    isa.load(&lanes, 0).is_positive()
 }
 
 /// Two unit vectors with `first × second = normal`.

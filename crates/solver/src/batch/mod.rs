@@ -7,7 +7,7 @@ mod rows;
 mod run;
 mod timing;
 
-pub(crate) use algebra::{flush_tiny, inverse_2x2, lane_of, perpendiculars, pseudo_inverse, wrapped_shift};
+pub(crate) use algebra::{flush_tiny, inverse_2x2, lane_of, mask_of, perpendiculars, pseudo_inverse, wrapped_shift};
 pub(crate) use inertia::Inertia;
 pub(crate) use integrate::capped;
 pub(crate) use rows::{Ends, Motion, Rows, Stepping, Store, displacement, displacement_columns, displacements};

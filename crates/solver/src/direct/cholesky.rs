@@ -15,7 +15,7 @@ pub(crate) struct Pivots<W: Width> {
     /// What rounding may not take a pivot below.
     pub least: Vector<W>,
     /// A pivot `p` under this marks a redundant row, whose diagonal gains `(floor − p) × softening`.
-    pub floor: Vector<W>,
+    pub floor: W::Real,
     pub softening: W::Real,
 }
 
@@ -24,8 +24,8 @@ impl<W: Width> Pivots<W> {
     #[inline(always)]
     fn take(&self, width: W, row: usize, pivot: W::Real) -> (W::Real, W::Real) {
         let pivot = W::max(pivot, self.least[row]);
-        let gained = W::max(self.floor[row] - pivot, width.splat(0.0)) * self.softening;
-        (W::inverse_root(pivot + gained, self.used[row]), gained)
+        let gained = W::max(self.floor - pivot, width.splat(0.0)) * self.softening;
+        (W::where_positive(self.used[row], width.splat(1.0) / W::sqrt(pivot + gained)), gained)
     }
 }
 
@@ -217,7 +217,7 @@ mod tests {
                 factor.set_block(entry, [0, 1, 2].map(|i| [0, 1, 2].map(|j| number(i, j))));
             }
         }
-        let (pivots, updates) = (Pivots { used: [1.0; 3], least: [0.0; 3], floor: [0.0; 3], softening: 0.0 }, &mut 0);
+        let (pivots, updates) = (Pivots { used: [1.0; 3], least: [0.0; 3], floor: 0.0, softening: 0.0 }, &mut 0);
         (0..8).for_each(|column| _ = factor.eliminate(column, &pivots, updates));
         for unit in 0..24 {
             let diagonal = factor.inverse_diagonal(unit / 3, unit % 3);

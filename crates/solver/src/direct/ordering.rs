@@ -1,7 +1,8 @@
 //! The order of elimination, by multiple minimum degree.
 
 /// A chain that is eliminated from its ends has no fill, but an elimination tree as deep as half its length, and the
-/// cost of a contact follows that depth. So every other link is eliminated (cyclic reduction) until this many are left.
+/// cost of a contact follows that depth. So until this many vertices are left, a round also takes those of
+/// one degree more than the least, which in a chain is every other link (cyclic reduction).
 const SHORT_CHAIN: usize = 16;
 
 /// A vertex, and the vertices that were still joined to it when it was eliminated.
@@ -25,7 +26,7 @@ pub(super) fn minimum_degree(sizes: &[u32], cliques: &[Vec<u32>], mut budget: u6
     // The last round in which a neighbour of each vertex was eliminated.
     let (mut touched, mut round) = (vec![0_u32; sizes.len()], 0);
     while let Some(least) = left.iter().map(|&vertex| adjacent[vertex as usize].len()).min() {
-        let most = if left.len() > SHORT_CHAIN { least.max(2) } else { least };
+        let most = if left.len() > SHORT_CHAIN { least + 1 } else { least };
         round += 1;
         for vertex in std::mem::take(&mut left) {
             if adjacent[vertex as usize].len() > most || touched[vertex as usize] == round {

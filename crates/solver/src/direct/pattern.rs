@@ -100,6 +100,13 @@ mod tests {
     }
 
     #[test]
+    fn a_spine_with_legs_has_a_shallow_tree() {
+        let cliques: Vec<_> = (0..1000).map(|segment| (3 * segment..3 * segment + 4).collect()).collect();
+        let (pattern, _) = Pattern::new(&[1; 3001], &cliques, u64::MAX).unwrap();
+        assert!(depth(&pattern) < 30, "{}", depth(&pattern));
+    }
+
+    #[test]
     fn a_graph_over_its_budget_is_refused() {
         let cliques = [(0..30).collect::<Vec<u32>>()];
         assert!(Pattern::new(&[1; 30], &cliques, 4600).is_none());

@@ -1,6 +1,6 @@
 //! Arithmetic on one matrix or on a register's worth of them, behind one interface.
 
-use std::ops::{Add, Mul, Neg, Sub};
+use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use bytemuck::Pod;
 use drystone_geom::simd::{Isa, Lanes, Wide};
@@ -12,6 +12,7 @@ pub(crate) trait Width: Copy {
         + Add<Output = Self::Real>
         + Sub<Output = Self::Real>
         + Mul<Output = Self::Real>
+        + Div<Output = Self::Real>
         + Neg<Output = Self::Real>;
     /// Where such a number is kept.
     type Cell: Pod;
@@ -30,8 +31,9 @@ pub(crate) trait Width: Copy {
         -Self::max(-a, -b)
     }
 
-    /// `1 / √value` where `wanted` is positive, and 0 elsewhere.
-    fn inverse_root(value: Self::Real, wanted: Self::Real) -> Self::Real;
+    /// `value` where `test` is positive, and 0 elsewhere.
+    fn where_positive(test: Self::Real, value: Self::Real) -> Self::Real;
+    fn sqrt(value: Self::Real) -> Self::Real;
 }
 
 #[derive(Clone, Copy)]
@@ -72,8 +74,13 @@ impl Width for Single {
     }
 
     #[inline(always)]
-    fn inverse_root(value: f32, wanted: f32) -> f32 {
-        if wanted > 0.0 { 1.0 / value.sqrt() } else { 0.0 }
+    fn where_positive(test: f32, value: f32) -> f32 {
+        if test > 0.0 { value } else { 0.0 }
+    }
+
+    #[inline(always)]
+    fn sqrt(value: f32) -> f32 {
+        value.sqrt()
     }
 }
 
@@ -119,7 +126,12 @@ impl<I: Isa> Width for Across<I> {
     }
 
     #[inline(always)]
-    fn inverse_root(value: Wide<I>, wanted: Wide<I>) -> Wide<I> {
-        wanted.is_positive().keep(1.0 / value.sqrt())
+    fn where_positive(test: Wide<I>, value: Wide<I>) -> Wide<I> {
+        test.is_positive().keep(value)
+    }
+
+    #[inline(always)]
+    fn sqrt(value: Wide<I>) -> Wide<I> {
+        value.sqrt()
     }
 }

@@ -16,7 +16,8 @@ impl Breakable {
             let (index, lane) = layout.place(self.mechanism as usize, node);
             let (block, linear) = (&rows[index], layout.rows[index].linear);
             for (row, direction) in block.rows.iter().zip(block.directions(linear)) {
-                wrench[usize::from(!linear)] += lane_of(direction, lane) * row.impulse.0[lane];
+                wrench[usize::from(!linear)] +=
+                    lane_of(direction, lane) * (row.impulse.0[lane] - row.self_stress.0[lane]);
             }
         }
         let strengths = step.store.joints[self.id as usize].strengths();
@@ -37,7 +38,7 @@ impl Breakable {
             let (index, lane) = layout.place(self.mechanism as usize, node);
             parts[index].broken.0[lane] = 1.0;
             for row in &mut rows[index].rows {
-                let (old, new) = (row.impulse.0[lane], row.impulse.0[lane] / strain);
+                let (old, new) = (row.impulse.0[lane], (row.impulse.0[lane] - row.self_stress.0[lane]) / strain);
                 (row.impulse.0[lane], row.change.0[lane], row.side.0[lane]) = (new, new - old, 0.0);
                 // With its bounds crossed, a row never becomes active again.
                 (row.bounds[0].0[lane], row.bounds[1].0[lane]) = (f32::INFINITY, f32::NEG_INFINITY);

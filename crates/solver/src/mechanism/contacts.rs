@@ -38,6 +38,8 @@ struct PathBlock {
     /// Where the same three rows of `z` are.
     first: u32,
     stride: u32,
+    /// The leading rows that belong to a lock.
+    locked_rows: u8,
 }
 
 #[derive(Default)]
@@ -45,8 +47,9 @@ pub(super) struct Contacts {
     pub blocks: Vec<ContactBlock<Several>>,
     pub starts: Vec<StartLanes>,
     pub selections: Vec<Selection>,
-    /// For each block, how the mechanisms take from the responses: `Yᵀ Y`.
-    held: Vec<[[Row; 6]; BLOCK]>,
+    /// For each block, what the mechanisms take from the responses: `Yᵀ Y`, and last the part of its diagonal that
+    /// limits and drives take.
+    held: Vec<[[Row; 7]; BLOCK]>,
     /// For each block, the least linear and angular response.
     floors: Vec<[Lanes; 2]>,
     paths: Vec<PathBlock>,
@@ -92,7 +95,14 @@ impl Contacts {
                     let lowest = topology.ends[touched.bodies[side][lane] as usize][0].node as usize;
                     for node in std::iter::successors(Some(lowest), |&node| topology.pattern.parent(node)) {
                         let (first, stride) = ((group.vector.start + 3 * node * stride + place) as u32, stride as u32);
-                        self.paths.push(PathBlock { rows: [ZERO; 3], mechanism, node: node as u32, first, stride });
+                        self.paths.push(PathBlock {
+                            rows: [ZERO; 3],
+                            mechanism,
+                            node: node as u32,
+                            locked_rows: topology.nodes[node].kind.locked_rows() as u8,
+                            first,
+                            stride,
+                        });
                     }
                     self.pending.resize(self.pending.len().max(topology.nodes.len()), [ZERO; 3]);
                     for (floor, own) in self.floors[index].iter_mut().zip(pivot_floors[mechanism as usize]) {
@@ -126,7 +136,7 @@ impl Contacts {
             let mut any = false;
             for lane in (0..usize::from(lanes.count)).filter(|&lane| is_stale(lane, 0) || is_stale(lane, 1)) {
                 any = true;
-                let mut held = [isa.row(ZERO); 6];
+                let mut held = [isa.row(ZERO); 7];
                 let path = &mut self.paths[self.spans[index * BLOCK + lane].clone()];
                 for path in path.chunk_by_mut(|a, b| a.mechanism == b.mechanism) {
                     for side in (0..2).filter(|&side| touched.mechanisms[side][lane] == path[0].mechanism) {
@@ -134,13 +144,17 @@ impl Contacts {
                         factored.couple(isa, [path[0].mechanism, body], &jacobian, &mut self.pending);
                     }
                     factored.substitute(isa, path, &mut self.pending);
-                    for PathBlock { rows: [a, b, c], .. } in &*path {
+                    for PathBlock { rows, locked_rows, .. } in &*path {
+                        let [a, b, c] = rows;
+                        for row in &rows[usize::from(*locked_rows)..] {
+                            held[6] += isa.row(*row) * isa.row(*row);
+                        }
                         for k in 0..6 {
                             held[k] += isa.row(*a) * a.0[k] + isa.row(*b) * b.0[k] + isa.row(*c) * c.0[k];
                         }
                     }
                 }
-                for k in 0..6 {
+                for k in 0..7 {
                     self.held[index][lane][k] = Row(held[k].into());
                 }
             }

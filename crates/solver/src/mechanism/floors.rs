@@ -7,10 +7,18 @@ use drystone_geom::math::{self, Bounded};
 use glam::{DVec3, Quat, Vec3};
 
 use super::layout::Layout;
-use crate::batch::Stepping;
+use crate::batch::{Stepping, Timing};
 
 /// The floor, as a part of the whole mechanism's response.
 pub(crate) const FLOOR: f32 = 0.25;
+
+/// The part of its way to the floor that a redundant row's pivot is raised by. It is 1 at 240 substeps a second, and goes
+/// with the square of that rate, so that a load opens such a row by the same distance at any step.
+#[inline(always)]
+pub(crate) fn softening(timing: &Timing) -> f32 {
+    let rate = timing.correction_rate / 240.0;
+    rate * rate
+}
 
 /// Sums over one mechanism. Places are counted from one of its bodies.
 #[derive(Clone, Copy, Default)]

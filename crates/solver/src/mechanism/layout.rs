@@ -37,6 +37,9 @@ pub(crate) struct Group {
     pub vector: Range<usize>,
     /// Whether a drive of it is in acceleration mode.
     pub accelerates: bool,
+    pub has_loops: bool,
+    /// Whether a joint of it can break.
+    pub breakable: bool,
 }
 
 impl Group {

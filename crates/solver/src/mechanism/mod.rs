@@ -19,6 +19,7 @@ mod contacts;
 mod floors;
 pub(crate) mod layout;
 mod selection;
+mod sharing;
 mod system;
 pub(crate) mod topology;
 
@@ -29,7 +30,7 @@ use drystone_geom::simd::Lanes;
 use self::bodies::{BodyBlock, Inflate};
 pub(crate) use self::bodies::{BodyLanes, JERK};
 use self::contacts::{Contacts, Factored};
-pub(crate) use self::floors::FLOOR;
+pub(crate) use self::floors::{FLOOR, softening};
 use self::layout::{Group, Layout};
 use self::system::{Operation, System};
 use self::topology::Topology;
@@ -45,9 +46,6 @@ const MOST_ROUNDS: usize = 9;
 /// How often a solve is done again for a change of curvature, and each of those for a jerk.
 const CURVATURE_ROUNDS: usize = 3;
 const RETRIES: usize = 2;
-/// The substep, in seconds, at which a redundant row's pivot is raised just to its floor. The compliance goes with
-/// the inverse square of the substep, so that a load opens such a row by the same distance at any step.
-const FLOOR_SUBSTEP: f32 = 1.0 / 240.0;
 /// A softening that as good as leaves a redundant row out.
 const LEFT_OUT: f32 = 1e6;
 
@@ -66,6 +64,8 @@ crate::batch::kernels! {
     set_targets = joint::set_targets, Aim, &mut Parts;
     add_loads = joint::add_loads, (), &mut Parts;
     damp_ropes = joint::damp_ropes, Ropes, &mut Parts;
+    rub_joints = joint::rub, (), &mut Parts;
+    offer_loads = joint::offer_loads, bool, &mut Parts;
     tally_joints = joint::tally, bool, &mut Parts;
     store_joints = joint::store, (), &mut Parts;
     tend_contacts = coupled::tend, (&ContactLanes, Chore), (&mut ContactBlock<Several>, &mut StartLanes);
@@ -133,7 +133,7 @@ impl<'a> Mechanisms<'a> {
         floors::find_floors(step, layout, &mut memory.bulks, &mut memory.pivot_floors);
         for ((block, lanes), owners) in memory.rows.iter_mut().zip(&layout.rows).zip(&layout.owners) {
             for lane in 0..usize::from(lanes.count) {
-                block.pivot_floor.0[lane] = memory.pivot_floors[owners[lane] as usize][usize::from(!lanes.linear)];
+                block.mechanism_floor.0[lane] = memory.pivot_floors[owners[lane] as usize][usize::from(!lanes.linear)];
             }
         }
         memory.contacts.lay_out(layout, topologies, &memory.pivot_floors);
@@ -161,6 +161,10 @@ impl<'a> Mechanisms<'a> {
     pub fn solve(&mut self) {
         let (step, layout) = (self.step, self.layout);
         bodies::set_baselines(step, &layout.bodies);
+        if layout.parts.iter().any(|lanes| lanes.rubbing != 0) {
+            rub_joints(step, (), &mut self.parts());
+            bodies::set_baselines(step, &layout.bodies);
+        }
         set_targets(step, Aim::Mend, &mut self.parts());
         self.flag_by_rows();
         self.memory.mending.copy_from_slice(&self.memory.flagged);
@@ -274,6 +278,10 @@ impl<'a> Mechanisms<'a> {
     /// Writes the joints and bodies back, and lists the joints that broke. Returns the contacts, which are stored like
     /// any others.
     pub fn store(mut self, broken: &mut Vec<u32>) -> &'a mut [ContactBlock<Several>] {
+        if self.layout.groups.iter().any(|group| group.has_loops) {
+            offer_loads(self.step, true, &mut self.parts());
+            self.each_system(Operation::Share, |_, group| group.has_loops);
+        }
         store_joints(self.step, (), &mut self.parts());
         store_bodies(self.step, &self.layout.bodies, &mut self.memory.bodies);
         broken.extend(
@@ -366,6 +374,14 @@ impl<'a> Mechanisms<'a> {
 
     /// In each selected mechanism whose active set has settled, breaks the joint that is most overloaded.
     fn break_overloaded(&mut self) {
+        let shares = |memory: &Memory, group: &Group| {
+            group.has_loops && group.breakable && memory.selected[group.members.clone()].contains(&true)
+        };
+        if self.layout.groups.iter().any(|group| shares(self.memory, group)) {
+            offer_loads(self.step, false, &mut self.parts());
+            self.each_system(Operation::Share, shares);
+            self.each_system(Operation::Factorize(softening(&self.step.timing)), shares);
+        }
         let Memory { rows, parts, selected, flagged, .. } = self.memory;
         for joints in self.layout.breakables.chunk_by(|a, b| a.mechanism == b.mechanism) {
             let mechanism = joints[0].mechanism as usize;
@@ -391,8 +407,8 @@ impl<'a> Mechanisms<'a> {
 
     /// The others of their groups and blocks are worked out again too, with the same result as before.
     fn factorize_flagged(&mut self) {
-        let (step, rate) = (self.step, self.step.timing.correction_rate * FLOOR_SUBSTEP);
-        self.each_system(Operation::Factorize(rate * rate), |memory, group| {
+        let step = self.step;
+        self.each_system(Operation::Factorize(softening(&step.timing)), |memory, group| {
             memory.flagged[group.members.clone()].contains(&true)
         });
         if !self.layout.contacts.is_empty() {

@@ -3,8 +3,8 @@
 use drystone_geom::dispatch;
 use drystone_geom::simd::{BLOCK, Cpu, Isa, Lanes};
 
-use super::FLOOR;
 use super::layout::Group;
+use super::sharing;
 use super::topology::{Coupling, End, Topology};
 use crate::constraint::joint::direct::PartBlock;
 use crate::constraint::rows::RowBlock;
@@ -24,6 +24,8 @@ pub(super) enum Operation {
     Back,
     /// Writes the effective mass of each drive, with all other active rows held.
     WeighDrives,
+    /// Writes the rows' self-stresses. The factor is lost.
+    Share,
 }
 
 /// A group, and the memory of its whole batch.
@@ -67,7 +69,13 @@ impl System<'_> {
         let (blocks, vector) = (blocks.as_chunks_mut().0.as_chunks_mut().0, vector.as_chunks_mut().0);
         let mut factor = Factor { width, pattern: &topology.pattern, blocks, vector };
         match operation {
-            Operation::Factorize(softening) => factorize(&mut factor, topology, places, rows, softening),
+            Operation::Factorize(_) | Operation::Share => {
+                let softening = if let Operation::Factorize(softening) = operation { Some(softening) } else { None };
+                factorize(&mut factor, topology, places, rows, softening);
+                if softening.is_none() {
+                    sharing::find_self_stress(&mut factor, places, rows);
+                }
+            }
             Operation::Forward => {
                 for (node, &place) in places.iter().enumerate() {
                     let ([a, b, c], lane) = (&rows[place as usize / BLOCK].rows, place as usize);
@@ -99,13 +107,14 @@ impl System<'_> {
     }
 }
 
+/// With no `softening`, it takes the rows that share loads, each with the same small compliance.
 #[inline(always)]
 fn factorize<W: Width>(
     factor: &mut Factor<W>,
     topology: &Topology,
     places: &[u32],
     rows: &mut [RowBlock],
-    softening: f32,
+    softening: Option<f32>,
 ) {
     let (width, pattern, zero) = (factor.width, &topology.pattern, factor.width.splat(0.0));
     for (node, &place) in places.iter().enumerate() {
@@ -113,7 +122,12 @@ fn factorize<W: Width>(
         let mut matrix = [[zero; 3]; 3];
         for k in 0..3 {
             let own = width.load(&block.response[k], lane);
-            matrix[k][k] = own + (own * width.splat(REGULARIZATION) + width.load(&block.rows[k].compliance, lane));
+            let compliance = if softening.is_some() {
+                width.load(&block.rows[k].compliance, lane)
+            } else {
+                even_compliance(width, block, lane)
+            };
+            matrix[k][k] = own + (own * width.splat(REGULARIZATION) + compliance);
         }
         matrix[1][0] = width.load(&block.response[3], lane);
         matrix[2][0] = width.load(&block.response[4], lane);
@@ -129,22 +143,27 @@ fn factorize<W: Width>(
     let mut updates = 0;
     for (node, &place) in places.iter().enumerate() {
         let (block, lane) = (&mut rows[place as usize / BLOCK], place as usize);
-        let floor = width.load(&block.pivot_floor, lane);
+        let (floor, shared) = (width.load(&block.pivot_floor, lane), even_compliance(width, block, lane));
         let mut pivots =
-            Pivots { used: [zero; 3], least: [zero; 3], floor: [zero; 3], softening: width.splat(softening) };
+            Pivots { used: [zero; 3], least: [zero; 3], floor, softening: width.splat(softening.unwrap_or(0.0)) };
         for k in 0..3 {
             // A row that no body can answer to is left out, like one that is not active.
-            let (own, side) = (width.load(&block.response[k], lane), width.load(&block.rows[k].side, lane));
-            pivots.used[k] = side * side * (own - width.splat(1e-30));
-            // Nor is a row redundant if its bodies alone explain its response, as when a load has raised their inertia.
-            pivots.floor[k] = W::min(floor, own * width.splat(FLOOR));
+            let (row, own) = (&block.rows[k], width.load(&block.response[k], lane));
+            let part = width.load(if softening.is_some() { &row.side } else { &row.shares }, lane);
+            pivots.used[k] = part * part * (own - width.splat(1e-30));
             pivots.least[k] = own * width.splat(REGULARIZATION);
         }
         let gained = factor.eliminate(node, &pivots, &mut updates);
         for k in 0..3 {
-            width.store(&mut block.rows[k].regularization, lane, pivots.least[k] + gained[k]);
+            let added = if softening.is_some() { gained[k] } else { shared };
+            width.store(&mut block.rows[k].regularization, lane, pivots.least[k] + added);
         }
     }
+}
+
+#[inline(always)]
+fn even_compliance<W: Width>(width: W, block: &RowBlock, lane: usize) -> W::Real {
+    width.load(&block.mechanism_floor, lane) * width.splat(sharing::COMPLIANCE)
 }
 
 #[inline(always)]

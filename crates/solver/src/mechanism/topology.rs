@@ -47,6 +47,8 @@ pub(crate) struct Topology {
     pub ends: Vec<Vec<End>>,
     /// For each joint, its nodes.
     pub joints: Vec<std::ops::Range<usize>>,
+    /// Whether its joints close a loop, also through the scenery.
+    pub has_loops: bool,
 }
 
 impl Topology {
@@ -82,8 +84,10 @@ impl Topology {
                 }));
             }
         }
+        let is_anchored = joints.iter().any(|(_, ends)| ends.contains(&FIXED));
+        let has_loops = joints.len() + 1 > bodies + usize::from(is_anchored);
         let joints = firsts.iter().zip(&sizes).map(|(&first, &size)| first as usize..(first + size) as usize).collect();
-        Some(Self { pattern, nodes, couplings, ends, joints })
+        Some(Self { pattern, nodes, couplings, ends, joints, has_loops })
     }
 
     /// A measure of its memory.

@@ -8,6 +8,8 @@ const MOTORISED: u32 = 2;
 
 /// A batch is closed at this weight, at which its blocks take about half of a 1 MiB cache.
 const BATCH_WEIGHT: u32 = 1400;
+/// What a joint that is solved directly weighs more than a contact.
+const DIRECT_WEIGHT: u32 = 3;
 
 #[inline]
 fn root(seats: &mut [Seat], mut slot: u32) -> u32 {
@@ -75,6 +77,10 @@ impl Plan {
             island.motorised |= seat.row & MOTORISED != 0;
             island.strained |= node.boost != 0 || node.history != [0; 8];
         }
+        for mechanism in &self.mechanisms.list {
+            let island = seats[self.mechanisms.bodies[mechanism.bodies.start] as usize].island;
+            self.islands[island as usize].direct_joints += mechanism.joints.len() as u32;
+        }
         // A boosted body that joins a large island must not boost all of it.
         for island in self.islands.iter_mut().filter(|island| island.boost != 0) {
             island.substeps = island.substeps.max(island.boost.min(load::most_substeps(settings, island.constraints)));
@@ -84,7 +90,8 @@ impl Plan {
     pub(super) fn form_batches(&mut self, state: &State, substeps: u32) {
         self.batches.clear();
         for island in &mut self.islands {
-            let (count, weight) = (island.bodies.len(), island.constraints + island.bodies.len().div_ceil(2) as u32);
+            let count = island.bodies.len();
+            let weight = island.constraints + DIRECT_WEIGHT * island.direct_joints + count.div_ceil(2) as u32;
             let fits = |batch: &Batch| batch.substeps == island.substeps && batch.weight + weight <= BATCH_WEIGHT;
             // Few substep counts are in use, so an open batch with this one is among the last.
             let recent = self.batches.len().saturating_sub(16)..self.batches.len();

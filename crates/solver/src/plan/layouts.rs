@@ -133,7 +133,7 @@ fn form_groups(layout: &mut Layout, state: &State, all: &Mechanisms, run: &[[u32
     let blocks = run.chunk_by(|a, b| a[1] == b[1]).flat_map(|equal| equal.chunks(BLOCK));
     for members in blocks.flat_map(|block| block.chunks(if block.len() < SMALLEST_GROUP { 1 } else { BLOCK })) {
         let (topology, first) = (&all.topologies[members[0][1] as usize], layout.members.len());
-        let mut accelerates = false;
+        let (mut accelerates, breakables) = (false, layout.breakables.len());
         for (&[_, _, source], mechanism) in members.iter().zip(first as u32..) {
             layout.members.push(Member { source, group: layout.groups.len() as u32, cluster: mechanism });
             for (&id, nodes) in all.joints[all.list[source as usize].joints.clone()].iter().zip(&topology.joints) {
@@ -153,6 +153,8 @@ fn form_groups(layout: &mut Layout, state: &State, all: &Mechanisms, run: &[[u32
             factor: 0..0,
             vector: 0..0,
             accelerates,
+            has_loops: topology.has_loops,
+            breakable: layout.breakables.len() > breakables,
         };
         let stride = group.stride();
         let after =
@@ -185,7 +187,7 @@ fn place_nodes(
                 linear: kind.linear,
                 bounded: kind.is_bounded(),
             });
-            layout.parts.push(PartLanes { kind, joints: [0; BLOCK], elements: [[0; BLOCK]; 3] });
+            layout.parts.push(PartLanes { kind, joints: [0; BLOCK], elements: [[0; BLOCK]; 3], rubbing: 0 });
             layout.owners.push([NONE; BLOCK]);
         }
         open = Some(kind).filter(|_| alone);
@@ -199,6 +201,8 @@ fn place_nodes(
         for mechanism in group.members.clone() {
             let id = all.joints[all.list[layout.members[mechanism].source as usize].joints.start + node.joint as usize];
             let lane = usize::from(rows.count);
+            parts.rubbing |=
+                u32::from(kind.is_point() && all.list[layout.members[mechanism].source as usize].is_figure) << lane;
             (parts.joints[lane], layout.owners[block][lane]) = (id, mechanism as u32);
             (0..kind.len())
                 .for_each(|index| parts.elements[index][lane] = state.joints.element_of(id, node.elements[index]));

@@ -13,16 +13,19 @@ use crate::mechanism::topology::{FIXED, Topology};
 
 /// A net with more closed loops than this iterates, without the work of finding what a factor would cost.
 const MOST_LOOPS: usize = 500;
-/// A figure has at least this many bodies, and no more than this many joints between any two of them.
-const FIGURE_BODIES: usize = 10;
-const FIGURE_SPAN: u32 = 8;
+/// A limp figure has at least this many bodies.
+const FIGURE_BODIES: usize = 6;
+/// One that iterates has this many, and no more than this many joints between any two of them.
+const LIGHT_BODIES: usize = 10;
+const LIGHT_SPAN: u32 = 8;
 /// Nor is its whole mass more than this many times the effective mass at any of its joints.
-const FIGURE_LOAD: f32 = 300.0;
+const LIGHT_LOAD: f32 = 300.0;
 
 /// One that is solved directly.
 #[derive(Clone)]
 pub(super) struct Mechanism {
     pub topology: u32,
+    pub is_figure: bool,
     /// In [`Mechanisms::joints`] and [`Mechanisms::bodies`].
     pub joints: Range<usize>,
     pub bodies: Range<usize>,
@@ -55,7 +58,7 @@ pub(crate) struct Mechanisms {
     /// Each joint after its mechanism's lowest slot.
     sorted: Vec<[u32; 2]>,
     key: Vec<u32>,
-    depths: Vec<u32>,
+    degrees: Vec<u32>,
 }
 
 impl Mechanisms {
@@ -91,10 +94,11 @@ impl Mechanisms {
             }
             let mut mechanism = Mechanism {
                 topology: NONE,
+                is_figure: Self::is_figure(state, &self.joints[first_joint..], self.bodies.len() - first_body),
                 joints: first_joint..self.joints.len(),
                 bodies: first_body..self.bodies.len(),
             };
-            if !self.is_light_figure(state, &mechanism) {
+            if !(mechanism.is_figure && self.is_light(state, &mechanism)) {
                 mechanism.topology = self.topology_of(state, &mechanism);
             }
             if mechanism.topology == NONE {
@@ -162,11 +166,20 @@ impl Mechanisms {
         index
     }
 
-    /// Whether it is like a limp ragdoll: a free, bushy tree of like masses, with no wheel, drive or weak joint. Such
-    /// figures come in crowds, with several contacts on each, and a few sweeps carry an impulse from end to end.
-    fn is_light_figure(&mut self, state: &State, mechanism: &Mechanism) -> bool {
+    /// Whether it is like a limp ragdoll: a free tree of ball joints and limited hinges, with some limit and no drive.
+    fn is_figure(state: &State, ids: &[u32], bodies: usize) -> bool {
+        let is_limited = |&id: &u32| state.joints.codes_of(id).len() > 1;
+        bodies >= FIGURE_BODIES
+            && ids.len() + 1 == bodies
+            && ids.iter().all(|&id| state.joints.is_limp(id))
+            && ids.iter().any(is_limited)
+    }
+
+    /// Whether a figure is bushy, of like masses, and has no weak joint. Such figures come in crowds, with several
+    /// contacts on each, and a few sweeps carry an impulse from end to end.
+    fn is_light(&mut self, state: &State, mechanism: &Mechanism) -> bool {
         let (ids, slots) = (&self.joints[mechanism.joints.clone()], &self.bodies[mechanism.bodies.clone()]);
-        if slots.len() < FIGURE_BODIES || ids.len() + 1 != slots.len() {
+        if slots.len() < LIGHT_BODIES {
             return false;
         }
         let mass: f32 = slots.iter().map(|&slot| 1.0 / state.bodies.velocities[slot as usize].inverse_mass).sum();
@@ -178,18 +191,18 @@ impl Mechanisms {
                 let turning = inertia.inverse * (arm.length_squared() - arm * arm);
                 state.bodies.velocities[slot as usize].inverse_mass + turning.x.at_least(turning.y).at_least(turning.z)
             });
-            state.joints.is_limp(id) && !joint.is_breakable() && mass * response.sum::<f32>() <= FIGURE_LOAD
+            !joint.is_breakable() && mass * response.sum::<f32>() <= LIGHT_LOAD
         };
         if !ids.iter().all(is_easy) {
             return false;
         }
         // Each round strips the leaves, which shortens the longest path by two joints.
-        let mut degrees = std::mem::take(&mut self.depths);
+        let mut degrees = std::mem::take(&mut self.degrees);
         degrees.clear();
         degrees.resize(2 * slots.len(), 0);
         let (now, before) = degrees.split_at_mut(slots.len());
         before.fill(2);
-        for _ in 0..=FIGURE_SPAN / 2 {
+        for _ in 0..=LIGHT_SPAN / 2 {
             now.fill(0);
             for ends in ids
                 .iter()
@@ -201,7 +214,7 @@ impl Mechanisms {
             before.copy_from_slice(now);
         }
         let is_compact = now.iter().all(|&degree| degree == 0);
-        self.depths = degrees;
+        self.degrees = degrees;
         is_compact
     }
 }

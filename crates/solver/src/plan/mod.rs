@@ -27,6 +27,8 @@ pub(crate) struct Island {
     /// In [`Plan::slots`].
     pub bodies: Range<usize>,
     pub constraints: u32,
+    /// Those of them that are joints of mechanisms.
+    direct_joints: u32,
     pub substeps: u32,
     /// The most substeps that the load on any of its bodies has earned.
     pub boost: u32,

@@ -4,18 +4,20 @@
 //! Those that share a mechanism must be solved one after another, so a block has several turns, of a few lanes each.
 //! Its six rows are in the order of [`Response`].
 
-use drystone_geom::simd::{BLOCK, Isa, Lanes, Mask, Row, Wide, WideVec3};
+use drystone_geom::simd::{BLOCK, Isa, Lanes, Row, Wide, WideVec3};
 
 use super::block::{ContactBlock, ContactLanes, Patch, Several};
 use super::friction::{self, Sliding};
 use super::prepare::{Response, free_response, immovable, load_impulses, note_approach, place_points, set_masses};
 use super::{BOUNCY, EXTRAS, StartLanes, bounce, normal};
-use crate::batch::{Ends, Rows, Stepping, lane_of};
+use crate::batch::{Ends, Rows, Stepping, lane_of, mask_of};
 
 /// A response is the small difference of two large ones, and gains this part of the larger so as to stay above the
 /// truth. Below it, a solve would overshoot.
 const ROUNDING: f32 = 1e-6;
 
+/// Surfaces that approach more slowly than this, in m/s, are not being forced together.
+const STILL: f32 = 1e-3;
 /// A visit that changes a speed by more than this, in m/s, has met a blow, and leaves the other rows far from met.
 const BLOW: f32 = 0.25;
 
@@ -106,7 +108,7 @@ pub(crate) fn weigh<I: Isa>(
     step: &Stepping,
     (block, start): (&mut ContactBlock<Several>, &StartLanes),
     lanes: &ContactLanes,
-    held: &[[Row; 6]; BLOCK],
+    held: &[[Row; 7]; BLOCK],
     floors: &[Lanes; 2],
 ) {
     for at in (0..usize::from(lanes.count)).step_by(I::LANES) {
@@ -114,6 +116,7 @@ pub(crate) fn weigh<I: Isa>(
         let mut k = free_response(step, block, lanes, at, [a.mobility(), b.mobility()]);
         // Whether a point can move at all is judged without the joints, whose hold is only as firm as the floors.
         let (free, immovable) = (k[0][0], immovable(&k));
+        let free_diagonal = [k[0][0], k[1][1], k[2][2]];
         for i in 0..6 {
             let row = isa.gather(|lane| &held[I::start(at) + lane][i]);
             k[i][i] += k[i][i] * ROUNDING;
@@ -122,6 +125,16 @@ pub(crate) fn weigh<I: Isa>(
             }
         }
         let [linear, angular] = [isa.load(&floors[0], at), isa.load(&floors[1], at)];
+        // Where locks alone keep the surfaces as they are, such as a door in its frame, pushing could only jam them.
+        let yielding = isa.gather(|lane| &held[I::start(at) + lane][6]);
+        let mut is_moot = isa.load(&block.approach, at).abs().lt(isa.splat(STILL));
+        for i in 0..3 {
+            let floor = if i == 0 { linear } else { angular };
+            is_moot = is_moot & (k[i][i] + yielding[i]).le((free_diagonal[i] * (10.0 * ROUNDING)).min(floor * 1e-2));
+        }
+        for i in 0..3 {
+            k[i][i] = is_moot.select(free_diagonal[i] * (1.0 / ROUNDING), k[i][i]);
+        }
         raise_pivots(&mut k, [0, 1, 2], [linear, angular, angular]);
         raise_pivots(&mut k, [3], [angular]);
         raise_pivots(&mut k, [4, 5], [linear; 2]);
@@ -200,7 +213,7 @@ pub(crate) fn solve<I: Isa>(
             None => [zero; 2],
         },
     };
-    let chosen = mask(isa, bits >> at);
+    let chosen = mask_of(isa, bits >> at);
     for (old, impulses) in before.iter().zip(block.impulses_mut()) {
         chosen.select(isa.load(impulses, at), *old).store(impulses, at);
     }
@@ -231,15 +244,6 @@ pub(crate) fn solve<I: Isa>(
     let pressed = columns[0].abs() * isa.load(&block.patch.spread().response[0], at);
     let slid = (columns[4].abs() + columns[5].abs()).gt(isa.load(&block.slide_mass[3], at) * BLOW);
     (pressed.gt(isa.splat(BLOW)) | slid).bits() << at & bits
-}
-
-#[inline(always)]
-fn mask<I: Isa>(isa: I, bits: u32) -> Mask<I> {
-    let mut lanes = Lanes::default();
-    for lane in 0..I::LANES {
-        lanes.0[lane] = (bits >> lane & 1) as f32;
-    }
-    isa.load(&lanes, 0).is_positive()
 }
 
 impl ContactBlock<Several> {

@@ -59,6 +59,12 @@ pub(crate) struct RowState {
     pub residual: Lanes,
     /// What [`apply`] has yet to give the bodies.
     pub change: Lanes,
+    /// For sharing a load among redundant rows: 1 if it takes part, a limit's sign or 0, the impulse that it bears, and
+    /// the result, which is the part of that to leave out.
+    pub shares: Lanes,
+    pub one_way: Lanes,
+    pub borne: Lanes,
+    pub self_stress: Lanes,
 }
 
 #[derive(Clone, Copy, Zeroable)]
@@ -69,6 +75,8 @@ pub(crate) struct RowBlock {
     pub rows: [RowState; 3],
     /// A row whose response is less than this when others are held counts as redundant.
     pub pivot_floor: Lanes,
+    /// That floor for the bodies' own inertias.
+    pub mechanism_floor: Lanes,
     pub selection: Selection,
     /// The lanes for which the last check asks for another solve.
     pub flagged: u32,

@@ -4,6 +4,7 @@ use drystone_geom::simd::{Isa, WideSym3, WideVec3};
 
 use super::{RowBlock, RowLanes, combine};
 use crate::batch::Stepping;
+use crate::mechanism::FLOOR;
 
 /// Brings the responses up to the Jacobians and the bodies' present inertias.
 #[inline(always)]
@@ -11,10 +12,11 @@ pub(crate) fn weigh<I: Isa>(isa: I, step: &Stepping, plan: &[RowLanes], blocks: 
     const PAIRS: [(usize, usize); 6] = [(0, 0), (1, 1), (2, 2), (0, 1), (0, 2), (1, 2)];
     for (block, lanes) in blocks.iter_mut().zip(plan).filter(|(block, _)| block.selection.bits != 0) {
         for at in (0..usize::from(lanes.count)).step_by(I::LANES) {
-            let mut response = [isa.splat(0.0); 6];
+            let (mut response, mut turning) = ([isa.splat(0.0); 6], isa.splat(0.0));
             for (side, jacobian) in block.jacobians.iter_mut().enumerate() {
                 let [xx, yy, zz, xy, xz, yz, ..] = step.inertias.gather(isa, &lanes.ends[side], at);
                 let inverse = WideSym3::new([xx, yy, zz, xy, xz, yz]);
+                turning += xx + yy + zz;
                 for row in 0..3 {
                     (inverse * WideVec3::load(isa, &jacobian.angular[row], at)).store(&mut jacobian.spin[row], at);
                 }
@@ -33,6 +35,9 @@ pub(crate) fn weigh<I: Isa>(isa: I, step: &Stepping, plan: &[RowLanes], blocks: 
                 }
             }
             WideSym3::new(response).store(&mut block.response, at);
+            // A load may have raised these two bodies' inertia past that of their whole mechanism.
+            let floor = isa.load(&block.mechanism_floor, at);
+            (if lanes.linear { floor } else { floor.min(turning * (FLOOR / 3.0)) }).store(&mut block.pivot_floor, at);
         }
     }
 }

@@ -2,8 +2,8 @@
 
 use super::*;
 
-/// A figure of 11 bodies that is thrown at the floor. A finite `strength` has it solved directly.
-fn thrown_figure(dice: &mut Dice, strength: f32) -> World {
+/// A figure of 11 bodies that is thrown at the floor. A finite `strength`, or light hands and feet, have it solved directly.
+fn thrown_figure(dice: &mut Dice, strength: f32, extremities: bool) -> World {
     let (mut world, q) = (world_of(Settings::default(), [floor()]).0, dice.rotation());
     let (at, velocity) =
         (|x: f32, y: f32| math::rotate(q, Vec3::new(x, y - 1.0, 0.0)) + Vec3::Y * 2.0, dice.vector(2.0));
@@ -26,7 +26,10 @@ fn thrown_figure(dice: &mut Dice, strength: f32) -> World {
     add(sphere(0.11), [0.0, 1.58, 1.46], chest, Some([-0.6, 0.6]));
     for (x, top, parent) in [(-0.27, 1.42, chest), (0.27, 1.42, chest), (-0.1, 0.84, hips), (0.1, 0.84, hips)] {
         let upper = add(limb.clone(), [x, top - 0.2, top], parent, None);
-        add(limb.clone(), [x, top - 0.6, top - 0.4], upper, Some([-0.05, 2.3]));
+        let lower = add(limb.clone(), [x, top - 0.6, top - 0.4], upper, Some([-0.05, 2.3]));
+        if extremities {
+            add(cuboid(0.07, 0.14, 0.04), [x, top - 0.87, top - 0.8], lower, None);
+        }
     }
     world
 }
@@ -42,22 +45,22 @@ fn fall(mut world: World) -> [f32; 4] {
 }
 
 #[test]
-fn a_limp_figure_falls_holds_together_and_sleeps() {
+fn a_light_figure_falls_holds_together_and_sleeps() {
     // Its joints are springs, which stretch as it lands and give a little of the fall back.
     let bounds = [("gap", 0.1), ("gap at rest", 0.002), ("energy regained, m", 0.25), ("seconds awake", 15.0)];
-    hold(20, bounds, |dice| fall(thrown_figure(dice, f32::INFINITY)));
+    hold(20, bounds, |dice| fall(thrown_figure(dice, f32::INFINITY, false)));
 }
 
 #[test]
 fn a_figure_that_is_solved_directly_falls_without_stretching_and_sleeps() {
     let bounds = [("gap", 0.002), ("gap at rest", 1e-4), ("energy gained, m", 0.03), ("seconds awake", 15.0)];
-    hold(20, bounds, |dice| fall(thrown_figure(dice, 1e12)));
+    hold(20, bounds, |dice| fall(thrown_figure(dice, 1e12, false)));
 }
 
 #[test]
 fn a_figure_that_is_hung_up_or_loaded_is_rigid() {
     hold(6, [("gap", 0.002)], |dice| {
-        let mut world = thrown_figure(dice, f32::INFINITY);
+        let mut world = thrown_figure(dice, f32::INFINITY, false);
         world.run(5);
         let parts: Vec<_> = moving(&world).map(|body| body.handle()).collect();
         if dice.flip() {
@@ -67,5 +70,13 @@ fn a_figure_that_is_hung_up_or_loaded_is_rigid() {
         }
         world.run(5);
         peaks(&mut world, 120, |world| [highest(gaps(world))])
+    });
+}
+
+#[test]
+fn a_figure_with_light_hands_and_feet_sleeps_too() {
+    hold(20, [("gap at rest", 1e-4), ("seconds awake", 15.0)], |dice| {
+        let [_, gap, _, awake] = fall(thrown_figure(dice, f32::INFINITY, true));
+        [gap, awake]
     });
 }

@@ -123,3 +123,55 @@ fn a_drive_on_a_free_distance_pushes_like_a_cylinder() {
     // By the law of cosines, in a triangle with two sides of 1.
     assert_near(world.get(boom).position().y / 2.0, 0.5 * 1.7 * 1.7 - 1.0, 2e-3);
 }
+
+#[test]
+fn like_supports_share_a_load_and_hold_it_together() {
+    hold(24, [("error of a share", 0.05), ("wrong count of broken joints", 0.0)], |dice| {
+        let (count, mass, kind, holds) = (2 + dice.below(7), dice.spread(1.0, 1e4), dice.below(3), dice.below(4) > 0);
+        let (mut world, [load]) =
+            world_of(sleepless(), [part(cuboid(2.0, 0.5, 2.0), Vec3::ZERO, mass).rotation(dice.heading())]);
+        let share = mass * G / count as f32;
+        for at in 0..count {
+            let place = math::rotate(turn(Vec3::Y, 360.0 * at as f32 / count as f32), Vec3::X);
+            let on_load = (load, world.get(load).pose().inverse().transform_point(place));
+            let joint = match kind {
+                0 => JointDesc::rope(Attachment::world(place + Vec3::Y * 2.0), on_load, 2.0),
+                1 => JointDesc::ball(Attachment::WORLD, load).anchor(place),
+                _ => JointDesc::fixed(Attachment::WORLD, load).anchor(place),
+            };
+            world.add_joint(joint.break_force(share * if holds { 1.1 } else { 0.9 })).unwrap();
+        }
+        world.run(60);
+        let errors = world.joints().filter(|_| holds).map(|joint| (joint.force() / share).distance(Vec3::Y));
+        [
+            highest(errors.chain([0.0])),
+            world.joints().filter(|joint| joint.is_enabled() != holds).count().saturating_sub(usize::from(!holds))
+                as f32,
+        ]
+    });
+}
+
+#[test]
+fn a_body_that_is_pulled_two_ways_is_torn_from_its_weaker_joint() {
+    let hand = BodyDesc::kinematic(cube(0.1)).position(Vec3::X * 2.0).velocity(Vec3::X * 0.1);
+    let (mut world, [hand, sign]) = world_of(Settings::default(), [hand, block(Vec3::ZERO)]);
+    let wall = world.add_joint(JointDesc::fixed(Attachment::WORLD, sign).break_force(500.0)).unwrap();
+    let grip = world.add_joint(JointDesc::fixed(hand, sign).break_force(5000.0)).unwrap();
+    world.run(60);
+    assert!(!world.joint(wall).unwrap().is_enabled() && world.joint(grip).unwrap().is_enabled());
+    assert_near(world.get(sign).position().x, 0.1, 1e-3);
+}
+
+#[test]
+fn joints_that_do_not_fit_report_a_force_against_each_other() {
+    let (mut world, [body]) = world_of(weightless().sleeping(false), [block(Vec3::ZERO).mass(30.0)]);
+    let joints = [-1.0, 1.0].map(|side| {
+        world
+            .add_joint(JointDesc::ball(Attachment::world(Vec3::X * 0.5005 * side), (body, Vec3::X * 0.5 * side)))
+            .unwrap()
+    });
+    world.run(30);
+    for (joint, side) in joints.into_iter().zip([-1.0, 1.0]) {
+        assert_at(world.joint(joint).unwrap().force() / (30.0 * G), Vec3::X * 6.0 * side, 0.5);
+    }
+}

@@ -185,3 +185,56 @@ fn a_ball_bounces_off_a_hinged_bat_as_off_its_effective_mass() {
         [(world.get(ball).velocity().z / 3.0 + 1.0 - (1.0 + restitution) * effective / (effective + mass)).abs()]
     });
 }
+
+#[test]
+fn a_sliding_door_that_is_sunk_into_the_floor_still_slides() {
+    hold(10, [("error of the speed", 0.01)], |dice| {
+        let (mass, place) = (dice.spread(1.0, 500.0), Vec3::Y * (1.0 - dice.spread(1e-5, 0.02)));
+        let (mut world, [_, door]) = world_of(
+            Settings::default(),
+            [floor(), BodyDesc::dynamic(cuboid(1.0, 2.0, 0.05)).position(place).mass(mass)],
+        );
+        let motor = Drive::linear(0).velocity_target(1.0).damping(1e7).maximum_force(2.0 * mass);
+        world.add_joint(JointDesc::slider(Attachment::WORLD, door).anchor(Vec3::Y * 2.0).drive(motor)).unwrap();
+        world.run(60);
+        [(world.get(door).velocity().x - 1.0).abs()]
+    });
+}
+
+#[test]
+fn a_motor_stalls_against_a_wall_and_a_kinematic_ram_breaks_a_weld() {
+    let wall = BodyDesc::fixed(cuboid(1.0, 3.0, 3.0)).position(Vec3::X * 1.2);
+    let ram = BodyDesc::kinematic(cube(1.0)).position([-1.1, 0.0, 9.0]).velocity(Vec3::X * 0.5);
+    let (mut world, [_, _, piston, panel]) =
+        world_of(weightless(), [wall, ram, block(Vec3::ZERO).mass(10.0), block(Vec3::Z * 9.0)]);
+    let motor = Drive::linear(0).velocity_target(1.0).damping(1e12).maximum_force(5000.0);
+    let slider = world.add_joint(JointDesc::slider(Attachment::WORLD, piston).drive(motor)).unwrap();
+    let weld = world.add_joint(JointDesc::fixed(Attachment::WORLD, panel).break_force(2000.0)).unwrap();
+    world.run(90);
+    assert_near(world.get(piston).position().x, 0.2, 0.005);
+    assert_at(world.joint(slider).unwrap().force(), Vec3::X * 5000.0, 5.0);
+    assert!(!world.joint(weld).unwrap().is_enabled());
+}
+
+#[test]
+fn axis_locks_that_repeat_a_joint_leave_it_free() {
+    hold(24, [("error of the speed", 0.01)], |dice| {
+        let (axis, turning, size) = (dice.below(3), dice.flip(), dice.spread(0.1, 3.0));
+        let others = [0, 1, 2].map(|other| other != axis);
+        let body = part(dice.solid(size), dice.vector(5.0), dice.spread(0.1, 100.0)).rotation(dice.rotation());
+        let body = if turning {
+            body.lock_rotation(others).lock_translation([dice.flip(); 3])
+        } else {
+            body.lock_translation(others)
+        };
+        let (mut world, [body]) = world_of(weightless(), [body]);
+        let (joint, drive) = match turning {
+            true => (JointDesc::hinge(Attachment::WORLD, body), Drive::angular(0)),
+            false => (JointDesc::slider(Attachment::WORLD, body), Drive::linear(0)),
+        };
+        let drive = drive.velocity_target(2.0).mode(DriveMode::Acceleration).damping(10.0);
+        world.add_joint(joint.axis(Vec3::AXES[axis]).drive(drive)).unwrap();
+        world.run(120);
+        [((world.get(body).velocity() + world.get(body).angular_velocity())[axis] / 2.0 - 1.0).abs()]
+    });
+}

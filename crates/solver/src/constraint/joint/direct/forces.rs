@@ -3,10 +3,12 @@
 use drystone_geom::simd::{Isa, Row, WideVec3};
 
 use super::Parts;
-use super::load::{UNBOUNDED, compliance};
+use super::load::{AT_STOP, UNBOUNDED, compliance};
+use super::targets::MENDED;
 use crate::batch::{Stepping, flush_tiny};
+use crate::constraint::joint::compile::Kind;
 use crate::constraint::rows::combine;
-use crate::mechanism::JERK;
+use crate::mechanism::{JERK, softening};
 
 /// Adds to each body's load the turning stiffness that its joints' impulses give it about each principal axis, times
 /// the substep: a force `F` at an arm `r` resists turning by up to `|F| |r × e|`.
@@ -81,8 +83,51 @@ pub(crate) fn tally<I: Isa>(isa: I, _: &Stepping, bounce: bool, parts: &mut Part
                     *impulse -= kept;
                 }
             }
+            for k in 0..3 {
+                (isa.load(&block.sums[k], at) + impulses[k]).store(&mut block.sums[k], at);
+            }
             let added = combine(rows.directions(lanes.kind.linear), at, impulses);
             (WideVec3::load(isa, &block.total, at) + added).store(&mut block.total, at);
+        }
+    }
+}
+
+/// Says which rows share loads, namely locks and hard limits at their stops, and gives each the impulse that it bears and
+/// `λ − λ₀` as its residual. The impulses are the last substep's, or those of the `whole_step`.
+#[inline(always)]
+pub(crate) fn offer_loads<I: Isa>(isa: I, step: &Stepping, whole_step: bool, parts: &mut Parts) {
+    let (timing, zero, one) = (&step.timing, isa.splat(0.0), isa.splat(1.0));
+    // An error calls for the impulse that it would give a redundant row.
+    let stiffness =
+        MENDED * timing.correction_rate / softening(timing) * if whole_step { timing.substeps as f32 } else { 1.0 };
+    for ((lanes, block), (row_lanes, rows)) in parts.selected() {
+        for at in (0..usize::from(row_lanes.count)).step_by(I::LANES) {
+            let (mut shares, mut one_way, mut errors) = ([zero; 3], [zero; 3], [zero; 3]);
+            for k in 0..lanes.kind.locked_rows().min(3) {
+                (shares[k], errors[k]) = (one, isa.load(&block.values[k], at));
+            }
+            for index in 0..lanes.kind.len() {
+                if let (Kind::Limit(_), k) = lanes.kind.element(index) {
+                    let (element, value) = (&block.elements[index], isa.load(&block.values[k], at));
+                    let (low, high) = (isa.load(&element.range[0], at), isa.load(&element.range[1], at));
+                    let (at_low, at_high) = (value.lt(low + AT_STOP), value.gt(high - AT_STOP));
+                    shares[k] = ((at_low | at_high) & !isa.load(&element.mode, at).is_positive()).keep(one);
+                    one_way[k] = at_low.keep(one) - at_high.keep(one);
+                    errors[k] = value - value.max(low).min(high);
+                }
+            }
+            let (intact, scale) = (
+                !isa.load(&block.broken, at).is_positive(),
+                isa.load(&rows.mechanism_floor, at).recip_or_zero() * stiffness,
+            );
+            for k in 0..3 {
+                let (row, shares) = (&mut rows.rows[k], intact.keep(shares[k]));
+                let borne = isa.load(if whole_step { &block.sums[k] } else { &row.impulse }, at);
+                shares.store(&mut row.shares, at);
+                one_way[k].store(&mut row.one_way, at);
+                borne.store(&mut row.borne, at);
+                ((borne + errors[k] * scale) * shares).store(&mut row.residual, at);
+            }
         }
     }
 }
@@ -111,16 +156,24 @@ pub(crate) fn store<I: Isa>(isa: I, step: &Stepping, (): (), parts: &mut Parts) 
                 let forces = [flush_tiny(x), flush_tiny(y), flush_tiny(z), zero, zero, zero, zero, zero];
                 step.store.element_forces.scatter_used(&lanes.elements[index], at, forces);
             }
-            let WideVec3 { x, y, z } = WideVec3::load(isa, &block.total, at) * (to_force / step.timing.substeps as f32);
-            let (x, y, z) = (flush_tiny(x), flush_tiny(y), flush_tiny(z));
-            let counts_turns = kind.hinge() == Some(0) && kind.locked_rows() == 2;
-            let [twist, turns] =
-                if counts_turns { [isa.load(&block.hinge[0], at), isa.load(&block.hinge[1], at)] } else { [zero; 2] };
-            let columns = if kind.linear {
-                [x, y, z, zero, zero, zero, zero, zero]
+            let [first, second, third] = &rows.rows;
+            let stress =
+                [isa.load(&first.self_stress, at), isa.load(&second.self_stress, at), isa.load(&third.self_stress, at)];
+            let total = WideVec3::load(isa, &block.total, at) - combine(rows.directions(kind.linear), at, stress);
+            let (force, torque) = if kind.linear {
+                (total, WideVec3::load(isa, &block.friction, at))
             } else {
-                [zero, zero, zero, flush_tiny(twist), x, y, z, flush_tiny(turns)]
+                (WideVec3::zero(isa), total)
             };
+            let (force, torque) =
+                (force * (to_force / step.timing.substeps as f32), torque * (to_force / step.timing.substeps as f32));
+            let mut columns = [force.x, force.y, force.z, zero, torque.x, torque.y, torque.z, zero];
+            if kind.hinge() == Some(0) && kind.locked_rows() == 2 {
+                (columns[3], columns[7]) = (isa.load(&block.hinge[0], at), isa.load(&block.hinge[1], at));
+            }
+            for column in &mut columns {
+                *column = flush_tiny(*column);
+            }
             isa.scatter(
                 columns,
                 #[inline(always)]

@@ -13,7 +13,7 @@ use crate::constraint::rows::RowState;
 /// Stands in for an impulse with no bound.
 pub(super) const UNBOUNDED: f32 = 1e30;
 /// A limit this near to its stop, in metres or radians, starts a step in the active set.
-const AT_STOP: f32 = 1e-4;
+pub(super) const AT_STOP: f32 = 1e-4;
 
 /// Reads the frames and the elements, and leaves every row inactive.
 #[inline(always)]
@@ -21,7 +21,7 @@ pub(crate) fn load<I: Isa>(isa: I, step: &Stepping, (): (), parts: &mut Parts) {
     for ((lanes, block), (row_lanes, rows)) in parts.selected() {
         let (kind, ends) = (lanes.kind, &row_lanes.ends);
         center_offsets(step, &lanes.joints[..usize::from(row_lanes.count)], ends, &mut block.gap);
-        (rows.rows, block.total, block.broken) = Zeroable::zeroed();
+        (rows.rows, block.total, block.sums, block.friction, block.broken) = Zeroable::zeroed();
         (block.values, block.gain_scales) = (Zeroable::zeroed(), [Lanes([1.0; BLOCK]); 3]);
         for at in (0..usize::from(row_lanes.count)).step_by(I::LANES) {
             let mut anchors = [WideVec3::zero(isa); 2];

@@ -14,6 +14,7 @@
 //! constraint and not on its tangent, which makes the step RATTLE, and keeps a rotor's energy.
 
 mod forces;
+mod friction;
 mod load;
 mod measure;
 mod split;
@@ -22,7 +23,8 @@ mod targets;
 use bytemuck::Zeroable;
 use drystone_geom::simd::{BLOCK, Lanes};
 
-pub(crate) use self::forces::{Ropes, add_loads, damp_ropes, store, tally};
+pub(crate) use self::forces::{Ropes, add_loads, damp_ropes, offer_loads, store, tally};
+pub(crate) use self::friction::rub;
 pub(crate) use self::load::{load, start};
 pub(crate) use self::measure::measure;
 pub(crate) use self::split::{BlockKind, split};
@@ -37,6 +39,8 @@ pub(crate) struct PartLanes {
     /// 0 in empty lanes.
     pub joints: [u32; BLOCK],
     pub elements: [[u32; BLOCK]; 3],
+    /// A bit for each lane that is the point lock of a limp figure's joint.
+    pub rubbing: u32,
 }
 
 /// What a block of rows needs to know of its joints during a step.
@@ -59,6 +63,9 @@ pub(crate) struct PartBlock {
     pub broken: Lanes,
     /// The impulse on the second body, summed over the substeps.
     total: [Lanes; 3],
+    /// The same for each row's own impulse, and for the torque of a figure's friction.
+    sums: [Lanes; 3],
+    friction: [Lanes; 3],
     elements: [ElementLanes; 3],
 }
 

@@ -39,13 +39,13 @@ impl BlockKind {
 
     /// The leading rows that belong to a lock.
     #[inline(always)]
-    pub(super) fn locked_rows(self) -> usize {
+    pub fn locked_rows(self) -> usize {
         let first = self.element(0).0;
         if first.is_row() { 0 } else { first.rows() }
     }
 
     #[inline(always)]
-    pub(super) fn is_point(self) -> bool {
+    pub fn is_point(self) -> bool {
         self.codes[0] == Kind::Point.code()
     }
 
@@ -83,7 +83,11 @@ impl BlockKind {
 /// Of rows that do the same thing, the factor softens the later one. So locks come first, then limits, then drives.
 pub(crate) fn split(codes: &[u8]) -> Vec<(BlockKind, [u32; 3])> {
     let mut blocks: Vec<(BlockKind, [u32; 3])> = Vec::new();
-    for (linear, full) in [(true, Kind::Point), (false, Kind::Weld)] {
+    let mut sorts = [(true, Kind::Point), (false, Kind::Weld)];
+    if codes.first() == Some(&Kind::Weld.code()) {
+        sorts.reverse();
+    }
+    for (linear, full) in sorts {
         let kinds = codes.iter().map(|&code| Kind::from_code(code)).zip(0_u32..);
         // Beside a lock of all three axes, nothing else of its sort can act.
         let locked = codes.contains(&full.code());

@@ -10,7 +10,7 @@ use crate::constraint::rows::RowState;
 use crate::mechanism::FLOOR;
 
 /// The part of an old error that a substep mends. All of it would ring, since a mended error is itself a curved path.
-const MENDED: f32 = 0.5;
+pub(super) const MENDED: f32 = 0.5;
 /// An error is mended no faster than this, in m/s or rad/s.
 const MOST_MENDING_SPEED: f32 = 3.0;
 
@@ -53,7 +53,7 @@ pub(crate) fn set_targets<I: Isa>(isa: I, step: &Stepping, aim: Aim, parts: &mut
                 let (row, value) = (&mut rows.rows[first], isa.load(&block.values[first], at));
                 match kind {
                     Kind::Drive(_) if biased => {
-                        aim_drive(timing, element, row, at, value, isa.load(&rows.pivot_floor, at))
+                        aim_drive(timing, element, row, at, value, isa.load(&rows.mechanism_floor, at))
                     }
                     Kind::Limit(_) => {
                         widest = widest.max(aim_limit(timing, element, row, at, value, biased.then_some(rate)))
