@@ -101,9 +101,9 @@ impl<I: Isa> Inertia<I> {
 
     /// Where a body that has turned by `turn` is after a substep with no torque, and its angular velocity then.
     ///
-    /// With `I₂` the middle moment, the energy is `|L|² / 2I₂ + Σ (1/Iₖ − 1/I₂) Lₖ² / 2`. Each term alone gives a steady
-    /// rotation that keeps `L`, and they are taken in turn (symplectic splitting). So the gyroscopic motion keeps the
-    /// angular momentum to rounding, and is exact for a body with two equal moments.
+    /// With `I₂` the middle moment, the energy is `|L|² / 2I₂ + Σ (1/Iₖ − 1/I₂) Lₖ² / 2`. Each term alone gives a
+    /// steady rotation that keeps `L`, and they are taken in turn (symplectic splitting). So the gyroscopic motion
+    /// keeps the angular momentum to rounding, and is exact for a body with two equal moments.
     #[inline(always)]
     pub fn rotate_freely(self, turn: WideQuat<I>, angular: WideVec3<I>, substep: f32) -> (WideQuat<I>, WideVec3<I>) {
         let (steady, WideVec3 { x, y, z }) = (rotate_steadily(turn, angular, substep), self.inverse);

@@ -62,7 +62,8 @@ pub(crate) struct Timing {
 impl Timing {
     pub fn new(settings: &SolveSettings, substeps: u32, easy_load: f32) -> Self {
         let substep = settings.time_step / substeps as f32;
-        // Shorter substeps allow stiffer springs. Damping rises with them, as stiffening a stretched spring adds energy.
+        // Shorter substeps allow stiffer springs. Damping rises with them, as stiffening a stretched spring adds
+        // energy.
         let stiffer = BASE_SUBSTEP / substep;
         let damper = stiffer.at_least(1.0).at_most(1e3);
         let spring = |(hertz, ratio): (f32, f32), damper: f32| Softness::new(hertz * stiffer, ratio * damper, substep);

@@ -12,8 +12,8 @@ use crate::batch::{Stepping, Timing};
 /// The floor, as a part of the whole mechanism's response.
 pub(crate) const FLOOR: f32 = 0.25;
 
-/// The part of its way to the floor that a redundant row's pivot is raised by. It is 1 at 240 substeps a second, and goes
-/// with the square of that rate, so that a load opens such a row by the same distance at any step.
+/// The part of its way to the floor that a redundant row's pivot is raised by. It is 1 at 240 substeps a second, and
+/// goes with the square of that rate, so that a load opens such a row by the same distance at any step.
 #[inline(always)]
 pub(crate) fn softening(timing: &Timing) -> f32 {
     let rate = timing.correction_rate / 240.0;

@@ -16,7 +16,8 @@ use crate::direct::{Factor, Width};
 /// `D`, as a part of the pivot floor: far below any real response, and above rounding.
 pub(super) const COMPLIANCE: f32 = 1e-3;
 const ITERATIONS: usize = 4;
-/// If the last iteration changes more than this part of the impulses, rounding hides the self-stress. None is then taken.
+/// If the last iteration changes more than this part of the impulses, rounding hides the self-stress. None is then
+/// taken.
 const UNSETTLED: f32 = 0.01;
 
 /// Takes `λ − λ₀` from the rows' residuals, and writes their self-stresses. `factor` is that of `A + D`.

@@ -92,8 +92,8 @@ pub(crate) fn tally<I: Isa>(isa: I, _: &Stepping, bounce: bool, parts: &mut Part
     }
 }
 
-/// Says which rows share loads, namely locks and hard limits at their stops, and gives each the impulse that it bears and
-/// `λ − λ₀` as its residual. The impulses are the last substep's, or those of the `whole_step`.
+/// Says which rows share loads, namely locks and hard limits at their stops, and gives each the impulse that it bears
+/// and `λ − λ₀` as its residual. The impulses are the last substep's, or those of the `whole_step`.
 #[inline(always)]
 pub(crate) fn offer_loads<I: Isa>(isa: I, step: &Stepping, whole_step: bool, parts: &mut Parts) {
     let (timing, zero, one) = (&step.timing, isa.splat(0.0), isa.splat(1.0));

@@ -1,8 +1,8 @@
 //! The slight viscous friction in the joints of a limp figure.
 //!
 //! An exact joint loses nothing, so a fallen ragdoll's foot would swing for ever and keep it awake. The torque is
-//! `−k I (ω₁ − ω₀)`, where `I` is less than the pair's reduced moment about any axis. So it can be applied without a solve,
-//! only ever takes energy, and keeps the figure's angular momentum.
+//! `−k I (ω₁ − ω₀)`, where `I` is less than the pair's reduced moment about any axis. So it can be applied without a
+//! solve, only ever takes energy, and keeps the figure's angular momentum.
 
 use drystone_geom::math::Bounded;
 use drystone_geom::simd::{Isa, WideSym3, WideVec3};

@@ -14,8 +14,8 @@ pub(super) const MENDED: f32 = 0.5;
 /// An error is mended no faster than this, in m/s or rad/s.
 const MOST_MENDING_SPEED: f32 = 3.0;
 
-/// Mending a greater error than this, in metres or radians, turns the bodies so far in a substep that relaxing could not
-/// take all the speed back.
+/// Mending a greater error than this, in metres or radians, turns the bodies so far in a substep that relaxing could
+/// not take all the speed back.
 const WIDE_ERROR: f32 = 5e-4;
 
 /// What a solve is for.

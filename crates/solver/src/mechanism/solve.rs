@@ -1,0 +1,113 @@
+//! One solve of the selected mechanisms and their contacts, with the rounds that settle its active set.
+
+use drystone_geom::dispatch;
+
+use super::contacts::Factored;
+use super::layout::Group;
+use super::system::{Operation, System};
+use super::{Mechanisms, Memory, apply_rows, find_residuals, offer_loads, softening, update_active_set};
+use crate::constraint::contact::coupled::Pass;
+use crate::constraint::rows::Apply;
+
+/// The rounds of a solve in which rows may join the active set, and the most rounds in all.
+const GROWING_ROUNDS: usize = 6;
+const MOST_ROUNDS: usize = 9;
+
+impl Mechanisms<'_> {
+    /// Solves the selected clusters until their active sets have settled and no joint is overloaded.
+    pub(super) fn settle(&mut self, pass: Pass) {
+        self.solve_once(pass);
+        self.memory.settling.copy_from_slice(&self.memory.selected);
+        let mut narrowed = false;
+        for round in 1..MOST_ROUNDS {
+            update_active_set(self.step, (&self.layout.rows, round < GROWING_ROUNDS), &mut self.memory.rows);
+            self.flag_by_rows();
+            if pass == Pass::Relax {
+                self.break_overloaded();
+            }
+            if !self.memory.flagged.contains(&true) {
+                break;
+            }
+            self.factorize_flagged();
+            narrowed = self.select_flagged();
+            apply_rows(self.step, (&self.layout.rows, Apply::Correction), &mut self.memory.rows);
+            self.solve_once(pass);
+        }
+        if narrowed {
+            self.memory.flagged.copy_from_slice(&self.memory.settling);
+            self.select_flagged();
+        }
+    }
+
+    pub(super) fn solve_once(&mut self, pass: Pass) {
+        let (step, layout) = (self.step, self.layout);
+        let is_selected = |memory: &Memory, group: &Group| memory.selected[group.members.clone()].contains(&true);
+        find_residuals(step, &layout.rows, &mut self.memory.rows);
+        self.each_system(Operation::Forward, is_selected);
+        let (contacts, vectors) = (&mut self.memory.contacts, bytemuck::cast_slice_mut(&mut self.memory.vectors));
+        if !layout.stages.is_empty() {
+            dispatch!(step.settings.cpu, isa => contacts.solve(isa, step, (layout, pass), vectors));
+        }
+        self.each_system(Operation::Back, is_selected);
+        apply_rows(step, (&layout.rows, Apply::Solution), &mut self.memory.rows);
+    }
+
+    /// In each selected mechanism whose active set has settled, breaks the joint that is most overloaded.
+    fn break_overloaded(&mut self) {
+        let shares = |memory: &Memory, group: &Group| {
+            group.has_loops && group.breakable && memory.selected[group.members.clone()].contains(&true)
+        };
+        if self.layout.groups.iter().any(|group| shares(self.memory, group)) {
+            offer_loads(self.step, false, &mut self.parts());
+            self.each_system(Operation::Share, shares);
+            self.each_system(Operation::Factorize(softening(&self.step.timing)), shares);
+        }
+        let Memory { rows, parts, selected, flagged, .. } = self.memory;
+        for joints in self.layout.breakables.chunk_by(|a, b| a.mechanism == b.mechanism) {
+            let mechanism = joints[0].mechanism as usize;
+            if !selected[mechanism] || flagged[mechanism] {
+                continue;
+            }
+            let intact = joints.iter().filter(|joint| !joint.is_broken(self.layout, parts));
+            let strains = intact.map(|joint| (joint.strain(self.step, self.layout, rows), joint));
+            if let Some((strain, joint)) =
+                strains.filter(|(strain, _)| *strain > 1.0).max_by(|a, b| a.0.total_cmp(&b.0))
+            {
+                joint.give_way(self.layout, rows, parts, strain);
+                flagged[mechanism] = true;
+            }
+        }
+    }
+
+    pub(super) fn factorize_selected(&mut self) {
+        self.memory.flagged.copy_from_slice(&self.memory.selected);
+        self.factorize_flagged();
+        self.memory.flagged.fill(false);
+    }
+
+    /// The others of their groups and blocks are worked out again too, with the same result as before.
+    fn factorize_flagged(&mut self) {
+        let step = self.step;
+        self.each_system(Operation::Factorize(softening(&step.timing)), |memory, group| {
+            memory.flagged[group.members.clone()].contains(&true)
+        });
+        if !self.layout.contacts.is_empty() {
+            let Memory { contacts, rows, factors, flagged, .. } = self.memory;
+            let factors = bytemuck::cast_slice(factors);
+            let factored = Factored { layout: self.layout, topologies: self.topologies, rows, factors, stale: flagged };
+            dispatch!(step.settings.cpu, isa => contacts.weigh(isa, step, &factored));
+        }
+    }
+
+    pub(super) fn each_system(&mut self, operation: Operation, wanted: impl Fn(&Memory, &Group) -> bool) {
+        for group in &self.layout.groups {
+            if wanted(self.memory, group) {
+                let Memory { factors, vectors, rows, parts, .. } = self.memory;
+                let (factors, vectors) = (bytemuck::cast_slice_mut(factors), bytemuck::cast_slice_mut(vectors));
+                let (topology, places) = (&self.topologies[group.topology as usize], &self.layout.places[..]);
+                System { group, topology, places, factors, vectors, rows, parts }
+                    .run(self.step.settings.cpu, operation);
+            }
+        }
+    }
+}
