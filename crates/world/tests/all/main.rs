@@ -25,6 +25,7 @@ mod mass;
 mod mechanics;
 mod mechanisms;
 mod queries;
+mod random;
 mod rollback;
 mod rolling;
 mod scene;

@@ -12,44 +12,7 @@ use drystone::prelude::*;
 use drystone_geom::math;
 
 use crate::kit::*;
-
-/// Runs a scene for each seed. It returns its measures, none of which may pass the bound of the same place.
-#[track_caller]
-fn hold<const N: usize>(seeds: u64, bounds: [(&str, f32); N], scene: impl Fn(&mut Dice) -> [f32; N]) {
-    let measure = |seed: u64| scene(&mut Dice(seed.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15)));
-    let measures: Vec<_> = (0..seeds).map(measure).collect();
-    let mut faults = Vec::new();
-    for (index, (what, bound)) in bounds.into_iter().enumerate() {
-        println!("{what}: at most {}", highest(measures.iter().map(|measures| measures[index])));
-        let over = measures.iter().map(|measures| measures[index]).enumerate().filter(|(_, value)| !(*value <= bound));
-        faults.extend(over.map(|(seed, value)| format!("seed {seed}: {what} is {value}, over {bound}")));
-    }
-    assert!(faults.is_empty(), "{faults:#?}");
-}
-
-impl Dice {
-    /// Evenly over the orders of magnitude.
-    fn spread(&mut self, low: f32, high: f32) -> f32 {
-        libm::expf(self.between(libm::logf(low), libm::logf(high)))
-    }
-
-    fn heading(&mut self) -> Quat {
-        turn(Vec3::Y, self.between(0.0, 360.0))
-    }
-
-    fn direction(&mut self) -> Vec3 {
-        math::rotate(self.rotation(), Vec3::X)
-    }
-
-    fn solid(&mut self, size: f32) -> Shape {
-        let [a, b] = [(); 2].map(|()| size * self.spread(0.15, 1.0));
-        match self.below(3) {
-            0 => cuboid(size, a, b),
-            1 => sphere(0.5 * size),
-            _ => Shape::cylinder(0.5 * a, b).unwrap(),
-        }
-    }
-}
+use crate::random::*;
 
 /// A body that touches nothing.
 fn part(shape: Shape, position: Vec3, mass: f32) -> BodyDesc {
@@ -61,23 +24,6 @@ fn bar(from: Vec3, to: Vec3, thickness: f32, mass: f32) -> BodyDesc {
     let along = (to - from).normalize();
     let rotation = math::normalize(Quat::from_vec4(Vec3::X.cross(along).extend(1.000_001 + along.x)));
     part(cuboid(from.distance(to), thickness, thickness), from.midpoint(to), mass).rotation(rotation)
-}
-
-/// Takes steps, and returns the greatest of each measure after any of them.
-fn peaks<const N: usize>(world: &mut World, steps: usize, mut measure: impl FnMut(&World) -> [f32; N]) -> [f32; N] {
-    let mut peaks = [f32::NEG_INFINITY; N];
-    for _ in 0..steps {
-        world.step();
-        peaks
-            .iter_mut()
-            .zip(measure(world))
-            .for_each(|(peak, value)| *peak = highest([*peak, if value.is_nan() { f32::INFINITY } else { value }]));
-    }
-    peaks
-}
-
-fn moving(world: &World) -> impl Iterator<Item = BodyRef<'_>> {
-    world.bodies().filter(|body| body.kind() == BodyKind::Dynamic)
 }
 
 fn spin_momentum(body: BodyRef) -> Vec3 {
