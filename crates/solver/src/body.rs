@@ -5,8 +5,10 @@ use drystone_geom::math::{self, Bounded};
 use drystone_geom::simd::{Row, prefetch};
 use glam::{DVec3, Mat3, Quat, Vec3, Vec3Swizzles};
 
+use crate::effort::Effort;
 use crate::graph::Family;
 use crate::ids::{IdPool, IdSet};
+use crate::rest::{SLEEP_SPEED, Trend};
 use crate::state::{make_room, put};
 use crate::{State, flat_fields};
 
@@ -17,10 +19,6 @@ pub const WORLD: u32 = 0;
 pub(crate) const WRAPPED_UNIT: f32 = 1.0 / (1 << 24) as f32;
 pub(crate) const WRAPPED_RANGE: f32 = 127.0;
 
-/// The speed of its farthest point, in m/s, under which a body of ordinary size counts as still.
-const SLEEP_SPEED: f32 = 0.05;
-/// A body under this size, in metres, sags visibly under a load that a larger one would carry.
-pub(crate) const SMALL_BODY: f32 = 0.5;
 /// The gravity that loads are measured against, in m/s², whatever the world's.
 pub(crate) const STANDARD_GRAVITY: f32 = 9.81;
 
@@ -42,6 +40,8 @@ pub struct BodyProperties {
     pub locked_angular: [bool; 3],
     /// The largest full extent of its colliders together, in metres. 0 if it has none.
     pub size: f32,
+    /// The least extent of its thinnest part, in metres. 0 if it has none.
+    pub thickness: f32,
     /// Its island takes at least this many substeps.
     pub least_substeps: u8,
     pub never_sleeps: bool,
@@ -89,8 +89,7 @@ pub(crate) struct TraitRow {
     pub linear_damping: f32,
     pub angular_damping: f32,
     pub size: f32,
-    /// Turns a force into a load in the body's own weights.
-    pub load_scale: f32,
+    pub thickness: f32,
     /// Negative for a body that never sleeps.
     pub sleep_speed: f32,
     /// 1 or 0.
@@ -114,12 +113,9 @@ pub(crate) struct Node {
     pub colours: [u32; 3],
     pub dynamic: u8,
     pub least_substeps: u8,
-    /// The substeps that its load has earned, or 0.
-    pub boost: u8,
-    /// The steps for which fewer would have done.
-    pub calm: u8,
-    /// The substeps that the load of each recent step asked for, newest first.
-    pub history: [u8; 8],
+    /// 1 once it has taken a step.
+    pub stepped: u16,
+    pub effort: Effort,
 }
 
 /// Locked axes as the sum of 1, 2 and 4, which lanes can take apart by comparing.
@@ -127,7 +123,7 @@ fn lock_code(locked: [bool; 3]) -> f32 {
     f32::from(u8::from(locked[0]) + 2 * u8::from(locked[1]) + 4 * u8::from(locked[2]))
 }
 
-fn free_axes(code: f32) -> Vec3 {
+pub(crate) fn free_axes(code: f32) -> Vec3 {
     Vec3::from_array([1, 2, 4].map(|bit| if code as u8 & bit == 0 { 1.0 } else { 0.0 }))
 }
 
@@ -151,15 +147,20 @@ pub struct Bodies {
     pub(crate) forces: Vec<ForceRow>,
     pub(crate) traits: Vec<TraitRow>,
     pub(crate) places: Vec<Place>,
+    /// Only of use for a body that is slow.
+    pub(crate) trends: Vec<Trend>,
     pub(crate) nodes: Vec<Node>,
     /// For a body of a mechanism, by how many times itself its load has raised each principal moment. It is empty in a
     /// world that has had no mechanism.
     pub(crate) added_inertias: Vec<Row>,
     pub(crate) awake: IdSet,
+    /// The awake ones that have not taken a step yet, and those whose [`Effort`] is not idle.
+    pub(crate) newcomers: IdSet,
+    pub(crate) strained: IdSet,
     slots: IdPool,
 }
 
-flat_fields!(Bodies: poses, velocities, inertias, forces, traits, places, nodes, added_inertias, awake, slots);
+flat_fields!(Bodies: poses, velocities, inertias, forces, traits, places, trends, nodes, added_inertias, awake, newcomers, strained, slots);
 
 impl Default for Bodies {
     fn default() -> Self {
@@ -170,9 +171,12 @@ impl Default for Bodies {
             forces: vec![Zeroable::zeroed()],
             traits: vec![Zeroable::zeroed()],
             places: vec![Zeroable::zeroed()],
+            trends: vec![Zeroable::zeroed()],
             nodes: vec![Zeroable::zeroed()],
             added_inertias: Vec::new(),
             awake: IdSet::default(),
+            newcomers: IdSet::default(),
+            strained: IdSet::default(),
             slots: IdPool::default(),
         }
     }
@@ -234,6 +238,7 @@ impl Bodies {
         make_room(&mut self.forces, more);
         make_room(&mut self.traits, more);
         make_room(&mut self.places, more);
+        make_room(&mut self.trends, more);
         make_room(&mut self.nodes, more);
     }
 
@@ -345,6 +350,7 @@ impl State {
         put(&mut bodies.forces, slot, Zeroable::zeroed());
         put(&mut bodies.traits, slot, Zeroable::zeroed());
         put(&mut bodies.places, slot, Zeroable::zeroed());
+        put(&mut bodies.trends, slot, Zeroable::zeroed());
         put(&mut bodies.nodes, slot, Zeroable::zeroed());
         bodies.set_pose(slot, center, rotation);
         slot
@@ -372,7 +378,7 @@ impl State {
             linear_damping: p.linear_damping,
             angular_damping: p.angular_damping,
             size,
-            load_scale: p.inverse_mass / STANDARD_GRAVITY * (SMALL_BODY / size).at_least(1.0),
+            thickness: if p.thickness > 0.0 { p.thickness.at_most(size) } else { size },
             sleep_speed: if p.never_sleeps { -1.0 } else { SLEEP_SPEED.at_most(0.5 * size) },
             dynamic: f32::from(u8::from(dynamic)),
             unused: [0.0; 2],
@@ -390,6 +396,9 @@ impl State {
     /// The caller does the same to the body's constraints, and to all the dynamic bodies that they reach.
     pub fn set_body_awake(&mut self, slot: u32, awake: bool) {
         if self.bodies.awake.set(slot, awake) {
+            let node = self.bodies.nodes[slot as usize];
+            self.bodies.newcomers.set(slot, awake && node.stepped == 0);
+            self.bodies.strained.set(slot, awake && !node.effort.is_idle());
             self.bodies.disturb(slot);
             self.graph_changed();
         }

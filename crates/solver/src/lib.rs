@@ -10,11 +10,13 @@ mod constraint;
 mod crew;
 mod direct;
 mod drift;
+mod effort;
 mod graph;
 mod ids;
-mod load;
 mod mechanism;
 mod plan;
+mod rest;
+mod seed;
 mod solver;
 mod state;
 

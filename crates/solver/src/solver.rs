@@ -7,12 +7,10 @@ use glam::Vec3;
 
 use crate::batch::{Findings, Store, Workspace};
 use crate::crew::Crew;
-use crate::load::Booster;
 use crate::plan::{Batch, Plan};
+use crate::rest::SLEEP_DELAY;
+use crate::seed::Seeder;
 use crate::{ByteReader, Damaged, Flat, State};
-
-/// An island sleeps when all its bodies have been still for this many seconds.
-const SLEEP_DELAY: f32 = 0.5;
 
 #[derive(Clone, Copy, Debug)]
 pub struct SolveSettings {
@@ -21,8 +19,6 @@ pub struct SolveSettings {
     pub time_step: f32,
     /// From 1 to 255.
     pub substeps: u32,
-    /// Extra substeps, each counted once for every constraint of its island, that loaded islands may share.
-    pub substep_budget: u32,
     pub max_linear_speed: f32,
     pub max_angular_speed: f32,
     pub cpu: Cpu,
@@ -51,7 +47,9 @@ pub struct Solver {
     /// The batches that go to a thread whole.
     whole: Vec<usize>,
     findings: Findings,
-    booster: Booster,
+    seeder: Seeder,
+    /// For any one stage.
+    ids: Vec<u32>,
 }
 
 impl Flat for Solver {
@@ -72,13 +70,14 @@ impl Flat for Solver {
 
 impl Solver {
     pub fn step(&mut self, settings: &SolveSettings, crew: Crew) {
-        self.plan.update(&self.state, settings, crew.size());
-        self.booster.foresee(&mut self.state, settings, &mut self.plan);
+        self.seeder.seed(&mut self.state, settings, &mut self.ids);
+        self.state.foresee_blows(settings, &mut self.ids);
         self.plan.update(&self.state, settings, crew.size());
         self.run_batches(settings, crew);
 
         let findings = &mut self.findings;
         findings.flipped.clear();
+        findings.most_substeps = 0;
         let lists = [&mut findings.broken_joints, &mut findings.capped, &mut findings.not_finite];
         lists.into_iter().for_each(Vec::clear);
         for workspace in &mut self.workspaces {
@@ -88,7 +87,16 @@ impl Solver {
         let lists = [&mut findings.broken_joints, &mut findings.capped, &mut findings.not_finite];
         lists.into_iter().for_each(|list| list.sort_unstable());
         findings.flipped.iter().for_each(|flip| self.state.contacts.flip_touching(flip.0));
-        self.booster.adjust(&mut self.state, settings, &mut self.plan, &mut findings.loads);
+
+        // The order of these changes nothing.
+        self.state.let_efforts_lapse(&mut self.ids);
+        findings
+            .loads
+            .drain(..)
+            .for_each(|(slot, squared)| self.state.ask_for_substeps(settings, slot, squared.sqrt()));
+        for (bodies, solved) in findings.direct_solves.drain(..) {
+            self.state.note_direct_solve(&self.plan.slots[bodies], solved);
+        }
     }
 
     fn run_batches(&mut self, settings: &SolveSettings, crew: Crew) {
@@ -145,7 +153,7 @@ impl Solver {
 
     /// The most that an island took in the last step.
     pub fn most_substeps(&self) -> u32 {
-        self.plan.batches.iter().map(|batch| batch.substeps).max().unwrap_or(0)
+        self.findings.most_substeps
     }
 
     /// Appends the slots of every island that the last step found ready to sleep, and of the kinematic bodies at rest.

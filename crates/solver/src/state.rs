@@ -2,10 +2,13 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::body::Bodies;
+use crate::body::{Bodies, STANDARD_GRAVITY};
 use crate::constraint::contact::Contacts;
 use crate::constraint::joint::Joints;
 use crate::ids::IdSet;
+
+/// A body that loses a constraint of this many times its own weight is [`State::unloaded`].
+const FLINGING: f32 = 30.0;
 
 /// Stored bytes ended too soon.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -99,16 +102,23 @@ pub struct State {
     pub(crate) joints: Joints,
     /// Goes up with each change to the graph of awake bodies and constraints.
     pub(crate) revision: u32,
-    /// The ends of new contacts that may be about to carry a heavy load, the lighter first.
-    pub(crate) newcomers: Vec<[u32; 2]>,
     /// The slots that have lost a constraint with a heavy load. The forces that balanced it would now fling them, so
     /// the caller has their other constraints forget those before the next step.
     pub unloaded: IdSet,
 }
 
-flat_fields!(State: bodies, contacts, joints, revision, newcomers, unloaded);
+flat_fields!(State: bodies, contacts, joints, revision, unloaded);
 
 impl State {
+    #[inline]
+    pub(crate) fn note_unloading(&mut self, bodies: [u32; 2], force: f32) {
+        for slot in bodies {
+            if force > 0.0 && force * self.bodies.velocities[slot as usize].inverse_mass > FLINGING * STANDARD_GRAVITY {
+                self.unloaded.set(slot, true);
+            }
+        }
+    }
+
     pub(crate) fn graph_changed(&mut self) {
         self.revision = self.revision.wrapping_add(1);
     }

@@ -118,7 +118,6 @@ fn settings() -> SolveSettings {
         gravity: Vec3::NEG_Y * 9.81,
         time_step: 1.0 / 60.0,
         substeps: 4,
-        substep_budget: 0,
         max_linear_speed: 500.0,
         max_angular_speed: 180.0,
         cpu: Cpu::default(),

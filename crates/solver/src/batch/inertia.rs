@@ -66,7 +66,7 @@ fn turn_about<I: Isa>(k: usize, rate: Wide<I>, momentum: &mut [Wide<I>; 3], turn
 
 /// Where a body that has turned by `turn` is after a substep at a steady angular velocity.
 #[inline(always)]
-pub(super) fn rotate_steadily<I: Isa>(turn: WideQuat<I>, angular: WideVec3<I>, substep: f32) -> WideQuat<I> {
+pub(crate) fn rotate_steadily<I: Isa>(turn: WideQuat<I>, angular: WideVec3<I>, substep: f32) -> WideQuat<I> {
     (rotation(angular * (0.5 * substep)) * turn).normalized()
 }
 

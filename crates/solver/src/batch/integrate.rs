@@ -9,6 +9,7 @@ use super::algebra::{flush_tiny, free_axes};
 use super::inertia::{Inertia, rotate_steadily};
 use super::rows::{Motion, Stepping, displacement, displacement_columns};
 use crate::body::{PoseRow, wrap};
+use crate::rest::Trend;
 
 /// Stands in for "no cap", and has a finite square.
 const ENDLESS_SPEED: f32 = 1e12;
@@ -115,7 +116,7 @@ pub(super) fn begin<I: Isa>(isa: I, step: &Stepping, first_block: usize, blocks:
         for at in (0..BLOCK).step_by(I::LANES) {
             let (row, all_slots) = (first + at, block.slots);
             let slots = &all_slots[I::start(at)..];
-            let [linear_damping, angular_damping, size, load_scale, _, dynamic, ..] =
+            let [linear_damping, angular_damping, _, thickness, _, dynamic, ..] =
                 isa.gather(|lane| &store.traits[slots[lane] as usize]);
             for k in 0..2 {
                 let cap = dynamic.is_positive().select(isa.splat(caps[k]), isa.splat(ENDLESS_SPEED));
@@ -154,7 +155,7 @@ pub(super) fn begin<I: Isa>(isa: I, step: &Stepping, first_block: usize, blocks:
             block.uneven |= (uneven | inertia.locks.is_positive()).bits() << at;
             let inverse = inertia.inverse_in_world();
             let WideSym3 { xx, yy, zz, xy, xz, yz } = inverse;
-            step.inertias.scatter_run(row, [xx, yy, zz, xy, xz, yz, load_scale, size]);
+            step.inertias.scatter_run(row, [xx, yy, zz, xy, xz, yz, columns[3], thickness]);
 
             let [fx, fy, fz, gravity_scale, tx, ty, tz, _] = store.forces.gather(isa, &all_slots, at);
             let (force, torque) = (WideVec3::new(fx, fy, fz), WideVec3::new(tx, ty, tz));
@@ -232,7 +233,7 @@ pub(super) fn finish<I: Isa>(isa: I, step: &Stepping, first_block: usize, blocks
             let (linear_speed, spin) = (motion.linear.length(), motion.angular.length() * size * 0.75);
             // A body that is being pushed out of an overlap moves without velocity.
             let shift_speed = shift.length() * (1.0 / time_step);
-            let speed = linear_speed.max(shift_speed) + spin;
+            let (speed, own_speed) = (linear_speed.max(shift_speed) + spin, linear_speed + spin);
             let finite = (linear_speed + shift_speed + spin + rotation.w.abs()).lt(isa.splat(f32::INFINITY));
             let resting = [speed.lt(sleep_speed).bits(), speed.lt(sleep_speed * 0.01).bits()];
             block.not_finite |= (!finite).bits() << at;
@@ -245,13 +246,23 @@ pub(super) fn finish<I: Isa>(isa: I, step: &Stepping, first_block: usize, blocks
             store.velocities.scatter_used(&block.slots, at, columns);
             let WideVec3 { x, y, z } = rotation.xyz;
             let mut results = [Row([0.0; 8]); BLOCK];
-            let columns = [shift.x, shift.y, shift.z, shift.z, flush_tiny(x), flush_tiny(y), flush_tiny(z), rotation.w];
+            let columns =
+                [shift.x, shift.y, shift.z, own_speed, flush_tiny(x), flush_tiny(y), flush_tiny(z), rotation.w];
             isa.scatter(columns, |lane, row| results[lane] = row);
             for lane in 0..I::LANES.min(own - at) {
                 let (slot, result) = (slots[lane] as usize, &results[lane].0);
                 if block.not_finite >> (at + lane) & 1 == 0 {
                     let mut place = store.places[slot].get();
                     place.center += Vec3::from_slice(result).as_dvec3();
+                    let is_slow = resting[0] >> lane & 1 != 0;
+                    if is_slow {
+                        let (cell, traits) = (&store.trends[slot], bytemuck::cast_ref(&store.traits[slot]));
+                        let before = if place.rest[0] > 0.0 { cell.get() } else { Trend::from(result[3]) };
+                        cell.set(before.after(result[3], time_step, traits));
+                        if cell.get().is_out_of_balance() {
+                            place.rest = [0.0; 2];
+                        }
+                    }
                     for k in 0..2 {
                         place.rest[k] = (place.rest[k] + time_step) * (resting[k] >> lane & 1) as f32;
                     }

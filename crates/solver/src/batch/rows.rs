@@ -13,6 +13,7 @@ use crate::body::Place;
 use crate::constraint::contact::Contact;
 use crate::constraint::joint::{Element, Joint, Layouts};
 use crate::ids::set_bits;
+use crate::rest::Trend;
 use crate::{SolveSettings, State};
 
 /// For each lane of a block, its first and second body's row in the batch.
@@ -46,7 +47,7 @@ impl IndexMut<usize> for Ends {
 pub(crate) struct Motion<I: Isa> {
     pub linear: WideVec3<I>,
     pub angular: WideVec3<I>,
-    inverse_mass: Wide<I>,
+    pub inverse_mass: Wide<I>,
     locks: Wide<I>,
     /// Whether any body of the batch has a locked linear axis.
     any_locks: bool,
@@ -123,6 +124,22 @@ impl<'a> Rows<'a> {
         )
     }
 
+    /// For items of two rows each.
+    #[inline(always)]
+    pub fn gather_pairs<I: Isa>(&self, isa: I, ids: &[u32; BLOCK], at: usize) -> [[Wide<I>; 8]; 2] {
+        let (ids, pairs) = (&ids[I::start(at)..], self.all.as_chunks::<2>().0);
+        [
+            isa.gather_values(
+                #[inline(always)]
+                |lane| pairs[ids[lane] as usize][0].get(),
+            ),
+            isa.gather_values(
+                #[inline(always)]
+                |lane| pairs[ids[lane] as usize][1].get(),
+            ),
+        ]
+    }
+
     /// Gives zeros for an index past the end.
     #[inline(always)]
     pub fn gather_or_zero<I: Isa>(&self, isa: I, indices: &[u32; BLOCK], at: usize) -> [Wide<I>; 8] {
@@ -160,6 +177,33 @@ impl<'a> Rows<'a> {
     #[inline(always)]
     pub fn scatter_used<I: Isa>(&self, ids: &[u32; BLOCK], at: usize, columns: [Wide<I>; 8]) {
         Self::scatter_into(self.all.get(1..).unwrap_or_default(), 1, &ids[I::start(at)..], columns);
+    }
+
+    /// The same for items of two rows each.
+    #[inline(always)]
+    pub fn scatter_used_pairs<I: Isa>(&self, ids: &[u32; BLOCK], at: usize, halves: [[Wide<I>; 8]; 2]) {
+        let (ids, pairs) = (&ids[I::start(at)..], self.all.as_chunks::<2>().0.get(1..).unwrap_or_default());
+        for half in 0..2 {
+            halves[half][0].isa().scatter(
+                halves[half],
+                #[inline(always)]
+                |lane, row| {
+                    if let Some(pair) = pairs.get(ids[lane].wrapping_sub(1) as usize) {
+                        pair[half].set(row);
+                    }
+                },
+            );
+        }
+    }
+
+    /// Adds to one number of a row, if that is an own one.
+    #[inline(always)]
+    pub fn add_to(&self, row: u32, column: usize, added: f32) {
+        if let Some(cell) = self.own.get(row as usize) {
+            let mut row = cell.get();
+            row.0[column] += added;
+            cell.set(row);
+        }
     }
 
     #[inline(always)]
@@ -259,6 +303,7 @@ pub(crate) struct Store<'a> {
     pub added_inertias: Rows<'a>,
     pub traits: &'a [Row],
     pub places: &'a [Cell<Place>],
+    pub trends: &'a [Cell<Trend>],
     pub contacts: &'a [Contact],
     pub contact_forces: Rows<'a>,
     pub contact_extras: Rows<'a>,
@@ -280,6 +325,7 @@ impl<'a> Store<'a> {
             added_inertias: Rows::of(&mut bodies.added_inertias),
             traits: bytemuck::cast_slice(&bodies.traits),
             places: Cell::from_mut(&mut bodies.places[..]).as_slice_of_cells(),
+            trends: Cell::from_mut(&mut bodies.trends[..]).as_slice_of_cells(),
             contacts: &contacts.records,
             contact_forces: Rows::of(&mut contacts.forces),
             contact_extras: Rows::of(&mut contacts.extras),
@@ -307,6 +353,8 @@ pub(crate) struct Stepping<'a> {
     pub uneven: bool,
     /// Whether any joints are solved directly.
     pub mechanisms: bool,
+    /// Whether any island is small enough to get more than the world's substeps.
+    pub may_be_hard: bool,
     /// Whether the blocks are too many to stay in the cache.
     pub streaming: bool,
     pub velocities: Rows<'a>,
@@ -321,7 +369,7 @@ pub(crate) struct Stepping<'a> {
     pub displacements: Rows<'a>,
     /// As at the start of the step.
     pub poses: Rows<'a>,
-    /// The inverse inertia in world axes, the load scale and the size.
+    /// The inverse inertia in world axes, the inverse mass and the thickness.
     pub inertias: Rows<'a>,
     /// The [`Inertia`](super::Inertia), with its axes as at the start of the step.
     pub moments: Rows<'a>,

@@ -6,20 +6,17 @@ use drystone_geom::math::Bounded;
 
 use crate::SolveSettings;
 
+/// A shorter step than this, in seconds, makes contacts no stiffer. See [`Timing::pace`].
+pub(crate) const NOMINAL_STEP: f32 = 1.0 / 60.0;
 /// The substep, in seconds, for which the frequencies and damping ratios below are given.
 const BASE_SUBSTEP: f32 = 1.0 / 240.0;
 /// Hertz and damping ratio.
 const CONTACT: (f32, f32) = (30.0, 10.0);
-const SUPPORT: (f32, f32) = (60.0, 5.0);
 const JOINT: (f32, f32) = (60.0, 2.0);
+/// The rate, in 1/s, at which a contact's resting impulse follows its impulse.
+const SETTLING_RATE: f32 = 9.0;
 /// In seconds. See [`Timing::correction_rate`].
 const SHORTEST_CORRECTION: f32 = 1e-4;
-/// Slower hits than this, in m/s, do not bounce, so that a bouncing body comes to rest.
-const BOUNCE_SPEED: f32 = 0.5;
-
-/// Under a heavy body, a light one passes impulses on only a little in each substep. They then outlast an impact, and
-/// the heavy body would bounce. Islands with extra substeps damp that, by this over their count, at no cost in sag.
-const SHOCK_DAMPING: f32 = 5.0;
 
 /// A constraint as a damped spring, whose stiffness follows the mass that it holds.
 #[derive(Clone, Copy)]
@@ -49,39 +46,32 @@ pub(crate) struct Timing {
     /// The inverse substep, for turning errors of position into speeds. It is capped, or a very short step would make
     /// great speeds of rounding.
     pub correction_rate: f32,
-    pub contact: Softness,
-    pub support: Softness,
+    /// The step over the nominal one, or 1 if it is longer. A short step does that part of what a nominal one does to
+    /// a contact's spring. So stiffness goes with the number of substeps, and not with their length.
+    pub pace: f32,
+    /// `σ`, the part of a rigid contact's impulse that the biased pass gives.
+    pub contact_scale: f32,
+    /// The part of the way to a contact's impulse that its resting impulse goes in a substep.
+    pub settling: f32,
     pub joint: Softness,
-    /// The part of a shock's impulse that each substep takes back.
-    pub shock_damping: f32,
-    pub bounce_speed: f32,
-    /// Loads up to this, in own weights, are not worth reporting.
-    pub easy_load: f32,
 }
 
 impl Timing {
-    pub fn new(settings: &SolveSettings, substeps: u32, easy_load: f32) -> Self {
+    pub fn new(settings: &SolveSettings, substeps: u32) -> Self {
         let substep = settings.time_step / substeps as f32;
-        // Shorter substeps allow stiffer springs. Damping rises with them, as stiffening a stretched spring adds
-        // energy.
+        let pace = (settings.time_step / NOMINAL_STEP).at_least(1e-6).at_most(1.0);
+        // Shorter substeps allow stiffer joints. Damping rises with them, as stiffening a stretched spring adds energy.
         let stiffer = BASE_SUBSTEP / substep;
         let damper = stiffer.at_least(1.0).at_most(1e3);
-        let spring = |(hertz, ratio): (f32, f32), damper: f32| Softness::new(hertz * stiffer, ratio * damper, substep);
         Self {
             substeps,
             substep,
             inverse_substep: 1.0 / substep,
             correction_rate: 1.0 / substep.at_least(SHORTEST_CORRECTION),
-            contact: spring(CONTACT, damper),
-            support: spring(SUPPORT, damper),
-            joint: spring(JOINT, damper * damper),
-            shock_damping: if substeps > settings.substeps {
-                (SHOCK_DAMPING / substeps as f32).at_most(0.3)
-            } else {
-                0.0
-            },
-            bounce_speed: BOUNCE_SPEED.at_least(2.0 * settings.gravity.length() * settings.time_step),
-            easy_load,
+            pace,
+            contact_scale: Softness::new(CONTACT.0, CONTACT.1, BASE_SUBSTEP * pace).scale,
+            settling: SETTLING_RATE * BASE_SUBSTEP * pace,
+            joint: Softness::new(JOINT.0 * stiffer, JOINT.1 * (damper * damper), substep),
         }
     }
 }

@@ -1,5 +1,7 @@
 //! The order of elimination, by multiple minimum degree.
 
+use crate::ids::set_bits;
+
 /// A chain that is eliminated from its ends has no fill, but an elimination tree as deep as half its length, and the
 /// cost of a contact follows that depth. So until this many vertices are left, a round also takes those of
 /// one degree more than the least, which in a chain is every other link (cyclic reduction).
@@ -46,6 +48,35 @@ pub(super) fn minimum_degree(sizes: &[u32], cliques: &[Vec<u32>], mut budget: u6
         }
     }
     Some(order)
+}
+
+/// The vertices of a set, lowest first.
+pub(super) fn members(set: u128) -> impl Iterator<Item = usize> {
+    set_bits(set as u64).chain(set_bits((set >> 64) as u64).map(|vertex| vertex + 64))
+}
+
+/// The same for a graph that changes from step to step, with two blocks to a vertex and a bit for each neighbour. It
+/// allocates nothing. Each vertex is left with the neighbours that it had when it was eliminated.
+pub(super) fn order_small_graph(adjacent: &mut [u128], order: &mut [u8], budget: u32) -> bool {
+    let (mut left, mut done, mut products) = ((0..adjacent.len()).map(|vertex| 1_u128 << vertex).sum(), 0, 0);
+    while let Some(least) = members(left).map(|vertex| adjacent[vertex].count_ones()).min() {
+        for vertex in members(left) {
+            let neighbours = adjacent[vertex];
+            if neighbours.count_ones() > least {
+                continue;
+            }
+            let below = 2 * neighbours.count_ones();
+            products += (below..below + 2).map(|count| count * (count + 3) / 2).sum::<u32>();
+            if products > budget {
+                return false;
+            }
+            for other in members(neighbours) {
+                adjacent[other] = (adjacent[other] | neighbours) & !(1 << other | 1 << vertex);
+            }
+            (order[done], done, left) = (vertex as u8, done + 1, left & !(1 << vertex));
+        }
+    }
+    true
 }
 
 /// Joins each of the vertices to each other one. The lists stay sorted.

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use super::ordering::minimum_degree;
+use super::ordering::{members, minimum_degree, order_small_graph};
 
 /// The lower triangle, column by column. A column's first entry is on the diagonal.
+#[derive(Default)]
 pub(crate) struct Pattern {
     /// Each column's first entry, and then the number of entries.
     starts: Vec<u32>,
@@ -34,13 +35,46 @@ impl Pattern {
                 pattern.starts.push(pattern.rows.len() as u32);
             }
         }
-        for column in 0..pattern.columns() {
-            let below = pattern.below(column);
-            for (x, y) in below.clone().flat_map(|x| (below.start..=x).map(move |y| (x, y))) {
-                pattern.updates.push(pattern.entry(pattern.row(x), pattern.row(y)) as u32);
+        pattern.list_updates();
+        Some((pattern, firsts))
+    }
+
+    /// Becomes the pattern for a small graph whose vertices are two blocks each, in the memory that it has. `adjacent`
+    /// has a bit for each neighbour, and is used up. Fills in each vertex's first column, and returns whether a
+    /// factorisation takes no more than `budget` products of blocks.
+    pub fn set_to_pairs(&mut self, adjacent: &mut [u128], firsts: &mut [u32], budget: u32) -> bool {
+        let mut order = [0; u128::BITS as usize];
+        let order = &mut order[..adjacent.len()];
+        if !order_small_graph(adjacent, order, budget) {
+            return false;
+        }
+        order.iter().zip(0..).for_each(|(&vertex, place)| firsts[usize::from(vertex)] = 2 * place);
+        [&mut self.starts, &mut self.rows, &mut self.updates].into_iter().for_each(Vec::clear);
+        self.starts.push(0);
+        for vertex in order.iter().map(|&vertex| usize::from(vertex)) {
+            let later = members(adjacent[vertex]).map(|other| 1_u128 << (firsts[other] / 2)).sum();
+            for column in firsts[vertex]..firsts[vertex] + 2 {
+                self.rows.extend(column..firsts[vertex] + 2);
+                self.rows.extend(members(later).flat_map(|place| [2 * place as u32, 2 * place as u32 + 1]));
+                self.starts.push(self.rows.len() as u32);
             }
         }
-        Some((pattern, firsts))
+        self.list_updates();
+        true
+    }
+
+    fn list_updates(&mut self) {
+        for column in 0..self.columns() {
+            let below = self.below(column);
+            for (x, y) in below.clone().flat_map(|x| (below.start..=x).map(move |y| (x, y))) {
+                self.updates.push(self.entry(self.row(x), self.row(y)) as u32);
+            }
+        }
+    }
+
+    /// The products of blocks in a factorisation.
+    pub fn products(&self) -> u32 {
+        (self.updates.len() + self.entries() - self.columns()) as u32
     }
 
     #[inline(always)]

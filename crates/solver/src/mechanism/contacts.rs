@@ -199,7 +199,7 @@ impl Contacts {
                         }
                     }
                 }
-                if struck != 0 && pass != Pass::Bounce && sweep + 1 < MOST_SWEEPS {
+                if struck != 0 && !matches!(pass, Pass::Bounce(_)) && sweep + 1 < MOST_SWEEPS {
                     wanted = sweep + 2;
                     set_bits(struck.into()).for_each(|lane| self.sweeps[cluster(lane)] = wanted);
                 }
@@ -229,8 +229,8 @@ impl Contacts {
             }
             numbers[lane] = Row(sum.into());
         }
-        let struck =
-            coupled::solve(isa, step, &mut self.blocks[block], &layout.contacts[block], (at, bits), pass, numbers);
+        let lanes = (&layout.contacts[block], &layout.touched[block].other_ends);
+        let struck = coupled::solve(isa, step, &mut self.blocks[block], lanes, (at, bits), pass, numbers);
         for lane in set_bits(bits.into()) {
             // Most contacts that are made ahead of time do nothing.
             if numbers[lane].0.iter().fold(0, |any, number| any | number.to_bits() << 1) == 0 {

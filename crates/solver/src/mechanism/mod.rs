@@ -37,9 +37,10 @@ use self::system::Operation;
 use self::topology::Topology;
 use crate::batch::{Stepping, grow};
 use crate::constraint::contact::coupled::{self, Chore, Pass};
-use crate::constraint::contact::{BOUNCY, ContactBlock, ContactLanes, Several, StartLanes};
+use crate::constraint::contact::{BOUNCY, ContactBlock, ContactLanes, PHASES, Several, StartLanes};
 use crate::constraint::joint::direct::{self as joint, Aim, PartBlock, Parts, Ropes};
 use crate::constraint::rows::{self, Apply, RowBlock, RowLanes};
+use crate::ids::set_bits;
 
 /// How often a solve is done again for a change of curvature, and each of those for a jerk.
 const CURVATURE_ROUNDS: usize = 3;
@@ -254,23 +255,25 @@ impl<'a> Mechanisms<'a> {
         bodies::set_baselines(step, &layout.bodies);
     }
 
-    /// Restitution, with the active set that the last substep left.
-    pub fn bounce(&mut self) {
-        for (lanes, touched) in
-            self.layout.contacts.iter().zip(&self.layout.touched).filter(|(lanes, _)| lanes.flags & BOUNCY != 0)
-        {
-            for lane in (0..usize::from(lanes.count))
-                .filter(|&lane| self.step.store.contacts[lanes.ids[lane] as usize].is_bouncy())
-            {
-                self.memory.flagged[touched.mechanism(lane)] = true;
-            }
+    /// One round of bounces, with the active set that the last substep left. Returns whether there were any.
+    pub fn bounce(&mut self) -> bool {
+        let layout = self.layout;
+        if layout.contacts.iter().all(|lanes| lanes.flags & BOUNCY == 0) {
+            return false;
         }
-        if self.select_flagged() {
+        self.each_contact_block(|_, _| Chore::Aim);
+        for (block, touched) in self.memory.contacts.blocks.iter().zip(&layout.touched) {
+            set_bits(block.struck.into()).for_each(|lane| self.memory.flagged[touched.mechanism(lane)] = true);
+        }
+        let any = self.select_flagged();
+        if any {
             set_targets(self.step, Aim::Relax, &mut self.parts());
-            self.solve_once(Pass::Bounce);
+            PHASES.into_iter().for_each(|phase| self.solve_once(Pass::Bounce(phase)));
             tally_joints(self.step, true, &mut self.parts());
             self.select_all();
+            bodies::set_baselines(self.step, &layout.bodies);
         }
+        any
     }
 
     /// Writes the joints and bodies back, and lists the joints that broke. Returns the contacts, which are stored like

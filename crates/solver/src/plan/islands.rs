@@ -1,7 +1,9 @@
 //! Finds the islands of the awake bodies and groups them into batches.
 
 use super::{Batch, Island, Plan, Seat};
-use crate::{SolveSettings, State, load};
+use crate::constraint::contact::MOST_BODIES;
+use crate::graph::Family;
+use crate::{SolveSettings, State, effort};
 
 const CARRIED: u32 = 1;
 const MOTORISED: u32 = 2;
@@ -72,32 +74,44 @@ impl Plan {
             island.bodies.end += 1;
             island.constraints += seat.batch;
             island.substeps = island.substeps.max(node.least_substeps.into());
-            island.boost = island.boost.max(node.boost.into());
+            island.needed = island.needed.max(node.effort.substeps.into());
             island.carried |= seat.row & CARRIED != 0;
             island.motorised |= seat.row & MOTORISED != 0;
-            island.strained |= node.boost != 0 || node.history != [0; 8];
+            island.barred |= node.effort.wait != 0 || node.colours[Family::Joint as usize] != 0;
         }
         for mechanism in &self.mechanisms.list {
             let island = seats[self.mechanisms.bodies[mechanism.bodies.start] as usize].island;
             self.islands[island as usize].direct_joints += mechanism.joints.len() as u32;
         }
-        // A boosted body that joins a large island must not boost all of it.
-        for island in self.islands.iter_mut().filter(|island| island.boost != 0) {
-            island.substeps = island.substeps.max(island.boost.min(load::most_substeps(settings, island.constraints)));
+        for island in self.islands.iter_mut().filter(|island| island.needed > island.substeps) {
+            // A body that asks for substeps gets them.
+            let is_small = island.bodies.len() <= MOST_BODIES && island.constraints < BATCH_WEIGHT;
+            island.direct = is_small && !island.barred && island.substeps == substeps;
+            island.substeps =
+                island.substeps.max(island.needed.min(effort::most_substeps(settings, island.constraints)));
         }
     }
 
     pub(super) fn form_batches(&mut self, state: &State, substeps: u32) {
+        let count = self.islands.len();
         self.batches.clear();
-        for island in &mut self.islands {
+        // Those that are solved directly come last, each in a batch of its own.
+        for (direct, index) in [false, true].into_iter().flat_map(|direct| (0..count).map(move |index| (direct, index)))
+        {
+            let island = &mut self.islands[index];
+            if island.direct != direct {
+                continue;
+            }
             let count = island.bodies.len();
             let weight = island.constraints + DIRECT_WEIGHT * island.direct_joints + count.div_ceil(2) as u32;
-            let fits = |batch: &Batch| batch.substeps == island.substeps && batch.weight + weight <= BATCH_WEIGHT;
+            let fits =
+                |batch: &Batch| !direct && batch.substeps == island.substeps && batch.weight + weight <= BATCH_WEIGHT;
             // Few substep counts are in use, so an open batch with this one is among the last.
             let recent = self.batches.len().saturating_sub(16)..self.batches.len();
             let index = recent.rev().find(|&index| fits(&self.batches[index])).unwrap_or_else(|| {
                 self.batches.push(Batch {
                     substeps: island.substeps,
+                    direct,
                     fewest_constraints: u32::MAX,
                     ..Batch::default()
                 });

@@ -30,21 +30,24 @@ pub(crate) struct Island {
     /// Those of them that are joints of mechanisms.
     direct_joints: u32,
     pub substeps: u32,
-    /// The most substeps that the load on any of its bodies has earned.
-    pub boost: u32,
+    /// The most substeps that any of its bodies' contacts need.
+    needed: u32,
+    /// Whether it is to be solved directly, and whether it has joints or a body that waits for that.
+    direct: bool,
+    barred: bool,
     batch: u32,
     /// A moving kinematic body acts on it.
     pub carried: bool,
     /// A joint's motor runs in it.
     pub motorised: bool,
-    /// Its bodies remember a heavy load.
-    pub strained: bool,
 }
 
 /// Islands with one substep count that are stepped together, few enough to stay in the cache.
 #[derive(Clone, Default)]
 pub(crate) struct Batch {
     pub substeps: u32,
+    /// Whether it is one hard island, which takes those substeps only if the direct solver gives it up.
+    pub direct: bool,
     /// The work of a substep, in constraints.
     pub weight: u32,
     /// Of any of its islands that has some.
@@ -98,8 +101,8 @@ struct Seat {
 
 #[derive(Default)]
 pub(crate) struct Plan {
-    /// The graph's revision, the world's substeps and budget, and the threads, that this is the plan for.
-    made_for: Option<[u32; 4]>,
+    /// The graph's revision, the world's substeps, and the threads, that this is the plan for.
+    made_for: Option<[u32; 3]>,
     pub islands: Vec<Island>,
     pub batches: Vec<Batch>,
     /// The awake kinematic bodies. Other batches read them, so they move last.
@@ -140,7 +143,7 @@ impl Plan {
     }
 
     pub fn update(&mut self, state: &State, settings: &SolveSettings, threads: usize) {
-        let needed = [state.revision, settings.substeps, settings.substep_budget, threads as u32];
+        let needed = [state.revision, settings.substeps, threads as u32];
         if self.made_for.replace(needed) != self.made_for {
             self.list_awake(state);
             self.find_islands(state, settings);
@@ -157,11 +160,6 @@ impl Plan {
 
     pub fn has_mechanisms(&self) -> bool {
         !self.mechanisms.list.is_empty()
-    }
-
-    /// The island of an awake dynamic body.
-    pub fn island_of(&self, slot: u32) -> usize {
-        self.seats[slot as usize].island as usize
     }
 
     fn list_awake(&mut self, state: &State) {

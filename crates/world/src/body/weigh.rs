@@ -82,13 +82,15 @@ impl State {
         if is_sound { solid } else { NOTHING_TO_WEIGH }
     }
 
-    /// The largest full extent of its solid colliders together.
-    fn size_of(&self, record: &BodyRecord) -> f32 {
-        let bounds = (record.colliders.iter().map(|&collider| &self.colliders[collider]))
+    /// The largest full extent of its solid colliders together, and the least of their thinnest part.
+    fn extents_of(&self, record: &BodyRecord) -> [f32; 2] {
+        let (bounds, thickness) = (record.colliders.iter().map(|&collider| &self.colliders[collider]))
             .filter(|collider| collider.setup.enabled && !collider.is_sensor(&record.setup))
-            .map(|collider| collider.fitted.bounds_at(&collider.fitted_pose(record.scale).into()))
-            .fold(Aabb::EMPTY, |all, one| all.union(&one));
-        if bounds.is_empty() { 0.0 } else { bounds.size().max_element() }
+            .fold((Aabb::EMPTY, f32::MAX), |(bounds, thickness), collider| {
+                let own = collider.fitted.bounds_at(&collider.fitted_pose(record.scale).into());
+                (bounds.union(&own), collider.fitted.thickness().at_most(thickness))
+            });
+        if bounds.is_empty() { [0.0; 2] } else { [bounds.size().max_element(), thickness] }
     }
 
     pub fn body_params(&self, body: u32) -> Weighing {
@@ -103,6 +105,7 @@ impl State {
             BodyKind::Kinematic => Mobility::Kinematic,
             BodyKind::Dynamic => Mobility::Dynamic,
         };
+        let [size, thickness] = self.extents_of(record);
         let properties = BodyProperties {
             inverse_mass: 1.0 / weight.mass,
             inverse_inertia: Vec3::ONE / weight.moments,
@@ -112,7 +115,8 @@ impl State {
             angular_damping: setup.angular_damping,
             locked_linear: setup.lock_translation,
             locked_angular: setup.lock_rotation,
-            size: self.size_of(record),
+            size,
+            thickness,
             least_substeps: setup.minimum_substeps as u8,
             never_sleeps: !setup.can_sleep,
         };

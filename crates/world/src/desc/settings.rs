@@ -23,8 +23,7 @@ pub struct Settings {
     pub time_step: f32,
     /// The solver's passes in a step, from 1 to 255: more is stiffer and slower. By default 4.
     pub substeps: u32,
-    /// How many substeps the world may add in one step for islands with heavily loaded contacts, each counted once for
-    /// every contact and joint that takes it. 0 adds none. By default 4,096.
+    /// Has no effect. Each island gets the work that its own loads need. By default 4,096.
     pub extra_substep_budget: u32,
     /// For colliders and bodies that set none. By default 0.5.
     pub friction: f32,

@@ -17,8 +17,6 @@ pub(crate) struct StepSettings {
     pub time_step: f32,
     /// From 1 to 255.
     pub substeps: u32,
-    /// Extra substeps, each counted once for every constraint of its island, that loaded islands may share.
-    pub substep_budget: u32,
     pub sleeping: bool,
     pub max_linear_speed: f32,
     pub max_angular_speed: f32,

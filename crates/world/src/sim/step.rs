@@ -163,13 +163,9 @@ impl Sim {
     }
 
     fn solve(&mut self, settings: &StepSettings, cpu: Cpu, crew: Crew) {
-        let &StepSettings { gravity, time_step, substeps, substep_budget, max_linear_speed, max_angular_speed, .. } =
-            settings;
+        let &StepSettings { gravity, time_step, substeps, max_linear_speed, max_angular_speed, .. } = settings;
         let solver = &mut self.live.solver;
-        solver.step(
-            &SolveSettings { gravity, time_step, substeps, substep_budget, max_linear_speed, max_angular_speed, cpu },
-            crew,
-        );
+        solver.step(&SolveSettings { gravity, time_step, substeps, max_linear_speed, max_angular_speed, cpu }, crew);
         self.statistics = SimStatistics {
             awake_bodies: self.live.moved.len() as u32,
             pairs: self.live.pairs.awake.len() as u32,

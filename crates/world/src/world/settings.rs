@@ -10,7 +10,6 @@ impl Settings {
             gravity: self.gravity,
             time_step: self.time_step,
             substeps: self.substeps,
-            substep_budget: self.extra_substep_budget,
             sleeping: self.sleeping,
             max_linear_speed: self.maximum_speed,
             max_angular_speed: self.maximum_angular_speed,

@@ -3,7 +3,8 @@
 use bytemuck::Zeroable;
 use drystone_geom::simd::{BLOCK, Isa, Lanes, Wide, WideQuat, WideSym3, WideVec3, prefetch_ahead};
 
-use crate::batch::{Ends, Motion, Rows, Softness, Stepping, Timing, displacements};
+use super::friction::Sliding;
+use crate::batch::{Ends, Motion, Rows, Stepping, displacements};
 
 /// Which contacts fill a block.
 #[derive(Clone, Copy, Zeroable)]
@@ -23,11 +24,6 @@ pub(crate) struct ContactLanes {
 }
 
 impl ContactLanes {
-    #[inline(always)]
-    pub(super) fn softness(&self, timing: &Timing) -> Softness {
-        if self.support { timing.support } else { timing.contact }
-    }
-
     #[inline(always)]
     pub(super) fn motions<I: Isa>(&self, isa: I, rows: Rows, at: usize, locks: bool) -> [Motion<I>; 2] {
         let first = if self.grounded { Motion::still(isa) } else { rows.motion(isa, &self.ends[0], at, locks) };
@@ -53,16 +49,19 @@ pub(crate) struct PointLanes {
     pub mass: Lanes,
     pub separation: Lanes,
     pub impulse: Lanes,
+    /// A running mean of the impulse. See [`normal`](super::normal).
+    pub resting: Lanes,
     /// The separation at the start of the step.
     pub start: Lanes,
     pub u: Lanes,
     pub v: Lanes,
-    /// The spring's speed for each unit of impulse.
-    pub give: Lanes,
+    /// The inverse of the mass.
+    pub response: Lanes,
     /// From the patch's centre.
     pub distance: Lanes,
-    /// Where shocks are damped, the impulse above which one begins.
-    pub steady: Lanes,
+    /// In a round of bounces: the normal speed to leave with, or the lowest number if it takes no part; and its impulse.
+    pub parting_speed: Lanes,
+    pub impact: Lanes,
 }
 
 /// What only contacts with several points need.
@@ -79,8 +78,6 @@ pub(crate) struct SpreadLanes {
     pub twist_by_normal: [Lanes; 3],
     pub twist_mass: Lanes,
     pub twist_impulse: Lanes,
-    /// The tilt rates before the step.
-    pub approach: [Lanes; 2],
 }
 
 /// The points of a block. Those with one point to a contact take half the memory, and have kernels of their own.
@@ -156,6 +153,9 @@ pub(crate) struct ContactBlock<P> {
     pub(crate) flipped: u32,
     /// The lanes under a load that asks for more substeps.
     pub(crate) loaded: u32,
+    /// The lanes with an overlap to take out, and those that bounce in this round.
+    pub(crate) sunk: u32,
+    pub(crate) struck: u32,
     /// Whether a body's inertia differs from axis to axis. If none does, only the first of each six is used.
     pub(super) uneven: bool,
     pub(super) normal: [Lanes; 3],
@@ -164,6 +164,8 @@ pub(crate) struct ContactBlock<P> {
     pub(super) tangents: [[Lanes; 3]; 2],
     pub(super) radii: [Lanes; 2],
     pub(super) friction: Lanes,
+    /// The widest gap that is closed.
+    pub(super) skin: Lanes,
     /// How each tangent's speed answers to the normal impulse.
     pub(super) slide_by_normal: [Lanes; 2],
     /// The inverse of the tangents' 2 × 2 response, as 11, 12 and 22; then one mass that is safe for both.
@@ -175,8 +177,10 @@ pub(crate) struct ContactBlock<P> {
 
     /// The normal speed before the step.
     pub(crate) approach: Lanes,
-    /// Until the step is stored, what turns force into load. Then the load, in own weights.
+    /// Until the step is stored, the lighter body's inverse mass. Then the square of the substeps that the load needs.
     pub(crate) load: Lanes,
+    /// Of the thinner dynamic body.
+    pub(super) thickness: Lanes,
     /// The gap at which a touch ends, made negative if there was none before the step.
     pub(super) release: Lanes,
     pub(super) restitution: Lanes,
@@ -206,14 +210,15 @@ impl<P: Patch> ContactBlock<P> {
         }
         let patch = &self.patch;
         fetch!(part == Fetch::Frame => self.uneven, self.normal, self.anchors);
+        fetch!(part == Fetch::Gaps => self.skin);
         fetch!(part == Fetch::Frame && (relaxing || P::SEVERAL) => self.tangents);
         each_point!(lanes, |i| {
             let point = &patch.points()[i];
             fetch!(part == Fetch::Gaps => point.separation);
-            fetch!(part == Fetch::Gaps && relaxing => point.start);
+            fetch!(part == Fetch::Gaps => *if relaxing { &point.start } else { &point.resting });
             fetch!(part == Fetch::Gaps && P::SEVERAL => point.u, point.v);
             fetch!(part == Fetch::Rows => point.mass, point.impulse);
-            fetch!(part == Fetch::Inertias && P::SEVERAL => *if relaxing { &point.distance } else { &point.give });
+            fetch!(part == Fetch::Inertias && P::SEVERAL => *if relaxing { &point.distance } else { &point.response });
         });
         fetch!(part == Fetch::Rows && P::SEVERAL => patch.spread().response, patch.spread().center);
         fetch!(part == Fetch::Inertias && P::SEVERAL => patch.spread().center_response);
@@ -266,6 +271,15 @@ impl<P: Patch> ContactBlock<P> {
         }
         let (spin, [t1, t2]) = (motions[1].angular - motions[0].angular, self.tangents(isa, at));
         WideVec3::new(speed, spin.dot(t1), spin.dot(t2))
+    }
+
+    /// The same, and the speeds that friction acts on.
+    #[inline(always)]
+    pub(super) fn rates<I: Isa>(&self, isa: I, at: usize, motions: &[Motion<I>; 2]) -> (WideVec3<I>, Sliding<I>) {
+        let (slip, spin, zero) = (self.slip(isa, at, motions), motions[1].angular - motions[0].angular, isa.splat(0.0));
+        let (normal, [t1, t2]) = (WideVec3::load(isa, &self.normal, at), self.tangents(isa, at));
+        let [u, v, twist] = if P::SEVERAL { [spin.dot(t1), spin.dot(t2), spin.dot(normal)] } else { [zero; 3] };
+        (WideVec3::new(slip.dot(normal), u, v), Sliding { along: [slip.dot(t1), slip.dot(t2)], twist })
     }
 
     /// The impulse at the centre and the torque that the points' summed `(1, u, v)` impulses make.
@@ -340,6 +354,15 @@ impl<P: Patch> ContactBlock<P> {
         }
     }
 
+    /// The point of a body that keeps its distance from the contact plane as the body turns: a round surface's centre
+    /// of curvature, or else the anchor.
+    #[inline(always)]
+    pub(super) fn pivot<I: Isa>(&self, isa: I, side: usize, at: usize) -> WideVec3<I> {
+        let anchor = WideVec3::load(isa, &self.anchors[side], at);
+        let radial = WideVec3::load(isa, &self.normal, at) * isa.load(&self.radii[side], at);
+        if side == 0 { anchor - radial } else { anchor + radial }
+    }
+
     /// How the gap has changed when the bodies have shifted apart and turned: at the centre, then per unit `u` and
     /// `v`. Turning the normal back, and not the anchors forward, is exact and takes two rotations for all points.
     #[inline(always)]
@@ -347,9 +370,7 @@ impl<P: Patch> ContactBlock<P> {
         let isa = shift.x.isa();
         let normal = WideVec3::load(isa, &self.normal, at);
         let (swing_a, swing_b) = (turns[0].inverse_displacement(normal), turns[1].inverse_displacement(normal));
-        // A round surface keeps its distance as it turns about its own centre.
-        let pivot_a = WideVec3::load(isa, &self.anchors[0], at) - normal * isa.load(&self.radii[0], at);
-        let pivot_b = WideVec3::load(isa, &self.anchors[1], at) + normal * isa.load(&self.radii[1], at);
+        let (pivot_a, pivot_b) = (self.pivot(isa, 0, at), self.pivot(isa, 1, at));
         let at_center = normal.dot(shift) + (swing_b.dot(pivot_b) - swing_a.dot(pivot_a));
         if !P::SEVERAL {
             return WideVec3::new(at_center, isa.splat(0.0), isa.splat(0.0));

@@ -1,121 +1,139 @@
-//! Restitution, as one pass after the substeps.
+//! Restitution, as rounds of impacts before each substep.
+//!
+//! A round takes the points that would close in that substep, stops them with friction, and parts them at the speed
+//! that Newton's rule gives. Only points that approach take part, so a blow passes along a row of bodies one contact
+//! to a round (the method of generalised reflections). These impulses are no part of the warm start.
 
+use drystone_geom::math::Bounded;
 use drystone_geom::simd::{Isa, WideVec3};
 
 use super::BOUNCY;
-use super::block::{ContactBlock, ContactLanes, Patch};
+use super::block::{ContactBlock, ContactLanes, Patch, each_point};
+use super::friction::{self, Sliding};
 use super::normal::{Goal, sweep};
-use crate::batch::Stepping;
+use crate::batch::{Stepping, mask_of};
 
-/// Several sweeps, so that the points of one flat landing agree.
+/// The most rounds before one substep. What is left after them does not bounce.
+pub(crate) const MOST_ROUNDS: usize = 12;
+/// The passes of a round. Parting is repeated, so that the contacts of one landing agree.
+pub(crate) const PHASES: [Phase; 3] = [Phase::Stop, Phase::Part, Phase::Part];
+/// The sweeps over the points of one contact, for the same reason.
 const SWEEPS: usize = 3;
 
+/// A hit bounces if the force that presses the pair together would take over this many seconds, and over two steps, to
+/// give it its speed. So bouncing under a force comes to an end.
+const SHORTEST_FALL: f32 = 0.05;
+/// Nor does a slower hit than this, in m/s, which may be the solver's own error.
+const SLOWEST: f32 = 0.01;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Phase {
+    Stop,
+    Part,
+}
+
+/// Finds the points that bounce in this round, and the speeds that they are to leave with.
 #[inline(always)]
-pub(crate) fn bounce<I: Isa, P: Patch>(isa: I, step: &Stepping, plan: &[ContactLanes], blocks: &mut [ContactBlock<P>]) {
-    for (block, lanes) in blocks.iter_mut().zip(plan).filter(|(_, lanes)| lanes.flags & BOUNCY != 0) {
+pub(crate) fn aim<I: Isa, P: Patch>(isa: I, step: &Stepping, plan: &[ContactLanes], blocks: &mut [ContactBlock<P>]) {
+    let (timing, zero) = (&step.timing, isa.splat(0.0));
+    let fall = SHORTEST_FALL.at_least(2.0 * step.settings.time_step) * timing.inverse_substep;
+    for (block, lanes) in blocks.iter_mut().zip(plan) {
+        block.struck = 0;
+        for at in (0..usize::from(lanes.count)).step_by(I::LANES).filter(|_| lanes.flags & BOUNCY != 0) {
+            let rates = block.normal_rates(isa, at, &lanes.motions(isa, step.velocities, at, false));
+            let (normal, restitution) = (WideVec3::load(isa, &block.normal, at), isa.load(&block.restitution, at));
+            let (a, b) = (step.gains.gather(isa, &lanes.ends[0], at), step.gains.gather(isa, &lanes.ends[1], at));
+            let (first, second) =
+                (WideVec3::new(a[0], a[1], a[2]).dot(normal), WideVec3::new(b[0], b[1], b[2]).dot(normal));
+            // Either body may be held by something else, and then the other's whole force presses them together.
+            let (gain, pressing) = (second - first, first.max(-second).max(first - second).at_least(0.0));
+            let (reach, mut struck) = (isa.load(&block.skin, at) * 2.0, zero.is_positive());
+            each_point!(lanes, |i| {
+                let point = &mut block.patch.points_mut()[i];
+                let (speed, mass) = (point.value_of(at, P::SEVERAL, rates), isa.load(&point.mass, at));
+                let gap = isa.load(&point.separation, at);
+                let slowest =
+                    ((pressing + isa.load(&point.resting, at) * mass.recip_or_zero()) * fall).at_least(SLOWEST);
+                // The point is still `gap` away. It leaves with the speed that it would be back here with, which
+                // follows from its energy. A substep's positions lie on the parabola of the speed `v + gain / 2`.
+                let (mean, work) = (speed + gain * 0.5, gain * gap.at_least(0.0) * (-2.0 * timing.inverse_substep));
+                let at_surface = mean * mean + work;
+                let back = restitution * restitution * at_surface - work;
+                let closes = (gap + (speed + gain) * timing.substep).le(reach) & mean.lt(zero);
+                let bounces = closes & at_surface.gt(slowest * slowest) & back.is_positive();
+                let bounces = bounces & restitution.is_positive() & mass.is_positive();
+                bounces.select(back.sqrt() - gain * 0.5, isa.splat(f32::MIN)).store(&mut point.parting_speed, at);
+                zero.store(&mut point.impact, at);
+                struck = struck | bounces;
+            });
+            block.struck |= struck.bits() << at;
+        }
+    }
+}
+
+#[inline(always)]
+pub(crate) fn bounce<I: Isa, P: Patch>(
+    isa: I,
+    step: &Stepping,
+    (plan, phase): (&[ContactLanes], Phase),
+    blocks: &mut [ContactBlock<P>],
+) {
+    for (block, lanes) in blocks.iter_mut().zip(plan) {
         for at in (0..usize::from(lanes.count)).step_by(I::LANES) {
-            match P::count(lanes) {
-                _ if !P::SEVERAL => bounce_points::<I, P, 1>(isa, step, block, lanes, at),
-                2 => bounce_points::<I, P, 2>(isa, step, block, lanes, at),
-                _ => bounce_points::<I, P, 4>(isa, step, block, lanes, at),
+            if block.struck >> at & ((1 << I::LANES) - 1) != 0 {
+                let motions = lanes.motions(isa, step.velocities, at, step.locks);
+                let (rates, sliding) = block.rates(isa, at, &motions);
+                let wrench = solve(block, lanes, (at, block.struck), phase, rates, sliding);
+                let mobilities = [motions[0].mobility(), motions[1].mobility()];
+                for rows in [step.velocities, step.baselines] {
+                    block.apply(rows, lanes, at, &mobilities, wrench);
+                }
             }
         }
     }
 }
 
+/// Solves the struck lanes whose bits are set, and returns the impulse and the torque that it added.
 #[inline(always)]
-fn bounce_points<I: Isa, P: Patch, const N: usize>(
-    isa: I,
-    step: &Stepping,
+pub(super) fn solve<I: Isa, P: Patch>(
     block: &mut ContactBlock<P>,
     lanes: &ContactLanes,
-    at: usize,
-) {
-    if let Some(goals) = goals::<I, P, N>(isa, step, block, lanes, at) {
-        let motions = lanes.motions(isa, step.velocities, at, step.locks);
-        let sum = rebound(block, at, goals, block.normal_rates(isa, at, &motions));
-        let mobilities = [motions[0].mobility(), motions[1].mobility()];
-        block.apply(step.velocities, lanes, at, &mobilities, block.normal_wrench(isa, at, sum));
-    }
-}
-
-/// The speeds to leave with, if any lane bounces.
-///
-/// A contact may have stopped its bodies at any time in the step and from any distance. So the speed to leave with
-/// comes from the energy that they brought, and not from the speed at the start.
-#[inline(always)]
-pub(super) fn goals<I: Isa, P: Patch, const N: usize>(
-    isa: I,
-    step: &Stepping,
-    block: &ContactBlock<P>,
-    lanes: &ContactLanes,
-    at: usize,
-) -> Option<[Goal<I>; N]> {
-    let (timing, zero) = (&step.timing, isa.splat(0.0));
-    let restitution = isa.load(&block.restitution, at);
-    let struck = isa.load(&block.total, at).is_positive() & restitution.is_positive();
-    let mut approach = WideVec3::new(isa.load(&block.approach, at), zero, zero);
-    if P::SEVERAL {
-        let [u, v] = &block.patch.spread().approach;
-        (approach.y, approach.z) = (isa.load(u, at), isa.load(v, at));
-    }
-    let slowest = isa.splat(-timing.bounce_speed);
-    let mut any_fast = zero.is_positive();
-    for i in 0..N {
-        any_fast = any_fast | block.patch.points()[i].value_of(at, P::SEVERAL, approach).lt(slowest);
-    }
-    if !(struck & any_fast).any() {
-        return None;
-    }
-
-    let (a, b) = (step.gains.gather(isa, &lanes.ends[0], at), step.gains.gather(isa, &lanes.ends[1], at));
-    let gain = WideVec3::new(b[0] - a[0], b[1] - a[1], b[2] - a[2]).dot(WideVec3::load(isa, &block.normal, at));
-    let twice_acceleration = gain * (2.0 * timing.inverse_substep);
-    let mut goals = [Goal { bias: zero, soft: zero.is_positive(), mass: zero, impulse: zero }; N];
-    for i in 0..N {
-        let point = &block.patch.points()[i];
-        let (speed, start) = (point.value_of(at, P::SEVERAL, approach), isa.load(&point.start, at));
-        let end = isa.load(&point.separation, at);
-        // The last pass also brakes a point that would arrive within one more substep.
-        let arrived = end.lt(isa.load(&block.release, at).abs()) | isa.load(&point.impulse, at).is_positive();
-        let mean_speed = speed + gain * 0.5;
-        let energy = restitution * restitution * (mean_speed * mean_speed - twice_acceleration * start);
-        goals[i].bias = gain * 0.5 - (energy + twice_acceleration * end).at_least(0.0).sqrt();
-        goals[i].mass = (struck & arrived & speed.lt(slowest)).keep(isa.load(&point.mass, at));
-    }
-    Some(goals)
-}
-
-/// Returns the summed impulse that takes the points to their goals.
-#[inline(always)]
-pub(super) fn rebound<I: Isa, P: Patch, const N: usize>(
-    block: &mut ContactBlock<P>,
-    at: usize,
-    mut goals: [Goal<I>; N],
+    (at, bits): (usize, u32),
+    phase: Phase,
     mut rates: WideVec3<I>,
-) -> WideVec3<I> {
-    let isa = rates.x.isa();
-    let mut sum = sweep(block, at, &mut goals, None, &mut rates);
+    sliding: Sliding<I>,
+) -> [WideVec3<I>; 2] {
+    let (isa, zero) = (rates.x.isa(), rates.x.constant(0.0));
+    let (mut goals, chosen) = ([Goal::rigid(zero, zero, zero); 4], mask_of(isa, (bits & block.struck) >> at));
+    each_point!(lanes, |i| {
+        let point = &block.patch.points()[i];
+        let speed = isa.load(&point.parting_speed, at);
+        let bounces = chosen & speed.gt(isa.splat(f32::MIN));
+        let bias = if phase == Phase::Part { bounces.keep(-speed) } else { zero };
+        goals[i] = Goal::rigid(bias, bounces.keep(isa.load(&point.mass, at)), isa.load(&point.impact, at));
+    });
+    let mut sum = WideVec3::zero(isa);
     if P::SEVERAL {
         // A lone point is solved at once, whatever the other lanes hold.
         let several = isa.load(&block.patch.spread().center[0], at).is_positive();
-        for _ in 1..SWEEPS {
-            sum = WideVec3::select(several, sum + sweep(block, at, &mut goals, None, &mut rates), sum);
+        for _ in 0..SWEEPS {
+            sum += match P::count(lanes) {
+                2 => sweep::<I, P, 2>(block, at, goals.first_chunk_mut().expect("there are four"), None, &mut rates),
+                _ => sweep(block, at, &mut goals, None, &mut rates),
+            };
+            goals[0].mass = several.keep(goals[0].mass);
         }
+    } else {
+        sum = sweep::<I, P, 1>(block, at, goals.first_chunk_mut().expect("there are four"), None, &mut rates);
     }
     (isa.load(&block.total, at) + sum.x).store(&mut block.total, at);
-
-    // The bodies are parting, so the impact's impulses are no guess for the next step.
-    let stays = !sum.x.is_positive();
-    for i in 0..N {
-        stays.keep(isa.load(&block.patch.points()[i].impulse, at)).store(&mut block.patch.points_mut()[i].impulse, at);
+    let mut impacts = [zero; 4];
+    each_point!(lanes, |i| {
+        goals[i].impulse.store(&mut block.patch.points_mut()[i].impact, at);
+        impacts[i] = chosen.keep(goals[i].impulse);
+    });
+    match phase {
+        Phase::Stop => friction::solve(block, lanes, at, sliding, sum, Some(impacts)),
+        Phase::Part => block.normal_wrench(isa, at, sum),
     }
-    for t in 0..2 {
-        stays.keep(isa.load(&block.slide_impulse[t], at)).store(&mut block.slide_impulse[t], at);
-    }
-    if P::SEVERAL {
-        let twist = &mut block.patch.spread_mut().twist_impulse;
-        stays.keep(isa.load(twist, at)).store(twist, at);
-    }
-    sum
 }

@@ -8,8 +8,11 @@ use drystone_geom::simd::{BLOCK, Isa, Lanes, Row, Wide, WideVec3};
 
 use super::block::{ContactBlock, ContactLanes, Patch, Several};
 use super::friction::{self, Sliding};
-use super::prepare::{Response, free_response, immovable, load_impulses, note_approach, place_points, set_masses};
-use super::{BOUNCY, EXTRAS, StartLanes, bounce, normal};
+use super::normal::{self, Rule};
+use super::prepare::{
+    Response, follow_curvature, free_response, immovable, load_impulses, note_approach, place_points, set_masses,
+};
+use super::{BOUNCY, EXTRAS, Phase, StartLanes, bounce};
 use crate::batch::{Ends, Rows, Stepping, lane_of, mask_of};
 
 /// A response is the small difference of two large ones, and gains this part of the larger so as to stay above the
@@ -27,15 +30,17 @@ pub(crate) enum Pass {
     Relax,
     /// The end of `Relax`, which needs the speeds that its start leaves.
     Roll,
-    Bounce,
+    Bounce(Phase),
 }
 
 impl Pass {
     /// What this pass does to a block.
     #[inline(always)]
     pub fn visits(self, lanes: &ContactLanes) -> impl Iterator<Item = Self> {
-        let (skips, rolls) =
-            (self == Self::Bounce && lanes.flags & BOUNCY == 0, self == Self::Relax && lanes.flags & EXTRAS != 0);
+        let (skips, rolls) = (
+            matches!(self, Self::Bounce(_)) && lanes.flags & BOUNCY == 0,
+            self == Self::Relax && lanes.flags & EXTRAS != 0,
+        );
         [self, Self::Roll].into_iter().take(usize::from(!skips) + usize::from(rolls))
     }
 }
@@ -49,8 +54,10 @@ pub(crate) enum Chore<'a> {
     WarmStart(&'a Ends, u32),
     /// Measures the gaps at the new poses.
     Measure,
-    /// Adds a substep's normal impulses to the step's.
+    /// Adds a substep's normal impulses to the step's, and lets the resting ones follow them.
     Tally,
+    /// Finds the points that bounce.
+    Aim,
 }
 
 #[inline(always)]
@@ -60,13 +67,19 @@ pub(crate) fn tend<I: Isa>(
     (lanes, chore): (&ContactLanes, Chore),
     (block, start): (&mut ContactBlock<Several>, &mut StartLanes),
 ) {
+    if let Chore::Aim = chore {
+        return bounce::aim(isa, step, std::slice::from_ref(lanes), std::slice::from_mut(block));
+    }
     for at in (0..usize::from(lanes.count)).step_by(I::LANES) {
         let (rows, ends, bits, sign) = match chore {
             Chore::Prepare(ends) => {
                 block.uneven = true;
-                place_points(isa, step, block, lanes, at).0.store(&mut start.count, at);
+                let (count, turns) = place_points(isa, step, block, lanes, at);
+                let motions = lanes.motions(isa, step.velocities, at, step.locks);
+                count.store(&mut start.count, at);
+                follow_curvature(step, block, lanes, at, turns, &motions);
                 start.note(isa, step, block, lanes, at);
-                note_approach(isa, block, lanes, at, &lanes.motions(isa, step.velocities, at, step.locks));
+                note_approach(isa, block, at, &motions);
                 start.follow(isa, step, block, lanes, at);
                 // The warm start needs the inertias, and which points there are. The masses follow with the factor.
                 free_response(step, block, lanes, at, [WideVec3::zero(isa); 2]);
@@ -84,8 +97,9 @@ pub(crate) fn tend<I: Isa>(
                 start.follow(isa, step, block, lanes, at);
                 continue;
             }
-            Chore::Tally => {
+            Chore::Tally | Chore::Aim => {
                 block.tally(isa, lanes, at);
+                normal::settle(isa, block, lanes, at, &step.timing);
                 continue;
             }
         };
@@ -141,7 +155,7 @@ pub(crate) fn weigh<I: Isa>(
         // A load counts in the weight that the contact really moves.
         (isa.load(&block.load, at) * (k[0][0] * free.recip_or_zero()).at_most(1.0)).store(&mut block.load, at);
         let count = free.gt(immovable).keep(isa.load(&start.count, at));
-        set_masses(step, block, lanes, at, count, &k, isa.splat(0.0));
+        set_masses(block, lanes, at, count, &k, isa.splat(0.0));
     }
 }
 
@@ -170,12 +184,13 @@ fn raise_pivots<I: Isa, const N: usize>(k: &mut Response<I>, rows: [usize; N], f
 
 /// Solves the lanes of a register whose bits are set. `numbers` comes in as what the joints will take from each lane's
 /// speeds, and goes out as the impulses that were added. Returns the lanes in which those were a blow.
+/// `other_ends` are the bodies that belong to no mechanism.
 #[inline(always)]
 pub(crate) fn solve<I: Isa>(
     isa: I,
     step: &Stepping,
     block: &mut ContactBlock<Several>,
-    lanes: &ContactLanes,
+    (lanes, other_ends): (&ContactLanes, &Ends),
     (at, bits): (usize, u32),
     pass: Pass,
     numbers: &mut [Row; BLOCK],
@@ -192,39 +207,30 @@ pub(crate) fn solve<I: Isa>(
     for (old, impulses) in before.iter_mut().zip(block.impulses_mut()) {
         *old = isa.load(impulses, at);
     }
+    let rule = Rule { springs: pass == Pass::Push, pushes_out: true, bouncy: lanes.flags & BOUNCY != 0 };
     let wrench = match pass {
-        Pass::Push => {
-            let pressed =
-                normal::solve(block, at, Several::MOST, &step.timing, Some(lanes.softness(&step.timing)), rates);
-            block.normal_wrench(isa, at, pressed)
-        }
-        Pass::Relax => {
-            let pressed = normal::solve(block, at, Several::MOST, &step.timing, None, rates);
-            friction::solve(block, lanes, at, sliding, pressed)
+        Pass::Push | Pass::Relax => {
+            let pressed = normal::solve(block, at, Several::MOST, &step.timing, rule, rates);
+            match pass {
+                Pass::Push => block.normal_wrench(isa, at, pressed),
+                _ => friction::solve(block, lanes, at, sliding, pressed, None),
+            }
         }
         Pass::Roll => {
             [zero, friction::resist_rolling(block, lanes, at, t1 * rates.y + t2 * rates.z + normal * sliding.twist)]
         }
-        Pass::Bounce => match bounce::goals::<I, Several, 4>(isa, step, block, lanes, at) {
-            Some(goals) => {
-                let pressed = bounce::rebound(block, at, goals, rates);
-                block.normal_wrench(isa, at, pressed)
-            }
-            None => [zero; 2],
-        },
+        Pass::Bounce(phase) => bounce::solve(block, lanes, (at, bits), phase, rates, sliding),
     };
     let chosen = mask_of(isa, bits >> at);
     for (old, impulses) in before.iter().zip(block.impulses_mut()) {
         chosen.select(isa.load(impulses, at), *old).store(impulses, at);
     }
 
-    block.apply_in_order(
-        step.velocities,
-        (&lanes.ends, lanes.support),
-        (at, bits),
-        [motions[0].mobility(), motions[1].mobility()],
-        wrench,
-    );
+    let mobilities = [motions[0].mobility(), motions[1].mobility()];
+    let targets = [(step.velocities, &lanes.ends), (step.baselines, other_ends)];
+    for (rows, ends) in targets.into_iter().take(1 + usize::from(matches!(pass, Pass::Bounce(_)))) {
+        block.apply_in_order(rows, (ends, lanes.support), (at, bits), mobilities, wrench);
+    }
     let [impulse, torque] = wrench;
     let columns = [
         impulse.dot(normal),

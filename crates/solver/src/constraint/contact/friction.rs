@@ -14,6 +14,7 @@ pub(super) struct Sliding<I: Isa> {
 }
 
 /// Solves friction after the points have added the impulse `pressed`. Returns the whole pass's impulse and torque.
+/// Friction in an `impact` is bounded by those points' impulses, and neither starts from nor changes the lasting ones.
 #[inline(always)]
 pub(super) fn solve<I: Isa, P: Patch>(
     block: &mut ContactBlock<P>,
@@ -21,6 +22,7 @@ pub(super) fn solve<I: Isa, P: Patch>(
     at: usize,
     sliding: Sliding<I>,
     pressed: WideVec3<I>,
+    impact: Option<[Wide<I>; 4]>,
 ) -> [WideVec3<I>; 2] {
     let isa = pressed.x.isa();
     let friction = isa.load(&block.friction, at);
@@ -32,19 +34,28 @@ pub(super) fn solve<I: Isa, P: Patch>(
             along[k] -= isa.load(&block.surface_velocity[k], at);
         }
     }
-    let pressure = pressure(isa, block, lanes, at);
+    let (zero, lasts) = (isa.splat(0.0), impact.is_none());
+    let (mut pressure, mut limit) = (zero, zero);
+    each_point!(lanes, |i| {
+        let point = &block.patch.points()[i];
+        let impulse = match impact {
+            Some(impact) => impact[i],
+            None => isa.load(&point.impulse, at),
+        };
+        pressure = if i == 0 { impulse } else { pressure + impulse };
+        if P::SEVERAL {
+            limit += impulse * isa.load(&point.distance, at);
+        }
+    });
 
     if P::SEVERAL {
-        let mut limit = isa.splat(0.0);
-        each_point!(lanes, |i| {
-            let point = &block.patch.points()[i];
-            limit += isa.load(&point.impulse, at) * isa.load(&point.distance, at);
-        });
         let limit = limit * friction;
         let speed = sliding.twist + WideVec3::load(isa, &block.patch.spread().twist_by_normal, at).dot(pressed);
-        let old = isa.load(&block.patch.spread().twist_impulse, at);
+        let old = if lasts { isa.load(&block.patch.spread().twist_impulse, at) } else { zero };
         let new = (old - isa.load(&block.patch.spread().twist_mass, at) * speed).max(-limit).min(limit);
-        new.store(&mut block.patch.spread_mut().twist_impulse, at);
+        if lasts {
+            new.store(&mut block.patch.spread_mut().twist_impulse, at);
+        }
         let turned = WideVec3::new(pressed.y, pressed.z, new - old);
         for k in 0..2 {
             along[k] += WideVec3::load(isa, &block.patch.spread().slide_by_turn[k], at).dot(turned);
@@ -53,7 +64,8 @@ pub(super) fn solve<I: Isa, P: Patch>(
     }
 
     let limit = pressure * friction;
-    let old = [isa.load(&block.slide_impulse[0], at), isa.load(&block.slide_impulse[1], at)];
+    let old =
+        if lasts { [isa.load(&block.slide_impulse[0], at), isa.load(&block.slide_impulse[1], at)] } else { [zero; 2] };
     let mass = &block.slide_mass;
     let (m11, m12, m22) = (isa.load(&mass[0], at), isa.load(&mass[1], at), isa.load(&mass[2], at));
     let stuck = [old[0] - (m11 * along[0] + m12 * along[1]), old[1] - (m12 * along[0] + m22 * along[1])];
@@ -66,7 +78,9 @@ pub(super) fn solve<I: Isa, P: Patch>(
     let tangents = block.tangents(isa, at);
     for k in 0..2 {
         let new = holds.select(stuck[k], slipping[k] * scale);
-        new.store(&mut block.slide_impulse[k], at);
+        if lasts {
+            new.store(&mut block.slide_impulse[k], at);
+        }
         impulse += tangents[k] * (new - old[k]);
     }
     [impulse, torque]

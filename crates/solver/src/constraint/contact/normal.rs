@@ -1,13 +1,30 @@
 //! The rows that keep a contact's points apart.
+//!
+//! A closed point is a damped spring whose rest position floats. With `m` its effective mass, `v` its normal speed and
+//! `λ̄` a running mean of its own impulse `λ`, the biased pass sets
+//!
+//! ```text
+//! λ ← max(0, σ (λ − m v) + (1 − σ) λ̄)
+//! ```
+//!
+//! So a steady force lives in `λ̄`, the *resting impulse*, and not in an overlap. It stays as it is when the stiffness
+//! changes, and overlap can be taken out by moving the bodies, which gives them no speed. An open point is a
+//! speculative contact: it is rigid, and allows the approach that closes its gap in one substep.
 
 use drystone_geom::simd::{Isa, Mask, Wide, WideSym3, WideVec3};
 
-use super::block::{ContactBlock, Patch};
-use crate::batch::{Softness, Timing};
+use super::block::{ContactBlock, ContactLanes, Patch, PointLanes, each_point};
+use super::overlap::{self, MAX_PUSH_SPEED};
+use crate::batch::Timing;
 
-/// Overlap is pushed out no faster than this, in m/s, so that bodies spawned inside each other part gently.
-const MAX_PUSH_SPEED: f32 = 3.0;
+/// A contact yields, as a plastic solid does, under an impulse that is more than twice its resting one plus its mass
+/// times this speed in m/s. What it stored of such a blow would come back as a bounce.
+const YIELD_SPEED: f32 = 0.3;
+/// The part of the impulse beyond that which each substep takes back.
+const YIELDING: f32 = 0.35;
 
+/// The rate, in 1/s, at which a contact on a mechanism pushes overlap out.
+const PUSH_RATE: f32 = 20.0;
 /// An overlap deeper than this, in metres, is pushed so hard that one sweep cannot take all the speed back.
 const DEEP: f32 = 0.025;
 const DEEP_SWEEPS: usize = 3;
@@ -17,32 +34,42 @@ const DEEP_SWEEPS: usize = 3;
 pub(super) struct Goal<I: Isa> {
     /// Added to the normal speed, which is then driven to zero.
     pub bias: Wide<I>,
-    /// Where the row is a spring.
+    /// Where the row is a spring, and what that adds to the impulse before it is scaled by `σ`.
     pub soft: Mask<I>,
+    pub preload: Wide<I>,
     /// 0 leaves the point out.
     pub mass: Wide<I>,
     pub impulse: Wide<I>,
 }
 
-/// One Gauss-Seidel sweep over `N` points. Updates `rates`, and returns the summed `(1, u, v)` impulse that it added.
+impl<I: Isa> Goal<I> {
+    #[inline(always)]
+    pub fn rigid(bias: Wide<I>, mass: Wide<I>, impulse: Wide<I>) -> Self {
+        let zero = bias.constant(0.0);
+        Self { bias, soft: zero.is_positive(), preload: zero, mass, impulse }
+    }
+}
+
+/// One Gauss-Seidel sweep over `N` points, which may be springs if there is a `scale`. Updates `rates`, and returns
+/// the summed `(1, u, v)` impulse that it added.
 #[inline(always)]
 pub(super) fn sweep<I: Isa, P: Patch, const N: usize>(
     block: &ContactBlock<P>,
     at: usize,
     goals: &mut [Goal<I>; N],
-    softness: Option<Softness>,
+    scale: Option<f32>,
     rates: &mut WideVec3<I>,
 ) -> WideVec3<I> {
     let isa = rates.x.isa();
     let mut sum = WideVec3::zero(isa);
     if P::SEVERAL {
-        sum = center_row(block, at, goals, softness.is_some(), rates);
+        sum = center_row(block, at, goals, scale, rates);
     }
     for i in 0..N {
         let (point, goal) = (&block.patch.points()[i], &mut goals[i]);
         let mut impulse = goal.impulse - goal.mass * (point.value_of(at, P::SEVERAL, *rates) + goal.bias);
-        if let Some(softness) = softness {
-            impulse = goal.soft.select(impulse * softness.scale, impulse);
+        if let Some(scale) = scale {
+            impulse = goal.soft.select((impulse + goal.preload) * scale, impulse);
         }
         let impulse = impulse.at_least(0.0);
         let added = impulse - std::mem::replace(&mut goal.impulse, impulse);
@@ -63,7 +90,7 @@ fn center_row<I: Isa, P: Patch, const N: usize>(
     block: &ContactBlock<P>,
     at: usize,
     goals: &mut [Goal<I>; N],
-    soft: bool,
+    scale: Option<f32>,
     rates: &mut WideVec3<I>,
 ) -> WideVec3<I> {
     let isa = rates.x.isa();
@@ -76,10 +103,11 @@ fn center_row<I: Isa, P: Patch, const N: usize>(
         error += active.keep(goal.bias);
         least = active.select(least.min(goal.impulse), least);
         taking_part += active.keep(isa.splat(1.0));
-        if soft {
-            let give = goal.soft.keep(isa.load(&block.patch.points()[i].give, at));
-            error += give * goal.impulse;
-            mobility += give;
+        if let Some(scale) = scale {
+            let own = goal.soft.keep(isa.load(&block.patch.points()[i].response, at));
+            let compliance = (1.0 - scale) / scale;
+            error += own * (goal.impulse * compliance - goal.preload);
+            mobility += own * compliance;
         }
     }
     let whole = taking_part.equals(center.x) & center.x.is_positive();
@@ -91,21 +119,60 @@ fn center_row<I: Isa, P: Patch, const N: usize>(
     center * added
 }
 
-/// Solves a block's points against their separations. With a softness, overlap is pushed out; without, it is only
-/// kept from growing. Returns the summed impulse that was added.
+impl PointLanes {
+    /// The most by which the impulse can pass the resting one before the point yields.
+    #[inline(always)]
+    fn elastic_limit<I: Isa>(&self, isa: I, at: usize) -> Wide<I> {
+        isa.load(&self.resting, at) + isa.load(&self.mass, at) * YIELD_SPEED
+    }
+}
+
+/// Lets the resting impulses follow the impulses for a substep. An open point has none.
+#[inline(always)]
+pub(super) fn settle<I: Isa, P: Patch>(
+    isa: I,
+    block: &mut ContactBlock<P>,
+    lanes: &ContactLanes,
+    at: usize,
+    timing: &Timing,
+) {
+    let skin = isa.load(&block.skin, at);
+    each_point!(lanes, |i| {
+        let point = &mut block.patch.points_mut()[i];
+        let resting = isa.load(&point.resting, at);
+        let elastic = (isa.load(&point.impulse, at) - resting).min(point.elastic_limit(isa, at));
+        isa.load(&point.separation, at)
+            .le(skin)
+            .keep(resting + elastic * timing.settling)
+            .store(&mut point.resting, at);
+    });
+}
+
+/// How the points are solved.
+#[derive(Clone, Copy)]
+pub(super) struct Rule {
+    /// Whether closed points are springs, as in the biased pass, and not rigid, as in the relaxing one.
+    pub springs: bool,
+    /// Whether the springs push overlap out. They do on mechanisms, whose bodies cannot be moved one by one.
+    pub pushes_out: bool,
+    /// Whether any lane has restitution.
+    pub bouncy: bool,
+}
+
+/// Solves a block's points against their separations. Returns the summed impulse that was added.
 #[inline(always)]
 pub(super) fn solve<I: Isa, P: Patch>(
     block: &mut ContactBlock<P>,
     at: usize,
     points: usize,
     timing: &Timing,
-    softness: Option<Softness>,
+    rule: Rule,
     rates: WideVec3<I>,
 ) -> WideVec3<I> {
     match points {
-        _ if !P::SEVERAL => solve_points::<I, P, 1>(block, at, timing, softness, rates),
-        2 => solve_points::<I, P, 2>(block, at, timing, softness, rates),
-        _ => solve_points::<I, P, 4>(block, at, timing, softness, rates),
+        _ if !P::SEVERAL => solve_points::<I, P, 1>(block, at, timing, rule, rates),
+        2 => solve_points::<I, P, 2>(block, at, timing, rule, rates),
+        _ => solve_points::<I, P, 4>(block, at, timing, rule, rates),
     }
 }
 
@@ -114,42 +181,44 @@ fn solve_points<I: Isa, P: Patch, const N: usize>(
     block: &mut ContactBlock<P>,
     at: usize,
     timing: &Timing,
-    softness: Option<Softness>,
+    rule: Rule,
     mut rates: WideVec3<I>,
 ) -> WideVec3<I> {
-    let (isa, zero) = (rates.x.isa(), rates.x.constant(0.0));
-    let mut goals = [Goal { bias: zero, soft: zero.is_positive(), mass: zero, impulse: zero }; N];
-    let mut deep = zero.is_positive();
+    let (isa, zero, scale) = (rates.x.isa(), rates.x.constant(0.0), timing.contact_scale);
+    let (mut goals, skin) = ([Goal::rigid(zero, zero, zero); N], isa.load(&block.skin, at));
+    let (mut deep, mut allowed_rate) = (zero.is_positive(), isa.splat(timing.inverse_substep));
+    if rule.bouncy && !rule.springs {
+        // Braking for the next substep would take the speed that it is to bounce with.
+        allowed_rate = isa.load(&block.restitution, at).is_positive().select(isa.splat(1e12), allowed_rate);
+    }
     for i in 0..N {
-        let point = &block.patch.points()[i];
+        let (point, goal) = (&block.patch.points()[i], &mut goals[i]);
         let separation = isa.load(&point.separation, at);
-        let soft = separation.le(zero);
-        deep = deep | (separation.lt(isa.splat(-DEEP)) & isa.load(&point.mass, at).is_positive());
-        let (mass, impulse) = (isa.load(&point.mass, at), isa.load(&point.impulse, at));
-        let mut push = match softness {
-            Some(softness) => (separation * softness.rate).at_least(-MAX_PUSH_SPEED / softness.scale),
-            None => zero,
-        };
-        if softness.is_some() && timing.shock_damping > 0.0 {
-            push += (impulse - isa.load(&point.steady, at)).at_least(0.0) * mass.recip_or_zero() * timing.shock_damping;
+        let closed = separation.le(skin);
+        (goal.mass, goal.impulse) = (isa.load(&point.mass, at), isa.load(&point.impulse, at));
+        goal.bias = (!closed).keep(separation * allowed_rate);
+        if rule.springs {
+            let resting = isa.load(&point.resting, at);
+            let beyond = (goal.impulse - resting - point.elastic_limit(isa, at)).at_least(0.0);
+            (goal.soft, goal.preload) = (closed, resting * ((1.0 - scale) / scale) - beyond * (YIELDING * timing.pace));
         }
-        let bias = match softness {
-            Some(_) => soft.select(push, separation * timing.inverse_substep),
-            None => separation.at_least(0.0) * timing.inverse_substep,
-        };
-        goals[i] = Goal { bias, soft, mass, impulse };
+        if rule.pushes_out && rule.springs {
+            let push = ((separation + overlap::slop(skin)).at_most(0.0) * PUSH_RATE).at_least(-MAX_PUSH_SPEED);
+            goal.bias = closed.select(push, goal.bias);
+        }
+        deep = deep | (separation.lt(isa.splat(-DEEP)) & goal.mass.is_positive());
     }
-    let mut sum = sweep(block, at, &mut goals, softness, &mut rates);
-    if P::SEVERAL {
-        // More sweeps would only round a lone point, which must give the same bits in either kind of block.
+    let mut sum = sweep(block, at, &mut goals, rule.springs.then_some(scale), &mut rates);
+    if P::SEVERAL && rule.pushes_out && !rule.springs {
+        // More sweeps would only round a lone point.
         deep = deep & isa.load(&block.patch.spread().center[0], at).is_positive();
-    }
-    if P::SEVERAL && softness.is_none() && deep.any() {
-        for i in 0..N {
-            goals[i].mass = deep.keep(goals[i].mass);
-        }
-        for _ in 0..DEEP_SWEEPS {
-            sum += sweep(block, at, &mut goals, None, &mut rates);
+        if deep.any() {
+            for i in 0..N {
+                goals[i].mass = deep.keep(goals[i].mass);
+            }
+            for _ in 0..DEEP_SWEEPS {
+                sum += sweep(block, at, &mut goals, None, &mut rates);
+            }
         }
     }
     for i in 0..N {

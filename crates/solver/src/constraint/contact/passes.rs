@@ -9,7 +9,8 @@ use drystone_geom::simd::{BLOCK, Isa, WideVec3};
 
 use super::block::{ContactBlock, ContactLanes, Fetch, Patch};
 use super::friction::{self, Sliding};
-use super::{EXTRAS, normal};
+use super::normal::{self, Rule};
+use super::{BOUNCY, EXTRAS};
 use crate::batch::Stepping;
 
 /// The registers that go through the loops together.
@@ -40,7 +41,7 @@ fn groups<I: Isa>(plan: &[ContactLanes]) -> impl Iterator<Item = Range<usize>> {
     (0..registers.div_ceil(GROUP)).map(move |group| group * GROUP..registers.min((group + 1) * GROUP))
 }
 
-/// The biased pass: pushes overlap out, with no friction, which would feed the lean of a tall stack.
+/// The biased pass: closed points are springs. It has no friction, which would feed the lean of a tall stack.
 #[inline(always)]
 pub(crate) fn push<I: Isa, P: Patch>(isa: I, step: &Stepping, plan: &[ContactLanes], blocks: &mut [ContactBlock<P>]) {
     let plan = &plan[..blocks.len()];
@@ -51,8 +52,9 @@ pub(crate) fn push<I: Isa, P: Patch>(isa: I, step: &Stepping, plan: &[ContactLan
             (rates[k], mobilities[k]) = (block.normal_rates(isa, at, &now), [now[0].mobility(), now[1].mobility()]);
         });
         each_register!(step, blocks, plan, group, false, [Gaps, Inertias], |k, block, lanes, at| {
-            rates[k] =
-                normal::solve(block, at, P::count(lanes), &step.timing, Some(lanes.softness(&step.timing)), rates[k]);
+            normal::settle(isa, block, lanes, at, &step.timing);
+            let rule = Rule { springs: true, pushes_out: false, bouncy: false };
+            rates[k] = normal::solve(block, at, P::count(lanes), &step.timing, rule, rates[k]);
         });
         each_register!(step, blocks, plan, group, false, [Rows], |k, block, lanes, at| {
             block.apply(step.velocities, lanes, at, &mobilities[k], block.normal_wrench(isa, at, rates[k]));
@@ -60,7 +62,23 @@ pub(crate) fn push<I: Isa, P: Patch>(isa: I, step: &Stepping, plan: &[ContactLan
     }
 }
 
-/// The relaxing pass: measures the gaps at the new poses, takes back the speed that pushing gave, and adds friction.
+/// Measures the gaps and tallies the impulses after a direct solve, which takes the place of both passes.
+#[inline(always)]
+pub(crate) fn measure<I: Isa, P: Patch>(
+    isa: I,
+    step: &Stepping,
+    plan: &[ContactLanes],
+    blocks: &mut [ContactBlock<P>],
+) {
+    for (block, lanes) in blocks.iter_mut().zip(plan) {
+        for at in (0..usize::from(lanes.count)).step_by(I::LANES) {
+            block.measure_gaps(isa, step, lanes, at);
+            block.tally(isa, lanes, at);
+        }
+    }
+}
+
+/// The relaxing pass: measures the gaps at the new poses, solves the points as rigid ones, and adds friction.
 #[inline(always)]
 pub(crate) fn relax<I: Isa, P: Patch>(isa: I, step: &Stepping, plan: &[ContactLanes], blocks: &mut [ContactBlock<P>]) {
     let (plan, zero) = (&plan[..blocks.len()], WideVec3::zero(isa));
@@ -71,21 +89,16 @@ pub(crate) fn relax<I: Isa, P: Patch>(isa: I, step: &Stepping, plan: &[ContactLa
             block.measure_gaps(isa, step, lanes, at);
 
             let now = lanes.motions(isa, step.velocities, at, step.locks);
-            let (slip, spin) = (block.slip(isa, at, &now), now[1].angular - now[0].angular);
-            let (normal, [t1, t2]) = (WideVec3::load(isa, &block.normal, at), block.tangents(isa, at));
             mobilities[k] = [now[0].mobility(), now[1].mobility()];
-            rates[k].x = slip.dot(normal);
-            sliding[k].along = [slip.dot(t1), slip.dot(t2)];
-            if P::SEVERAL {
-                (rates[k].y, rates[k].z, sliding[k].twist) = (spin.dot(t1), spin.dot(t2), spin.dot(normal));
-            }
+            (rates[k], sliding[k]) = block.rates(isa, at, &now);
         });
         each_register!(step, blocks, plan, group, true, [Rows], |k, block, lanes, at| {
-            rates[k] = normal::solve(block, at, P::count(lanes), &step.timing, None, rates[k]);
+            let rule = Rule { springs: false, pushes_out: false, bouncy: lanes.flags & BOUNCY != 0 };
+            rates[k] = normal::solve(block, at, P::count(lanes), &step.timing, rule, rates[k]);
         });
         each_register!(step, blocks, plan, group, true, [Friction], |k, block, lanes, at| {
             block.tally(isa, lanes, at);
-            wrenches[k] = friction::solve(block, lanes, at, sliding[k], rates[k]);
+            wrenches[k] = friction::solve(block, lanes, at, sliding[k], rates[k], None);
         });
         each_register!(step, blocks, plan, group, true, [Inertias], |k, block, lanes, at| {
             block.apply(step.velocities, lanes, at, &mobilities[k], wrenches[k]);

@@ -3,15 +3,15 @@
 use drystone_geom::simd::{BLOCK, Isa, Row, Wide, WideQuat, WideSym3, WideVec3, prefetch};
 
 use super::block::{ContactBlock, ContactLanes, Fetch, Patch, each_point};
-use super::{BOUNCY, Contact, EXTRAS};
+use super::{BOUNCY, Contact, EXTRAS, overlap};
 use crate::batch::{Motion, Stepping, inverse_2x2, perpendiculars, wrapped_shift};
 
 /// How the six rows answer to each other's impulses: 0 normal, 1 and 2 tilt, 3 twist, 4 and 5 slide.
 /// Only `[i][j]` with `i <= j` is filled.
 pub(super) type Response<I> = [[Wide<I>; 6]; 6];
 
-/// An impulse of more than this many times the last step's is a shock.
-const SHOCK: f32 = 2.0;
+/// A centre of curvature is followed ahead by no more than this turn, in radians.
+const MOST_LEAD: f32 = 0.1;
 
 #[inline(always)]
 pub(crate) fn prepare<I: Isa, P: Patch>(
@@ -28,19 +28,20 @@ pub(crate) fn prepare<I: Isa, P: Patch>(
             if fetching {
                 block.prefetch_later(lanes, 1, Fetch::Frame, true);
             }
-            let (count, turn) = place_points(isa, step, block, lanes, at);
+            let (count, turns) = place_points(isa, step, block, lanes, at);
             if !lanes.grounded {
-                follow_turntable(step, block, lanes, at, turn);
+                follow_turntable(step, block, lanes, at, turns[0]);
             }
             for &id in next.map_or(&[][..], |next| &next.ids[I::start(at)..][..I::LANES]) {
                 prefetch(&step.store.contacts[id as usize]);
-                prefetch(&step.store.contact_forces.all[id as usize]);
+                prefetch(&step.store.contact_forces.all[2 * id as usize]);
             }
             let motions = lanes.motions(isa, step.velocities, at, step.locks);
             let mobilities = [motions[0].mobility(), motions[1].mobility()];
-            note_approach(isa, block, lanes, at, &motions);
+            follow_curvature(step, block, lanes, at, turns, &motions);
+            note_approach(isa, block, at, &motions);
             let response = free_response(step, block, lanes, at, mobilities);
-            set_masses(step, block, lanes, at, count, &response, immovable(&response));
+            set_masses(block, lanes, at, count, &response, immovable(&response));
             if fetching {
                 block.prefetch_later(lanes, 1, Fetch::Gaps, true);
                 block.prefetch_later(lanes, 1, Fetch::Rows, true);
@@ -81,7 +82,7 @@ fn record_row<I: Isa>(isa: I, records: &[&Contact; BLOCK], row: usize) -> [Wide<
 }
 
 /// Loads the geometry and brings the separations up to the present poses. Returns each lane's number of points,
-/// and how its first body has turned since the contact was made.
+/// and how its bodies have turned since the contact was made.
 #[inline(always)]
 pub(super) fn place_points<I: Isa, P: Patch>(
     isa: I,
@@ -89,7 +90,7 @@ pub(super) fn place_points<I: Isa, P: Patch>(
     block: &mut ContactBlock<P>,
     lanes: &ContactLanes,
     at: usize,
-) -> (Wide<I>, WideQuat<I>) {
+) -> (Wide<I>, [WideQuat<I>; 2]) {
     let mut records = [&step.store.contacts[0]; BLOCK];
     for lane in 0..I::LANES {
         records[lane] = &step.store.contacts[lanes.ids[I::start(at) + lane] as usize];
@@ -136,7 +137,35 @@ pub(super) fn place_points<I: Isa, P: Patch>(
         separation.store(&mut point.separation, at);
     });
     rest[5].is_positive().select(rest[6], -rest[6]).store(&mut block.release, at);
-    (rest[4], turns[0])
+    (rest[4], turns)
+}
+
+/// A round surface does not touch at a point of its body, but under its centre of curvature. So its lever arm goes
+/// round with that centre. An arm that lagged would feed a rocking.
+///
+/// While it touches, the arm is that of the mean of the poses at which the substeps begin. A force that is taken there
+/// for the whole step neither gives an oscillation energy nor takes any.
+#[inline(always)]
+pub(super) fn follow_curvature<I: Isa, P: Patch>(
+    step: &Stepping,
+    block: &mut ContactBlock<P>,
+    lanes: &ContactLanes,
+    at: usize,
+    turns: [WideQuat<I>; 2],
+    motions: &[Motion<I>; 2],
+) {
+    let (isa, lead) = (turns[0].w.isa(), 0.5 * (step.settings.time_step - step.timing.substep));
+    for side in usize::from(lanes.grounded)..2 {
+        let (pivot, radius) = (block.pivot(isa, side, at), isa.load(&block.radii[side], at));
+        let off_center = radius.is_positive() & pivot.dot(pivot).gt(radius * radius * 1e-6);
+        if off_center.any() {
+            let (anchor, spin) = (WideVec3::load(isa, &block.anchors[side], at), motions[side].angular);
+            let time = isa.load(&block.release, at).is_positive().keep((MOST_LEAD / spin.length()).at_most(lead));
+            let moved = turns[side].displacement(pivot);
+            let ahead = moved + spin.cross(pivot + moved) * time;
+            WideVec3::select(off_center, anchor + ahead, anchor).store(&mut block.anchors[side], at);
+        }
+    }
 }
 
 /// Moves the first anchor to where a load that turns with a platform will be in the middle of the step. Friction would
@@ -193,22 +222,15 @@ fn add_turning<I: Isa>(k: &mut Response<I>, axes: [WideVec3<I>; 3], anchor: Wide
     k[5][5] += r.x * slid[1].z - r.z * slid[1].x;
 }
 
-/// Keeps the normal rates from before the step.
+/// Keeps the normal speed from before the step.
 #[inline(always)]
 pub(super) fn note_approach<I: Isa, P: Patch>(
     isa: I,
     block: &mut ContactBlock<P>,
-    lanes: &ContactLanes,
     at: usize,
     motions: &[Motion<I>; 2],
 ) {
-    let approach = block.normal_rates(isa, at, motions);
-    approach.x.store(&mut block.approach, at);
-    if P::SEVERAL && lanes.flags & BOUNCY != 0 {
-        let [u, v] = &mut block.patch.spread_mut().approach;
-        approach.y.store(u, at);
-        approach.z.store(v, at);
-    }
+    block.normal_rates(isa, at, motions).x.store(&mut block.approach, at);
 }
 
 /// Reads the bodies' inertias, and returns the response of bodies that nothing else holds. `mobilities` are their
@@ -228,9 +250,9 @@ pub(super) fn free_response<I: Isa, P: Patch>(
     let (along_normal, along_t1) = (normal.scaled_by(mobility), t1.scaled_by(mobility));
     (k[0][0], k[0][4], k[0][5]) = (along_normal.dot(normal), along_normal.dot(t1), along_normal.dot(t2));
     (k[4][4], k[4][5], k[5][5]) = (along_t1.dot(t1), along_t1.dot(t2), t2.scaled_by(mobility).dot(t2));
-    let mut load_scale = zero;
+    let (mut lightest, mut thinnest) = (zero, isa.splat(f32::MAX));
     for side in usize::from(lanes.support)..2 {
-        let [xx, yy, zz, xy, xz, yz, scale, _] = step.inertias.gather(isa, &lanes.ends[side], at);
+        let [xx, yy, zz, xy, xz, yz, inverse_mass, thickness] = step.inertias.gather(isa, &lanes.ends[side], at);
         let inverse = WideSym3::new([xx, yy, zz, xy, xz, yz]);
         let lanes = &mut block.inverse_inertias[side];
         if block.uneven {
@@ -239,9 +261,11 @@ pub(super) fn free_response<I: Isa, P: Patch>(
             xx.store(&mut lanes[0], at)
         }
         add_turning(&mut k, [t1, t2, normal], WideVec3::load(isa, &block.anchors[side], at), inverse);
-        load_scale = load_scale.max(scale);
+        (lightest, thinnest) = (lightest.max(inverse_mass), thinnest.min(thickness));
     }
-    load_scale.store(&mut block.load, at);
+    lightest.store(&mut block.load, at);
+    thinnest.store(&mut block.thickness, at);
+    overlap::skins(thinnest).store(&mut block.skin, at);
     k
 }
 
@@ -254,7 +278,6 @@ pub(super) fn immovable<I: Isa>(k: &Response<I>) -> Wide<I> {
 /// Works out the rows' masses and couplings. A point with no more response than `immovable` is left out.
 #[inline(always)]
 pub(super) fn set_masses<I: Isa, P: Patch>(
-    step: &Stepping,
     block: &mut ContactBlock<P>,
     lanes: &ContactLanes,
     at: usize,
@@ -262,7 +285,6 @@ pub(super) fn set_masses<I: Isa, P: Patch>(
     k: &Response<I>,
     immovable: Wide<I>,
 ) {
-    let isa = count.isa();
     let [m11, m12, m22] = inverse_2x2(k[4][4], k[4][5], k[5][5]);
     m11.store(&mut block.slide_mass[0], at);
     m12.store(&mut block.slide_mass[1], at);
@@ -270,21 +292,35 @@ pub(super) fn set_masses<I: Isa, P: Patch>(
     k[4][4].max(k[5][5]).recip_or_zero().store(&mut block.slide_mass[3], at);
     k[0][4].store(&mut block.slide_by_normal[0], at);
     k[0][5].store(&mut block.slide_by_normal[1], at);
+    if P::SEVERAL {
+        WideVec3::new(k[0][3], k[1][3], k[2][3]).store(&mut block.patch.spread_mut().twist_by_normal, at);
+        k[3][3].recip_or_zero().store(&mut block.patch.spread_mut().twist_mass, at);
+        for t in 0..2 {
+            let by_turn = WideVec3::new(k[1][4 + t], k[2][4 + t], k[3][4 + t]);
+            by_turn.store(&mut block.patch.spread_mut().slide_by_turn[t], at);
+        }
+    }
+    let response = WideSym3::new([k[0][0], k[1][1], k[2][2], k[0][1], k[0][2], k[1][2]]);
+    set_point_masses(block, lanes, at, count, response, immovable);
+}
+
+/// The same for the points alone, from the response of the normal speed and the tilt rates.
+#[inline(always)]
+pub(super) fn set_point_masses<I: Isa, P: Patch>(
+    block: &mut ContactBlock<P>,
+    lanes: &ContactLanes,
+    at: usize,
+    count: Wide<I>,
+    response: WideSym3<I>,
+    immovable: Wide<I>,
+) {
+    let isa = count.isa();
     if !P::SEVERAL {
-        (count.is_positive() & k[0][0].gt(immovable))
-            .keep(1.0 / k[0][0])
-            .store(&mut block.patch.points_mut()[0].mass, at);
+        let active = count.is_positive() & response.xx.gt(immovable);
+        active.keep(1.0 / response.xx).store(&mut block.patch.points_mut()[0].mass, at);
         return;
     }
-
-    let response = WideSym3::new([k[0][0], k[1][1], k[2][2], k[0][1], k[0][2], k[1][2]]);
     response.store(&mut block.patch.spread_mut().response, at);
-    WideVec3::new(k[0][3], k[1][3], k[2][3]).store(&mut block.patch.spread_mut().twist_by_normal, at);
-    k[3][3].recip_or_zero().store(&mut block.patch.spread_mut().twist_mass, at);
-    for t in 0..2 {
-        WideVec3::new(k[1][4 + t], k[2][4 + t], k[3][4 + t]).store(&mut block.patch.spread_mut().slide_by_turn[t], at);
-    }
-    let softness = lanes.softness(&step.timing);
     let mut center = WideVec3::zero(isa);
     each_point!(lanes, |i| {
         let point = &mut block.patch.points_mut()[i];
@@ -292,7 +328,7 @@ pub(super) fn set_masses<I: Isa, P: Patch>(
         let mobility = place.dot(response * place);
         let active = count.gt(isa.splat(i as f32)) & mobility.gt(immovable);
         active.keep(1.0 / mobility).store(&mut point.mass, at);
-        active.keep(mobility * ((1.0 - softness.scale) / softness.scale)).store(&mut point.give, at);
+        active.keep(mobility).store(&mut point.response, at);
         center = WideVec3::select(active, center + place, center);
     });
     let several = center.x.gt(isa.splat(1.0)) & center.dot(response * center).gt(immovable);
@@ -301,7 +337,8 @@ pub(super) fn set_masses<I: Isa, P: Patch>(
     (response * center).store(&mut block.patch.spread_mut().center_response, at);
 }
 
-/// Turns the last step's forces into impulses.
+/// Turns the last step's forces into impulses. What they had beyond their resting parts mostly stopped some small
+/// speed, and would be a blow if it were kept up through a longer substep. So that impulse is never scaled up.
 #[inline(always)]
 pub(super) fn load_impulses<I: Isa, P: Patch>(
     isa: I,
@@ -311,24 +348,26 @@ pub(super) fn load_impulses<I: Isa, P: Patch>(
     at: usize,
 ) {
     let substep = step.timing.substep;
-    let forces = step.store.contact_forces.gather(isa, &lanes.ids, at);
+    let [forces, resting] = step.store.contact_forces.gather_pairs(isa, &lanes.ids, at);
+    let (mut impulses, shorter) = (forces, resting[7].at_most(substep));
+    for k in 0..7 {
+        impulses[k] = resting[k] * substep + (forces[k] - resting[k]) * shorter;
+    }
     each_point!(lanes, |i| {
         let point = &mut block.patch.points_mut()[i];
-        let impulse = isa.load(&point.mass, at).is_positive().keep(forces[i] * substep);
-        impulse.store(&mut point.impulse, at);
-        if step.timing.shock_damping > 0.0 {
-            (impulse * SHOCK).store(&mut point.steady, at);
-        }
+        let used = isa.load(&point.mass, at).is_positive();
+        used.keep(impulses[i].at_least(0.0)).store(&mut point.impulse, at);
+        used.keep(resting[i] * substep).store(&mut point.resting, at);
     });
     for t in 0..2 {
-        (forces[4 + t] * substep).store(&mut block.slide_impulse[t], at);
+        impulses[4 + t].store(&mut block.slide_impulse[t], at);
     }
     if P::SEVERAL {
-        (forces[6] * substep).store(&mut block.patch.spread_mut().twist_impulse, at);
+        impulses[6].store(&mut block.patch.spread_mut().twist_impulse, at);
     }
     if lanes.flags & EXTRAS != 0 {
         let [x, y, z, arm, along_t1, along_t2, ..] = step.store.contact_extras.gather_or_zero(isa, &lanes.ids, at);
-        (WideVec3::new(x, y, z) * substep).store(&mut block.rolling_impulse, at);
+        (WideVec3::new(x, y, z) * shorter).store(&mut block.rolling_impulse, at);
         arm.store(&mut block.rolling_arm, at);
         along_t1.store(&mut block.surface_velocity[0], at);
         along_t2.store(&mut block.surface_velocity[1], at);

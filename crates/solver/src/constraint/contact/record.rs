@@ -9,7 +9,7 @@ use crate::body::WRAPPED_UNIT;
 use crate::graph::{self, Family, Link};
 use crate::ids::{IdPool, IdSet};
 use crate::state::put;
-use crate::{State, flat_fields};
+use crate::{SolveSettings, State, flat_fields};
 
 /// The flag of a contact with restitution.
 pub(crate) const BOUNCY: u8 = 1;
@@ -22,20 +22,20 @@ pub(crate) const EXTRAS: u8 = 2;
 pub struct Contact {
     /// From the first body to the second.
     pub normal: Vec3,
-    pub(super) friction: f32,
+    pub(crate) friction: f32,
     /// From the first body's centre of mass to the patch's centre on its surface.
-    pub(super) anchor_a: Vec3,
+    pub(crate) anchor_a: Vec3,
     pub(super) radius_a: f32,
 
-    pub(super) anchor_b: Vec3,
+    pub(crate) anchor_b: Vec3,
     pub(super) radius_b: f32,
     pub(super) offset: [i32; 3],
     pub(super) restitution: f32,
 
     pub(super) rotations: [Quat; 2],
 
-    pub(super) u: [f32; 4],
-    pub(super) v: [f32; 4],
+    pub(crate) u: [f32; 4],
+    pub(crate) v: [f32; 4],
 
     pub(super) separations: [f32; 4],
     pub(super) count: f32,
@@ -52,13 +52,27 @@ pub struct Contact {
 
 /// The forces of the last substep, in newtons. Unlike impulses, they stay right when the substep changes.
 #[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C, align(32))]
+#[repr(C, align(64))]
 pub(crate) struct ContactForces {
     pub(super) normal: [f32; 4],
     pub(super) tangent: [f32; 2],
     pub(super) twist: f32,
     /// The whole normal force, as the mean over the step.
     pub(super) mean: f32,
+
+    /// The running means of the points' forces, and of the tangents' and the twist's over a nominal step.
+    pub(super) resting: [f32; 4],
+    pub(super) resting_friction: [f32; 3],
+    /// The length of that substep, in seconds.
+    pub(super) substep: f32,
+}
+
+impl ContactForces {
+    /// Forces that have been acting for long.
+    pub fn steady(normal: [f32; 4], friction: [f32; 3]) -> Self {
+        let (tangent, twist) = ([friction[0], friction[1]], friction[2]);
+        Self { normal, tangent, twist, mean: 0.0, resting: normal, resting_friction: friction, substep: 0.0 }
+    }
 }
 
 /// What few contacts have.
@@ -74,7 +88,7 @@ pub(crate) struct ContactExtras {
 
 /// Two tangents with `t1 × t2 = normal`. The kernels derive the same ones.
 #[inline]
-pub(super) fn tangents(normal: Vec3) -> [Vec3; 2] {
+pub(crate) fn tangents(normal: Vec3) -> [Vec3; 2] {
     let Vec3 { x, y, z } = normal;
     let sign = if z < 0.0 { -1.0 } else { 1.0 };
     let a = -1.0 / (sign + z);
@@ -85,10 +99,6 @@ pub(super) fn tangents(normal: Vec3) -> [Vec3; 2] {
 impl Contact {
     pub fn is_touching(&self) -> bool {
         self.touching != 0.0
-    }
-
-    pub(crate) fn is_bouncy(&self) -> bool {
-        self.restitution > 0.0
     }
 
     /// The middle of the points that touch, from the second body's centre of mass.
@@ -107,10 +117,12 @@ pub struct Contacts {
     /// The number under which the caller may borrow each.
     pub(super) owners: Vec<u32>,
     pub(crate) awake: IdSet,
+    /// The awake ones on which blows are looked out for.
+    pub(crate) delicate: IdSet,
     ids: IdPool,
 }
 
-flat_fields!(Contacts: records, forces, extras, links, owners, awake, ids);
+flat_fields!(Contacts: records, forces, extras, links, owners, awake, delicate, ids);
 
 impl Default for Contacts {
     fn default() -> Self {
@@ -121,6 +133,7 @@ impl Default for Contacts {
             links: vec![Zeroable::zeroed()],
             owners: vec![0],
             awake: IdSet::default(),
+            delicate: IdSet::default(),
             ids: IdPool::default(),
         }
     }
@@ -187,6 +200,21 @@ impl State {
         })
     }
 
+    /// The second body's velocity less the first's, at the patch's centre.
+    pub(crate) fn slip(&self, id: u32) -> Vec3 {
+        let contact = self.contacts.get(id);
+        let [a, b] = self.contacts.links[id as usize].bodies.map(|slot| self.bodies.velocity(slot));
+        (b.0 + b.1.cross(contact.anchor_b)) - (a.0 + a.1.cross(contact.anchor_a))
+    }
+
+    /// The speed with which the surfaces will meet in the coming step if one is held and the other falls, or 0.
+    pub(crate) fn closing_speed(&self, id: u32, settings: &SolveSettings) -> f32 {
+        let normal = self.contacts.get(id).normal;
+        let speed = settings.gravity.dot(normal).abs() * settings.time_step - self.slip(id).dot(normal);
+        let meets = speed > 0.0 && self.contact_points(id).any(|(_, gap)| gap < speed * settings.time_step);
+        if meets { speed } else { 0.0 }
+    }
+
     /// Adds an awake contact and returns its id. The second body is dynamic.
     #[inline]
     pub fn add_contact(&mut self, bodies: [u32; 2], owner: u32, new: &NewContact) -> u32 {
@@ -200,7 +228,6 @@ impl State {
         put(&mut self.contacts.forces, id, new.forces);
         self.contacts.write_extras(id, new.extras, link.flags);
         self.set_contact_awake(id, true);
-        self.foresee_contact(bodies);
         id
     }
 
@@ -222,6 +249,7 @@ impl State {
     #[inline]
     pub fn set_contact_awake(&mut self, id: u32, awake: bool) {
         if self.contacts.awake.set(id, awake) {
+            self.contacts.delicate.set(id, awake && self.is_delicate(self.contacts.links[id as usize].bodies));
             self.graph_changed();
         }
     }

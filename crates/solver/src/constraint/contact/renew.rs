@@ -1,5 +1,7 @@
 //! Turns a manifold into a contact, which takes over the forces of the one before it.
 
+use std::mem::take;
+
 use bytemuck::Zeroable;
 use drystone_geom::math::Bounded;
 use drystone_geom::{ContactPoint, Manifold};
@@ -86,27 +88,31 @@ impl NewContact {
     #[inline]
     fn inherit(&mut self, previous: Predecessor, points: &[ContactPoint], axes: [Vec3; 2], weights: [f32; 4]) {
         let (old, old_forces) = (previous.contact, previous.forces);
-        let mut normal = [sum(old_forces.normal), 0.0, 0.0, 0.0];
+        let (mut normal, mut resting) = ([0.0; 4], [0.0; 4]);
+        let (mut unclaimed, mut newcomers) = ([old_forces.normal, old_forces.resting], weights);
         if points.len() > 1 {
-            let (mut unclaimed, mut newcomers) = (old_forces.normal, weights);
             for (i, point) in points.iter().enumerate() {
-                (normal[i], newcomers[i]) =
-                    match old.features[..old.count as usize].iter().position(|&same| same == point.feature) {
-                        Some(same) => (std::mem::take(&mut unclaimed[same]), 0.0),
-                        None => (0.0, weights[i]),
-                    };
-            }
-            // Features change as a body slides, but the load stays: points without a match share what is left.
-            if sum(newcomers) > 0.0 {
-                let share = sum(unclaimed) / sum(newcomers);
-                (0..4).for_each(|i| normal[i] += share * newcomers[i]);
+                if let Some(same) = old.features[..old.count as usize].iter().position(|&same| same == point.feature) {
+                    (normal[i], resting[i]) = (take(&mut unclaimed[0][same]), take(&mut unclaimed[1][same]));
+                    newcomers[i] = 0.0;
+                }
             }
         }
+        // Features change as a body slides, but the load stays: points without a match share what is left.
+        if sum(newcomers) > 0.0 {
+            let shares = unclaimed.map(|left| sum(left) / sum(newcomers));
+            normal = each(|i| normal[i] + shares[0] * newcomers[i]);
+            resting = each(|i| resting[i] + shares[1] * newcomers[i]);
+        }
         let [t1, t2] = tangents(old.normal);
-        let friction = t1 * old_forces.tangent[0] + t2 * old_forces.tangent[1];
-        let (tangent, twist) =
-            ([axes[0].dot(friction), axes[1].dot(friction)], if points.len() > 1 { old_forces.twist } else { 0.0 });
-        self.forces = ContactForces { normal, tangent, twist, mean: old_forces.mean };
+        let carry = |[along_t1, along_t2, twist]: [f32; 3]| {
+            let force = t1 * along_t1 + t2 * along_t2;
+            [axes[0].dot(force), axes[1].dot(force), if points.len() > 1 { twist } else { 0.0 }]
+        };
+        let [along_t1, along_t2, twist] = carry([old_forces.tangent[0], old_forces.tangent[1], old_forces.twist]);
+        let resting_friction = carry(old_forces.resting_friction);
+        self.forces =
+            ContactForces { normal, tangent: [along_t1, along_t2], twist, resting, resting_friction, ..*old_forces };
         self.contact.touching = old.touching;
         if self.extras.rolling_arm > 0.0 {
             self.extras.rolling_torque = previous.extras.map_or(Vec3::ZERO, |old| old.rolling_torque);

@@ -3,23 +3,26 @@
 use drystone_geom::simd::{Isa, WideVec3};
 
 use super::block::{ContactBlock, ContactLanes, Patch, each_point};
-use super::{EXTRAS, friction};
+use super::{EXTRAS, overlap};
 use crate::batch::{Stepping, flush_tiny};
+use crate::direct::Across;
+use crate::effort::Load;
 
 /// A gap under this part of the release distance is a touch, also with no force.
 const TOUCH: f32 = 0.1;
 
 #[inline(always)]
 pub(crate) fn store<I: Isa, P: Patch>(isa: I, step: &Stepping, plan: &[ContactLanes], blocks: &mut [ContactBlock<P>]) {
-    let to_force = step.timing.inverse_substep;
+    let (timing, zero) = (&step.timing, isa.splat(0.0));
+    let (to_force, ordinary) = (timing.inverse_substep, step.settings.substeps as f32);
     for (block, lanes) in blocks.iter_mut().zip(plan) {
-        (block.flipped, block.loaded) = (0, 0);
+        (block.flipped, block.loaded, block.sunk) = (0, 0, 0);
         for at in (0..usize::from(lanes.count)).step_by(I::LANES) {
-            let mut forces = [isa.splat(0.0); 8];
-            let mut gap = isa.splat(f32::MAX);
+            let (mut forces, mut resting, mut gap) = ([zero; 8], [zero; 8], isa.splat(f32::MAX));
             each_point!(lanes, |i| {
                 let point = &block.patch.points()[i];
                 forces[i] = isa.load(&point.impulse, at) * to_force;
+                resting[i] = flush_tiny(isa.load(&point.resting, at) * to_force);
                 gap = isa.load(&point.mass, at).is_positive().select(gap.min(isa.load(&point.separation, at)), gap);
             });
             for t in 0..2 {
@@ -28,8 +31,16 @@ pub(crate) fn store<I: Isa, P: Patch>(isa: I, step: &Stepping, plan: &[ContactLa
             if P::SEVERAL {
                 forces[6] = flush_tiny(isa.load(&block.patch.spread().twist_impulse, at) * to_force);
             }
-            forces[7] = flush_tiny(isa.load(&block.total, at) * (to_force / step.timing.substeps as f32));
-            step.store.contact_forces.scatter_used(&lanes.ids, at, forces);
+            forces[7] = flush_tiny(isa.load(&block.total, at) * (to_force / timing.substeps as f32));
+            (resting[4], resting[5], resting[6], resting[7]) =
+                (forces[4], forces[5], forces[6], isa.splat(timing.substep));
+            if timing.pace < 1.0 {
+                let [_, old] = step.store.contact_forces.gather_pairs(isa, &lanes.ids, at);
+                for k in 4..7 {
+                    resting[k] = flush_tiny(old[k] + (forces[k] - old[k]) * timing.pace);
+                }
+            }
+            step.store.contact_forces.scatter_used_pairs(&lanes.ids, at, [forces, resting]);
             if lanes.flags & EXTRAS != 0 {
                 let mut extras = step.store.contact_extras.gather_or_zero(isa, &lanes.ids, at);
                 let torque = WideVec3::load(isa, &block.rolling_impulse, at) * to_force;
@@ -41,9 +52,18 @@ pub(crate) fn store<I: Isa, P: Patch>(isa: I, step: &Stepping, plan: &[ContactLa
             let touched = release.is_positive();
             let touches = forces[7].is_positive() | gap.lt(touched.select(release, release * -TOUCH));
             block.flipped |= (touched.bits() ^ touches.bits()) << at;
-            let load = friction::pressure(isa, block, lanes, at) * to_force * isa.load(&block.load, at);
-            load.store(&mut block.load, at);
-            block.loaded |= load.gt(isa.splat(step.timing.easy_load)).bits() << at;
+            block.sunk |= gap.lt(overlap::sunk(isa.load(&block.skin, at))).bits() << at;
+            if step.may_be_hard && !lanes.support {
+                let force = (resting[0] + resting[1]) + (resting[2] + resting[3]);
+                let load = Load::<Across<I>> {
+                    acceleration: force * isa.load(&block.load, at),
+                    thickness: isa.load(&block.thickness, at),
+                    flat: if P::SEVERAL { isa.load(&block.patch.spread().center[0], at) - 2.0 } else { zero },
+                };
+                let needed = load.squared_substeps(Across { isa, at }, step.settings);
+                needed.store(&mut block.load, at);
+                block.loaded |= needed.gt(isa.splat(ordinary * ordinary)).bits() << at;
+            }
         }
     }
 }

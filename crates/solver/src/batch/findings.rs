@@ -1,0 +1,66 @@
+//! What a step reports to the solver.
+
+use std::ops::Range;
+
+use drystone_geom::simd::BLOCK;
+
+use super::integrate::BodyBlock;
+use super::rows::Stepping;
+use crate::constraint::contact::{ContactBlock, ContactLanes};
+use crate::constraint::joint::iterative::{JointBlock, JointLanes};
+use crate::ids::set_bits;
+
+/// What a step found, in an order that depends on which thread took which batch.
+#[derive(Default)]
+pub(crate) struct Findings {
+    /// Contacts whose touch began or ended, with the normal speed before the step.
+    pub flipped: Vec<(u32, f32)>,
+    /// A slot of an island, and the square of the substeps that a load on that island needs.
+    pub loads: Vec<(u32, f32)>,
+    /// The islands that were given to the direct solver, in the plan's slots, and whether it solved them.
+    pub direct_solves: Vec<(Range<usize>, bool)>,
+    pub most_substeps: u32,
+    pub broken_joints: Vec<u32>,
+    pub capped: Vec<u32>,
+    pub not_finite: Vec<u32>,
+}
+
+fn used_lanes(bits: u32, count: u8) -> impl Iterator<Item = usize> {
+    set_bits(u64::from(bits) & ((1 << count) - 1))
+}
+
+impl Findings {
+    pub(super) fn note_bodies(&mut self, step: &Stepping, blocks: &[BodyBlock]) {
+        for (index, block) in blocks.iter().enumerate() {
+            let slots = |bits: u32| set_bits(bits.into()).map(|lane| step.slot(index * BLOCK + lane));
+            self.capped.extend(slots(block.capped));
+            self.not_finite.extend(slots(block.not_finite));
+        }
+    }
+
+    pub(super) fn note_contacts<P>(&mut self, step: &Stepping, plan: &[ContactLanes], blocks: &[ContactBlock<P>]) {
+        for (lanes, block) in plan.iter().zip(blocks) {
+            let flipped = used_lanes(block.flipped, lanes.count);
+            self.flipped.extend(flipped.map(|lane| (lanes.ids[lane], block.approach.0[lane])));
+            let loaded = used_lanes(block.loaded, lanes.count);
+            self.loads.extend(loaded.map(|lane| (step.slot(lanes.ends[1][lane] as usize), block.load.0[lane])));
+        }
+    }
+
+    pub(super) fn note_joints(&mut self, plan: &[JointLanes], blocks: &[JointBlock]) {
+        for (lanes, block) in plan.iter().zip(blocks) {
+            self.broken_joints.extend(used_lanes(block.broken, lanes.count).map(|lane| lanes.ids[lane]));
+        }
+    }
+
+    /// Moves another thread's findings here.
+    pub fn absorb(&mut self, other: &mut Self) {
+        self.flipped.append(&mut other.flipped);
+        self.loads.append(&mut other.loads);
+        self.direct_solves.append(&mut other.direct_solves);
+        self.most_substeps = self.most_substeps.max(std::mem::take(&mut other.most_substeps));
+        self.broken_joints.append(&mut other.broken_joints);
+        self.capped.append(&mut other.capped);
+        self.not_finite.append(&mut other.not_finite);
+    }
+}
