@@ -116,6 +116,8 @@ pub(crate) struct Node {
     /// 1 once it has taken a step.
     pub stepped: u16,
     pub effort: Effort,
+    /// The step, of those that the state counts, in which it last took a blow. 0 is never.
+    pub struck_in: u32,
 }
 
 /// Locked axes as the sum of 1, 2 and 4, which lanes can take apart by comparing.

@@ -6,9 +6,10 @@
 
 use drystone_geom::math::Bounded;
 
-use crate::batch::NOMINAL_STEP;
+use crate::batch::{Findings, NOMINAL_STEP};
 use crate::direct::{Single, Width};
 use crate::graph::Family;
+use crate::plan::Plan;
 use crate::{SolveSettings, State};
 
 /// A hard island gets at most this many times the world's substeps.
@@ -22,8 +23,16 @@ const HOLD_STEPS: u8 = 20;
 /// After the direct solver has given an island up, it waits for 2, 4, … and at most 2 to this power of steps.
 const MOST_BACKOFF: u8 = 6;
 
+/// A touch that begins at over this speed, in m/s, is a blow. For this many steps the forces in its island say nothing
+/// of its loads.
+const BLOW_SPEED: f32 = 1.5;
+const SHAKEN_STEPS: u32 = 12;
+
+/// A top stays up if it turns by no more than this in a substep, in radians.
+const TOP_TURN: f32 = 0.1;
+
 /// A steady load may press a contact in by this part of the thinner body.
-const SAG: f32 = 0.015;
+const SAG: f32 = 0.04;
 /// A column of `L` bodies of thickness `t` buckles under its own weight (Greenhill's problem) at `L³ g h² / t` of
 /// about twice this, where `h` is the substep.
 const BUCKLING: f32 = 0.55;
@@ -127,7 +136,7 @@ impl State {
         self.ask_for_substeps(settings, bodies[1], load.squared_substeps(Single, settings).sqrt());
     }
 
-    pub(crate) fn ask_for_substeps(&mut self, settings: &SolveSettings, slot: u32, needed: f32) {
+    fn ask_for_substeps(&mut self, settings: &SolveSettings, slot: u32, needed: f32) {
         if needed > settings.substeps as f32 {
             let rungs = libm::ceilf(needed.at_most(u8::MAX.into()) / RUNG as f32) as u32;
             let substeps = (rungs * RUNG).min(most_substeps(settings, 0)) as u8;
@@ -143,8 +152,57 @@ impl State {
         }
     }
 
+    /// Takes in what a step has measured. `shaken` is memory to work in.
+    pub(crate) fn review_loads(
+        &mut self,
+        settings: &SolveSettings,
+        plan: &Plan,
+        findings: &mut Findings,
+        shaken: &mut Vec<u32>,
+    ) {
+        const UNKNOWN: u32 = 2;
+        self.steps = self.steps.wrapping_add(1);
+        self.let_efforts_lapse(shaken);
+        for &(id, _) in findings.flipped.iter().filter(|(_, speed)| *speed < -BLOW_SPEED) {
+            self.bodies.nodes[self.contacts.links[id as usize].bodies[1] as usize].struck_in = self.steps;
+        }
+        shaken.clear();
+        shaken.resize(if findings.loads.is_empty() { 0 } else { plan.islands.len() }, UNKNOWN);
+        // The order of these lists changes nothing.
+        for (slot, squared) in findings.loads.drain(..) {
+            let island = plan.island_of(slot);
+            if shaken[island] == UNKNOWN {
+                let is_shaken = |slot: &u32| {
+                    let struck_in = self.bodies.nodes[*slot as usize].struck_in;
+                    struck_in != 0 && self.steps.wrapping_sub(struck_in) < SHAKEN_STEPS
+                };
+                shaken[island] = plan.slots[plan.islands[island].bodies.clone()].iter().any(is_shaken).into();
+            }
+            let effort = &mut self.bodies.nodes[slot as usize].effort;
+            if shaken[island] == 0 {
+                self.ask_for_substeps(settings, slot, squared.sqrt());
+            } else if effort.substeps != 0 {
+                effort.hold = HOLD_STEPS;
+            }
+        }
+        for slot in findings.tops.drain(..) {
+            let needed = self.bodies.velocity(slot).1.length() * settings.time_step / TOP_TURN;
+            if needed > settings.substeps as f32 {
+                self.ask_for_substeps(settings, slot, needed);
+                // The direct solver has no substeps.
+                let wait = &mut self.bodies.nodes[slot as usize].effort.wait;
+                if std::mem::replace(wait, HOLD_STEPS.max(*wait)) == 0 {
+                    self.graph_changed();
+                }
+            }
+        }
+        for (bodies, solved) in findings.direct_solves.drain(..) {
+            self.note_direct_solve(&plan.slots[bodies], solved);
+        }
+    }
+
     /// Counts a step. What is still needed is asked for again afterward.
-    pub(crate) fn let_efforts_lapse(&mut self, slots: &mut Vec<u32>) {
+    fn let_efforts_lapse(&mut self, slots: &mut Vec<u32>) {
         self.bodies.strained.list_into(slots);
         for &slot in &*slots {
             let effort = &mut self.bodies.nodes[slot as usize].effort;
@@ -163,7 +221,7 @@ impl State {
     }
 
     /// Notes whether the direct solver solved an island, which if not waits before it is tried again.
-    pub(crate) fn note_direct_solve(&mut self, slots: &[u32], solved: bool) {
+    fn note_direct_solve(&mut self, slots: &[u32], solved: bool) {
         let failures = |slot: &u32| self.bodies.nodes[*slot as usize].effort.failures;
         let failures = if solved { 0 } else { (slots.iter().map(failures).max().unwrap_or(0) + 1).min(MOST_BACKOFF) };
         for &slot in slots {

@@ -88,15 +88,7 @@ impl Solver {
         lists.into_iter().for_each(|list| list.sort_unstable());
         findings.flipped.iter().for_each(|flip| self.state.contacts.flip_touching(flip.0));
 
-        // The order of these changes nothing.
-        self.state.let_efforts_lapse(&mut self.ids);
-        findings
-            .loads
-            .drain(..)
-            .for_each(|(slot, squared)| self.state.ask_for_substeps(settings, slot, squared.sqrt()));
-        for (bodies, solved) in findings.direct_solves.drain(..) {
-            self.state.note_direct_solve(&self.plan.slots[bodies], solved);
-        }
+        self.state.review_loads(settings, &self.plan, findings, &mut self.ids);
     }
 
     fn run_batches(&mut self, settings: &SolveSettings, crew: Crew) {

@@ -102,12 +102,14 @@ pub struct State {
     pub(crate) joints: Joints,
     /// Goes up with each change to the graph of awake bodies and constraints.
     pub(crate) revision: u32,
+    /// The steps taken, which wrap around.
+    pub(crate) steps: u32,
     /// The slots that have lost a constraint with a heavy load. The forces that balanced it would now fling them, so
     /// the caller has their other constraints forget those before the next step.
     pub unloaded: IdSet,
 }
 
-flat_fields!(State: bodies, contacts, joints, revision, unloaded);
+flat_fields!(State: bodies, contacts, joints, revision, steps, unloaded);
 
 impl State {
     #[inline]

@@ -19,6 +19,8 @@ pub(crate) struct Findings {
     pub loads: Vec<(u32, f32)>,
     /// The islands that were given to the direct solver, in the plan's slots, and whether it solved them.
     pub direct_solves: Vec<(Range<usize>, bool)>,
+    /// The slots of bodies that spin on a point.
+    pub tops: Vec<u32>,
     pub most_substeps: u32,
     pub broken_joints: Vec<u32>,
     pub capped: Vec<u32>,
@@ -42,6 +44,7 @@ impl Findings {
         for (lanes, block) in plan.iter().zip(blocks) {
             let flipped = used_lanes(block.flipped, lanes.count);
             self.flipped.extend(flipped.map(|lane| (lanes.ids[lane], block.approach.0[lane])));
+            self.tops.extend(used_lanes(block.tops, lanes.count).map(|lane| step.slot(lanes.ends[1][lane] as usize)));
             let loaded = used_lanes(block.loaded, lanes.count);
             self.loads.extend(loaded.map(|lane| (step.slot(lanes.ends[1][lane] as usize), block.load.0[lane])));
         }
@@ -56,6 +59,7 @@ impl Findings {
     /// Moves another thread's findings here.
     pub fn absorb(&mut self, other: &mut Self) {
         self.flipped.append(&mut other.flipped);
+        self.tops.append(&mut other.tops);
         self.loads.append(&mut other.loads);
         self.direct_solves.append(&mut other.direct_solves);
         self.most_substeps = self.most_substeps.max(std::mem::take(&mut other.most_substeps));

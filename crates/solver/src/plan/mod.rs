@@ -162,6 +162,11 @@ impl Plan {
         !self.mechanisms.list.is_empty()
     }
 
+    /// The island of an awake dynamic body.
+    pub fn island_of(&self, slot: u32) -> usize {
+        self.seats[slot as usize].island as usize
+    }
+
     fn list_awake(&mut self, state: &State) {
         state.bodies.awake.list_into(&mut self.awake_bodies);
         self.awake_contacts.clear();

@@ -149,38 +149,6 @@ fn welded_beams_hold_level() {
     assert!(faults.is_empty(), "{faults:#?}");
 }
 
-fn add_loaded_pair(world: &mut World, x: f32) -> BodyHandle {
-    world.add_body(block([x, 0.5, 0.0])).unwrap();
-    world.add_body(block([x, 1.5, 0.0]).mass(400.0)).unwrap()
-}
-
-#[test]
-fn substeps_rise_with_a_load_and_fall_when_it_has_gone() {
-    let mut world = sleepless_floor();
-    let heavy = add_loaded_pair(&mut world, 0.0);
-    world.run(60);
-    assert!(world.statistics().most_substeps >= 20);
-    world.remove_body(heavy).unwrap();
-    let light = world.bodies().last().unwrap().handle();
-    assert!(highest(world.track(light, 1200, |light| light.position().y)) < 0.502, "it was flung up");
-    assert_eq!(world.statistics().most_substeps, 4);
-}
-
-#[test]
-fn the_budget_bounds_extra_substeps_but_not_those_that_a_body_asks_for() {
-    let sags = |budget: u32, asked: u32| {
-        let (mut world, _) = world_of(sleepless().extra_substep_budget(budget), [floor()]);
-        let tops: Vec<_> = (0..10).map(|pair| add_loaded_pair(&mut world, 3.0 * pair as f32)).collect();
-        tops.iter().for_each(|&top| world.edit(top).set_minimum_substeps(asked).unwrap());
-        world.run(120);
-        tops.iter().filter(|&&top| world.get(top).position().y < 1.48).count()
-    };
-    assert_eq!(sags(4096, 0), 0);
-    assert!((1..10).contains(&sags(160, 0)), "{}", sags(160, 0));
-    assert_eq!(sags(0, 0), 10);
-    assert_eq!(sags(0, 32), 0);
-}
-
 #[test]
 fn overlapping_spawns_part_gently() {
     let dice = &mut Dice(6);

@@ -9,6 +9,7 @@ mod chaos;
 mod characters;
 mod colliders;
 mod concave;
+mod contacts;
 mod debug;
 mod determinism;
 mod events;

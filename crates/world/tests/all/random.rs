@@ -59,3 +59,37 @@ pub fn peaks<const N: usize>(world: &mut World, steps: usize, mut measure: impl 
 pub fn moving(world: &World) -> impl Iterator<Item = BodyRef<'_>> {
     world.bodies().filter(|body| body.kind() == BodyKind::Dynamic)
 }
+
+pub fn spin_momentum(body: BodyRef) -> Vec3 {
+    let spin = math::rotate(body.rotation().conjugate(), body.angular_velocity());
+    math::rotate(body.rotation(), body.inertia() * spin)
+}
+
+/// As the height that it would lift all the bodies by.
+pub fn energy(world: &World) -> f32 {
+    let gravity = world.settings().gravity;
+    let of_body = |body: BodyRef| {
+        let kinetic = body.mass() * body.velocity().length_squared() + spin_momentum(body).dot(body.angular_velocity());
+        0.5 * kinetic - body.mass() * gravity.dot(body.position())
+    };
+    moving(world).map(of_body).sum::<f32>() / (G * moving(world).map(|body| body.mass()).sum::<f32>())
+}
+
+/// A measure of how far the energy has risen over any earlier value.
+pub fn energy_gain(world: &World) -> impl FnMut(&World) -> f32 + use<> {
+    let mut least = energy(world);
+    move |world| {
+        least = lowest([least, energy(world)]);
+        energy(world) - least
+    }
+}
+
+pub fn top_speed(world: &World) -> f32 {
+    highest(moving(world).map(|body| body.velocity().length()))
+}
+
+/// The angle between a body's Y and the world's, in degrees.
+pub fn tilt(body: BodyRef) -> f32 {
+    let up = math::rotate(body.rotation(), Vec3::Y);
+    libm::atan2f(up.with_y(0.0).length(), up.y).to_degrees()
+}

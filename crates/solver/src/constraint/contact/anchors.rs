@@ -9,7 +9,7 @@ use drystone_geom::simd::{Isa, Lanes, WideVec3};
 use glam::Vec3;
 
 use super::block::{ContactBlock, ContactLanes, Several};
-use crate::batch::{Stepping, displacements};
+use crate::batch::Stepping;
 
 /// What a block of contacts on mechanisms keeps from the start of the step.
 #[derive(Clone, Copy, Zeroable)]
@@ -69,10 +69,16 @@ impl StartLanes {
         for side in 0..2 {
             anchors[side].store(&mut block.anchors[side], at);
         }
-        block.measure_gaps(isa, step, lanes, at);
-        let apart = WideVec3::load(isa, &self.apart, at) + displacements(lanes.places(isa, step.displacements, at)).0;
+        let (shift, turns) = block.measure_gaps(isa, step, lanes, at);
+        if block.follows::<I>(at) {
+            for side in 0..2 {
+                block.turn_arm(side, at, turns[side], anchors[side]);
+            }
+        }
+        let apart = WideVec3::load(isa, &self.apart, at) + shift;
         for side in 0..2 {
-            (anchors[side] + apart * isa.load(&self.shares[side], at)).store(&mut block.anchors[side], at);
+            (WideVec3::load(isa, &block.anchors[side], at) + apart * isa.load(&self.shares[side], at))
+                .store(&mut block.anchors[side], at);
         }
     }
 }

@@ -156,6 +156,10 @@ pub(crate) struct ContactBlock<P> {
     /// The lanes with an overlap to take out, and those that bounce in this round.
     pub(crate) sunk: u32,
     pub(crate) struck: u32,
+    /// The lanes whose arms follow their bodies through the substeps: the first side's, and from bit 16 the second's.
+    pub(super) following: u32,
+    /// The lanes whose second body is a top. Once the step is stored, those in which it stands on one point.
+    pub(crate) tops: u32,
     /// Whether a body's inertia differs from axis to axis. If none does, only the first of each six is used.
     pub(super) uneven: bool,
     pub(super) normal: [Lanes; 3],
@@ -179,10 +183,14 @@ pub(crate) struct ContactBlock<P> {
     pub(crate) approach: Lanes,
     /// Until the step is stored, the lighter body's inverse mass. Then the square of the substeps that the load needs.
     pub(crate) load: Lanes,
+    /// The mean normal force of the step before.
+    pub(super) earlier_force: Lanes,
     /// Of the thinner dynamic body.
     pub(super) thickness: Lanes,
     /// The gap at which a touch ends, made negative if there was none before the step.
     pub(super) release: Lanes,
+    /// Where arms follow, the anchors at the start of the step.
+    pub(super) first_anchors: [[Lanes; 3]; 2],
     pub(super) restitution: Lanes,
     pub(super) surface_velocity: [Lanes; 2],
     pub(super) rolling_arm: Lanes,
@@ -318,15 +326,22 @@ impl<P: Patch> ContactBlock<P> {
         [impulse, torque]
     }
 
-    /// Brings the separations up to the bodies' present displacements.
+    /// Brings the separations up to the bodies' present displacements, and returns those.
     #[inline(always)]
-    pub(super) fn measure_gaps<I: Isa>(&mut self, isa: I, step: &Stepping, lanes: &ContactLanes, at: usize) {
+    pub(super) fn measure_gaps<I: Isa>(
+        &mut self,
+        isa: I,
+        step: &Stepping,
+        lanes: &ContactLanes,
+        at: usize,
+    ) -> (WideVec3<I>, [WideQuat<I>; 2]) {
         let (shift, turns) = displacements(lanes.places(isa, step.displacements, at));
         let opening = self.opening(at, shift, turns);
         each_point!(lanes, |i| {
             let point = &mut self.patch.points_mut()[i];
             (isa.load(&point.start, at) + point.value_of(at, P::SEVERAL, opening)).store(&mut point.separation, at);
         });
+        (shift, turns)
     }
 
     /// Adds the substep's normal impulse to the step's.

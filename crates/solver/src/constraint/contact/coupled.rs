@@ -9,10 +9,8 @@ use drystone_geom::simd::{BLOCK, Isa, Lanes, Row, Wide, WideVec3};
 use super::block::{ContactBlock, ContactLanes, Patch, Several};
 use super::friction::{self, Sliding};
 use super::normal::{self, Rule};
-use super::prepare::{
-    Response, follow_curvature, free_response, immovable, load_impulses, note_approach, place_points, set_masses,
-};
-use super::{BOUNCY, EXTRAS, Phase, StartLanes, bounce};
+use super::prepare::{Response, free_response, immovable, load_impulses, note_approach, place_points, set_masses};
+use super::{BOUNCY, EXTRAS, Phase, StartLanes, arms, bounce};
 use crate::batch::{Ends, Rows, Stepping, lane_of, mask_of};
 
 /// A response is the small difference of two large ones, and gains this part of the larger so as to stay above the
@@ -77,7 +75,7 @@ pub(crate) fn tend<I: Isa>(
                 let (count, turns) = place_points(isa, step, block, lanes, at);
                 let motions = lanes.motions(isa, step.velocities, at, step.locks);
                 count.store(&mut start.count, at);
-                follow_curvature(step, block, lanes, at, turns, &motions);
+                arms::begin(step, block, lanes, at, turns, &motions);
                 start.note(isa, step, block, lanes, at);
                 note_approach(isa, block, at, &motions);
                 start.follow(isa, step, block, lanes, at);

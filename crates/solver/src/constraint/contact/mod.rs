@@ -5,6 +5,7 @@
 //! is `(1, u, v)` times the first three, so the points are solved on three numbers and each body is touched once.
 
 mod anchors;
+mod arms;
 mod block;
 mod bounce;
 pub(crate) mod coupled;

@@ -19,9 +19,9 @@ use crate::batch::Timing;
 
 /// A contact yields, as a plastic solid does, under an impulse that is more than twice its resting one plus its mass
 /// times this speed in m/s. What it stored of such a blow would come back as a bounce.
-const YIELD_SPEED: f32 = 0.3;
+const YIELD_SPEED: f32 = 0.6;
 /// The part of the impulse beyond that which each substep takes back.
-const YIELDING: f32 = 0.35;
+const YIELDING: f32 = 0.2;
 
 /// The rate, in 1/s, at which a contact on a mechanism pushes overlap out.
 const PUSH_RATE: f32 = 20.0;
@@ -186,6 +186,8 @@ fn solve_points<I: Isa, P: Patch, const N: usize>(
 ) -> WideVec3<I> {
     let (isa, zero, scale) = (rates.x.isa(), rates.x.constant(0.0), timing.contact_scale);
     let (mut goals, skin) = ([Goal::rigid(zero, zero, zero); N], isa.load(&block.skin, at));
+    // A contact on a mechanism has its true mass, and so stops a blow at once.
+    let yielding = if rule.pushes_out { 0.0 } else { YIELDING * timing.pace };
     let (mut deep, mut allowed_rate) = (zero.is_positive(), isa.splat(timing.inverse_substep));
     if rule.bouncy && !rule.springs {
         // Braking for the next substep would take the speed that it is to bounce with.
@@ -200,7 +202,7 @@ fn solve_points<I: Isa, P: Patch, const N: usize>(
         if rule.springs {
             let resting = isa.load(&point.resting, at);
             let beyond = (goal.impulse - resting - point.elastic_limit(isa, at)).at_least(0.0);
-            (goal.soft, goal.preload) = (closed, resting * ((1.0 - scale) / scale) - beyond * (YIELDING * timing.pace));
+            (goal.soft, goal.preload) = (closed, resting * ((1.0 - scale) / scale) - beyond * yielding);
         }
         if rule.pushes_out && rule.springs {
             let push = ((separation + overlap::slop(skin)).at_most(0.0) * PUSH_RATE).at_least(-MAX_PUSH_SPEED);

@@ -9,15 +9,14 @@ use drystone_geom::simd::{Isa, Wide, WideSym3, WideVec3};
 use super::block::{ContactBlock, ContactLanes, Patch, each_point};
 use super::normal::{Goal, sweep};
 use super::prepare::set_point_masses;
-use crate::batch::{
-    NOMINAL_STEP, Stepping, displacement, displacement_columns, displacements, mask_of, rotate_steadily,
-};
+use crate::batch::{Stepping, displacement, displacement_columns, displacements, mask_of, rotate_steadily};
 use crate::body::STANDARD_GRAVITY;
 
 /// Overlap is pushed out no faster than this, in m/s, so that bodies spawned inside each other part gently.
 pub(super) const MAX_PUSH_SPEED: f32 = 3.0;
-/// The part of an overlap that a nominal step takes out, and the most that a longer one does.
-const TAKEN_OUT: [f32; 2] = [0.2, 0.4];
+/// The part of an overlap that a nominal step takes out, between bodies under a great load and between free ones.
+/// Lifting a load quickly would feed its rocking.
+const TAKEN_OUT: [f32; 2] = [0.2, 0.5];
 
 /// A gap of up to this part of the thinner body, and of up to this many metres, is closed. Without that skin, rounding
 /// would open and close a contact that rests with no overlap.
@@ -93,16 +92,13 @@ fn push_points_out<I: Isa, P: Patch, const N: usize>(
     let places = lanes.places(isa, step.displacements, at);
     let (shift, turns) = displacements(places);
     let opening = block.opening(at, shift, turns);
-    let part = (TAKEN_OUT[0] * time_step / NOMINAL_STEP).at_most(TAKEN_OUT[1]);
     let (mut goals, mut chosen) = ([Goal::rigid(zero, zero, zero); N], mask_of(isa, block.sunk >> at));
-    let mut count = zero;
+    let (mut count, mut befores) = (zero, [zero; N]);
     each_point!(lanes, |i| {
         let point = &block.patch.points()[i];
         let (before, used) = (isa.load(&point.separation, at), isa.load(&point.mass, at).is_positive());
         let now = isa.load(&point.start, at) + point.value_of(at, P::SEVERAL, opening);
-        let beyond = before + slop(skin);
-        // What this pass has itself pressed in is taken out whole.
-        goals[i].bias = beyond.max(beyond * part).at_least(-MAX_PUSH_SPEED * time_step) + (now - before);
+        (befores[i], goals[i].bias) = (before, now - before);
         count = used.select(isa.splat(i as f32 + 1.0), count);
         if lanes.support {
             chosen = chosen | (used & now.lt(sunk(skin)));
@@ -131,8 +127,13 @@ fn push_points_out<I: Isa, P: Patch, const N: usize>(
             response.zz += tilted[1].dot(t2) * lightness[side];
         }
     }
+    let freedom = if lanes.support { lightness[1] } else { lightness[0].min(lightness[1]) };
+    let part = (TAKEN_OUT[0] + freedom * (TAKEN_OUT[1] - TAKEN_OUT[0])) * step.timing.pace;
     set_point_masses(block, lanes, at, count, response, response.xx * 1e-7);
     each_point!(lanes, |i| {
+        // The bias so far is what this pass has itself pressed in, which is taken out whole.
+        let beyond = befores[i] + slop(skin);
+        goals[i].bias += beyond.max(beyond * part).at_least(-MAX_PUSH_SPEED * time_step);
         goals[i].mass = isa.load(&block.patch.points()[i].mass, at);
     });
     let mut rates = WideVec3::zero(isa);

@@ -86,7 +86,7 @@ pub(crate) fn relax<I: Isa, P: Patch>(isa: I, step: &Stepping, plan: &[ContactLa
     let mut sliding = [Sliding { along: [zero.x; 2], twist: zero.x }; GROUP];
     for group in groups::<I>(plan) {
         each_register!(step, blocks, plan, group, true, [Frame, Gaps], |k, block, lanes, at| {
-            block.measure_gaps(isa, step, lanes, at);
+            block.measure_and_follow(isa, step, lanes, at);
 
             let now = lanes.motions(isa, step.velocities, at, step.locks);
             mobilities[k] = [now[0].mobility(), now[1].mobility()];

@@ -3,15 +3,12 @@
 use drystone_geom::simd::{BLOCK, Isa, Row, Wide, WideQuat, WideSym3, WideVec3, prefetch};
 
 use super::block::{ContactBlock, ContactLanes, Fetch, Patch, each_point};
-use super::{BOUNCY, Contact, EXTRAS, overlap};
+use super::{BOUNCY, Contact, EXTRAS, arms, overlap};
 use crate::batch::{Motion, Stepping, inverse_2x2, perpendiculars, wrapped_shift};
 
 /// How the six rows answer to each other's impulses: 0 normal, 1 and 2 tilt, 3 twist, 4 and 5 slide.
 /// Only `[i][j]` with `i <= j` is filled.
 pub(super) type Response<I> = [[Wide<I>; 6]; 6];
-
-/// A centre of curvature is followed ahead by no more than this turn, in radians.
-const MOST_LEAD: f32 = 0.1;
 
 #[inline(always)]
 pub(crate) fn prepare<I: Isa, P: Patch>(
@@ -38,7 +35,7 @@ pub(crate) fn prepare<I: Isa, P: Patch>(
             }
             let motions = lanes.motions(isa, step.velocities, at, step.locks);
             let mobilities = [motions[0].mobility(), motions[1].mobility()];
-            follow_curvature(step, block, lanes, at, turns, &motions);
+            arms::begin(step, block, lanes, at, turns, &motions);
             note_approach(isa, block, at, &motions);
             let response = free_response(step, block, lanes, at, mobilities);
             set_masses(block, lanes, at, count, &response, immovable(&response));
@@ -138,34 +135,6 @@ pub(super) fn place_points<I: Isa, P: Patch>(
     });
     rest[5].is_positive().select(rest[6], -rest[6]).store(&mut block.release, at);
     (rest[4], turns)
-}
-
-/// A round surface does not touch at a point of its body, but under its centre of curvature. So its lever arm goes
-/// round with that centre. An arm that lagged would feed a rocking.
-///
-/// While it touches, the arm is that of the mean of the poses at which the substeps begin. A force that is taken there
-/// for the whole step neither gives an oscillation energy nor takes any.
-#[inline(always)]
-pub(super) fn follow_curvature<I: Isa, P: Patch>(
-    step: &Stepping,
-    block: &mut ContactBlock<P>,
-    lanes: &ContactLanes,
-    at: usize,
-    turns: [WideQuat<I>; 2],
-    motions: &[Motion<I>; 2],
-) {
-    let (isa, lead) = (turns[0].w.isa(), 0.5 * (step.settings.time_step - step.timing.substep));
-    for side in usize::from(lanes.grounded)..2 {
-        let (pivot, radius) = (block.pivot(isa, side, at), isa.load(&block.radii[side], at));
-        let off_center = radius.is_positive() & pivot.dot(pivot).gt(radius * radius * 1e-6);
-        if off_center.any() {
-            let (anchor, spin) = (WideVec3::load(isa, &block.anchors[side], at), motions[side].angular);
-            let time = isa.load(&block.release, at).is_positive().keep((MOST_LEAD / spin.length()).at_most(lead));
-            let moved = turns[side].displacement(pivot);
-            let ahead = moved + spin.cross(pivot + moved) * time;
-            WideVec3::select(off_center, anchor + ahead, anchor).store(&mut block.anchors[side], at);
-        }
-    }
 }
 
 /// Moves the first anchor to where a load that turns with a platform will be in the middle of the step. Friction would
@@ -363,6 +332,7 @@ pub(super) fn load_impulses<I: Isa, P: Patch>(
         impulses[4 + t].store(&mut block.slide_impulse[t], at);
     }
     if P::SEVERAL {
+        forces[7].store(&mut block.earlier_force, at);
         impulses[6].store(&mut block.patch.spread_mut().twist_impulse, at);
     }
     if lanes.flags & EXTRAS != 0 {

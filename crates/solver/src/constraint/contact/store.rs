@@ -18,6 +18,9 @@ pub(crate) fn store<I: Isa, P: Patch>(isa: I, step: &Stepping, plan: &[ContactLa
     for (block, lanes) in blocks.iter_mut().zip(plan) {
         (block.flipped, block.loaded, block.sunk) = (0, 0, 0);
         for at in (0..usize::from(lanes.count)).step_by(I::LANES) {
+            if block.follows::<I>(at) {
+                block.rewind_arms(isa, at);
+            }
             let (mut forces, mut resting, mut gap) = ([zero; 8], [zero; 8], isa.splat(f32::MAX));
             each_point!(lanes, |i| {
                 let point = &block.patch.points()[i];
@@ -53,12 +56,23 @@ pub(crate) fn store<I: Isa, P: Patch>(isa: I, step: &Stepping, plan: &[ContactLa
             let touches = forces[7].is_positive() | gap.lt(touched.select(release, release * -TOUCH));
             block.flipped |= (touched.bits() ^ touches.bits()) << at;
             block.sunk |= gap.lt(overlap::sunk(isa.load(&block.skin, at))).bits() << at;
+            let mut pressing = zero;
+            each_point!(lanes, |i| {
+                pressing += forces[i].is_positive().keep(isa.splat(1.0));
+            });
+            block.tops &= !((!pressing.equals(isa.splat(1.0))).bits() << at);
             if step.may_be_hard && !lanes.support {
-                let force = (resting[0] + resting[1]) + (resting[2] + resting[3]);
+                let flat = pressing - 2.0;
+                let mut force = (resting[0] + resting[1]) + (resting[2] + resting[3]);
+                if P::SEVERAL {
+                    // A stack that lands would sink in before its resting forces had caught up. So between faces, a
+                    // force also counts once it has lasted for two steps.
+                    force = force.max(flat.is_positive().keep(forces[7].min(isa.load(&block.earlier_force, at))));
+                }
                 let load = Load::<Across<I>> {
                     acceleration: force * isa.load(&block.load, at),
                     thickness: isa.load(&block.thickness, at),
-                    flat: if P::SEVERAL { isa.load(&block.patch.spread().center[0], at) - 2.0 } else { zero },
+                    flat,
                 };
                 let needed = load.squared_substeps(Across { isa, at }, step.settings);
                 needed.store(&mut block.load, at);

@@ -72,7 +72,7 @@ fn motions(world: &World, bodies: std::ops::Range<usize>) -> Vec<(Pose, Vec3, Ve
 
 fn crowd(level: SimdLevel) -> (World, Vec<std::ops::Range<usize>>) {
     // With no budget, no island's substeps depend on another's.
-    let mut world = empty(Settings::default().simd(level).extra_substep_budget(0));
+    let mut world = empty(Settings::default().simd(level));
     let samples = (0..SAMPLES).map(|index| add_sample(&mut world, index)).collect();
     (world, samples)
 }
@@ -80,7 +80,7 @@ fn crowd(level: SimdLevel) -> (World, Vec<std::ops::Range<usize>>) {
 #[test]
 fn a_mechanism_gets_the_same_bits_alone_and_in_a_crowd_at_any_width() {
     let alone = |index: usize| {
-        let mut world = empty(Settings::default().extra_substep_budget(0));
+        let mut world = empty(Settings::default());
         let bodies = add_sample(&mut world, index);
         world.run(50);
         motions(&world, bodies)
