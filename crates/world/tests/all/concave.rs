@@ -18,7 +18,7 @@ fn a_ball_stays_in_a_decomposed_cup_that_falls_and_slides() {
     let solid = Geometry::lathe([[0.0, 0.0], [0.5, 0.0], [0.5, 0.8], [0.45, 0.8], [0.45, 0.05], [0.0, 0.05]], 24);
     let sheet = Geometry::lathe([[0.0, 0.0], [0.5, 0.0], [0.5, 0.8]], 24);
     for (cup, bottom) in [(solid, 0.05), (sheet, 0.0)] {
-        let cup = decomposed(&mesh_of(cup)).mass(20.0).position([0.0, 0.5, 0.0]).velocity([2.0, 0.0, 0.0]);
+        let cup = decomposed(&mesh_of(cup)).mass(20.0).position([0.0, 0.5, 0.0]).velocity([2.3, 0.0, 0.0]);
         let marble = BodyDesc::dynamic(sphere(0.1)).position([0.0, 1.2, 0.1]);
         let (mut world, [_, cup, marble]) = world_of(Settings::default(), [floor(), cup, marble]);
         world.run(240);

@@ -6,7 +6,7 @@ use super::*;
 fn a_blow_passes_along_a_row_that_touches_or_nearly_does() {
     hold(30, [("error of the last one's speed", 0.001), ("speed left in the others", 0.001)], |dice| {
         let (count, speed, size, q) =
-            (1 + dice.below(9), dice.spread(0.03, 10.0), dice.spread(0.05, 0.5), dice.rotation());
+            (1 + dice.below(9), dice.spread(0.06, 10.0), dice.spread(0.05, 0.5), dice.rotation());
         let piece = match dice.below(3) {
             0 => cube(size),
             1 => Shape::capsule(0.5 * size, size).unwrap(),

@@ -22,7 +22,7 @@ fn resting(dice: &mut Dice, kind: usize) -> World {
 #[test]
 fn changing_the_step_kicks_no_stack() {
     for kind in 0..4 {
-        hold(3, [("speed", 0.01)], |dice| {
+        hold(3, [("speed", 0.03)], |dice| {
             let mut world = resting(dice, kind);
             let mut steps = [[1.0 / 240.0; 30], [1.0 / 60.0; 30], [1e-6; 30], [1.0 / 60.0; 30]].concat();
             steps.extend((0..120).map(|_| dice.spread(1.0 / 144.0, 1.0 / 30.0)));

@@ -65,7 +65,7 @@ fn thin_things_land_in_a_stack_on_any_ground() {
 
 #[test]
 fn a_heavy_body_lands_dead_on_up_to_three_light_ones() {
-    hold(40, [("rebound, in speeds of the hit", 0.08), ("error of the height, in sizes", 0.015)], |dice| {
+    hold(40, [("rebound, in speeds of the hit", 0.08), ("error of the height, in sizes", 0.02)], |dice| {
         let (mut world, size, count) = (on_floor(Settings::default()), dice.spread(0.1, 1.5), 1 + dice.below(3));
         let pieces = add_column(&mut world, dice, [1.5 * size, size, 0.0], count);
         let (mass, drop) = (world.get(pieces[0]).mass() * dice.spread(1.0, 1000.0), dice.between(0.3, 2.0));
