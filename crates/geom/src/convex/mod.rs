@@ -1,5 +1,6 @@
 //! Convex shapes, one at a time.
 
+mod flats;
 mod four;
 mod lathe;
 mod point;
@@ -8,6 +9,7 @@ mod ray;
 mod shape;
 mod support;
 
+pub(crate) use flats::Flat;
 pub(crate) use four::{Four, FourVec3};
 pub(crate) use lathe::outward;
 pub use lathe::{Frustum, Spindle};

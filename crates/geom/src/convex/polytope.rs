@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
+use super::flats::{Flat, Flats};
 use super::{Four, FourVec3};
 use crate::Hull;
 use crate::math::Bounded;
@@ -22,14 +23,23 @@ pub struct Polytope {
     vertices: Vec<FourVec3>,
     /// The normals and offsets of the faces that have a sharp edge.
     sharp_planes: Vec<(FourVec3, Four)>,
+    flats: Flats,
+    thickness: f32,
 }
 
 impl Polytope {
     pub(super) fn new(hull: Arc<Hull>) -> Self {
         let scanned = if hull.vertices().len() <= SCAN_LIMIT { hull.vertices() } else { &[] };
         let vertices = scanned.chunks(4).map(FourVec3::padded).collect();
+        let mut polytope = Self { hull, vertices, sharp_planes: Vec::new(), flats: Flats::default(), thickness: 0.0 };
+        polytope.thickness = polytope.least_width();
+        polytope.flats = Flats::new(&polytope.hull, polytope.thickness);
+        polytope.sharp_planes = polytope.sharp_planes();
+        polytope
+    }
 
-        let planes = hull.planes();
+    fn sharp_planes(&self) -> Vec<(FourVec3, Four)> {
+        let (hull, planes) = (&self.hull, self.hull.planes());
         let mut sharp = vec![false; planes.len()];
         for edge in hull.edges() {
             let [left, right] = edge.faces.map(|face| face as usize);
@@ -37,12 +47,20 @@ impl Polytope {
                 (sharp[left], sharp[right]) = (true, true);
             }
         }
-        let sharp: Vec<_> = planes.iter().zip(sharp).filter_map(|(plane, sharp)| sharp.then_some(plane)).collect();
+        let plane = |face: usize| self.flat(face).map_or(planes[face], |flat| flat.plane);
+        let mut sharp: Vec<_> = (0..planes.len()).filter(|&face| sharp[face]).map(plane).collect();
+        sharp.dedup();
         let sharp_planes = sharp.chunks(4).map(|group| {
             let group: [_; 4] = std::array::from_fn(|lane| *group.get(lane).unwrap_or(&group[0]));
             (FourVec3::new(group.map(|plane| plane.normal)), Four::new(group.map(|plane| plane.offset)))
         });
-        Self { vertices, sharp_planes: sharp_planes.collect(), hull }
+        sharp_planes.collect()
+    }
+
+    /// The polygon that makes a face's contacts, if the face is nearly in one plane with others.
+    #[inline(always)]
+    pub(crate) fn flat(&self, face: usize) -> Option<&Flat> {
+        self.flats.of(face)
     }
 
     /// The hull itself.
@@ -101,6 +119,10 @@ impl Polytope {
 
     /// The least width across a face.
     pub(super) fn thickness(&self) -> f32 {
+        self.thickness
+    }
+
+    fn least_width(&self) -> f32 {
         // A hull with very many faces is round, so a sample of them finds its width.
         let planes = self.hull.planes().iter().step_by(self.hull.face_count().div_ceil(512));
         let width = planes.fold(f32::INFINITY, |least, plane| least.at_most(plane.offset + self.extent(-plane.normal)));

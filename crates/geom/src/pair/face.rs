@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::solid::{Corner, UNNAMED};
 use crate::Transform;
-use crate::convex::{Four, FourVec3};
+use crate::convex::{Flat, Four, FourVec3};
 
 /// Four corners of a face. Lanes past its last corner repeat its first.
 #[derive(Clone, Copy, Debug)]
@@ -53,6 +53,16 @@ impl Face {
             let (a, b, c, d) = (name(0), name(1), name(2), name(3));
             let corners = [points[a as usize], points[b as usize], points[c as usize], points[d as usize]];
             self.push(FourVec3::new(corners), [a, b, c, d], group.len());
+        }
+    }
+
+    #[inline(never)]
+    pub fn set_flat(&mut self, flat: &Flat) {
+        self.normal = flat.plane.normal;
+        for first in (0..flat.names.len()).step_by(4) {
+            let count = (flat.names.len() - first).min(4);
+            let lanes = [0, 1, 2, 3].map(|lane| if lane < count { first + lane } else { 0 });
+            self.push(FourVec3::new(lanes.map(|at| flat.corners[at])), lanes.map(|at| flat.names[at]), count);
         }
     }
 

@@ -98,6 +98,9 @@ impl Solid for Convex {
                 let hull = polytope.hull();
                 let vertex = if corner == UNNAMED { polytope.support_vertex(direction) } else { corner as usize };
                 let index = face_toward(hull, vertex, direction);
+                if let Some(flat) = polytope.flat(index) {
+                    return face.set_flat(flat);
+                }
                 face.normal = hull.planes()[index].normal;
                 face.set_corners(hull.face_vertices(index), hull.vertices());
             }
