@@ -16,6 +16,7 @@ mod reduce;
 mod round;
 mod simplex;
 mod solid;
+mod swept;
 
 pub use cache::PairCache;
 pub use cast::{ShapeHit, cast_ray, cast_shape};

@@ -12,6 +12,7 @@ use super::gjk::{Difference, Plane, Touch};
 
 use super::simplex::Simplex;
 use super::solid::{Corner, Facet, Solid, UNNAMED, largest_axis};
+use super::swept::Swept;
 use super::{cuboids, round};
 use crate::math::Bounded;
 use crate::{ContactPoint, Convex, Core, Manifold, Transform};
@@ -332,6 +333,25 @@ impl NarrowPhase {
         })
     }
 
+    /// The axis along which a shape stays farthest from a triangle throughout a straight move, or sinks least into it.
+    /// The search starts at `guess`, and finds only overlaps that are shallower than `depth`.
+    #[doc(hidden)]
+    pub fn swept_axis(
+        facet: &Facet,
+        (shape, place): (&Convex, &Transform),
+        travel: Vec3,
+        guess: Vec3,
+        depth: f32,
+    ) -> Option<Vec3> {
+        let prism = Swept { facet, shift: -travel };
+        let (pair, mut simplex) = (sized(&prism, shape, place, shape.outer_radius(), false), Simplex::default());
+        let normal = guess.as_dvec3();
+        let vertex = pair.support(normal);
+        simplex.push(vertex);
+        let (plane, _) = pair.settle(&mut simplex, Plane { normal, gap: -normal.dot(vertex.point) }, f64::INFINITY);
+        (plane.gap as f32 - shape.radius > -depth).then(|| plane.normal.as_vec3())
+    }
+
     /// The manifold of a [`facet_touch`](Self::facet_touch) that was within its limit.
     #[inline]
     pub fn facet_manifold(&mut self, facet: &Facet, shape: &Convex, place: &Transform, touch: &Touch) -> Manifold {
@@ -365,8 +385,8 @@ impl NarrowPhase {
     }
 
     /// Adds to an empty manifold the points that best stand for many. `steady` is a direction that turns with the
-    /// shape of that `size` which they touch.
-    pub fn merge(&mut self, manifold: &mut Manifold, points: &[ContactPoint], steady: Vec3, size: f32) {
+    /// shape of that `size` which they touch. A point that is `clear` above the deepest is unlikely to carry load.
+    pub fn merge(&mut self, manifold: &mut Manifold, points: &[ContactPoint], steady: Vec3, size: f32, clear: f32) {
         let frame = Frame::new(manifold.normal, steady, Vec3::ZERO);
         let spots = &mut self.faces.spots;
         spots.list.clear();
@@ -374,7 +394,7 @@ impl NarrowPhase {
             at: frame.across(point.position).extend(point.separation),
             on: [at as u16, (at >> 16) as u16],
         }));
-        spots.reduce(SLACK * size);
+        spots.reduce_near(SLACK * size, clear);
         for spot in &spots.list {
             manifold.push(points[usize::from(spot.on[0]) | usize::from(spot.on[1]) << 16]);
         }

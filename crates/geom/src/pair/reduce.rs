@@ -22,7 +22,13 @@ pub(crate) struct Spots {
 impl Spots {
     /// Keeps the deepest point and up to three that span the most area with it. Points within `slack` of the span so
     /// far add nothing.
+    #[inline]
     pub fn reduce(&mut self, slack: f32) {
+        self.reduce_near(slack, f32::INFINITY);
+    }
+
+    /// The same, where a point that is `clear` above the deepest counts for half at most.
+    pub fn reduce_near(&mut self, slack: f32, clear: f32) {
         let Self { list, groups } = self;
         if list.len() < 2 {
             return;
@@ -45,7 +51,9 @@ impl Spots {
         // A point that is well clear of the surface counts for less than one that may soon carry load.
         let spread =
             groups.iter().fold(Four::splat(slack), |most, &[x, y, _]| (x - a.x).abs().max((y - a.y).abs()).max(most));
-        let scale = spread.largest() * 0.25;
+        let scale = (spread.largest() * 0.25).min(Four::splat(clear));
+        // Nor may a tremble choose between equals.
+        let floor = floor + 0.1 * slack;
         let mut favour = Four::splat(1.0) - Four::new([0.0, 1.0, 2.0, 3.0]) * HANDICAP;
         for [x, y, z] in groups.iter_mut() {
             (*x, *y) = (*x - a.x, *y - a.y);

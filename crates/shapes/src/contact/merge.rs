@@ -1,9 +1,11 @@
 //! From the contacts of many triangles to a few patches.
 
-use drystone_geom::{ContactPoint, Convex, Core, Manifold, NarrowPhase, Transform};
+use drystone_geom::math::Bounded;
+use drystone_geom::{ContactPoint, Core, Manifold, NarrowPhase};
 use glam::Vec3;
 
 use super::Patch;
+use super::near::Mover;
 
 /// Contacts whose normals are within 5° share a patch.
 const AGREEING_COSINE: f32 = 0.996;
@@ -39,12 +41,14 @@ impl Merger {
         self.found.push(Found { manifold, separation: manifold.least_separation(), material });
     }
 
-    /// Empties itself into patches, moved by the origin of the shape's `place`.
-    pub fn finish(&mut self, shape: &Convex, place: &Transform, narrow: &mut NarrowPhase, patches: &mut Vec<Patch>) {
+    /// Empties itself into patches, which are measured from the ground's origin.
+    pub fn finish(&mut self, mover: &Mover, narrow: &mut NarrowPhase, patches: &mut Vec<Patch>) {
+        let Mover { shape, place, origin, drift, lip, .. } = mover;
         let Self { found, points } = self;
         while !found.is_empty() {
-            let deepest = (1..found.len())
-                .fold(0, |best, at| if found[at].separation < found[best].separation { at } else { best });
+            // A patch takes the normal of its deepest contact, but not of one that the shape is leaving.
+            let gap = |at: usize| found[at].separation + drift.travel.dot(found[at].manifold.normal).at_least(0.0);
+            let deepest = (1..found.len()).fold(0, |best, at| if gap(at) < gap(best) { at } else { best });
             let Found { mut manifold, material, .. } = found.swap_remove(deepest);
             let cosine = if manifold.rolling_radii[1] > 0.0 { ROLLING_COSINE } else { AGREEING_COSINE };
             points.clear();
@@ -66,10 +70,12 @@ impl Merger {
                     }
                 }
                 manifold = Manifold::new(manifold.normal, manifold.rolling_radii);
-                narrow.merge(&mut manifold, points, place.vector(Vec3::new(0.81, 0.31, 0.49)), shape.outer_radius());
+                // A point that this step's turn cannot bring down must not displace one that carries load.
+                let (steady, clear) = (place.vector(Vec3::new(0.81, 0.31, 0.49)), lip + drift.swing(manifold.normal));
+                narrow.merge(&mut manifold, points, steady, shape.outer_radius(), clear);
             }
             for point in manifold.points_mut() {
-                point.position += place.origin;
+                point.position += *origin;
             }
             patches.push(Patch { material, ..Patch::new(manifold) });
         }

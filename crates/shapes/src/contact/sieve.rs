@@ -85,21 +85,74 @@ impl Sieve {
             let mut near = !self.out_of_reach(&self.blocks[at], keys.len(), &reach) & ((1 << keys.len()) - 1);
             while near != 0 {
                 let lane = near.trailing_zeros() as usize % BLOCK;
-                let vertex = |[x, y, z]: &[Lanes; 3]| Vec3::new(x.0[lane], y.0[lane], z.0[lane]);
-                let [a, b, c] = &self.blocks[at];
-                visit(match ground {
-                    Leaf::Mesh(mesh) => mesh.triangle_at(keys[lane]),
-                    Leaf::Heightfield(field) => field.triangle_at([vertex(a), vertex(b), vertex(c)], keys[lane]),
-                    Leaf::Convex(_) | Leaf::Plane => return,
-                });
+                let Some(triangle) = self.triangle(ground, at * BLOCK + lane) else { return };
+                visit(triangle);
                 near &= near - 1;
             }
+        }
+    }
+
+    /// Whether `test` holds for a triangle that has both these vertices, given its index and all its vertices. These
+    /// are all measured from `origin`.
+    #[inline]
+    pub fn any_around(&self, ends: [Vec3; 2], origin: Vec3, test: impl Fn(usize, [Vec3; 3]) -> bool) -> bool {
+        self.keys.chunks(BLOCK).zip(&self.blocks).enumerate().any(|(at, (keys, block))| {
+            let mut lanes = dispatch!(self.cpu, isa => lanes_around(isa, block, keys.len(), ends, origin));
+            lanes &= (1 << keys.len()) - 1;
+            while lanes != 0 {
+                let index = at * BLOCK + lanes.trailing_zeros() as usize;
+                let [a, b, c] = self.vertices(index);
+                if test(index, [a - origin, b - origin, c - origin]) {
+                    return true;
+                }
+                lanes &= lanes - 1;
+            }
+            false
+        })
+    }
+
+    pub fn is_double_sided(&self, ground: &Leaf, index: usize) -> bool {
+        self.triangle(ground, index).is_some_and(|triangle| triangle.double_sided)
+    }
+
+    #[inline(always)]
+    fn vertices(&self, index: usize) -> [Vec3; 3] {
+        let ([a, b, c], lane) = (&self.blocks[index / BLOCK], index % BLOCK);
+        let vertex = |[x, y, z]: &[Lanes; 3]| Vec3::new(x.0[lane], y.0[lane], z.0[lane]);
+        [vertex(a), vertex(b), vertex(c)]
+    }
+
+    #[inline(always)]
+    fn triangle(&self, ground: &Leaf, index: usize) -> Option<Triangle> {
+        match ground {
+            Leaf::Mesh(mesh) => Some(mesh.triangle_at(self.keys[index])),
+            Leaf::Heightfield(field) => Some(field.triangle_at(self.vertices(index), self.keys[index])),
+            Leaf::Convex(_) | Leaf::Plane => None,
         }
     }
 
     fn out_of_reach(&self, block: &[[Lanes; 3]; 3], count: usize, reach: &Reach) -> u32 {
         dispatch!(self.cpu, isa => reach.misses(isa, block, count))
     }
+}
+
+/// A bit for each triangle that has both these vertices, which are measured from `origin`.
+#[inline(always)]
+fn lanes_around<I: Isa>(isa: I, block: &[[Lanes; 3]; 3], count: usize, ends: [Vec3; 2], origin: Vec3) -> u32 {
+    let (mut lanes, mut at) = (0, 0);
+    while at < count {
+        let mut has = [0; 2];
+        for corner in block {
+            let vertex = WideVec3::load(isa, corner, at) - WideVec3::splat(isa, origin);
+            for end in 0..2 {
+                let wanted = WideVec3::splat(isa, ends[end]);
+                has[end] |= (vertex.x.equals(wanted.x) & vertex.y.equals(wanted.y) & vertex.z.equals(wanted.z)).bits();
+            }
+        }
+        lanes |= (has[0] & has[1]) << at;
+        at += I::LANES;
+    }
+    lanes
 }
 
 #[inline]

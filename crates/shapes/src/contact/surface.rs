@@ -2,13 +2,16 @@
 //!
 //! A triangle that the shape's lowest point is over gives a contact with its own normal. Any other gives the points
 //! that lie over it, and a contact on an edge or a vertex only if no neighbour rises above that contact's plane.
+//! Each contact is then checked for being a [ghost](super::ghost).
 
 use drystone_geom::math::Bounded;
-use drystone_geom::{ContactPoint, Convex, Core, EdgeKind, Facet, Manifold, NarrowPhase, Touch, Transform, Triangle};
+use drystone_geom::{ContactPoint, Convex, Core, EdgeKind, Facet, Manifold, NarrowPhase, Transform};
 use glam::Vec3;
 
-use super::drift::{Drift, HORIZON, is_on_rim, move_back, moved};
+use super::drift::{Drift, is_on_rim, move_back, moved};
+use super::ghost::{Floor, Plane, Skimmed, is_hidden};
 use super::merge::Merger;
+use super::near::{Mover, Near, face_points, feature_at, gather, is_over};
 use super::sieve::Sieve;
 use super::{PairQuery, Patch, seam};
 use crate::compound::Leaf;
@@ -22,61 +25,15 @@ const DEEP: f32 = 0.1;
 /// No shape's middle is within this fraction of its thickness of its surface.
 const BURIED: f32 = 0.25;
 
-/// A triangle that faces the shape, measured from the shape's origin.
-#[derive(Clone, Copy, Debug)]
-struct Near {
-    facet: Facet,
-    edges: [EdgeKind; 3],
-    id: u32,
-    material: Option<u8>,
-    /// With the triangle's whole plane.
-    touch: Touch,
-    /// The widest gap that gives a contact with that plane.
-    reach: f32,
-    /// The shape's move until it meets that plane, if it is fast.
-    shift: Vec3,
-    /// Whether it still needs a look.
-    open: bool,
-}
-
-/// A plane that a contact keeps the whole shape above.
-#[derive(Clone, Copy, Debug)]
-struct Floor {
-    normal: Vec3,
-    offset: f32,
-    separation: f32,
-}
-
-impl Floor {
-    #[inline]
-    fn new(normal: Vec3, point: Vec3, separation: f32) -> Self {
-        Self { normal, offset: normal.dot(point), separation }
-    }
-
-    #[inline]
-    fn covers(&self, facet: &Facet, slack: f32) -> bool {
-        let [a, b, c] = facet.vertices;
-        self.normal.dot(a).at_least(self.normal.dot(b)).at_least(self.normal.dot(c)) <= self.offset + slack
-    }
-}
-
 /// The buffers of the search.
 #[derive(Debug, Default)]
 pub(super) struct Surface {
     near: Vec<Near>,
+    skimmed: Skimmed,
     floors: Vec<Floor>,
     merger: Merger,
-}
-
-/// The convex shape, at the origin.
-struct Mover<'a> {
-    shape: &'a Convex,
-    place: Transform,
-    drift: Drift,
-    margin: f32,
-    lip: f32,
-    /// Heights that differ by less than this are level.
-    slack: f32,
+    /// Whether a contact was dropped or turned that a small move would bring back.
+    grazes: bool,
 }
 
 /// What a close look at one triangle finds.
@@ -100,43 +57,44 @@ impl Surface {
         patches: &mut Vec<Patch>,
     ) -> f32 {
         let mover = Mover {
+            ground,
+            sieve,
             shape,
             place: Transform { origin: Vec3::ZERO, ..query.second },
+            origin: query.second.origin,
             drift,
             margin: query.margin,
             lip: seam::lip(shape.thickness()),
             slack: 1e-4 * shape.thickness() + 2.0 * f32::EPSILON * query.second.origin.abs().max_element(),
         };
-        self.gather(ground, sieve, &mover, query);
+        gather(&mover, &mut self.near);
         if self.near.is_empty() {
             return query.margin;
         }
-        let mut allowance = query.margin;
-        if self.close_lips(&mover) {
-            allowance = allowance.at_most(mover.lip);
-        }
+        self.skimmed.gather(&self.near, &mover);
+        self.grazes = false;
         self.floors.clear();
         for at in 0..self.near.len() {
             if self.near[at].open && self.is_under_lowest_point(at, &mover) {
-                let near = &mut self.near[at];
-                near.open = false;
-                self.floors.push(Floor::new(near.facet.normal, near.facet.vertices[0], near.touch.separation));
-                let manifold = face_points(near, &mover, true, narrow);
-                self.merger.add(manifold, near.id, near.material);
+                self.near[at].open = false;
+                let near = &self.near[at];
+                let floor = self.add(face_points(near, &mover, true, narrow), Plane::of(near), at, &mover);
+                self.floors.push(Floor { plane: floor, vertices: self.near[at].facet.vertices });
             }
         }
-        let (mut distance, face_contacts) = (allowance, self.floors.len());
+        let (mut distance, face_contacts) = (query.margin, self.floors.len());
         for at in 0..self.near.len() {
             if self.near[at].open {
                 distance = distance.at_most(self.look_beside(at, &mover, narrow));
             }
         }
         self.hold_buried_middle(&mover, narrow);
+        let allowance = if self.grazes { query.margin.at_most(mover.lip) } else { query.margin };
         if self.merger.is_empty() {
-            return distance.at_least(0.0);
+            return distance.at_most(allowance).at_least(0.0);
         }
         let start = patches.len();
-        self.merger.finish(shape, &query.second, narrow, patches);
+        self.merger.finish(&mover, narrow, patches);
         // A stale normal on an edge, or a stale point on a rim, lags behind the motion and feeds a rocking.
         let on_edge = self.floors.len() > face_contacts;
         let rocks = |Patch { manifold, .. }: &Patch| {
@@ -145,52 +103,26 @@ impl Surface {
         if patches[start..].iter().any(rocks) { allowance.at_most(mover.lip) } else { allowance }
     }
 
-    fn gather(&mut self, ground: &Leaf, sieve: &Sieve, mover: &Mover, query: &PairQuery) {
-        let Mover { shape, place, drift, margin, .. } = mover;
-        let (origin, center) = (query.second.origin, place.vector(shape.center()));
-
-        let fast = drift.is_fast(shape.thickness());
-        self.near.clear();
-        sieve.for_each_near(ground, shape, &query.second, drift, *margin, |mut triangle| {
-            let scaled_normal = triangle.scaled_normal();
-            let mut normal = scaled_normal * (1.0 / scaled_normal.length());
-            let [a, b, c] = triangle.vertices;
-            triangle.vertices = [a - origin, b - origin, c - origin];
-            let height = normal.dot(center - triangle.vertices[0]);
-            if height < 0.0 && triangle.double_sided {
-                (triangle, normal) = (triangle.flipped(), -normal);
-            } else if !(height >= 0.0) {
-                return;
+    /// Adds the contact with a triangle, given its plane. A ghost is turned to the plane that the shape grazes along,
+    /// or dropped if it is steep to that. Gives the plane that holds.
+    #[inline]
+    fn add(&mut self, mut manifold: Manifold, mut plane: Plane, at: usize, mover: &Mover) -> Plane {
+        let near = &self.near[at];
+        if let Some(grazed) = self.skimmed.grazing_plane(&plane, near, &self.floors, mover) {
+            self.grazes |= near.has_active_edge();
+            let is_steep = grazed.normal.dot(plane.normal) <= seam::STEEP_COSINE;
+            manifold.retain(|point| point.separation <= grazed.separation + mover.lip);
+            if is_steep || manifold.points().is_empty() {
+                return grazed;
             }
-            let facet = Facet { vertices: triangle.vertices, normal };
-            let touch = NarrowPhase::plane_touch(&facet, shape, place);
-
-            let reach = margin + drift.closing(normal).at_least(0.0);
-            let shift = if fast { drift.travel * landing(&facet, triangle.edges, &touch, mover) } else { Vec3::ZERO };
-            let Triangle { edges, id, material, .. } = triangle;
-            self.near.push(Near { facet, edges, id, material, touch, reach, shift, open: touch.separation <= reach });
-        });
-    }
-
-    /// Drops the triangles that fall away steeply from a plane which the shape only skims, and says if there are any.
-    fn close_lips(&mut self, mover: &Mover) -> bool {
-        let mut any = false;
-        for at in 0..self.near.len() {
-            let near = &self.near[at];
-            if !(near.open && near.edges.iter().any(|edge| edge.is_active())) {
-                continue;
-            }
-            let hides = |top: &Near| {
-                let Facet { normal, vertices } = top.facet;
-                normal.dot(near.facet.normal) <= seam::STEEP_COSINE
-                    && seam::skims(normal, top.touch.separation, mover.lip, &mover.drift)
-                    && Floor::new(normal, vertices[0], 0.0).covers(&near.facet, mover.slack)
-            };
-            if self.near.iter().any(hides) {
-                (self.near[at].open, any) = (false, true);
+            plane = grazed;
+            seam::level(&mut manifold, plane.normal, 1);
+            for point in manifold.points_mut() {
+                point.separation = point.separation.at_least(plane.separation);
             }
         }
-        any
+        self.merger.add(manifold, near.id, near.material);
+        plane
     }
 
     #[inline]
@@ -221,7 +153,7 @@ impl Surface {
     /// distance.
     fn look_beside(&mut self, at: usize, mover: &Mover, narrow: &mut NarrowPhase) -> f32 {
         let (near, shape) = (self.near[at], mover.shape);
-        let floor = self.floors.iter().find(|floor| floor.covers(&near.facet, mover.slack)).copied();
+        let floor = self.floors.iter().find(|floor| floor.covers(&near, mover)).map(|floor| floor.plane);
         // Over a gentle bend, the points of a polyhedron's face are all that can touch. A curved shape may rest on the bend.
         let curved = shape.radius() > 0.0 || !matches!(shape.core(), Core::Box { .. } | Core::Hull(_));
         let exposed = |edge: &EdgeKind| edge.is_active() || (curved && *edge == EdgeKind::Flat);
@@ -259,14 +191,11 @@ impl Surface {
             && least > near.touch.separation + mover.slack
             && self.is_across_valley(&near, mover)
         {
-            self.merger.add(
-                near.touch.single_point(shape.radius(), [0.0, manifold.rolling_radii[1]]),
-                near.id,
-                near.material,
-            );
+            let lowest = near.touch.single_point(shape.radius(), [0.0, manifold.rolling_radii[1]]);
+            self.add(lowest, Plane::of(&near), at, mover);
         }
         if manifold.least_separation() <= near.reach {
-            self.merger.add(manifold, near.id, near.material);
+            self.add(manifold, Plane::of(&near), at, mover);
         }
         deepest.unwrap_or(near.touch.separation)
     }
@@ -280,20 +209,20 @@ impl Surface {
             let outside = along.cross(normal).dot(near.touch.points[1] - vertices[at]);
             outside <= 0.0 || (!near.edges[at].is_active() && outside <= mover.margin * along.length())
         };
-        self.floors.iter().any(|floor| floor.separation <= near.touch.separation) && (0..3).all(within_reach)
+        self.floors.iter().any(|floor| floor.plane.separation <= near.touch.separation) && (0..3).all(within_reach)
     }
 
     /// Finds the nearest points of the shape and a triangle, and adds them if they are on an edge or a vertex that
     /// sticks out.
     fn look_closely(&mut self, at: usize, mover: &Mover, narrow: &mut NarrowPhase) -> Finding {
-        let (near, Mover { shape, place, drift, margin, lip, .. }) = (&self.near[at], mover);
+        let (near, Mover { shape, place, drift, margin, .. }) = (&self.near[at], mover);
         let face = near.facet.normal;
         let mut touch = narrow.facet_touch(&near.facet, shape, place, margin + drift.most());
         let separation = touch.separation;
         if !drift.brings_within(&touch, *margin) {
             return Finding::Apart(separation);
         }
-        let skims = seam::skims(face, near.touch.separation, *lip, drift);
+        let skims = near.skims;
         let touch_after = |shift| narrow.facet_touch(&near.facet, shape, &moved(place, shift), f32::INFINITY);
         let shift = if skims { Some(Vec3::ZERO) } else { drift.advance(&mut touch, shape.thickness(), touch_after) };
         let Some(shift) = shift else { return Finding::Apart(separation) };
@@ -304,115 +233,18 @@ impl Surface {
             return Finding::Face(separation);
         }
         let ends = feature_at(near.facet.vertices, touch.points[0], 10.0 * mover.slack);
-        if !along_face && self.is_sheltered(&near.facet, ends, &touch, mover.slack) {
+        if !along_face && is_hidden(&near.facet, ends, [touch.normal, touch.points[0]], mover.slack, mover) {
             return Finding::Face(separation);
         }
         let mut manifold = narrow.facet_manifold(&near.facet, shape, &moved(place, shift), &touch);
         move_back(&mut manifold, shift);
-        let mut floor = Floor::new(touch.normal, touch.points[0], manifold.least_separation());
-        if skims && (along_face || (seam::heads_into(touch.normal, face, *lip, drift) && self.is_brink(ends))) {
+        let mut floor = Plane::new(touch.normal, touch.points[0], manifold.least_separation());
+        if skims && along_face {
             seam::level(&mut manifold, face, 1);
-            floor = Floor::new(face, near.facet.vertices[0], near.touch.separation);
+            floor = Plane::of(near);
         }
-        self.floors.push(floor);
-        self.merger.add(manifold, near.id, near.material);
+        let floor = self.add(manifold, floor, at, mover);
+        self.floors.push(Floor { plane: floor, vertices: self.near[at].facet.vertices });
         Finding::Edge
     }
-
-    /// The triangles that hold both ends of an edge, or a vertex given twice.
-    #[inline]
-    fn around(&self, ends: [Vec3; 2]) -> impl Iterator<Item = &Near> {
-        self.near
-            .iter()
-            .filter(move |near| near.facet.vertices.contains(&ends[0]) && near.facet.vertices.contains(&ends[1]))
-    }
-
-    /// Whether a neighbour rises above the plane of a triangle's contact on an edge or a vertex.
-    fn is_sheltered(&self, facet: &Facet, ends: [Vec3; 2], touch: &Touch, slack: f32) -> bool {
-        /// In radians.
-        const LEAST_RISE: f32 = 1e-3;
-        let rises = |vertex: &Vec3| {
-            let offset = *vertex - touch.points[0];
-            touch.normal.dot(offset) > LEAST_RISE * offset.abs().element_sum() + slack
-        };
-        self.around(ends)
-            .flat_map(|other| &other.facet.vertices)
-            .any(|vertex| rises(vertex) && !facet.vertices.contains(vertex))
-    }
-
-    /// Whether the surface ends at an edge or a vertex, or falls away there by more than 40°.
-    fn is_brink(&self, ends: [Vec3; 2]) -> bool {
-        self.around(ends).any(|near| {
-            (0..3).filter(|&at| near.edges[at].is_active()).any(|at| {
-                let edge = [near.facet.vertices[at], near.facet.vertices[(at + 1) % 3]];
-                let goes_on = |other: &Near| other.id != near.id && other.facet.normal.dot(near.facet.normal) > 0.766;
-                ends.iter().all(|end| edge.contains(end)) && !self.around(edge).any(goes_on)
-            })
-        })
-    }
-}
-
-/// The fraction of the step at which a fast shape's lowest point comes down on a triangle's plane, or 0. If that is
-/// short of a valley or a gentle bend that leads onto the triangle, the fraction at which it gets there.
-#[inline]
-fn landing(facet: &Facet, edges: [EdgeKind; 3], touch: &Touch, mover: &Mover) -> f32 {
-    let (travel, gap) = (mover.drift.travel, touch.separation);
-    let closing = -travel.dot(facet.normal);
-    if !(closing * HORIZON > gap.at_least(mover.lip)) {
-        return 0.0;
-    }
-    let on_plane = gap.at_least(0.0) / closing;
-    let (mut enter, mut leave) = (on_plane, HORIZON);
-    for at in 0..3 {
-        let inward = facet.normal.cross(facet.vertices[(at + 1) % 3] - facet.vertices[at]);
-        let inside = inward.dot(touch.points[1] - facet.vertices[at]) - 10.0 * mover.slack * inward.abs().element_sum();
-        let speed = inward.dot(travel);
-        if inside + speed * on_plane < 0.0 {
-            let leads_on = edges[at] == EdgeKind::Concave || (edges[at] == EdgeKind::Flat && gap > -mover.lip);
-            enter = enter.at_least(if leads_on && speed > 0.0 { -inside / speed } else { f32::INFINITY });
-        } else if speed < 0.0 {
-            leave = leave.at_most(-inside / speed);
-        }
-    }
-    if enter <= leave { enter } else { on_plane }
-}
-
-#[inline]
-fn is_over(&Facet { vertices: [a, b, c], normal }: &Facet, point: Vec3) -> bool {
-    let inside = |from: Vec3, to: Vec3| (to - from).cross(point - from).dot(normal) >= 0.0;
-    inside(a, b) & inside(b, c) & inside(c, a)
-}
-
-/// The ends of the edge that is nearest a point of a triangle, or one vertex twice if the point is there.
-fn feature_at(vertices: [Vec3; 3], point: Vec3, slack: f32) -> [Vec3; 2] {
-    if let Some(&vertex) = vertices.iter().find(|vertex| vertex.distance_squared(point) <= slack * slack) {
-        return [vertex; 2];
-    }
-    let [a, b, c] = vertices;
-    let away = |from: Vec3, to: Vec3| (to - from).cross(point - from).length_squared() / from.distance_squared(to);
-    let (ab, bc, ca) = (away(a, b), away(b, c), away(c, a));
-    if ab <= bc.at_most(ca) {
-        [a, b]
-    } else if bc <= ca {
-        [b, c]
-    } else {
-        [c, a]
-    }
-}
-
-/// The points of the shape that lie over a triangle, with its normal. `lowest_is_over` vouches for the lowest one.
-#[inline]
-fn face_points(near: &Near, mover: &Mover, lowest_is_over: bool, narrow: &mut NarrowPhase) -> Manifold {
-    let shape = mover.shape;
-    let mut manifold = Manifold::new(near.facet.normal, [0.0, shape.radius()]);
-    if !matches!(shape.core(), Core::Point) {
-        manifold = narrow.over_facet(&near.facet, shape, &moved(&mover.place, near.shift), &near.touch);
-        if near.shift != Vec3::ZERO {
-            move_back(&mut manifold, near.shift);
-        }
-    }
-    if lowest_is_over && manifold.points().is_empty() {
-        return near.touch.single_point(shape.radius(), [0.0, shape.radius()]);
-    }
-    manifold
 }

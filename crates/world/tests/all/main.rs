@@ -13,6 +13,8 @@ mod debug;
 mod determinism;
 mod events;
 mod files;
+mod flat_faces;
+mod ground;
 mod hard_use;
 mod hook;
 mod instances;

@@ -1,0 +1,146 @@
+//! The triangles that are near a convex part, each taken alone.
+
+use drystone_geom::math::Bounded;
+use drystone_geom::{Convex, Core, EdgeKind, Facet, Manifold, NarrowPhase, Touch, Transform, Triangle};
+use glam::Vec3;
+
+use super::drift::{Drift, HORIZON, move_back, moved};
+use super::sieve::Sieve;
+use crate::compound::Leaf;
+
+/// The convex shape, at the origin, and the ground around it.
+pub(super) struct Mover<'a> {
+    pub ground: &'a Leaf,
+    pub sieve: &'a Sieve,
+    pub shape: &'a Convex,
+    pub place: Transform,
+    /// Where the shape really is.
+    pub origin: Vec3,
+    pub drift: Drift,
+    pub margin: f32,
+    pub lip: f32,
+    /// Heights that differ by less than this are level.
+    pub slack: f32,
+}
+
+/// A triangle that faces the shape, measured from the shape's origin.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Near {
+    pub facet: Facet,
+    pub edges: [EdgeKind; 3],
+    pub id: u32,
+    pub material: Option<u8>,
+    /// With the triangle's whole plane.
+    pub touch: Touch,
+    /// The widest gap that gives a contact with that plane.
+    pub reach: f32,
+    /// The shape's move until it meets that plane, if it is fast.
+    pub shift: Vec3,
+    /// Whether the shape stays outside that plane all step, but for the lip.
+    pub skims: bool,
+    /// Whether it still needs a look.
+    pub open: bool,
+}
+
+impl Near {
+    /// Whether the surface ends, or has a ridge, at one of its edges.
+    #[inline]
+    pub fn has_active_edge(&self) -> bool {
+        self.edges.iter().any(|edge| edge.is_active())
+    }
+}
+
+/// Lists the triangles that face the shape and that it may reach.
+#[inline]
+pub(super) fn gather(mover: &Mover, list: &mut Vec<Near>) {
+    let Mover { ground, sieve, shape, place, origin, drift, margin, .. } = mover;
+    let (origin, center) = (*origin, place.vector(shape.center()));
+
+    let fast = drift.is_fast(shape.thickness());
+    list.clear();
+    sieve.for_each_near(ground, shape, &Transform { origin, ..*place }, drift, *margin, |mut triangle| {
+        let scaled_normal = triangle.scaled_normal();
+        let mut normal = scaled_normal * (1.0 / scaled_normal.length());
+        let [a, b, c] = triangle.vertices;
+        triangle.vertices = [a - origin, b - origin, c - origin];
+        let height = normal.dot(center - triangle.vertices[0]);
+        if height < 0.0 && triangle.double_sided {
+            (triangle, normal) = (triangle.flipped(), -normal);
+        } else if !(height >= 0.0) {
+            return;
+        }
+        let facet = Facet { vertices: triangle.vertices, normal };
+        let touch = NarrowPhase::plane_touch(&facet, shape, place);
+
+        let closing = drift.closing(normal).at_least(0.0);
+        let (reach, skims) = (margin + closing, touch.separation - closing > -mover.lip);
+        let shift = if fast { drift.travel * landing(&facet, triangle.edges, &touch, mover) } else { Vec3::ZERO };
+        let Triangle { edges, id, material, .. } = triangle;
+        list.push(Near { facet, edges, id, material, touch, reach, shift, skims, open: touch.separation <= reach });
+    });
+}
+
+/// The fraction of the step at which a fast shape's lowest point comes down on a triangle's plane, or 0. If that is
+/// short of a valley or a gentle bend that leads onto the triangle, the fraction at which it gets there.
+#[inline]
+fn landing(facet: &Facet, edges: [EdgeKind; 3], touch: &Touch, mover: &Mover) -> f32 {
+    let (travel, gap) = (mover.drift.travel, touch.separation);
+    let closing = -travel.dot(facet.normal);
+    if !(closing * HORIZON > gap.at_least(mover.lip)) {
+        return 0.0;
+    }
+    let on_plane = gap.at_least(0.0) / closing;
+    let (mut enter, mut leave) = (on_plane, HORIZON);
+    for at in 0..3 {
+        let inward = facet.normal.cross(facet.vertices[(at + 1) % 3] - facet.vertices[at]);
+        let inside = inward.dot(touch.points[1] - facet.vertices[at]) - 10.0 * mover.slack * inward.abs().element_sum();
+        let speed = inward.dot(travel);
+        if inside + speed * on_plane < 0.0 {
+            let leads_on = edges[at] == EdgeKind::Concave || (edges[at] == EdgeKind::Flat && gap > -mover.lip);
+            enter = enter.at_least(if leads_on && speed > 0.0 { -inside / speed } else { f32::INFINITY });
+        } else if speed < 0.0 {
+            leave = leave.at_most(-inside / speed);
+        }
+    }
+    if enter <= leave { enter } else { on_plane }
+}
+
+#[inline]
+pub(super) fn is_over(&Facet { vertices: [a, b, c], normal }: &Facet, point: Vec3) -> bool {
+    let inside = |from: Vec3, to: Vec3| (to - from).cross(point - from).dot(normal) >= 0.0;
+    inside(a, b) & inside(b, c) & inside(c, a)
+}
+
+/// The ends of the edge that is nearest a point of a triangle, or one vertex twice if the point is there.
+pub(super) fn feature_at(vertices: [Vec3; 3], point: Vec3, slack: f32) -> [Vec3; 2] {
+    if let Some(&vertex) = vertices.iter().find(|vertex| vertex.distance_squared(point) <= slack * slack) {
+        return [vertex; 2];
+    }
+    let [a, b, c] = vertices;
+    let away = |from: Vec3, to: Vec3| (to - from).cross(point - from).length_squared() / from.distance_squared(to);
+    let (ab, bc, ca) = (away(a, b), away(b, c), away(c, a));
+    if ab <= bc.at_most(ca) {
+        [a, b]
+    } else if bc <= ca {
+        [b, c]
+    } else {
+        [c, a]
+    }
+}
+
+/// The points of the shape that lie over a triangle, with its normal. `lowest_is_over` vouches for the lowest one.
+#[inline]
+pub(super) fn face_points(near: &Near, mover: &Mover, lowest_is_over: bool, narrow: &mut NarrowPhase) -> Manifold {
+    let shape = mover.shape;
+    let mut manifold = Manifold::new(near.facet.normal, [0.0, shape.radius()]);
+    if !matches!(shape.core(), Core::Point) {
+        manifold = narrow.over_facet(&near.facet, shape, &moved(&mover.place, near.shift), &near.touch);
+        if near.shift != Vec3::ZERO {
+            move_back(&mut manifold, near.shift);
+        }
+    }
+    if lowest_is_over && manifold.points().is_empty() {
+        return near.touch.single_point(shape.radius(), [0.0, shape.radius()]);
+    }
+    manifold
+}
