@@ -9,18 +9,27 @@
 //!   the triangle, and that axis is the normal.
 
 use drystone_geom::math::Bounded;
-use drystone_geom::{Facet, NarrowPhase};
+use drystone_geom::{Core, Facet, Manifold, NarrowPhase, Touch};
 use glam::Vec3;
 
 use super::drift::HORIZON;
-use super::near::{Mover, Near, is_over};
+use super::near::{Mover, Near, feature_at};
 use super::seam;
 
 /// Normals within 0.08° are the same.
 const SAME_COSINE: f32 = 0.999_999;
 
 /// A move of less than this fraction of the lip in a step is rest.
-const STILL: f32 = 0.02;
+const STILL: f32 = 0.002;
+
+/// A contact that closes by more than this fraction of the lip in a step is worth a sweep.
+const SWEPT: f32 = 0.05;
+
+/// A shape rocks if a step's turn moves its surface by more than this fraction of the lip.
+const ROCKING: f32 = 0.1;
+
+/// Of 5°, the most that the surface bends at an edge that is not active.
+const GENTLE_SINE: f32 = 0.088;
 
 /// A plane, and the shape's gap to it.
 #[derive(Clone, Copy, Debug)]
@@ -60,9 +69,19 @@ impl Plane {
         self.separation + path.dot(self.normal).at_most(0.0)
     }
 
-    #[inline]
-    fn is_skimmed(&self, mover: &Mover) -> bool {
-        seam::skims(self.normal, self.separation, mover.lip, &mover.drift)
+    /// Whether this plane, which has a triangle behind it, makes a ghost of another contact with that triangle.
+    fn replaces(&self, contact: &Self, mover: &Mover) -> bool {
+        let (cosine, travel, still) = (self.normal.dot(contact.normal), mover.drift.travel, STILL * mover.lip);
+        if cosine >= SAME_COSINE {
+            return false;
+        }
+        let (own, theirs) = (-travel.dot(self.normal), -travel.dot(contact.normal));
+        let is_clearer = self.clearance(travel * HORIZON) > contact.clearance(travel * HORIZON) + mover.slack
+            && own <= theirs.at_least(-0.5 * theirs) + still;
+        // A slow shape keeps its contacts for many steps, so one that it slides toward counts however far off it is.
+        let slides_along = theirs > 2.0 * own.abs() + still;
+        (cosine <= seam::STEEP_COSINE || is_clearer || slides_along)
+            && seam::skims(self.normal, self.separation, mover.lip, &mover.drift)
     }
 }
 
@@ -87,9 +106,25 @@ impl Floor {
     }
 }
 
+/// Whether a triangle's nearest point is on an edge or a vertex whose normal cone does not hold the touch's normal.
+#[inline]
+pub(super) fn is_hidden(near: &Near, touch: &Touch, mover: &Mover) -> bool {
+    let Facet { vertices, normal } = near.facet;
+    let [from, to] = feature_at(vertices, touch.points[0], 10.0 * mover.slack);
+    let is_gentle = from != to && !near.edges[from].is_active();
+    (is_gentle && normal.cross(touch.normal).length_squared() > GENTLE_SINE * GENTLE_SINE)
+        || is_overtopped(
+            &near.facet,
+            [vertices[from], vertices[to]],
+            [touch.normal, touch.points[0]],
+            mover.slack,
+            mover,
+        )
+}
+
 /// Whether a triangle that shares an edge, or a vertex given twice, with `facet` rises by more than `slack` above the
 /// plane through a point of that edge.
-pub(super) fn is_hidden(facet: &Facet, ends: [Vec3; 2], [normal, point]: [Vec3; 2], slack: f32, mover: &Mover) -> bool {
+fn is_overtopped(facet: &Facet, ends: [Vec3; 2], [normal, point]: [Vec3; 2], slack: f32, mover: &Mover) -> bool {
     /// In radians.
     const LEAST_RISE: f32 = 1e-3;
     let rises = |vertex: &Vec3| {
@@ -108,82 +143,108 @@ pub(super) fn is_hidden(facet: &Facet, ends: [Vec3; 2], [normal, point]: [Vec3; 
 #[derive(Debug, Default)]
 pub(super) struct Skimmed {
     planes: Vec<Plane>,
+    /// The least gap to the plane of any near triangle.
+    lowest: f32,
 }
 
 impl Skimmed {
     #[inline]
     pub fn gather(&mut self, near: &[Near], mover: &Mover) {
         self.planes.clear();
-        for near in near.iter().filter(|near| near.skims) {
+        self.lowest = f32::INFINITY;
+        for near in near {
+            self.lowest = self.lowest.at_most(near.touch.separation);
             let plane = Plane::of(near);
             let repeats = |last: &Plane| {
                 last.normal.dot(plane.normal) > SAME_COSINE && (last.separation - plane.separation).abs() < mover.slack
             };
-            if !self.planes.last().is_some_and(repeats) {
+            if near.skims && !self.planes.last().is_some_and(repeats) {
                 self.planes.push(plane);
             }
         }
     }
 
-    /// The plane along which the shape only grazes a triangle, if `contact` is a ghost. `floors` are the planes of
-    /// the contacts so far.
-    #[inline]
+    /// The plane along which the shape only grazes a triangle, if `contact` is a ghost. `floors` are those of the
+    /// contacts so far.
+    #[inline(always)]
     pub fn grazing_plane(&self, contact: &Plane, near: &Near, floors: &[Floor], mover: &Mover) -> Option<Plane> {
-        let (travel, is_active) = (mover.drift.travel, near.has_active_edge());
-        let (path, closing) = (travel * HORIZON, -travel.dot(contact.normal));
-        let clearance = contact.clearance(path);
-        let is_better = |plane: &Plane| {
-            // A slow shape keeps its contacts for many steps, so one that it slides toward counts however far it is.
-            let slides_along =
-                || closing > 2.0 * travel.dot(plane.normal).abs() + STILL * mover.lip * sine(contact, plane);
-            let cosine = plane.normal.dot(contact.normal);
-            cosine < SAME_COSINE
-                && (cosine <= seam::STEEP_COSINE || plane.clearance(path) > clearance + mover.slack || slides_along())
-                && plane.is_skimmed(mover)
-        };
+        let is_closing = -mover.drift.travel.dot(contact.normal) > STILL * mover.lip;
+        // Behind a gentle bend, a contact that the shape does not run into joins its neighbour's patch.
+        if !is_closing && !near.has_active_edge() {
+            return None;
+        }
+        // The lowest point meets the triangle itself, and stays on it.
+        let end = near.touch.points[1] + if is_closing { mover.path } else { Vec3::ZERO };
+        if contact.normal == near.facet.normal && near.is_well_under(end, mover.lip) {
+            return None;
+        }
+        self.search(contact, near, floors, mover)
+    }
+
+    fn search(&self, contact: &Plane, near: &Near, floors: &[Floor], mover: &Mover) -> Option<Plane> {
+        let (travel, lip) = (mover.drift.travel, mover.lip);
+        let closing = -travel.dot(contact.normal);
         // Only a ridge may stand out by the lip. A gentle slope of small triangles would be climbed for nothing.
-        let highest = if is_active { mover.lip } else { mover.slack };
-        let mut best = None::<Plane>;
-        for plane in self.planes.iter().chain(floors.iter().map(|floor| &floor.plane)) {
+        let highest = if near.has_active_edge() { lip } else { mover.slack };
+        let (mut best, mut widest, mut is_obstacle) = (None, f32::NEG_INFINITY, false);
+        for at in 0..self.planes.len() + floors.len() {
+            let plane = self.planes.get(at).unwrap_or_else(|| &floors[at - self.planes.len()].plane);
             let rise = plane.rise(&near.facet);
-            if rise <= highest {
-                let plane = plane.raised(rise);
-                // Of several, the one that the shape moves along is the surface that it is on.
-                let drift = |plane: &Plane| travel.dot(plane.normal).abs();
-                if best.is_none_or(|best| drift(&plane) < drift(&best)) && is_better(&plane) {
-                    best = Some(plane);
-                }
+            if rise > highest {
+                // What rises from the plane that the shape slides on is really in its way.
+                is_obstacle |= rise > lip && plane.separation < lip && 2.0 * travel.dot(plane.normal).abs() < closing;
+                continue;
+            }
+            let plane = plane.raised(rise);
+            if plane.clearance(travel * HORIZON) > widest && plane.replaces(contact, mover) {
+                (best, widest) = (Some(plane), plane.clearance(travel * HORIZON));
             }
         }
-        if best.is_some() || !(closing > STILL * mover.lip) {
+        if best.is_some() || is_obstacle || !(closing > SWEPT * lip) {
             return best;
         }
-        swept_plane(contact, near, mover).filter(is_better)
+        // A shape that comes in steeply from afar is given the contact where it hits.
+        let is_glancing = closing * closing < 0.25 * travel.length_squared();
+        if !(is_glancing || self.lowest < lip) {
+            return None;
+        }
+        swept_plane(contact, near, mover).filter(|plane| plane.replaces(contact, mover))
     }
 }
 
-#[inline]
-fn sine(first: &Plane, second: &Plane) -> f32 {
-    first.normal.cross(second.normal).length()
+/// Turns a ghost contact to the plane that the shape grazes along, and drops the points that do not lie in that plane,
+/// or all if it is steep to it. Gives the least separation of those that it dropped.
+pub(super) fn turn_to(manifold: &mut Manifold, plane: &Plane, lip: f32) -> f32 {
+    let is_steep = plane.normal.dot(manifold.normal) <= seam::STEEP_COSINE;
+    let highest = if is_steep { f32::NEG_INFINITY } else { plane.separation + lip };
+    let mut dropped = f32::INFINITY;
+    for point in manifold.points_mut() {
+        if point.separation > highest {
+            dropped = dropped.at_most(point.separation);
+        }
+        point.separation = point.separation.at_least(plane.separation);
+    }
+    manifold.retain(|point| point.separation <= highest);
+    seam::level(manifold, plane.normal, 1);
+    dropped
 }
 
 /// The plane that best separates a triangle from the volume that the shape sweeps, for ground that has no such face:
 /// the crests of a corrugated sheet, say.
 fn swept_plane(contact: &Plane, near: &Near, mover: &Mover) -> Option<Plane> {
-    let Mover { shape, place, drift, lip, .. } = mover;
-    // Contacts are kept until the shape has moved by the margin.
-    let path = drift.travel * HORIZON.at_least(mover.margin / drift.travel.length());
+    let Mover { shape, place, drift, lip, path, .. } = *mover;
     let guess = contact.normal.reject_from(path).try_normalize()?;
-    let lands = || contact.normal == near.facet.normal && is_over(&near.facet, near.touch.points[1] + path);
-    if contact.clearance(path) >= 0.0 || drift.swing(guess) > *lip || lands() {
+    // A ball's contacts are already made where it hits, and a shape that rocks does not glide.
+    if contact.clearance(path) >= 0.0 || matches!(shape.core(), Core::Point) || drift.swing(guess) > ROCKING * lip {
         return None;
     }
-    let normal = NarrowPhase::swept_axis(&near.facet, (shape, place), path, guess, *lip)?;
+    let normal = NarrowPhase::swept_axis(&near.facet, (shape, &place), path, guess, lip)?;
     let mut corners = near.facet.vertices;
     corners.sort_unstable_by(|a, b| normal.dot(*b).total_cmp(&normal.dot(*a)));
     let plane = Plane::new(normal, corners[0], -shape.extent(place.inverse_vector(-normal)) - normal.dot(corners[0]));
     // The way past one triangle may lead into the next.
     let clearance = plane.clearance(path);
-    let is_blocked = || is_hidden(&near.facet, [corners[0], corners[1]], [normal, corners[0]], lip + clearance, mover);
+    let is_blocked =
+        || is_overtopped(&near.facet, [corners[0], corners[1]], [normal, corners[0]], lip + clearance, mover);
     (clearance >= 0.0 || !is_blocked()).then_some(plane)
 }

@@ -5,7 +5,7 @@ use drystone_geom::{ContactPoint, Core, Manifold, NarrowPhase};
 use glam::Vec3;
 
 use super::Patch;
-use super::near::Mover;
+use super::near::{Mover, Near};
 
 /// Contacts whose normals are within 5° share a patch.
 const AGREEING_COSINE: f32 = 0.996;
@@ -16,6 +16,7 @@ const ROLLING_COSINE: f32 = 0.999_986;
 #[derive(Clone, Copy, Debug)]
 struct Found {
     manifold: Manifold,
+    /// The least, after the step if the shape is leaving. A patch takes the normal of its deepest contact.
     separation: f32,
     material: Option<u8>,
 }
@@ -33,12 +34,13 @@ impl Merger {
     }
 
     #[inline]
-    pub fn add(&mut self, mut manifold: Manifold, triangle: u32, material: Option<u8>) {
+    pub fn add(&mut self, manifold: &mut Manifold, near: &Near, travel: Vec3) {
         // A corner of the convex shape keeps its name from one triangle to the next.
         for point in manifold.points_mut().iter_mut().filter(|point| point.feature & 0xffff != 0) {
-            point.feature += (triangle & 0x3fff) << 2;
+            point.feature += (near.id & 0x3fff) << 2;
         }
-        self.found.push(Found { manifold, separation: manifold.least_separation(), material });
+        let separation = manifold.least_separation() + travel.dot(manifold.normal).at_least(0.0);
+        self.found.push(Found { manifold: *manifold, separation, material: near.material });
     }
 
     /// Empties itself into patches, which are measured from the ground's origin.
@@ -46,9 +48,8 @@ impl Merger {
         let Mover { shape, place, origin, drift, lip, .. } = mover;
         let Self { found, points } = self;
         while !found.is_empty() {
-            // A patch takes the normal of its deepest contact, but not of one that the shape is leaving.
-            let gap = |at: usize| found[at].separation + drift.travel.dot(found[at].manifold.normal).at_least(0.0);
-            let deepest = (1..found.len()).fold(0, |best, at| if gap(at) < gap(best) { at } else { best });
+            let deepest = (1..found.len())
+                .fold(0, |best, at| if found[at].separation < found[best].separation { at } else { best });
             let Found { mut manifold, material, .. } = found.swap_remove(deepest);
             let cosine = if manifold.rolling_radii[1] > 0.0 { ROLLING_COSINE } else { AGREEING_COSINE };
             points.clear();

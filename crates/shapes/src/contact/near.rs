@@ -17,6 +17,8 @@ pub(super) struct Mover<'a> {
     /// Where the shape really is.
     pub origin: Vec3,
     pub drift: Drift,
+    /// The move for which its contacts may be kept: the solver's horizon, or the margin if it is slower than that.
+    pub path: Vec3,
     pub margin: f32,
     pub lip: f32,
     /// Heights that differ by less than this are level.
@@ -46,7 +48,19 @@ impl Near {
     /// Whether the surface ends, or has a ridge, at one of its edges.
     #[inline]
     pub fn has_active_edge(&self) -> bool {
-        self.edges.iter().any(|edge| edge.is_active())
+        let [a, b, c] = self.edges;
+        a.is_active() | b.is_active() | c.is_active()
+    }
+
+    /// Whether it is under a point, which is farther than `inset` from each active edge.
+    #[inline]
+    pub fn is_well_under(&self, point: Vec3, inset: f32) -> bool {
+        let Facet { vertices: [a, b, c], normal } = self.facet;
+        let inside = |from: Vec3, to: Vec3, edge: EdgeKind| {
+            let area = (to - from).cross(point - from).dot(normal);
+            area >= 0.0 && (!edge.is_active() || area * area >= inset * inset * from.distance_squared(to))
+        };
+        inside(a, b, self.edges[0]) && inside(b, c, self.edges[1]) && inside(c, a, self.edges[2])
     }
 }
 
@@ -111,20 +125,20 @@ pub(super) fn is_over(&Facet { vertices: [a, b, c], normal }: &Facet, point: Vec
     inside(a, b) & inside(b, c) & inside(c, a)
 }
 
-/// The ends of the edge that is nearest a point of a triangle, or one vertex twice if the point is there.
-pub(super) fn feature_at(vertices: [Vec3; 3], point: Vec3, slack: f32) -> [Vec3; 2] {
-    if let Some(&vertex) = vertices.iter().find(|vertex| vertex.distance_squared(point) <= slack * slack) {
+/// The indices of the ends of the edge that is nearest a point of a triangle, or one vertex twice if the point is there.
+pub(super) fn feature_at(vertices: [Vec3; 3], point: Vec3, slack: f32) -> [usize; 2] {
+    if let Some(vertex) = vertices.iter().position(|vertex| vertex.distance_squared(point) <= slack * slack) {
         return [vertex; 2];
     }
     let [a, b, c] = vertices;
     let away = |from: Vec3, to: Vec3| (to - from).cross(point - from).length_squared() / from.distance_squared(to);
     let (ab, bc, ca) = (away(a, b), away(b, c), away(c, a));
     if ab <= bc.at_most(ca) {
-        [a, b]
+        [0, 1]
     } else if bc <= ca {
-        [b, c]
+        [1, 2]
     } else {
-        [c, a]
+        [2, 0]
     }
 }
 

@@ -97,12 +97,13 @@ impl Sieve {
     #[inline]
     pub fn any_around(&self, ends: [Vec3; 2], origin: Vec3, test: impl Fn(usize, [Vec3; 3]) -> bool) -> bool {
         self.keys.chunks(BLOCK).zip(&self.blocks).enumerate().any(|(at, (keys, block))| {
-            let mut lanes = dispatch!(self.cpu, isa => lanes_around(isa, block, keys.len(), ends, origin));
+            let mut lanes = dispatch!(self.cpu, isa => lanes_around(isa, block, keys.len(), ends[0], origin));
             lanes &= (1 << keys.len()) - 1;
             while lanes != 0 {
                 let index = at * BLOCK + lanes.trailing_zeros() as usize;
                 let [a, b, c] = self.vertices(index);
-                if test(index, [a - origin, b - origin, c - origin]) {
+                let vertices = [a - origin, b - origin, c - origin];
+                if vertices.contains(&ends[1]) && test(index, vertices) {
                     return true;
                 }
                 lanes &= lanes - 1;
@@ -136,20 +137,17 @@ impl Sieve {
     }
 }
 
-/// A bit for each triangle that has both these vertices, which are measured from `origin`.
+/// A bit for each triangle that has this vertex, which is measured from `origin`.
 #[inline(always)]
-fn lanes_around<I: Isa>(isa: I, block: &[[Lanes; 3]; 3], count: usize, ends: [Vec3; 2], origin: Vec3) -> u32 {
+fn lanes_around<I: Isa>(isa: I, block: &[[Lanes; 3]; 3], count: usize, vertex: Vec3, origin: Vec3) -> u32 {
     let (mut lanes, mut at) = (0, 0);
     while at < count {
-        let mut has = [0; 2];
+        let mut nearest = isa.splat(f32::INFINITY);
         for corner in block {
-            let vertex = WideVec3::load(isa, corner, at) - WideVec3::splat(isa, origin);
-            for end in 0..2 {
-                let wanted = WideVec3::splat(isa, ends[end]);
-                has[end] |= (vertex.x.equals(wanted.x) & vertex.y.equals(wanted.y) & vertex.z.equals(wanted.z)).bits();
-            }
+            let offset = WideVec3::load(isa, corner, at) - WideVec3::splat(isa, origin) - WideVec3::splat(isa, vertex);
+            nearest = offset.dot(offset).min(nearest);
         }
-        lanes |= (has[0] & has[1]) << at;
+        lanes |= nearest.le(isa.splat(0.0)).bits() << at;
         at += I::LANES;
     }
     lanes

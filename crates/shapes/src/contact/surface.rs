@@ -8,10 +8,10 @@ use drystone_geom::math::Bounded;
 use drystone_geom::{ContactPoint, Convex, Core, EdgeKind, Facet, Manifold, NarrowPhase, Transform};
 use glam::Vec3;
 
-use super::drift::{Drift, is_on_rim, move_back, moved};
-use super::ghost::{Floor, Plane, Skimmed, is_hidden};
+use super::drift::{Drift, HORIZON, is_on_rim, move_back, moved};
+use super::ghost::{Floor, Plane, Skimmed, is_hidden, turn_to};
 use super::merge::Merger;
-use super::near::{Mover, Near, face_points, feature_at, gather, is_over};
+use super::near::{Mover, Near, face_points, gather, is_over};
 use super::sieve::Sieve;
 use super::{PairQuery, Patch, seam};
 use crate::compound::Leaf;
@@ -32,8 +32,8 @@ pub(super) struct Surface {
     skimmed: Skimmed,
     floors: Vec<Floor>,
     merger: Merger,
-    /// Whether a contact was dropped or turned that a small move would bring back.
-    grazes: bool,
+    /// How far the shape may move before the contacts are out of date.
+    allowance: f32,
 }
 
 /// What a close look at one triangle finds.
@@ -63,6 +63,7 @@ impl Surface {
             place: Transform { origin: Vec3::ZERO, ..query.second },
             origin: query.second.origin,
             drift,
+            path: drift.travel * HORIZON.at_least(query.margin / drift.travel.length().at_least(1e-12)),
             margin: query.margin,
             lip: seam::lip(shape.thickness()),
             slack: 1e-4 * shape.thickness() + 2.0 * f32::EPSILON * query.second.origin.abs().max_element(),
@@ -72,13 +73,13 @@ impl Surface {
             return query.margin;
         }
         self.skimmed.gather(&self.near, &mover);
-        self.grazes = false;
+        self.allowance = query.margin;
         self.floors.clear();
         for at in 0..self.near.len() {
             if self.near[at].open && self.is_under_lowest_point(at, &mover) {
                 self.near[at].open = false;
                 let near = &self.near[at];
-                let floor = self.add(face_points(near, &mover, true, narrow), Plane::of(near), at, &mover);
+                let floor = self.add(&mut face_points(near, &mover, true, narrow), Plane::of(near), at, &mover);
                 self.floors.push(Floor { plane: floor, vertices: self.near[at].facet.vertices });
             }
         }
@@ -89,7 +90,7 @@ impl Surface {
             }
         }
         self.hold_buried_middle(&mover, narrow);
-        let allowance = if self.grazes { query.margin.at_most(mover.lip) } else { query.margin };
+        let allowance = self.allowance;
         if self.merger.is_empty() {
             return distance.at_most(allowance).at_least(0.0);
         }
@@ -103,25 +104,21 @@ impl Surface {
         if patches[start..].iter().any(rocks) { allowance.at_most(mover.lip) } else { allowance }
     }
 
-    /// Adds the contact with a triangle, given its plane. A ghost is turned to the plane that the shape grazes along,
-    /// or dropped if it is steep to that. Gives the plane that holds.
-    #[inline]
-    fn add(&mut self, mut manifold: Manifold, mut plane: Plane, at: usize, mover: &Mover) -> Plane {
+    /// Adds the contact with a triangle, given its plane, or what is left of it if it is a ghost. Gives the plane that
+    /// holds.
+    #[inline(always)]
+    fn add(&mut self, manifold: &mut Manifold, mut plane: Plane, at: usize, mover: &Mover) -> Plane {
         let near = &self.near[at];
         if let Some(grazed) = self.skimmed.grazing_plane(&plane, near, &self.floors, mover) {
-            self.grazes |= near.has_active_edge();
-            let is_steep = grazed.normal.dot(plane.normal) <= seam::STEEP_COSINE;
-            manifold.retain(|point| point.separation <= grazed.separation + mover.lip);
-            if is_steep || manifold.points().is_empty() {
-                return grazed;
+            let dropped = turn_to(manifold, &grazed, mover.lip);
+            if near.has_active_edge() {
+                self.allowance = self.allowance.at_most(dropped.at_least(mover.lip));
             }
             plane = grazed;
-            seam::level(&mut manifold, plane.normal, 1);
-            for point in manifold.points_mut() {
-                point.separation = point.separation.at_least(plane.separation);
-            }
         }
-        self.merger.add(manifold, near.id, near.material);
+        if !manifold.points().is_empty() {
+            self.merger.add(manifold, near, mover.drift.travel);
+        }
         plane
     }
 
@@ -146,7 +143,7 @@ impl Surface {
         let mut manifold = Manifold::new(near.facet.normal, [0.0; 2]);
         let separation = near.touch.separation.at_least(-mover.shape.thickness());
         manifold.push(ContactPoint { position: middle, separation, feature: 0 });
-        self.merger.add(manifold, near.id, near.material);
+        self.merger.add(&mut manifold, near, mover.drift.travel);
     }
 
     /// Looks at a triangle that the shape's lowest point is not over. If it adds nothing, gives a lower bound on the
@@ -191,11 +188,11 @@ impl Surface {
             && least > near.touch.separation + mover.slack
             && self.is_across_valley(&near, mover)
         {
-            let lowest = near.touch.single_point(shape.radius(), [0.0, manifold.rolling_radii[1]]);
-            self.add(lowest, Plane::of(&near), at, mover);
+            let mut lowest = near.touch.single_point(shape.radius(), [0.0, manifold.rolling_radii[1]]);
+            self.add(&mut lowest, Plane::of(&near), at, mover);
         }
         if manifold.least_separation() <= near.reach {
-            self.add(manifold, Plane::of(&near), at, mover);
+            self.add(&mut manifold, Plane::of(&near), at, mover);
         }
         deepest.unwrap_or(near.touch.separation)
     }
@@ -232,18 +229,23 @@ impl Surface {
         if cosine < -FACE_COSINE || (skims && cosine <= seam::STEEP_COSINE) {
             return Finding::Face(separation);
         }
-        let ends = feature_at(near.facet.vertices, touch.points[0], 10.0 * mover.slack);
-        if !along_face && is_hidden(&near.facet, ends, [touch.normal, touch.points[0]], mover.slack, mover) {
+        if !along_face && is_hidden(near, &touch, mover) {
             return Finding::Face(separation);
         }
         let mut manifold = narrow.facet_manifold(&near.facet, shape, &moved(place, shift), &touch);
         move_back(&mut manifold, shift);
-        let mut floor = Plane::new(touch.normal, touch.points[0], manifold.least_separation());
-        if skims && along_face {
+        // Clipping rounds a normal to the triangle's, which is right only if that plane does not cut the shape farther on.
+        let is_rounded = manifold.normal == face;
+        let floor = if (skims && along_face) || (is_rounded && near.touch.separation >= separation - mover.slack) {
             seam::level(&mut manifold, face, 1);
-            floor = Plane::of(near);
-        }
-        let floor = self.add(manifold, floor, at, mover);
+            Plane::of(near)
+        } else {
+            if is_rounded {
+                seam::level(&mut manifold, touch.normal, 1);
+            }
+            Plane::new(touch.normal, touch.points[0], manifold.least_separation())
+        };
+        let floor = self.add(&mut manifold, floor, at, mover);
         self.floors.push(Floor { plane: floor, vertices: self.near[at].facet.vertices });
         Finding::Edge
     }
