@@ -25,7 +25,7 @@ const STILL: f32 = 0.002;
 /// A contact that closes by more than this fraction of the lip in a step is worth a sweep.
 const SWEPT: f32 = 0.05;
 
-/// A shape rocks if a step's turn moves its surface by more than this fraction of the lip.
+/// A shape does not glide if a step's turn moves its surface by more than this fraction of the lip.
 const ROCKING: f32 = 0.1;
 
 /// Of 5°, the most that the surface bends at an edge that is not active.
@@ -143,22 +143,18 @@ fn is_overtopped(facet: &Facet, ends: [Vec3; 2], [normal, point]: [Vec3; 2], sla
 #[derive(Debug, Default)]
 pub(super) struct Skimmed {
     planes: Vec<Plane>,
-    /// The least gap to the plane of any near triangle.
-    lowest: f32,
 }
 
 impl Skimmed {
     #[inline]
     pub fn gather(&mut self, near: &[Near], mover: &Mover) {
         self.planes.clear();
-        self.lowest = f32::INFINITY;
-        for near in near {
-            self.lowest = self.lowest.at_most(near.touch.separation);
+        for near in near.iter().filter(|near| near.skims) {
             let plane = Plane::of(near);
             let repeats = |last: &Plane| {
                 last.normal.dot(plane.normal) > SAME_COSINE && (last.separation - plane.separation).abs() < mover.slack
             };
-            if near.skims && !self.planes.last().is_some_and(repeats) {
+            if !self.planes.last().is_some_and(repeats) {
                 self.planes.push(plane);
             }
         }
@@ -192,7 +188,7 @@ impl Skimmed {
             let rise = plane.rise(&near.facet);
             if rise > highest {
                 // What rises from the plane that the shape slides on is really in its way.
-                is_obstacle |= rise > lip && plane.separation < lip && 2.0 * travel.dot(plane.normal).abs() < closing;
+                is_obstacle |= rise > lip && plane.separation < lip && travel.dot(plane.normal).abs() < 0.1 * closing;
                 continue;
             }
             let plane = plane.raised(rise);
@@ -202,11 +198,6 @@ impl Skimmed {
         }
         if best.is_some() || is_obstacle || !(closing > SWEPT * lip) {
             return best;
-        }
-        // A shape that comes in steeply from afar is given the contact where it hits.
-        let is_glancing = closing * closing < 0.25 * travel.length_squared();
-        if !(is_glancing || self.lowest < lip) {
-            return None;
         }
         swept_plane(contact, near, mover).filter(|plane| plane.replaces(contact, mover))
     }
@@ -234,17 +225,27 @@ pub(super) fn turn_to(manifold: &mut Manifold, plane: &Plane, lip: f32) -> f32 {
 fn swept_plane(contact: &Plane, near: &Near, mover: &Mover) -> Option<Plane> {
     let Mover { shape, place, drift, lip, path, .. } = *mover;
     let guess = contact.normal.reject_from(path).try_normalize()?;
-    // A ball's contacts are already made where it hits, and a shape that rocks does not glide.
-    if contact.clearance(path) >= 0.0 || matches!(shape.core(), Core::Point) || drift.swing(guess) > ROCKING * lip {
+    // A ball's contacts are already made where it hits.
+    if contact.clearance(path) >= 0.0 || matches!(shape.core(), Core::Point) {
         return None;
     }
-    let normal = NarrowPhase::swept_axis(&near.facet, (shape, &place), path, guess, lip)?;
-    let mut corners = near.facet.vertices;
-    corners.sort_unstable_by(|a, b| normal.dot(*b).total_cmp(&normal.dot(*a)));
-    let plane = Plane::new(normal, corners[0], -shape.extent(place.inverse_vector(-normal)) - normal.dot(corners[0]));
+    let over = |normal: Vec3| {
+        let base = Plane { normal, offset: 0.0, separation: -shape.extent(place.inverse_vector(-normal)) };
+        base.raised(base.rise(&near.facet))
+    };
+    let (plain, swing) = (over(guess), drift.swing(guess));
+    if plain.separation > swing {
+        return Some(plain);
+    }
+    if swing > ROCKING * lip {
+        return None;
+    }
+    let plane = over(NarrowPhase::swept_axis(&near.facet, (shape, &place), path, guess, lip)?);
+
     // The way past one triangle may lead into the next.
-    let clearance = plane.clearance(path);
-    let is_blocked =
-        || is_overtopped(&near.facet, [corners[0], corners[1]], [normal, corners[0]], lip + clearance, mover);
-    (clearance >= 0.0 || !is_blocked()).then_some(plane)
+    let (clearance, mut corners) = (plane.clearance(path), near.facet.vertices);
+    corners.sort_unstable_by(|a, b| plane.normal.dot(*b).total_cmp(&plane.normal.dot(*a)));
+    let [top, next, _] = corners;
+    (clearance >= 0.0 || !is_overtopped(&near.facet, [top, next], [plane.normal, top], lip + clearance, mover))
+        .then_some(plane)
 }

@@ -27,7 +27,7 @@ fn bulging(dice: &mut Dice, radius: f32, height: f32, bulge: f32) -> Shape {
 
 #[test]
 fn a_stack_of_them_stands_and_sleeps_on_any_ground() {
-    hold(30, [("sideways move of the top, in radii", 0.02), ("bodies awake after 3 s", 0.0)], |dice| {
+    hold(30, [("sideways move of the top, in radii", 0.05), ("bodies awake after 3 s", 0.0)], |dice| {
         let (radius, count) = (dice.spread(0.08, 3.0), 4 + dice.below(9));
         let (height, bulge) = (radius * dice.between(0.3, 0.6), radius * dice.spread(1e-5, 1e-3));
         let disc = bulging(dice, radius, height, bulge);

@@ -2,7 +2,7 @@
 
 use drystone::HeightfieldDesc;
 use drystone::prelude::*;
-use drystone_geom::math;
+use drystone_geom::math::{self, Bounded};
 
 use crate::kit::*;
 use crate::random::*;
@@ -32,12 +32,14 @@ fn waves(dice: &mut Dice, width: f32) -> (Shape, impl Fn(Vec3) -> f32 + use<>) {
 
 #[test]
 fn a_fast_roller_is_turned_by_gentle_ground_no_more_than_its_slopes_allow() {
-    hold(60, [("change of velocity in a step, over the speed", 0.1)], |dice| {
+    hold(150, [("change of velocity in a step, over the speed", 0.1)], |dice| {
         let (radius, speed) = (dice.spread(0.1, 2.0), dice.spread(5.0, 35.0));
-        let speed = speed.min(100.0 * radius);
+        // A capsule that turns by more than a radian in a step starts to wobble, even on a plane.
+        let (kind, speed) = (dice.below(5), speed.at_most(100.0 * radius));
+        let speed = if kind == 0 { speed.at_most(40.0 * radius) } else { speed };
         let (ground, height) = waves(dice, 100.0);
         let lying = |desc: ShapeDesc| ShapeDesc::static_compound([desc.rotation(turn(Vec3::X, 90.0))]);
-        let roller = match dice.below(5) {
+        let roller = match kind {
             0 => lying(ShapeDesc::capsule(radius, radius * dice.between(0.5, 2.0))),
             1 => lying(ShapeDesc::cylinder(radius, 3.0 * radius).convex_radius(0.3 * radius)),
             2 => {
@@ -54,7 +56,8 @@ fn a_fast_roller_is_turned_by_gentle_ground_no_more_than_its_slopes_allow() {
             .angular_velocity(Vec3::Y.cross(forward) * (speed / radius));
         let (mut world, roller) = world_with(sleepless().friction(1.0), vec![BodyDesc::fixed(ground)], roller);
         let velocities = world.track(roller, ((4200.0 / speed) as usize).min(300), |body| body.velocity());
-        [highest(velocities.windows(2).map(|pair| pair[0].distance(pair[1]))) / speed]
+        // It starts a little above the ground.
+        [highest(velocities[15..].windows(2).map(|pair| pair[0].distance(pair[1]))) / speed]
     });
 }
 
@@ -103,9 +106,10 @@ fn slider(dice: &mut Dice, size: f32) -> BodyDesc {
 
 #[test]
 fn nothing_below_the_level_of_the_floor_trips_a_slider() {
-    hold(80, [("upward speed", 0.05), ("change of speed, as a part of it", 0.01)], |dice| {
+    hold(200, [("upward speed", 0.05), ("change of speed, as a part of it", 0.01)], |dice| {
         let (size, heading) = (dice.spread(0.3, 6.0), dice.heading());
-        let (ground, slider, speed) = (grooved(dice, size), slider(dice, size), size * dice.spread(1.0, 10.0));
+        let (ground, slider, speed) =
+            (grooved(dice, size), slider(dice, size), size.at_least(1.0) * dice.spread(1.0, 10.0));
         let start = math::rotate(heading, slider.position.as_vec3());
         let slider = slider.position(start).rotation(heading).velocity(math::rotate(heading, Vec3::X * speed));
         let (mut world, slider) =
