@@ -1,9 +1,11 @@
 //! From the contacts of many triangles to a few patches.
 
-use drystone_geom::{ContactPoint, Convex, Core, Manifold, NarrowPhase, Transform};
+use drystone_geom::math::Bounded;
+use drystone_geom::{ContactPoint, Core, Manifold, NarrowPhase};
 use glam::Vec3;
 
 use super::Patch;
+use super::near::{Mover, Near};
 
 /// Contacts whose normals are within 5° share a patch.
 const AGREEING_COSINE: f32 = 0.996;
@@ -14,6 +16,7 @@ const ROLLING_COSINE: f32 = 0.999_986;
 #[derive(Clone, Copy, Debug)]
 struct Found {
     manifold: Manifold,
+    /// The least, after the step if the shape is leaving. A patch takes the normal of its deepest contact.
     separation: f32,
     material: Option<u8>,
 }
@@ -31,16 +34,18 @@ impl Merger {
     }
 
     #[inline]
-    pub fn add(&mut self, mut manifold: Manifold, triangle: u32, material: Option<u8>) {
+    pub fn add(&mut self, manifold: &mut Manifold, near: &Near, travel: Vec3) {
         // A corner of the convex shape keeps its name from one triangle to the next.
         for point in manifold.points_mut().iter_mut().filter(|point| point.feature & 0xffff != 0) {
-            point.feature += (triangle & 0x3fff) << 2;
+            point.feature += (near.id & 0x3fff) << 2;
         }
-        self.found.push(Found { manifold, separation: manifold.least_separation(), material });
+        let separation = manifold.least_separation() + travel.dot(manifold.normal).at_least(0.0);
+        self.found.push(Found { manifold: *manifold, separation, material: near.material });
     }
 
-    /// Empties itself into patches, moved by the origin of the shape's `place`.
-    pub fn finish(&mut self, shape: &Convex, place: &Transform, narrow: &mut NarrowPhase, patches: &mut Vec<Patch>) {
+    /// Empties itself into patches, which are measured from the ground's origin.
+    pub fn finish(&mut self, mover: &Mover, narrow: &mut NarrowPhase, patches: &mut Vec<Patch>) {
+        let Mover { shape, place, origin, drift, lip, .. } = mover;
         let Self { found, points } = self;
         while !found.is_empty() {
             let deepest = (1..found.len())
@@ -66,10 +71,12 @@ impl Merger {
                     }
                 }
                 manifold = Manifold::new(manifold.normal, manifold.rolling_radii);
-                narrow.merge(&mut manifold, points, place.vector(Vec3::new(0.81, 0.31, 0.49)), shape.outer_radius());
+                // A point that this step's turn cannot bring down must not displace one that carries load.
+                let (steady, clear) = (place.vector(Vec3::new(0.81, 0.31, 0.49)), lip + drift.swing(manifold.normal));
+                narrow.merge(&mut manifold, points, steady, shape.outer_radius(), clear);
             }
             for point in manifold.points_mut() {
-                point.position += place.origin;
+                point.position += *origin;
             }
             patches.push(Patch { material, ..Patch::new(manifold) });
         }
