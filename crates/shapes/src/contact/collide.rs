@@ -1,9 +1,10 @@
 //! From a pair of shapes to the pairs of their parts.
 
 use drystone_geom::math::Bounded;
-use drystone_geom::{Aabb, PairCache};
+use drystone_geom::{Aabb, Convex, PairCache};
 use glam::Vec3;
 
+use super::arc::Arcs;
 use super::drift::Drift;
 use super::{PairQuery, Patch, Scratch, any_outline, convex};
 use crate::Shape;
@@ -82,7 +83,10 @@ fn leaf_and_shape(
             if scratch.sieve.is_empty() {
                 return query.margin + clearance(first, &bounds, query.travel);
             }
-            return surface_and_few_parts(first, compound, query, scratch, patches);
+            // A search along an arc would refill the sieve.
+            if !Arcs::may_matter(query) {
+                return surface_and_few_parts(first, compound, query, scratch, patches);
+            }
         }
     }
     let (mut allowance, mut visited, swapped) = (f32::INFINITY, 0, query.swapped());
@@ -125,7 +129,57 @@ fn surface_and_few_parts(
     allowance
 }
 
+#[inline]
 fn leaves(
+    first: &Leaf,
+    second: &Leaf,
+    query: &PairQuery,
+    cache: &mut PairCache,
+    scratch: &mut Scratch,
+    patches: &mut Vec<Patch>,
+) -> f32 {
+    match second {
+        Leaf::Convex(shape) if Arcs::may_matter(query) => {
+            along_arcs(first, (second, shape), query, cache, scratch, patches)
+        }
+        _ => along_lines(first, second, query, cache, scratch, patches),
+    }
+}
+
+/// Parts that touch keep the contacts of their present pose. Others get those of the pose at which they will meet.
+fn along_arcs(
+    first: &Leaf,
+    (second, shape): (&Leaf, &Convex),
+    query: &PairQuery,
+    cache: &mut PairCache,
+    scratch: &mut Scratch,
+    patches: &mut Vec<Patch>,
+) -> f32 {
+    let start = patches.len();
+    let allowance = along_lines(first, second, query, cache, scratch, patches);
+    // The lines' bounds hold for a free body that passes a steady one.
+    if patches.len() == start && query.first_turn == Vec3::ZERO && query.to_axles[1] == Vec3::ZERO {
+        return allowance;
+    }
+    let Some(arcs) = Arcs::new(first, shape, query) else { return allowance };
+    if patches[start..].iter().any(|patch| arcs.touches(patch)) {
+        return allowance;
+    }
+    match arcs.time_of_impact(first, *cache, &mut scratch.narrow) {
+        None if patches.len() == start => return allowance,
+        // Those that the motion leaves idle still guard against forces and other contacts.
+        None => patches.extract_if(start.., |patch| arcs.may_push(patch)).for_each(drop),
+        Some(0.0) => return allowance,
+        Some(time) => {
+            patches.truncate(start);
+            along_lines(first, second, &arcs.query_at(time), &mut PairCache::default(), scratch, patches);
+            patches[start..].iter_mut().for_each(|patch| arcs.move_back(patch, time));
+        }
+    }
+    0.0
+}
+
+fn along_lines(
     first: &Leaf,
     second: &Leaf,
     query: &PairQuery,
@@ -150,7 +204,7 @@ fn leaves(
         }
         (Leaf::Convex(_), _) => {
             let start = patches.len();
-            let allowance = leaves(second, first, &query.swapped(), cache, scratch, patches);
+            let allowance = along_lines(second, first, &query.swapped(), cache, scratch, patches);
             for patch in &mut patches[start..] {
                 patch.manifold = patch.manifold.swapped(&query.second);
             }
@@ -170,6 +224,8 @@ fn reach(first: Aabb, second: Aabb, query: &PairQuery) -> Aabb {
     let travel = query.travel_at(smaller.center());
     let swing = 0.5 * query.turn.length() * smaller.size().length();
     let bend = query.first_turn.length() * travel.length()
-        + 0.5 * query.turn.length_squared() * smaller.center().distance(query.pivot);
+        + 0.5 * query.turn.length_squared() * smaller.center().distance(query.pivot)
+        + 0.5 * query.first_turn.length_squared() * query.to_axles[0].abs().element_sum()
+        + 0.5 * (query.turn + query.first_turn).length_squared() * query.to_axles[1].abs().element_sum();
     second.swept(travel).grown(query.margin + swing + bend)
 }

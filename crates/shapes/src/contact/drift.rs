@@ -7,10 +7,13 @@ use glam::Vec3;
 use super::PairQuery;
 
 /// Seen from a first body that turns by more than this in a step, in radians, nothing moves in a straight line.
-const STEADY_TURN: f32 = 0.05;
+pub(super) const STEADY_TURN: f32 = 0.05;
 
 /// A pair that moves by more than this fraction of the smaller shape's thickness in a step is fast.
 const FAST: f32 = 0.1;
+
+/// Surfaces that are within this fraction of the thinner shape's thickness have met.
+pub(super) const NEAR: f32 = 1e-3;
 
 /// How many steps ahead a contact acts: the last substep already brakes for the one after it.
 pub(super) const HORIZON: f32 = 1.5;
@@ -28,7 +31,7 @@ pub(super) struct Drift {
 
 /// The part of a turn that moves a shape's surface outward, times the length of its lever.
 #[inline]
-fn swing(shape: &Convex, axis: Vec3, turn: Vec3) -> Vec3 {
+pub(super) fn swing(shape: &Convex, axis: Vec3, turn: Vec3) -> Vec3 {
     match shape.core() {
         Core::Point => Vec3::ZERO,
         Core::Box { .. } | Core::Hull(_) => turn * (shape.outer_radius() - shape.radius()),
@@ -105,7 +108,7 @@ impl Drift {
         mut touch_after: impl FnMut(Vec3) -> Touch,
     ) -> Option<Vec3> {
         const MAX_ADVANCES: usize = 10;
-        let (near, mut fraction) = (1e-3 * thickness, 0.0);
+        let (near, mut fraction) = (NEAR * thickness, 0.0);
         if !self.is_fast(thickness) {
             return Some(Vec3::ZERO);
         }

@@ -1,9 +1,11 @@
 //! Contacts between two shapes, for the world's narrow phase.
 
+mod arc;
 mod collide;
 mod convex;
 mod dome;
 mod drift;
+mod hidden;
 mod impact;
 mod merge;
 mod overlap;
@@ -14,6 +16,7 @@ mod surface;
 
 pub use collide::collide;
 pub use drystone_geom::PairCache;
+pub use hidden::{Exposure, arrival, exposure, part_extent};
 pub use impact::{Sweep, time_of_impact};
 pub use overlap::overlaps;
 pub use query::{PairQuery, Patch};

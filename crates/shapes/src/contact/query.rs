@@ -18,6 +18,8 @@ pub struct PairQuery {
     pub first_pivot: Vec3,
     /// The first body's own turn in that step, which `travel` and `turn` already allow for.
     pub first_turn: Vec3,
+    /// From each body's centre of mass to the point of it that keeps its velocity. Zero unless a joint holds the body.
+    pub to_axles: [Vec3; 2],
 }
 
 impl PairQuery {
@@ -32,6 +34,7 @@ impl PairQuery {
             turn: first.inverse_vector(self.turn),
             first_pivot: first.inverse_point(self.first_pivot),
             first_turn: first.inverse_vector(self.first_turn),
+            to_axles: [first.inverse_vector(self.to_axles[0]), first.inverse_vector(self.to_axles[1])],
         }
     }
 
@@ -50,6 +53,7 @@ impl PairQuery {
             turn: -self.turn,
             first_pivot: self.pivot,
             first_turn: self.turn + self.first_turn,
+            to_axles: [self.to_axles[1], self.to_axles[0]],
             ..*self
         };
         reversed.in_frame(&self.second, self.second.inverse())
@@ -67,9 +71,12 @@ impl PairQuery {
 pub struct Patch {
     /// The normal and the points.
     pub manifold: Manifold,
-    /// The points lie by the second shape as it is now. Adding this, which is across the normal, carries them to
-    /// where they will meet the first. It is zero unless the pair is fast.
+    /// The points lie by the second shape as it is now. Adding this carries them to where they will meet the first.
+    /// It is zero unless the pair is fast.
     pub first_offset: Vec3,
+    /// Set if the patch was made along an arc. Its normal and lever arms are then those at the time of impact, and
+    /// the solver is to follow its gaps with these added to the rolling radii.
+    pub radius_changes: Option<[f32; 2]>,
     /// For each shape, the key of the convex part or mesh that touches. It outlasts edits to other parts.
     pub parts: [u32; 2],
     /// The index of the heightfield material that is touched, if any.
@@ -79,6 +86,6 @@ pub struct Patch {
 impl Patch {
     #[inline]
     pub(super) fn new(manifold: Manifold) -> Self {
-        Self { manifold, first_offset: Vec3::ZERO, parts: [0; 2], material: None }
+        Self { manifold, first_offset: Vec3::ZERO, radius_changes: None, parts: [0; 2], material: None }
     }
 }

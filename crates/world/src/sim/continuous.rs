@@ -2,21 +2,23 @@
 //!
 //! Contacts are made ahead for the motion that a body's velocity foretells. This catches the rest: a body that was hit
 //! or turned aside during the step, one that spins, and one that is very thin for its speed.
+//!
+//! A hit on a hooked collider counts only if the hook keeps the contact that the two have at the time of impact.
 
 use drystone_broadphase::Activities;
 use drystone_geom::math::{self, Bounded};
 use drystone_geom::simd::Cpu;
-use drystone_geom::{Aabb, Pose};
-use drystone_shapes::contact::{self, Scratch, Sweep};
+use drystone_geom::{Aabb, Pose, Transform};
+use drystone_shapes::contact::{self, PairQuery, Sweep};
 use drystone_solver::{Crew, WORLD};
-use glam::{DVec3, Quat};
+use glam::{DVec3, Vec3};
 
 use super::bounds::chord;
 
 use super::colliders::ColliderEntry;
-use super::narrow::NarrowJob;
+use super::narrow::{NarrowJob, combined_surface, offer};
 
-use super::{NONE, Sim, WorldPose};
+use super::{Hook, NONE, Sim, StepSettings, WorldPose};
 
 /// A body is swept when it moves by more than this part of its thickness in a way that was not foretold.
 const FAST: f32 = 0.5;
@@ -27,15 +29,18 @@ const SLOTS_PER_JOB: usize = 4;
 #[derive(Default)]
 pub(super) struct SweepJob {
     memory: NarrowJob,
-    /// A slot, its hit, and the pose of its centre of mass there.
+    /// Each slot's earliest hit that the hook has no say in, and all of those that it has.
+    hits: Vec<(u32, Hit)>,
+    /// A slot, the hit that stops it, and the pose of its centre of mass there.
     stopped: Vec<(u32, Hit, WorldPose)>,
 }
 
-/// The earliest hit so far.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 struct Hit {
     time: f32,
     target: u32,
+    /// The swept body's collider.
+    collider: u32,
 }
 
 impl Sim {
@@ -58,18 +63,30 @@ impl Sim {
     }
 
     /// Every body is swept against where the solver left the others, so the order does not matter.
-    pub(super) fn stop_at_impacts(&mut self, cpu: Cpu, crew: Crew) {
+    pub(super) fn stop_at_impacts(&mut self, settings: &StepSettings, cpu: Cpu, crew: Crew, mut hook: Option<Hook>) {
         let mut all_jobs = std::mem::take(&mut self.scratch.sweep_jobs);
         let fast = &self.scratch.fast;
         let count = fast.len().div_ceil(SLOTS_PER_JOB).min(if crew.size() > 1 { 8 * crew.size() } else { 1 });
         all_jobs.resize_with(all_jobs.len().max(count), SweepJob::default);
+        let has_hook = hook.is_some();
         crew.for_each(&mut all_jobs[..count], |index, job| {
             for &slot in fast.chunks(SLOTS_PER_JOB).skip(index).step_by(count).flatten() {
-                let hit = self.first_impact(slot, job.memory.shape_scratch(cpu));
-                job.stopped.extend(hit.map(|hit| (slot, hit, self.pose_at_impact(slot, hit))));
+                self.find_hits(slot, has_hook, cpu, job);
             }
         });
-        for (slot, hit, pose) in all_jobs[..count].iter_mut().flat_map(|job| job.stopped.drain(..)) {
+        let Some((SweepJob { memory, hits, stopped }, others)) = all_jobs.split_first_mut() else { return };
+        others.iter_mut().for_each(|job| hits.append(&mut job.hits));
+        // The hook runs on this thread, in an order that does not depend on the number of jobs.
+        hits.sort_unstable_by_key(|&(slot, hit)| (slot, hit.time.to_bits(), hit.target, hit.collider));
+        for of_slot in hits.chunk_by(|a, b| a.0 == b.0) {
+            let first = of_slot.iter().find(|(_, hit)| match &mut hook {
+                Some(hook) if self.is_hooked(hit) => self.hook_keeps(hit, (settings, cpu), memory, hook),
+                _ => true,
+            });
+            stopped.extend(first.map(|&(slot, hit)| (slot, hit, self.pose_at_impact(slot, hit))));
+        }
+        hits.clear();
+        for (slot, hit, pose) in stopped.drain(..) {
             self.live.solver.state.bodies.rewind(slot, pose.position, pose.rotation);
             self.live.movers[slot as usize].room = 0.0;
             // One that cannot move at all is too fast for its contacts, and gravity would only add to that.
@@ -106,13 +123,17 @@ impl Sim {
         Sweep { start: frames[0].to_local(&path[0]), end: frames[1].to_local(&path[1]), pivot: mover.pivot() }
     }
 
-    fn first_impact(&self, slot: u32, scratch: &mut Scratch) -> Option<Hit> {
+    fn find_hits(&self, slot: u32, has_hook: bool, cpu: Cpu, job: &mut SweepJob) {
+        let (scratch, hits) = (job.memory.shape_scratch(cpu), &mut job.hits);
         let (mover, mut first) = (&self.live.movers[slot as usize], None::<Hit>);
-        let mut try_target = |target: u32, entry: &ColliderEntry| {
+        let mut try_target = |target: u32, collider: u32| {
+            let entry = self.entry(collider);
             let sweep = self.sweep_against(self.entry(target), entry);
             let time = contact::time_of_impact(&self.collider(target).shape, &entry.params.shape, &sweep, scratch);
-            if let Some(hit) = time.filter(|&time| time < 1.0).map(|time| Hit { time, target }) {
-                first = Some(first.filter(|&first| first < hit).unwrap_or(hit));
+            match time.filter(|&time| time < 1.0).map(|time| Hit { time, target, collider }) {
+                Some(hit) if has_hook && self.is_hooked(&hit) => hits.push((slot, hit)),
+                Some(hit) => first = Some(first.filter(|&first| first < hit).unwrap_or(hit)),
+                None => {}
             }
         };
 
@@ -124,23 +145,55 @@ impl Sim {
         let mut collider = mover.first_collider;
         while collider != NONE {
             let entry = self.entry(collider);
-            // Only the hook knows whether a hooked contact holds, and it is not asked here.
-            let is_solid = |entry: &ColliderEntry| !entry.params.sensor && !entry.params.hooked;
-            if is_solid(entry) {
+            if !entry.params.sensor {
                 self.broad_phase.for_each_overlap(&self.path_bounds(entry), among, |target| {
                     let other = self.entry(target);
                     let stops = (mover.bullet != 0 || !self.motion().is_dynamic(other.slot))
-                        && is_solid(other)
+                        && !other.params.sensor
                         && other.params.filter.accepts(&entry.params.filter)
                         && self.live.exclusions.get([mover.body, other.body()]) == 0;
                     if stops {
-                        try_target(target, entry);
+                        try_target(target, collider);
                     }
                 });
             }
             collider = entry.next;
         }
-        first
+        hits.extend(first.map(|hit| (slot, hit)));
+    }
+
+    fn is_hooked(&self, hit: &Hit) -> bool {
+        self.collider(hit.target).hooked || self.collider(hit.collider).hooked
+    }
+
+    /// Whether the hook keeps a contact that is closing at the time of impact. It is shown the step's mean velocity.
+    #[cold]
+    fn hook_keeps(&self, hit: &Hit, step: (&StepSettings, Cpu), memory: &mut NarrowJob, hook: &mut Hook) -> bool {
+        let ((settings, cpu), entries) = (step, [self.entry(hit.target), self.entry(hit.collider)]);
+        let Sweep { start, end, pivot } = self.sweep_against(entries[0], entries[1]);
+        let basis = math::rotation_matrix(math::blend(start.rotation, end.rotation, hit.time));
+        let travel = end.transform_point(pivot) - start.transform_point(pivot);
+        let turn = math::to_rotation_vector(math::compose(end.rotation, start.rotation.conjugate()));
+        let center = start.transform_point(pivot) + travel * hit.time;
+        let query = PairQuery {
+            second: Transform { basis, origin: center - basis * pivot },
+            margin: entries[0].margin.at_most(entries[1].margin),
+            pivot: center,
+            ..PairQuery::default()
+        };
+        let moving = PairQuery { travel, turn, ..query };
+        let frame = between(self.collider_path(entries[0]), hit.time);
+        let to_world = Transform { basis: math::rotation_matrix(frame.rotation), origin: Vec3::ZERO };
+        let velocity = |point: DVec3| {
+            let arm = to_world.inverse_vector((point - frame.position).as_vec3()) - center;
+            to_world.vector(travel + turn.cross(arm)) / settings.time_step
+        };
+        memory.collide(entries.map(|entry| &entry.params.shape), &query, cpu).iter_mut().any(|patch| {
+            let is_closing = contact::arrival(patch, &moving, entries[1].thickness).is_some();
+            patch.manifold = patch.manifold.transformed(&to_world);
+            let mut surface = combined_surface(entries, patch, settings);
+            is_closing && offer([hit.target, hit.collider], patch, frame.position, velocity, &mut surface, hook)
+        })
     }
 
     fn path_bounds(&self, entry: &ColliderEntry) -> Aabb {
@@ -153,18 +206,22 @@ impl Sim {
 
     /// A body that hit a kinematic one goes along with it for the rest of the step. A dynamic one may itself be stopped.
     fn pose_at_impact(&self, slot: u32, hit: Hit) -> WorldPose {
-        let between = |positions: [DVec3; 2], rotations: [Quat; 2]| WorldPose {
-            position: positions[0].lerp(positions[1], hit.time.into()),
-            rotation: math::blend(rotations[0], rotations[1], hit.time),
-        };
         let (path, target) = (self.center_path(slot), self.entry(hit.target));
         if target.slot == WORLD || self.motion().is_dynamic(target.slot) {
-            return between(path.map(|pose| pose.position), path.map(|pose| pose.rotation));
+            return between(path, hit.time);
         }
         let frames = self.center_path(target.slot);
         let seen = [0, 1].map(|end| frames[end].to_local(&path[end]));
-        let stopped = between(seen.map(|pose| pose.position.as_dvec3()), seen.map(|pose| pose.rotation));
+        let seen = seen.map(|pose| WorldPose { position: pose.position.as_dvec3(), rotation: pose.rotation });
+        let stopped = between(seen, hit.time);
         let pose = frames[1].then(Pose::new(stopped.position.as_vec3(), stopped.rotation));
         WorldPose { rotation: math::normalize(pose.rotation), ..pose }
+    }
+}
+
+fn between([start, end]: [WorldPose; 2], fraction: f32) -> WorldPose {
+    WorldPose {
+        position: start.position.lerp(end.position, fraction.into()),
+        rotation: math::blend(start.rotation, end.rotation, fraction),
     }
 }

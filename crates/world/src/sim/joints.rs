@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use drystone_geom::math;
 use drystone_solver::{JointFrame, WORLD, flat_fields};
-use glam::{DVec3, Quat};
+use glam::{DVec3, Quat, Vec3};
 
 use super::chain::{Chains, Cursor};
 use super::{JointParams, JointReading, NONE, Sim, WorldPose, put};
@@ -137,6 +137,28 @@ impl Sim {
         while let Some((id, side)) = cursor.next(&self.live.joints.chains) {
             visit(self.joint_slots(id)[1 - side]);
         }
+    }
+
+    /// From a body's centre of mass to the point that it turns about: the slowest of that centre and the anchors that
+    /// join it to bodies which are not dynamic.
+    #[inline]
+    pub(super) fn to_axle(&self, slot: u32) -> Vec3 {
+        if !self.motion().is_dynamic(slot) {
+            return Vec3::ZERO;
+        }
+        let body = &self.bodies[self.live.movers[slot as usize].body as usize];
+        let (mut cursor, mut slowest) = (Cursor(body.first_joint), Vec3::ZERO);
+        while let Some((id, side)) = cursor.next(&self.live.joints.chains) {
+            let holder = self.joint_slots(id)[1 - side];
+            if !self.motion().is_dynamic(holder) {
+                let anchor = self.live.joints.entries[id as usize].positions[side].as_vec3() - body.local_center;
+                let (linear, angular) = self.motion().velocity(slot);
+                let slip = |arm: Vec3| (linear + angular.cross(arm) - self.motion().velocity(holder).0).length_squared();
+                let arm = math::rotate(self.motion().rotation(slot), anchor);
+                slowest = if slip(arm) < slip(slowest) { arm } else { slowest };
+            }
+        }
+        slowest
     }
 
     /// In the world.

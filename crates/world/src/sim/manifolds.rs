@@ -51,7 +51,7 @@ impl Sim {
     }
 
     /// A new contact may wake bodies, whose pairs may never have been examined, so this goes on in rounds.
-    pub(super) fn update_manifolds(&mut self, settings: &StepSettings, cpu: Cpu, crew: Crew, mut hook: Option<Hook>) {
+    pub(super) fn update_manifolds(&mut self, settings: &StepSettings, cpu: Cpu, crew: Crew, hook: &mut Option<Hook>) {
         let (mut stale, mut all_jobs) =
             (std::mem::take(&mut self.scratch.ids), std::mem::take(&mut self.scratch.narrow_jobs));
         let shared = crew.size() > 1;
@@ -78,7 +78,7 @@ impl Sim {
             }
             for wave in hooked.chunks(PAIRS_PER_WAVE[0]) {
                 self.update_wave(wave, &mut all_jobs[..1], |sim, portions| {
-                    sim.examine_portion(&mut portions[0], (settings, cpu), &mut hook);
+                    sim.examine_portion(&mut portions[0], (settings, cpu), hook);
                 });
             }
             hooked.clear();
@@ -86,6 +86,7 @@ impl Sim {
             self.wake_struck();
         }
         (self.scratch.ids, self.scratch.narrow_jobs) = (stale, all_jobs);
+        self.drop_hidden_contacts(settings);
     }
 
     /// Deals pairs with rising ids out to jobs, has them examined, and does what that leaves. Meanwhile the records of
@@ -168,6 +169,7 @@ impl Sim {
             }
         }
         job.added.clear();
+        self.scratch.approaches.append(&mut job.approaches);
         self.scratch.doubtful.append(&mut job.doubtful);
         self.scratch.struck.append(&mut job.struck);
     }

@@ -9,6 +9,7 @@ mod chain;
 mod characters;
 mod colliders;
 mod continuous;
+mod hidden;
 mod joints;
 mod manifolds;
 mod narrow;

@@ -4,11 +4,13 @@ use bytemuck::Zeroable;
 use drystone_geom::Transform;
 use drystone_geom::math::{self, Bounded};
 use drystone_geom::simd::Cpu;
-use drystone_shapes::contact::{self, PairQuery, Patch};
+use drystone_shapes::Shape;
+use drystone_shapes::contact::{self, PairCache, PairQuery, Patch};
 use drystone_solver::{Amendment, ContactPatch, ContactShare, ContactSurface, Drift, NewContact, WORLD};
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use super::colliders::ColliderEntry;
+use super::hidden::Approach;
 use super::pairs::{EXAMINED, Pair, TOUCHING};
 use super::touches::{NEXT, label_of};
 use super::{Hook, HookedContact, Sim, StepSettings, Touch};
@@ -44,6 +46,7 @@ pub(super) struct NarrowJob {
     pub lapsed: Vec<u32>,
     pub amendments: Vec<Amendment>,
     /// For [`Scratch`](super::Scratch)'s lists of these names.
+    pub approaches: Vec<Approach>,
     pub doubtful: Vec<u32>,
     pub struck: Vec<u32>,
     patches: Vec<Patch>,
@@ -53,6 +56,14 @@ pub(super) struct NarrowJob {
 impl NarrowJob {
     pub fn shape_scratch(&mut self, cpu: Cpu) -> &mut contact::Scratch {
         scratch_for(&mut self.shapes, cpu)
+    }
+
+    /// The contacts of two shapes, with no memory of earlier ones.
+    pub fn collide(&mut self, [first, second]: [&Shape; 2], query: &PairQuery, cpu: Cpu) -> &mut [Patch] {
+        self.patches.clear();
+        let scratch = scratch_for(&mut self.shapes, cpu);
+        contact::collide(first, second, query, &mut PairCache::default(), scratch, &mut self.patches);
+        &mut self.patches
     }
 }
 
@@ -91,7 +102,11 @@ impl Sim {
         }
         let mut touching = false;
         let hooked = entries[0].params.hooked || entries[1].params.hooked;
+        // A loose convex body has no flush neighbour that moves with it.
+        let (may_hide, known) = (job.patches.len() > 1 || !bodies.is_dynamic(pair.slots[0]), job.approaches.len());
         for patch in &mut job.patches {
+            let arrival = if may_hide { contact::arrival(patch, &query, entries[1].thickness) } else { None };
+            patch.first_offset = to_world.vector(patch.first_offset);
             patch.manifold.normal = to_world.vector(patch.manifold.normal);
             for point in patch.manifold.points_mut() {
                 point.position = to_world.point(point.position - query.second.origin);
@@ -102,12 +117,20 @@ impl Sim {
             {
                 continue;
             }
+            let release = RELEASE * query.margin;
+            if let Some(time) = arrival {
+                let collider = pair.colliders[1];
+                job.approaches.push(Approach { pair: id, collider, time, patch: *patch, surface, release });
+            }
+            if let Some(changes) = patch.radius_changes {
+                (0..2).for_each(|side| patch.manifold.rolling_radii[side] += changes[side]);
+            }
             let previous = claim_previous(contacts, patch, &mut job.lapsed, first_old);
             let placed = ContactPatch {
                 bodies: pair.slots,
                 manifold: &patch.manifold,
-                release: RELEASE * query.margin,
-                first_offset: to_world.vector(patch.first_offset),
+                release,
+                first_offset: patch.first_offset,
                 label: label_of(patch.material),
                 tag: [id, pair.first_contact, patch.parts[0], patch.parts[1]],
             };
@@ -137,7 +160,8 @@ impl Sim {
 
         let slack = match job.patches.is_empty() {
             true => allowance - 0.5 * query.margin,
-            false if hooked => 0.0,
+            // Approaches are judged against one another, so all must be of this step.
+            false if hooked || job.approaches.len() > known => 0.0,
             false => {
                 // A mesh has no thickness to go by.
                 let thinner = if entries[0].thickness > 0.0 {
@@ -154,7 +178,7 @@ impl Sim {
     /// The query, and what carries a point that is given from the second shape's origin in the first's axes to one
     /// from the second body's centre of mass in the world's.
     #[inline(always)]
-    fn pair_query(&self, pair: &Pair, [a, b]: [&ColliderEntry; 2], settings: &StepSettings) -> (PairQuery, Transform) {
+    pub(super) fn pair_query(&self, pair: &Pair, [a, b]: [&ColliderEntry; 2], settings: &StepSettings) -> (PairQuery, Transform) {
         let (pose_a, pose_b) = (self.pose_of(a), self.pose_of(b));
         let second = Transform::from(pose_a.to_local(&pose_b));
         let to_world = Transform {
@@ -172,36 +196,54 @@ impl Sim {
             (query.first_pivot, query.first_turn) = (a.pivot(), to_world.inverse_vector(first_turn));
         }
         (query.travel, query.turn) = (to_world.inverse_vector(travel), to_world.inverse_vector(turn));
+        if self.live.solver.state.awake_joint_count() > 0 {
+            query.to_axles = pair.slots.map(|slot| to_world.inverse_vector(self.to_axle(slot)));
+        }
         (query, to_world)
     }
 
     /// Whether the contact is kept.
     #[cold]
     fn ask_hook(&self, pair: &Pair, patch: &Patch, surface: &mut ContactSurface, hook: &mut Hook) -> bool {
-        let points = patch.manifold.points().iter();
-        let Some(deepest) = points.min_by(|a, b| a.separation.total_cmp(&b.separation)) else { return false };
-        let point = self.motion().center(pair.slots[1]) + deepest.position.as_dvec3();
-        let [first, second] = pair.slots.map(|slot| {
-            let (linear, angular) = self.motion().velocity(slot);
-            linear + angular.cross((point - self.motion().center(slot)).as_vec3())
-        });
-        let mut asked = HookedContact {
-            touch: Touch { colliders: pair.colliders, parts: patch.parts },
-            material: patch.material,
-            normal: patch.manifold.normal,
-            point,
-            separation: deepest.separation,
-            relative_velocity: second - first,
-            enabled: true,
-            friction: surface.friction,
-            restitution: surface.restitution,
-            surface_velocity: Vec3::ZERO,
+        let relative_velocity = |point: DVec3| {
+            let [first, second] = pair.slots.map(|slot| {
+                let (linear, angular) = self.motion().velocity(slot);
+                linear + angular.cross((point - self.motion().center(slot)).as_vec3())
+            });
+            second - first
         };
-        hook(&mut asked);
-        (surface.friction, surface.restitution, surface.velocity) =
-            (asked.friction, asked.restitution, asked.surface_velocity);
-        asked.enabled
+        offer(pair.colliders, patch, self.motion().center(pair.slots[1]), relative_velocity, surface, hook)
     }
+}
+
+/// Shows the hook a patch that is in world axes and measured from `origin`, and says whether it is kept.
+pub(super) fn offer(
+    colliders: [u32; 2],
+    patch: &Patch,
+    origin: DVec3,
+    relative_velocity: impl Fn(DVec3) -> Vec3,
+    surface: &mut ContactSurface,
+    hook: &mut Hook,
+) -> bool {
+    let points = patch.manifold.points().iter();
+    let Some(deepest) = points.min_by(|a, b| a.separation.total_cmp(&b.separation)) else { return false };
+    let point = origin + deepest.position.as_dvec3();
+    let mut asked = HookedContact {
+        touch: Touch { colliders, parts: patch.parts },
+        material: patch.material,
+        normal: patch.manifold.normal,
+        point,
+        separation: deepest.separation,
+        relative_velocity: relative_velocity(point),
+        enabled: true,
+        friction: surface.friction,
+        restitution: surface.restitution,
+        surface_velocity: Vec3::ZERO,
+    };
+    hook(&mut asked);
+    (surface.friction, surface.restitution, surface.velocity) =
+        (asked.friction, asked.restitution, asked.surface_velocity);
+    asked.enabled
 }
 
 /// Takes out of `lapsed[from..]` the contact that is most like a patch.
@@ -223,7 +265,7 @@ fn claim_previous(contacts: &mut ContactShare, patch: &Patch, lapsed: &mut Vec<u
 }
 
 #[inline]
-fn combined_surface(entries: [&ColliderEntry; 2], patch: &Patch, settings: &StepSettings) -> ContactSurface {
+pub(super) fn combined_surface(entries: [&ColliderEntry; 2], patch: &Patch, settings: &StepSettings) -> ContactSurface {
     let (world, mut first, second) = (&settings.surface, entries[0].params.surface, &entries[1].params.surface);
     // Only the first collider can be a heightfield, since the second is dynamic.
     if let Some(material) =

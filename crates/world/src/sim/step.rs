@@ -5,6 +5,7 @@ use drystone_solver::{Crew, SolveSettings, State};
 
 use super::bounds::BoundsJob;
 use super::continuous::SweepJob;
+use super::hidden::{Approach, ApproachKey};
 use super::narrow::NarrowJob;
 use super::{Hook, STAGES, Sim, SimEvent, SimStatistics, StepSettings};
 
@@ -20,6 +21,8 @@ pub(super) struct Scratch {
     pub sifted: Vec<Vec<u32>>,
     pub stale: Vec<u32>,
     pub hooked: Vec<u32>,
+    pub approaches: Vec<Approach>,
+    pub approach_keys: Vec<ApproachKey>,
     /// Slots to wake.
     pub struck: Vec<u32>,
     /// Pairs whose touch may have ended.
@@ -88,7 +91,7 @@ impl Sim {
         }
     }
 
-    fn run_stages(&mut self, settings: &StepSettings, crew: Crew, hook: Option<Hook>) {
+    fn run_stages(&mut self, settings: &StepSettings, crew: Crew, mut hook: Option<Hook>) {
         let (cpu, mut watch) = (Cpu::up_to(settings.simd), Stopwatch::default());
         watch.lap(Stage::Bounds);
         self.aim_at_targets(settings.time_step);
@@ -103,7 +106,7 @@ impl Sim {
         self.find_stale_pairs(settings, cpu, crew);
         watch.lap(Stage::Stale);
 
-        self.update_manifolds(settings, cpu, crew, hook);
+        self.update_manifolds(settings, cpu, crew, &mut hook);
         watch.lap(Stage::Manifolds);
 
         self.unload();
@@ -112,7 +115,7 @@ impl Sim {
         watch.lap(Stage::Solve);
 
         self.measure_moves(&moving);
-        self.stop_at_impacts(cpu, crew);
+        self.stop_at_impacts(settings, cpu, crew, hook);
         watch.lap(Stage::Continuous);
 
         self.report_touches(settings.time_step);

@@ -132,6 +132,11 @@ impl Contacts {
         &self.records[id as usize]
     }
 
+    #[inline]
+    pub fn tag_mut(&mut self, id: u32) -> &mut [u32; 4] {
+        &mut self.records[id as usize].tag
+    }
+
     /// The mean normal force of the last step, in newtons.
     #[inline]
     pub fn normal_force(&self, id: u32) -> f32 {
