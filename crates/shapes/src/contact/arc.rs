@@ -59,12 +59,12 @@ impl Rotor {
         0.5 * self.turn.length() * (orbit.length() + swing(shape, place.basis.y_axis, self.turn).length())
     }
 
-    /// The `k` for which the solver's gap, with `p + k n` for `p`, closes at the time of impact as fast as its Jacobian
+    /// The `k` for which the solver's gap, with `p + k n` for `p`, still closes at a time as fast as its Jacobian
     /// says: `n · ω × (R − I) (p + k n) = 0`. A move along the normal leaves that Jacobian as it is. Without it the gap
     /// would level off before the impact, and the contact would push early.
-    fn pivot_shift(&self, arm: Vec3, normal: Vec3, rotation: &Mat3) -> f32 {
-        let across = normal.cross(self.turn.normalize_or_zero());
-        let (error, slope) = (across.dot(*rotation * arm - arm), across.dot(*rotation * normal - normal));
+    fn pivot_shift(&self, arm: Vec3, normal: Vec3, time: f32) -> f32 {
+        let (across, rotation) = (normal.cross(self.turn.normalize_or_zero()), self.rotation(time));
+        let (error, slope) = (across.dot(rotation * arm - arm), across.dot(rotation * normal - normal));
         -error * slope / (slope * slope + DAMPING * DAMPING)
     }
 }
@@ -259,7 +259,8 @@ impl<'a> Arcs<'a> {
             deepest.position + across - normal * (0.5 * deepest.separation + radii[0]) - centers[0],
             deepest.position + normal * (0.5 * deepest.separation + radii[1]) - centers[1],
         ];
-        let slides = [0, 1].map(|side| self.rotors[side].pivot_shift(arms[side], normal, &rotations[side]));
+        // The first body is kinematic or the larger, and follows through to the end of the step.
+        let slides = [first.pivot_shift(arms[0], normal, time.at_least(1.0)), second.pivot_shift(arms[1], normal, time)];
         let swings = rotations.map(|rotation| rotation.transpose() * normal - normal);
         let opening = normal.dot(shifts[1] - shifts[0]) + swings[1].dot(arms[1] + normal * slides[1])
             - swings[0].dot(arms[0] + normal * slides[0]);

@@ -87,10 +87,11 @@ impl Drift {
         self.travel.length() + self.most_swing()
     }
 
-    /// Whether a gap is within the margin now, or may come to be.
+    /// Whether a gap is within the margin now, or may come within half of it. A pair is not asked again before then, so
+    /// this makes the contacts of neighbours in the order in which they are reached.
     #[inline]
     pub fn brings_within(&self, touch: &Touch, margin: f32) -> bool {
-        touch.separation <= margin || touch.separation <= margin + self.closing(touch.normal)
+        touch.separation <= margin || touch.separation <= 0.5 * margin + self.closing(touch.normal)
     }
 
     #[inline]

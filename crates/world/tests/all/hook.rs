@@ -1,6 +1,7 @@
 use drystone::prelude::*;
 
 use crate::kit::*;
+use crate::random::*;
 
 #[test]
 fn a_one_way_platform_lets_a_ball_up_and_then_holds_it() {
@@ -61,6 +62,53 @@ fn a_shot_passes_a_wall_that_the_hook_drops() {
         assert_eq!(world.events(), []);
     }
     assert_at(world.get(shot).position(), [5.0, 0.0, 0.0], 1e-3);
+}
+
+/// A plank that tumbles toward a thin hooked wall at x = 0, which no contact foresees if it is first knocked that way.
+fn plank_and_wall(dice: &mut Dice) -> (World, BodyHandle) {
+    let (length, speed) = (dice.spread(0.1, 2.0), dice.spread(30.0, 200.0));
+    let hooked_wall = dice.flip();
+    let wall = BodyDesc::fixed(cuboid(0.002, 900.0, 900.0)).contact_hook(hooked_wall);
+    let plank = BodyDesc::dynamic(cuboid(length, 0.02 * length, 0.2 * length)).contact_hook(!hooked_wall).mass(1.0);
+    let plank = plank.position(Vec3::NEG_X * (length * dice.between(0.6, 1.0))).rotation(dice.rotation());
+    let (mut world, [_, plank]) = world_of(weightless(), [wall, plank.angular_velocity(dice.vector(40.0))]);
+    match dice.flip() {
+        true => world.edit(plank).apply_force(Vec3::X * (60.0 * speed)).unwrap(),
+        false => world.edit(plank).set_velocity(Vec3::X * speed).unwrap(),
+    }
+    (world, plank)
+}
+
+#[test]
+fn a_thin_hooked_wall_stops_a_spinning_plank() {
+    hold(200, [("how far its middle gets past", 0.0)], |dice| {
+        let ((mut world, plank), lends_hook) = (plank_and_wall(dice), dice.flip());
+        let step = |_| {
+            if lends_hook { world.step_with_hook(|_| {}) } else { world.step() }
+            world.get(plank).position().x
+        };
+        [highest((0..20).map(step))]
+    });
+}
+
+#[test]
+fn a_spinning_plank_loses_no_time_at_a_wall_that_is_solid_only_from_behind() {
+    hold(100, [("distance from where it would be without the wall", 1e-3)], |dice| {
+        let (mut alone, twin) = plank_and_wall(&mut Dice(dice.0));
+        let (mut world, plank) = plank_and_wall(dice);
+        let wall = alone.bodies().find(|body| body.handle() != twin).unwrap().handle();
+        alone.remove_body(wall).unwrap();
+        for _ in 0..10 {
+            alone.step();
+            world.step_with_hook(|contact| {
+                let toward_plank = contact.normal() * if contact.first().body == plank { -1.0 } else { 1.0 };
+                if toward_plank.x < 0.7 || contact.separation() < 0.0 {
+                    contact.disable();
+                }
+            });
+        }
+        [world.get(plank).position().distance(alone.get(twin).position())]
+    });
 }
 
 #[cfg(feature = "parallel")]

@@ -33,6 +33,7 @@ mod seams;
 mod shape_edits;
 mod sleep;
 mod solids;
+mod speculative;
 mod stepping;
 mod tunnelling;
 mod turning;
