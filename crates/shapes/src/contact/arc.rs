@@ -1,21 +1,14 @@
-//! Speculative contacts of parts that turn too far in a step for a straight line to stand for their motion.
+//! The time of impact of parts that turn too far in a step for straight lines to stand for their motion.
 //!
-//! The time of impact `t` is found along the arcs, by conservative advancement. Without one, no contact may act. With
-//! one, the manifold is built at that pose, and handed to the solver with the normal `n` and the lever arms `r` that it
-//! will have then. The solver follows a gap as
-//!
-//! ```text
-//! gap(t) = separation + n · (Δx₂(t) + (R₂(t) − I) p₂) − n · (Δx₁(t) + (R₁(t) − I) p₁)
-//! ```
-//!
-//! where `Δx` and `R` are how each body has moved and turned, and `p` is `r` less the radius of curvature along `n`.
-//! Each separation is chosen so that this is the true gap at the time of impact.
+//! It is found along the arcs, by conservative advancement. Without one, no contact may act. With one, the manifold is
+//! built at that pose.
 
-use drystone_geom::math::{self, Bounded};
+use drystone_geom::math::Bounded;
 use drystone_geom::{Aabb, Convex, Facet, NarrowPhase, PairCache, Touch, Transform};
-use glam::{Mat3, Vec3};
+use glam::Vec3;
 
-use super::drift::{HORIZON, NEAR, STEADY_TURN, swing};
+use super::drift::{HORIZON, NEAR};
+use super::rotor::Rotor;
 use super::{PairQuery, Patch, any_triangle, seam};
 use crate::compound::Leaf;
 
@@ -25,47 +18,14 @@ const LOOK_AHEAD: f32 = 1.25;
 /// After so many advances, the contact is made at the pose that has been reached.
 const MAX_ADVANCES: usize = 32;
 
-/// Damps the least-squares solve in [`Rotor::pivot_shift`], whose coefficient is at most 1.
-const DAMPING: f32 = 0.1;
+/// Up to this turn in a step, in radians, the points of the present manifold are the ones that can hit.
+const MODEST_TURN: f32 = 0.5;
 
-/// A body that turns steadily about a point which moves in a straight line. Times are in steps, and all else is in the
-/// frame that the first shape has now.
-#[derive(Clone, Copy)]
-struct Rotor {
-    center_of_mass: Vec3,
-    axle: Vec3,
-    /// Of the axle.
-    travel: Vec3,
-    turn: Vec3,
-}
-
-impl Rotor {
-    fn new(center_of_mass: Vec3, to_axle: Vec3, travel: Vec3, turn: Vec3) -> Self {
-        Self { center_of_mass, axle: center_of_mass + to_axle, travel: travel + turn.cross(to_axle), turn }
-    }
-
-    fn rotation(&self, time: f32) -> Mat3 {
-        math::rotation_matrix(math::from_rotation_vector(self.turn * time))
-    }
-
-    /// Where a point of the body will be, given the body's rotation by then.
-    fn carry(&self, point: Vec3, rotation: &Mat3, time: f32) -> Vec3 {
-        self.axle + self.travel * time + *rotation * (point - self.axle)
-    }
-
-    /// How far the arcs of a part's surface leave their tangents in a step.
-    fn deviation(&self, shape: &Convex, place: &Transform) -> f32 {
-        let orbit = self.turn.cross(place.point(shape.center()) - self.axle);
-        0.5 * self.turn.length() * (orbit.length() + swing(shape, place.basis.y_axis, self.turn).length())
-    }
-
-    /// The `k` for which the solver's gap, with `p + k n` for `p`, still closes at a time as fast as its Jacobian
-    /// says: `n · ω × (R − I) (p + k n) = 0`. A move along the normal leaves that Jacobian as it is. Without it the gap
-    /// would level off before the impact, and the contact would push early.
-    fn pivot_shift(&self, arm: Vec3, normal: Vec3, time: f32) -> f32 {
-        let (across, rotation) = (normal.cross(self.turn.normalize_or_zero()), self.rotation(time));
-        let (error, slope) = (across.dot(rotation * arm - arm), across.dot(rotation * normal - normal));
-        -error * slope / (slope * slope + DAMPING * DAMPING)
+#[inline]
+fn thinner(first: &Leaf, second: &Convex) -> f32 {
+    match first {
+        Leaf::Convex(first) => first.thickness().at_most(second.thickness()),
+        _ => second.thickness(),
     }
 }
 
@@ -79,33 +39,37 @@ pub(super) struct Arcs<'a> {
 }
 
 impl<'a> Arcs<'a> {
-    /// Whether either body turns enough to be worth the test in [`Self::new`].
-    #[inline(always)]
-    pub fn may_matter(query: &PairQuery) -> bool {
-        let second_turn = query.turn + query.first_turn;
-        query.first_turn.length_squared().at_least(second_turn.length_squared()) > STEADY_TURN * STEADY_TURN
-    }
-
-    /// Nothing if straight lines are true to within the lip of a seam.
-    pub fn new(first: &Leaf, shape: &'a Convex, query: &'a PairQuery) -> Option<Self> {
-        let travel = query.travel + query.first_turn.cross(query.pivot - query.first_pivot);
-        let rotors = [
-            Rotor::new(query.first_pivot, query.to_axles[0], Vec3::ZERO, query.first_turn),
-            Rotor::new(query.pivot, query.to_axles[1], travel, query.turn + query.first_turn),
-        ];
-        let (own, thickness) = match first {
-            Leaf::Convex(first) => {
-                (rotors[0].deviation(first, &Transform::IDENTITY), first.thickness().at_most(shape.thickness()))
-            }
+    /// Nothing if the patches that straight lines gave can stand: the parts touch already, or nothing will push, or the
+    /// lines are true to within the lip of a seam.
+    #[inline]
+    pub fn if_needed(first: &Leaf, shape: &'a Convex, query: &'a PairQuery, patches: &[Patch]) -> Option<Self> {
+        // The lines allow for a first part's turn only about its own middle, and for a second's about its body's.
+        let orbit = match first {
+            Leaf::Convex(first) => first.center() - query.first_pivot - query.to_axles[0],
+            _ => query.second.origin - query.first_pivot - query.to_axles[0],
+        };
+        let is_bounded = query.to_axles[1] == Vec3::ZERO
+            && query.first_turn.length_squared() * orbit.abs().element_sum() <= query.margin;
+        let thickness = thinner(first, shape);
+        let tolerance = NEAR * thickness;
+        if (is_bounded && patches.is_empty())
+            || patches.iter().any(|patch| patch.manifold.least_separation() <= tolerance)
+        {
+            return None;
+        }
+        let arcs = Self { shape, query, rotors: Rotor::pair(query), tolerance };
+        let is_modest = is_bounded && query.greatest_turn_squared() < MODEST_TURN * MODEST_TURN;
+        if is_modest && !patches.iter().any(|patch| arcs.may_push(patch)) {
+            return None;
+        }
+        let rotors = &arcs.rotors;
+        let own = match first {
+            Leaf::Convex(first) => rotors[0].deviation(first, &Transform::IDENTITY),
             // Only what lies near the other shape counts.
-            _ => (rotors[0].deviation(shape, &query.second), shape.thickness()),
+            _ => rotors[0].deviation(shape, &query.second),
         };
         let is_curved = own + rotors[1].deviation(shape, &query.second) > seam::lip(thickness);
-        is_curved.then_some(Self { shape, query, rotors, tolerance: NEAR * thickness })
-    }
-
-    pub fn touches(&self, patch: &Patch) -> bool {
-        patch.manifold.least_separation() <= self.tolerance
+        is_curved.then_some(arcs)
     }
 
     /// The second shape's place in the first's frame at a time.
@@ -192,7 +156,8 @@ impl<'a> Arcs<'a> {
             let (gap, acceleration) = (separation - 0.5 * self.tolerance, self.acceleration(Some(normal)));
             let closing = 0.5 * acceleration * span - opening / span;
             let discriminant = closing * closing - 2.0 * acceleration * gap;
-            let root = if closing > 0.0 && discriminant >= 0.0 { 2.0 * gap / (closing + discriminant.sqrt()) } else { span };
+            let root =
+                if closing > 0.0 && discriminant >= 0.0 { 2.0 * gap / (closing + discriminant.sqrt()) } else { span };
             if root < span {
                 (time, span, place) = (time + root, 2.0 * root, self.place(time + root));
             } else if is_last {
@@ -234,46 +199,5 @@ impl<'a> Arcs<'a> {
             first_turn: first.turn * rest,
             to_axles: [Vec3::ZERO; 2],
         }
-    }
-
-    /// Takes a patch that was made for [`Self::query_at`] back to the present.
-    pub fn move_back(&self, patch: &mut Patch, time: f32) {
-        let ([first, second], manifold) = (&self.rotors, &mut patch.manifold);
-        let rotations = [first.rotation(time), second.rotation(time)];
-        let centers = [0, 1].map(|side| {
-            let rotor = &self.rotors[side];
-            rotor.carry(rotor.center_of_mass, &rotations[side], time)
-        });
-        let shifts = [centers[0] - first.center_of_mass, centers[1] - second.center_of_mass];
-        let (normal, radii) = (rotations[0] * manifold.normal, manifold.rolling_radii);
-        let across = rotations[0] * patch.first_offset;
-        manifold.normal = normal;
-        for point in manifold.points_mut() {
-            point.position = first.carry(point.position, &rotations[0], time);
-        }
-
-        let Some(&deepest) = manifold.points().iter().min_by(|a, b| a.separation.total_cmp(&b.separation)) else {
-            return;
-        };
-        let arms = [
-            deepest.position + across - normal * (0.5 * deepest.separation + radii[0]) - centers[0],
-            deepest.position + normal * (0.5 * deepest.separation + radii[1]) - centers[1],
-        ];
-        // The first body is kinematic or the larger, and follows through to the end of the step.
-        let slides = [first.pivot_shift(arms[0], normal, time.at_least(1.0)), second.pivot_shift(arms[1], normal, time)];
-        let swings = rotations.map(|rotation| rotation.transpose() * normal - normal);
-        let opening = normal.dot(shifts[1] - shifts[0]) + swings[1].dot(arms[1] + normal * slides[1])
-            - swings[0].dot(arms[0] + normal * slides[0]);
-
-        for point in manifold.points_mut() {
-            let offset = point.position - deepest.position;
-            let opening = opening + (swings[1] - swings[0]).dot(offset - normal * offset.dot(normal));
-            // A point that is drawing away at the impact is not in overlap now.
-            let separation = (point.separation - opening).at_least(self.tolerance);
-            point.position += normal * (0.5 * (point.separation - separation)) - shifts[1];
-            point.separation = separation;
-        }
-        patch.first_offset = across + shifts[1] - shifts[0] - normal * opening;
-        patch.radius_changes = Some([-slides[0], slides[1]]);
     }
 }

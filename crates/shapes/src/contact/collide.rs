@@ -1,7 +1,7 @@
 //! From a pair of shapes to the pairs of their parts.
 
 use drystone_geom::math::Bounded;
-use drystone_geom::{Aabb, Convex, PairCache};
+use drystone_geom::{Aabb, PairCache};
 use glam::Vec3;
 
 use super::arc::Arcs;
@@ -83,10 +83,7 @@ fn leaf_and_shape(
             if scratch.sieve.is_empty() {
                 return query.margin + clearance(first, &bounds, query.travel);
             }
-            // A search along an arc would refill the sieve.
-            if !Arcs::may_matter(query) {
-                return surface_and_few_parts(first, compound, query, scratch, patches);
-            }
+            return surface_and_few_parts((first, &bounds), compound, query, scratch, patches);
         }
     }
     let (mut allowance, mut visited, swapped) = (f32::INFINITY, 0, query.swapped());
@@ -107,21 +104,26 @@ fn clearance(ground: &Leaf, bounds: &Aabb, travel: Vec3) -> f32 {
     if any_outline(ground, &bounds.grown(distance), |_, _| true) { 0.0 } else { distance }
 }
 
-/// The parts of a compound against the triangles that the sieve holds.
+/// The parts of a compound against the triangles that the sieve holds, which are those in a box.
 fn surface_and_few_parts(
-    ground: &Leaf,
+    (ground, bounds): (&Leaf, &Aabb),
     compound: &Compound,
     query: &PairQuery,
     scratch: &mut Scratch,
     patches: &mut Vec<Patch>,
 ) -> f32 {
-    let (Scratch { narrow, surface, sieve }, mut allowance) = (scratch, query.margin);
-
+    let mut allowance = query.margin;
     compound.for_each_overlap(&EVERYWHERE, |key, part| {
         let Leaf::Convex(shape) = &part.leaf else { return };
         let (start, query) = (patches.len(), PairQuery { second: query.second * part.transform, ..*query });
-        let drift = Drift::past_ground(shape, &query);
+        let (Scratch { narrow, surface, sieve }, drift) = (&mut *scratch, Drift::past_ground(shape, &query));
         allowance = allowance.at_most(surface.collide((ground, sieve), shape, drift, &query, narrow, patches));
+        if query.turns_fast()
+            && follow_arcs([ground, &part.leaf], &query, &PairCache::default(), scratch, (patches, start))
+        {
+            allowance = 0.0;
+            scratch.sieve.load(ground, bounds, FEW_TRIANGLES);
+        }
         for patch in &mut patches[start..] {
             patch.parts[1] = key;
         }
@@ -138,45 +140,38 @@ fn leaves(
     scratch: &mut Scratch,
     patches: &mut Vec<Patch>,
 ) -> f32 {
-    match second {
-        Leaf::Convex(shape) if Arcs::may_matter(query) => {
-            along_arcs(first, (second, shape), query, cache, scratch, patches)
-        }
-        _ => along_lines(first, second, query, cache, scratch, patches),
+    let start = patches.len();
+    let allowance = along_lines(first, second, query, cache, scratch, patches);
+    if query.turns_fast() && follow_arcs([first, second], query, cache, scratch, (patches, start)) {
+        0.0
+    } else {
+        allowance
     }
 }
 
-/// Parts that touch keep the contacts of their present pose. Others get those of the pose at which they will meet.
-fn along_arcs(
-    first: &Leaf,
-    (second, shape): (&Leaf, &Convex),
+/// Replaces the patches from `start` on by those of the pose at which the parts will meet, and says whether it has.
+#[inline]
+fn follow_arcs(
+    [first, second]: [&Leaf; 2],
     query: &PairQuery,
-    cache: &mut PairCache,
+    cache: &PairCache,
     scratch: &mut Scratch,
-    patches: &mut Vec<Patch>,
-) -> f32 {
-    let start = patches.len();
-    let allowance = along_lines(first, second, query, cache, scratch, patches);
-    // The lines' bounds hold for a free body that passes a steady one.
-    if patches.len() == start && query.first_turn == Vec3::ZERO && query.to_axles[1] == Vec3::ZERO {
-        return allowance;
-    }
-    let Some(arcs) = Arcs::new(first, shape, query) else { return allowance };
-    if patches[start..].iter().any(|patch| arcs.touches(patch)) {
-        return allowance;
-    }
+    (patches, start): (&mut Vec<Patch>, usize),
+) -> bool {
+    let Leaf::Convex(shape) = second else { return false };
+    let Some(arcs) = Arcs::if_needed(first, shape, query, &patches[start..]) else { return false };
     match arcs.time_of_impact(first, *cache, &mut scratch.narrow) {
-        None if patches.len() == start => return allowance,
+        None if patches.len() == start => return false,
         // Those that the motion leaves idle still guard against forces and other contacts.
         None => patches.extract_if(start.., |patch| arcs.may_push(patch)).for_each(drop),
-        Some(0.0) => return allowance,
+        Some(0.0) => return false,
         Some(time) => {
             patches.truncate(start);
             along_lines(first, second, &arcs.query_at(time), &mut PairCache::default(), scratch, patches);
-            patches[start..].iter_mut().for_each(|patch| arcs.move_back(patch, time));
+            patches[start..].iter_mut().for_each(|patch| patch.time = time);
         }
     }
-    0.0
+    true
 }
 
 fn along_lines(

@@ -7,7 +7,7 @@ use glam::Vec3;
 use super::PairQuery;
 
 /// Seen from a first body that turns by more than this in a step, in radians, nothing moves in a straight line.
-pub(super) const STEADY_TURN: f32 = 0.05;
+const STEADY_TURN: f32 = 0.05;
 
 /// A pair that moves by more than this fraction of the smaller shape's thickness in a step is fast.
 const FAST: f32 = 0.1;

@@ -29,9 +29,12 @@ pub enum Exposure {
 
 /// When a patch closes, in steps, if it does so by more than the lip of a seam in each. Slower ones cannot deflect.
 ///
-/// A patch that was made along an arc has none, since its points are not where its shapes are now.
+/// An impact on a turning body has none, since the normal that its face will have depends on the time.
 #[inline]
 pub fn arrival(patch: &Patch, query: &PairQuery, thickness: f32) -> Option<f32> {
+    if patch.time > 0.0 {
+        return (query.first_turn == Vec3::ZERO).then_some(patch.time);
+    }
     let (normal, lip) = (patch.manifold.normal, seam::lip(thickness));
     let (closing, tilt) = (-query.travel.dot(normal), query.turn.cross(normal));
     let mut earliest = f32::INFINITY;
@@ -41,10 +44,10 @@ pub fn arrival(patch: &Patch, query: &PairQuery, thickness: f32) -> Option<f32> 
             earliest = earliest.at_most(point.separation.at_least(0.0) / closing);
         }
     }
-    (earliest < f32::INFINITY && patch.radius_changes.is_none()).then_some(earliest)
+    (earliest < f32::INFINITY).then_some(earliest)
 }
 
-/// How far a part of the first shape reaches along a unit direction, from the second shape's origin. Of a mesh, only
+/// How far a part of the first shape reaches along a unit direction, from that shape's origin. Of a mesh, only
 /// the triangles in the second shape's way count.
 pub fn part_extent([first, second]: [&Shape; 2], part: u32, query: &PairQuery, direction: Vec3) -> f32 {
     let (leaf, place) = match first.kind() {
@@ -54,26 +57,30 @@ pub fn part_extent([first, second]: [&Shape; 2], part: u32, query: &PairQuery, d
             None => return f32::INFINITY,
         },
     };
-    let (query, direction) = (query.for_first_part(place), place.inverse_vector(direction));
-    let origin = query.second.origin;
-    match leaf {
-        Leaf::Convex(shape) => shape.extent(direction) - direction.dot(origin),
-        Leaf::Plane => f32::INFINITY,
-        Leaf::Mesh(_) | Leaf::Heightfield(_) => {
-            let way = second.bounds_at(&query.second).swept(query.travel * HORIZON).grown(query.margin);
-            let mut extent = f32::NEG_INFINITY;
-            any_outline(leaf, &way, |vertices, _| {
-                vertices.iter().for_each(|&vertex| extent = extent.at_least(direction.dot(vertex - origin)));
-                false
-            });
-            if extent > f32::NEG_INFINITY { extent } else { f32::INFINITY }
+    let (offset, direction) = (direction.dot(place.origin), place.inverse_vector(direction));
+    offset
+        + match leaf {
+            Leaf::Convex(shape) => shape.extent(direction),
+            Leaf::Plane => f32::INFINITY,
+            Leaf::Mesh(_) | Leaf::Heightfield(_) => {
+                let query = query.for_first_part(place);
+                let here = second.bounds_at(&query.second);
+                let swing = 0.5 * query.turn.length().at_most(1.0) * here.size().length();
+                let way = here.swept(query.travel * HORIZON).grown(query.margin + swing);
+                let mut extent = f32::NEG_INFINITY;
+                any_outline(leaf, &way, |vertices, _| {
+                    vertices.iter().for_each(|&vertex| extent = extent.at_least(direction.dot(vertex)));
+                    false
+                });
+                if extent > f32::NEG_INFINITY { extent } else { f32::INFINITY }
+            }
         }
-    }
 }
 
-/// Judges a manifold against another of the same convex part, which is `thickness` thick. `extent` says how far the
-/// surface that the one (0) or the other (1) is on reaches along a direction, in the manifolds' frame.
-pub fn exposure([own, other]: [&Manifold; 2], thickness: f32, extent: impl Fn(usize, Vec3) -> f32) -> Exposure {
+/// Judges a patch against another of the same convex part, which is `thickness` thick. `extent` says how far the
+/// surface that the one (0) or the other (1) is on reaches along a direction, in the patches' frame.
+pub fn exposure(patches: [&Patch; 2], thickness: f32, extent: impl Fn(usize, Vec3) -> f32) -> Exposure {
+    let ([own, other], is_same_pose) = (patches.map(|patch| &patch.manifold), patches[0].time == patches[1].time);
     let (normal, lip) = (other.normal, seam::lip(thickness));
     if own.normal.dot(normal) > SAME_COSINE {
         return Exposure::Exposed;
@@ -89,7 +96,7 @@ pub fn exposure([own, other]: [&Manifold; 2], thickness: f32, extent: impl Fn(us
         let center = center_of_curvature(own, point);
         other.points().iter().any(|theirs| center_of_curvature(other, theirs).distance(center) <= lip)
     };
-    if own.points().iter().all(is_held) {
+    if is_same_pose && own.points().iter().all(is_held) {
         return Exposure::Hidden;
     }
     let mut levelled = Manifold::new(normal, [0.0, own.rolling_radii[1]]);
@@ -98,8 +105,9 @@ pub fn exposure([own, other]: [&Manifold; 2], thickness: f32, extent: impl Fn(us
         let separation = normal.dot(lowest) - level;
         levelled.push(ContactPoint { position: lowest - normal * (0.5 * separation), separation, ..*point });
     }
-    let is_flush = rise >= -lip && levelled.least_separation() >= other.least_separation() - lip;
-    if is_flush { Exposure::Flush(levelled) } else { Exposure::Exposed }
+    // A shape may reach past the plane of a mesh's triangle, beyond its edge.
+    let overhangs = is_same_pose && levelled.least_separation() < other.least_separation() - lip;
+    if rise >= -lip && !overhangs { Exposure::Flush(levelled) } else { Exposure::Exposed }
 }
 
 /// How far along the normal the first surface lies.

@@ -10,6 +10,7 @@ mod impact;
 mod merge;
 mod overlap;
 mod query;
+mod rotor;
 mod seam;
 mod sieve;
 mod surface;
@@ -20,6 +21,7 @@ pub use hidden::{Exposure, arrival, exposure, part_extent};
 pub use impact::{Sweep, time_of_impact};
 pub use overlap::overlaps;
 pub use query::{PairQuery, Patch};
+pub use rotor::move_back;
 
 use drystone_geom::simd::Cpu;
 use drystone_geom::{Aabb, NarrowPhase, Triangle};

@@ -1,3 +1,4 @@
+use drystone_geom::math::Bounded;
 use drystone_geom::{Manifold, Transform};
 use glam::Vec3;
 
@@ -22,7 +23,22 @@ pub struct PairQuery {
     pub to_axles: [Vec3; 2],
 }
 
+/// A body that turns by less than this in a step, in radians, is followed along straight lines. The normal of an impact
+/// is then off by at most as much.
+const SLOW_TURN: f32 = 0.1;
+
 impl PairQuery {
+    /// Whether either body turns so fast that its points may have to be followed along arcs.
+    #[inline(always)]
+    pub fn turns_fast(&self) -> bool {
+        self.greatest_turn_squared() > SLOW_TURN * SLOW_TURN
+    }
+
+    #[inline(always)]
+    pub(super) fn greatest_turn_squared(&self) -> f32 {
+        self.first_turn.length_squared().at_least((self.turn + self.first_turn).length_squared())
+    }
+
     /// The same, in the frame that `first` puts in the first shape's, with the second shape at `second` in it.
     #[inline]
     fn in_frame(&self, first: &Transform, second: Transform) -> Self {
@@ -74,9 +90,9 @@ pub struct Patch {
     /// The points lie by the second shape as it is now. Adding this carries them to where they will meet the first.
     /// It is zero unless the pair is fast.
     pub first_offset: Vec3,
-    /// Set if the patch was made along an arc. Its normal and lever arms are then those at the time of impact, and
-    /// the solver is to follow its gaps with these added to the rolling radii.
-    pub radius_changes: Option<[f32; 2]>,
+    /// Zero, or for a pair that turns fast, the time of impact in steps. The patch is then as it will be at that time,
+    /// and [`move_back`](super::move_back) readies it for the solver.
+    pub time: f32,
     /// For each shape, the key of the convex part or mesh that touches. It outlasts edits to other parts.
     pub parts: [u32; 2],
     /// The index of the heightfield material that is touched, if any.
@@ -86,6 +102,6 @@ pub struct Patch {
 impl Patch {
     #[inline]
     pub(super) fn new(manifold: Manifold) -> Self {
-        Self { manifold, first_offset: Vec3::ZERO, radius_changes: None, parts: [0; 2], material: None }
+        Self { manifold, first_offset: Vec3::ZERO, time: 0.0, parts: [0; 2], material: None }
     }
 }

@@ -8,8 +8,8 @@
 use drystone_broadphase::Activities;
 use drystone_geom::math::{self, Bounded};
 use drystone_geom::simd::Cpu;
-use drystone_geom::{Aabb, Pose, Transform};
-use drystone_shapes::contact::{self, PairQuery, Sweep};
+use drystone_geom::{Aabb, Transform};
+use drystone_shapes::contact::{self, PairQuery, Scratch, Sweep};
 use drystone_solver::{Crew, WORLD};
 use glam::{DVec3, Vec3};
 
@@ -24,6 +24,9 @@ use super::{Hook, NONE, Sim, StepSettings, WorldPose};
 const FAST: f32 = 0.5;
 /// So is one that moves by this many times its thickness, since then a small error in a contact would bury it.
 const HEADLONG: f32 = 4.0;
+/// Seen from a target that turns, a straight path is a curve. It is swept in pieces of at most this turn, in radians.
+const PIECE_TURN: f32 = 0.1;
+const MOST_PIECES: u32 = 20;
 const SLOTS_PER_JOB: usize = 4;
 
 #[derive(Default)]
@@ -123,13 +126,38 @@ impl Sim {
         Sweep { start: frames[0].to_local(&path[0]), end: frames[1].to_local(&path[1]), pivot: mover.pivot() }
     }
 
+    /// The same for a part of the step.
+    fn sweep_between(&self, target: &ColliderEntry, mover: &ColliderEntry, times: [f32; 2]) -> Sweep {
+        let [start, end] = times.map(|time| self.pose_during(target, time).to_local(&self.pose_during(mover, time)));
+        Sweep { start, end, pivot: mover.pivot() }
+    }
+
+    fn pose_during(&self, entry: &ColliderEntry, time: f32) -> WorldPose {
+        match entry.slot {
+            WORLD => self.pose_of(entry),
+            slot => entry.placed(between(self.center_path(slot), time)),
+        }
+    }
+
+    fn time_of_impact(&self, target: &ColliderEntry, mover: &ColliderEntry, scratch: &mut Scratch) -> Option<f32> {
+        let mut hit = |sweep| contact::time_of_impact(&target.params.shape, &mover.params.shape, &sweep, scratch);
+        let [start, end] = self.center_path(target.slot);
+        let pieces = ((chord(start.rotation, end.rotation) / PIECE_TURN) as u32).min(MOST_PIECES - 1) + 1;
+        if pieces == 1 {
+            return hit(self.sweep_against(target, mover));
+        }
+        (0..pieces).find_map(|piece| {
+            let time = |fraction: f32| (piece as f32 + fraction) / pieces as f32;
+            hit(self.sweep_between(target, mover, [time(0.0), time(1.0)])).map(time)
+        })
+    }
+
     fn find_hits(&self, slot: u32, has_hook: bool, cpu: Cpu, job: &mut SweepJob) {
         let (scratch, hits) = (job.memory.shape_scratch(cpu), &mut job.hits);
         let (mover, mut first) = (&self.live.movers[slot as usize], None::<Hit>);
         let mut try_target = |target: u32, collider: u32| {
             let entry = self.entry(collider);
-            let sweep = self.sweep_against(self.entry(target), entry);
-            let time = contact::time_of_impact(&self.collider(target).shape, &entry.params.shape, &sweep, scratch);
+            let time = self.time_of_impact(self.entry(target), entry, scratch);
             match time.filter(|&time| time < 1.0).map(|time| Hit { time, target, collider }) {
                 Some(hit) if has_hook && self.is_hooked(&hit) => hits.push((slot, hit)),
                 Some(hit) => first = Some(first.filter(|&first| first < hit).unwrap_or(hit)),
@@ -166,23 +194,18 @@ impl Sim {
         self.collider(hit.target).hooked || self.collider(hit.collider).hooked
     }
 
-    /// Whether the hook keeps a contact that is closing at the time of impact. It is shown the step's mean velocity.
+    /// Whether the hook keeps a contact that is closing at the time of impact. It is shown the sweep's velocity.
     #[cold]
     fn hook_keeps(&self, hit: &Hit, step: (&StepSettings, Cpu), memory: &mut NarrowJob, hook: &mut Hook) -> bool {
         let ((settings, cpu), entries) = (step, [self.entry(hit.target), self.entry(hit.collider)]);
-        let Sweep { start, end, pivot } = self.sweep_against(entries[0], entries[1]);
-        let basis = math::rotation_matrix(math::blend(start.rotation, end.rotation, hit.time));
-        let travel = end.transform_point(pivot) - start.transform_point(pivot);
-        let turn = math::to_rotation_vector(math::compose(end.rotation, start.rotation.conjugate()));
-        let center = start.transform_point(pivot) + travel * hit.time;
-        let query = PairQuery {
-            second: Transform { basis, origin: center - basis * pivot },
-            margin: entries[0].margin.at_most(entries[1].margin),
-            pivot: center,
-            ..PairQuery::default()
-        };
-        let moving = PairQuery { travel, turn, ..query };
-        let frame = between(self.collider_path(entries[0]), hit.time);
+        const MOMENT: f32 = 1.0 / 16.0;
+        let Sweep { start, end, pivot } = self.sweep_between(entries[0], entries[1], [hit.time, hit.time + MOMENT]);
+        let center = start.transform_point(pivot);
+        let travel = (end.transform_point(pivot) - center) / MOMENT;
+        let turn = math::to_rotation_vector(math::compose(end.rotation, start.rotation.conjugate())) / MOMENT;
+        let margin = entries[0].margin.at_most(entries[1].margin);
+        let query = PairQuery { second: start.into(), margin, pivot: center, ..PairQuery::default() };
+        let (moving, frame) = (PairQuery { travel, turn, ..query }, self.pose_during(entries[0], hit.time));
         let to_world = Transform { basis: math::rotation_matrix(frame.rotation), origin: Vec3::ZERO };
         let velocity = |point: DVec3| {
             let arm = to_world.inverse_vector((point - frame.position).as_vec3()) - center;
@@ -211,10 +234,7 @@ impl Sim {
             return between(path, hit.time);
         }
         let frames = self.center_path(target.slot);
-        let seen = [0, 1].map(|end| frames[end].to_local(&path[end]));
-        let seen = seen.map(|pose| WorldPose { position: pose.position.as_dvec3(), rotation: pose.rotation });
-        let stopped = between(seen, hit.time);
-        let pose = frames[1].then(Pose::new(stopped.position.as_vec3(), stopped.rotation));
+        let pose = frames[1].then(between(frames, hit.time).to_local(&between(path, hit.time)));
         WorldPose { rotation: math::normalize(pose.rotation), ..pose }
     }
 }

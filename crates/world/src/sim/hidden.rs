@@ -4,13 +4,14 @@
 //! contacts that a convex part is about to hit are judged against one another.
 
 use bytemuck::Zeroable;
-use drystone_geom::Manifold;
+use drystone_geom::{Manifold, Transform};
 use drystone_shapes::contact::{self, Exposure, Patch};
-use drystone_solver::{ContactPatch, ContactSurface, NewContact};
+use drystone_solver::{ContactSurface, NewContact};
 use glam::Vec3;
 
+use super::narrow::{for_solver, place_in_world};
 use super::pairs::TOUCHING;
-use super::touches::{NEXT, label_of};
+use super::touches::NEXT;
 use super::{Sim, StepSettings};
 
 /// Only so many of a part's earliest contacts can hide others, which keeps the work linear.
@@ -23,11 +24,11 @@ pub(super) struct Approach {
     pub collider: u32,
     /// When it closes, in steps. Not negative.
     pub time: f32,
-    /// In world axes, and from the second body's centre of mass.
+    /// As it was found, in the first collider's frame.
     pub patch: Patch,
+    /// Of the contact that was made from it.
+    pub normal: Vec3,
     pub surface: ContactSurface,
-    /// The gap at which its touch ends.
-    pub release: f32,
 }
 
 /// The second collider and its part, the time's bits, and the index of an [`Approach`].
@@ -51,7 +52,7 @@ impl Sim {
                 let Some(verdict) = verdicts.find(|verdict| !matches!(verdict, Exposure::Exposed)) else { continue };
                 self.withdraw(own);
                 if let Exposure::Flush(manifold) = verdict {
-                    self.add_in_place_of(own, &manifold);
+                    self.add_in_place_of(own, manifold, settings);
                 }
                 if at < MOST_HIDERS {
                     hides[at] = false;
@@ -65,34 +66,39 @@ impl Sim {
 
     fn exposure(&self, approaches: [&Approach; 2], settings: &StepSettings) -> Exposure {
         let ([own, other], bodies) = (approaches, self.motion());
+        // A mesh knows its own inner edges.
+        if own.pair == other.pair && own.patch.parts == other.patch.parts {
+            return Exposure::Exposed;
+        }
         let pairs = approaches.map(|approach| self.live.pairs.get(approach.pair));
         let slots = pairs.map(|pair| pair.slots[0]);
         // A face hides only what moves with it, and a loose body gives way.
         let move_as_one = slots[0] == slots[1]
             || (!slots.iter().any(|&slot| bodies.is_dynamic(slot))
                 && bodies.velocity(slots[0]) == bodies.velocity(slots[1]));
-        // A mesh knows its own inner edges.
-        if !move_as_one || (own.pair == other.pair && own.patch.parts == other.patch.parts) {
+        if !move_as_one {
             return Exposure::Exposed;
         }
+        let entries = pairs.map(|pair| pair.colliders.map(|collider| self.entry(collider)));
+        let to_own = Transform::from(self.pose_of(entries[0][0]).to_local(&self.pose_of(entries[1][0])));
         let extent = |which: usize, direction: Vec3| {
-            let entries = pairs[which].colliders.map(|collider| self.entry(collider));
-            let (query, to_world) = self.pair_query(pairs[which], entries, settings);
-            let (shapes, part) = (entries.map(|entry| &entry.params.shape), approaches[which].patch.parts[0]);
-            contact::part_extent(shapes, part, &query, to_world.inverse_vector(direction))
-                + direction.dot(to_world.origin)
+            let (query, _) = self.pair_query(pairs[which], entries[which], settings);
+            let (shapes, part) = (entries[which].map(|entry| &entry.params.shape), approaches[which].patch.parts[0]);
+            let frame = [&Transform::IDENTITY, &to_own][which];
+            contact::part_extent(shapes, part, &query, frame.inverse_vector(direction)) + direction.dot(frame.origin)
         };
-        contact::exposure([&own.patch.manifold, &other.patch.manifold], self.entry(own.collider).thickness, extent)
+        let other = Patch { manifold: other.patch.manifold.transformed(&to_own), ..other.patch };
+        contact::exposure([&own.patch, &other], entries[0][1].thickness, extent)
     }
 
     /// Removes the contact that was made from an approach.
-    fn withdraw(&mut self, Approach { pair: id, patch, .. }: &Approach) {
+    fn withdraw(&mut self, Approach { pair: id, patch, normal, .. }: &Approach) {
         let (pair, state) = (self.live.pairs.get_mut(*id), &mut self.live.solver.state);
         let (mut before, mut at) = (0, pair.first_contact);
         while at != 0 {
             let contact = state.contacts.get(at);
             let next = contact.tag[NEXT];
-            if contact.tag[2..] == patch.parts && contact.normal == patch.manifold.normal {
+            if contact.tag[2..] == patch.parts && contact.normal == *normal {
                 *(if before == 0 { &mut pair.first_contact } else { &mut state.contacts.tag_mut(before)[NEXT] }) = next;
                 state.remove_contact(at);
                 break;
@@ -104,18 +110,14 @@ impl Sim {
         }
     }
 
-    fn add_in_place_of(&mut self, Approach { pair: id, patch, surface, release, .. }: &Approach, manifold: &Manifold) {
-        let (pair, state) = (self.live.pairs.get_mut(*id), &mut self.live.solver.state);
-        let placed = ContactPatch {
-            bodies: pair.slots,
-            manifold,
-            release: *release,
-            first_offset: patch.first_offset.reject_from_normalized(manifold.normal),
-            label: label_of(patch.material),
-            tag: [*id, pair.first_contact, patch.parts[0], patch.parts[1]],
-        };
-        let mut new = NewContact::zeroed();
-        new.fill(&state.bodies, &placed, surface, None);
-        pair.first_contact = state.add_contact(pair.slots, *id, &new);
+    fn add_in_place_of(&mut self, approach: &Approach, manifold: Manifold, settings: &StepSettings) {
+        let pair = *self.live.pairs.get(approach.pair);
+        let (query, to_world) = self.pair_query(&pair, pair.colliders.map(|collider| self.entry(collider)), settings);
+        let first_offset = approach.patch.first_offset.reject_from_normalized(manifold.normal);
+        let (mut patch, mut new) = (Patch { manifold, first_offset, ..approach.patch }, NewContact::zeroed());
+        place_in_world(&mut patch, &query, &to_world);
+        new.fill(self.motion(), &for_solver((approach.pair, &pair), &patch, &query), &approach.surface, None);
+        let contact = self.live.solver.state.add_contact(pair.slots, approach.pair, &new);
+        self.live.pairs.get_mut(approach.pair).first_contact = contact;
     }
 }

@@ -153,7 +153,8 @@ impl Sim {
             if !self.motion().is_dynamic(holder) {
                 let anchor = self.live.joints.entries[id as usize].positions[side].as_vec3() - body.local_center;
                 let (linear, angular) = self.motion().velocity(slot);
-                let slip = |arm: Vec3| (linear + angular.cross(arm) - self.motion().velocity(holder).0).length_squared();
+                let slip =
+                    |arm: Vec3| (linear + angular.cross(arm) - self.motion().velocity(holder).0).length_squared();
                 let arm = math::rotate(self.motion().rotation(slot), anchor);
                 slowest = if slip(arm) < slip(slowest) { arm } else { slowest };
             }

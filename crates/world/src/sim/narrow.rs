@@ -105,35 +105,19 @@ impl Sim {
         // A loose convex body has no flush neighbour that moves with it.
         let (may_hide, known) = (job.patches.len() > 1 || !bodies.is_dynamic(pair.slots[0]), job.approaches.len());
         for patch in &mut job.patches {
-            let arrival = if may_hide { contact::arrival(patch, &query, entries[1].thickness) } else { None };
-            patch.first_offset = to_world.vector(patch.first_offset);
-            patch.manifold.normal = to_world.vector(patch.manifold.normal);
-            for point in patch.manifold.points_mut() {
-                point.position = to_world.point(point.position - query.second.origin);
-            }
-            let mut surface = combined_surface(entries, patch, settings);
+            let (found, mut surface) = (*patch, combined_surface(entries, patch, settings));
+            place_in_world(patch, &query, &to_world);
             if let (true, Some(hook)) = (hooked, hook.as_mut())
                 && !self.ask_hook(pair, patch, &mut surface, hook)
             {
                 continue;
             }
-            let release = RELEASE * query.margin;
-            if let Some(time) = arrival {
-                let collider = pair.colliders[1];
-                job.approaches.push(Approach { pair: id, collider, time, patch: *patch, surface, release });
-            }
-            if let Some(changes) = patch.radius_changes {
-                (0..2).for_each(|side| patch.manifold.rolling_radii[side] += changes[side]);
+            if may_hide && let Some(time) = contact::arrival(&found, &query, entries[1].thickness) {
+                let (collider, normal) = (pair.colliders[1], patch.manifold.normal);
+                job.approaches.push(Approach { pair: id, collider, time, patch: found, normal, surface });
             }
             let previous = claim_previous(contacts, patch, &mut job.lapsed, first_old);
-            let placed = ContactPatch {
-                bodies: pair.slots,
-                manifold: &patch.manifold,
-                release,
-                first_offset: patch.first_offset,
-                label: label_of(patch.material),
-                tag: [id, pair.first_contact, patch.parts[0], patch.parts[1]],
-            };
+            let placed = for_solver((id, pair), patch, &query);
             let mut new = NewContact::zeroed();
             new.fill(bodies, &placed, &surface, previous.map(|previous| contacts.predecessor(previous)));
             touching |= new.contact.is_touching();
@@ -178,7 +162,12 @@ impl Sim {
     /// The query, and what carries a point that is given from the second shape's origin in the first's axes to one
     /// from the second body's centre of mass in the world's.
     #[inline(always)]
-    pub(super) fn pair_query(&self, pair: &Pair, [a, b]: [&ColliderEntry; 2], settings: &StepSettings) -> (PairQuery, Transform) {
+    pub(super) fn pair_query(
+        &self,
+        pair: &Pair,
+        [a, b]: [&ColliderEntry; 2],
+        settings: &StepSettings,
+    ) -> (PairQuery, Transform) {
         let (pose_a, pose_b) = (self.pose_of(a), self.pose_of(b));
         let second = Transform::from(pose_a.to_local(&pose_b));
         let to_world = Transform {
@@ -196,7 +185,7 @@ impl Sim {
             (query.first_pivot, query.first_turn) = (a.pivot(), to_world.inverse_vector(first_turn));
         }
         (query.travel, query.turn) = (to_world.inverse_vector(travel), to_world.inverse_vector(turn));
-        if self.live.solver.state.awake_joint_count() > 0 {
+        if query.turns_fast() && self.live.solver.state.awake_joint_count() > 0 {
             query.to_axles = pair.slots.map(|slot| to_world.inverse_vector(self.to_axle(slot)));
         }
         (query, to_world)
@@ -213,6 +202,32 @@ impl Sim {
             second - first
         };
         offer(pair.colliders, patch, self.motion().center(pair.slots[1]), relative_velocity, surface, hook)
+    }
+}
+
+/// Carries a patch from the first shape's frame to world axes about the second body's centre of mass, as of now.
+#[inline(always)]
+pub(super) fn place_in_world(patch: &mut Patch, query: &PairQuery, to_world: &Transform) {
+    if patch.time > 0.0 {
+        contact::move_back(patch, query);
+    }
+    patch.manifold.normal = to_world.vector(patch.manifold.normal);
+    patch.first_offset = to_world.vector(patch.first_offset);
+    for point in patch.manifold.points_mut() {
+        point.position = to_world.point(point.position - query.second.origin);
+    }
+}
+
+/// A patch that is placed in the world, as the next contact of a pair.
+#[inline(always)]
+pub(super) fn for_solver<'a>((id, pair): (u32, &Pair), patch: &'a Patch, query: &PairQuery) -> ContactPatch<'a> {
+    ContactPatch {
+        bodies: pair.slots,
+        manifold: &patch.manifold,
+        release: RELEASE * query.margin,
+        first_offset: patch.first_offset,
+        label: label_of(patch.material),
+        tag: [id, pair.first_contact, patch.parts[0], patch.parts[1]],
     }
 }
 

@@ -84,7 +84,11 @@ fn a_thin_hooked_wall_stops_a_spinning_plank() {
     hold(200, [("how far its middle gets past", 0.0)], |dice| {
         let ((mut world, plank), lends_hook) = (plank_and_wall(dice), dice.flip());
         let step = |_| {
-            if lends_hook { world.step_with_hook(|_| {}) } else { world.step() }
+            if lends_hook {
+                world.step_with_hook(|_| {})
+            } else {
+                world.step()
+            }
             world.get(plank).position().x
         };
         [highest((0..20).map(step))]

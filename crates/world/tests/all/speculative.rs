@@ -29,7 +29,9 @@ fn wall(dice: &mut Dice, kinds: usize, reach: f32) -> Vec<BodyDesc> {
     let place = move |row: i32, at: i32| Vec3::new(at as f32 + 0.5 * (row % 2) as f32, -0.5 - row as f32, -0.5) * size;
     let places = (0..rows).flat_map(|row| (-columns..=columns).map(move |at| place(row, at)));
     let shape = match dice.below(kinds) {
-        0 => return vec![BodyDesc::fixed(Shape::static_compound(places.map(|at| brick.clone().position(at))).unwrap())],
+        0 => {
+            return vec![BodyDesc::fixed(Shape::static_compound(places.map(|at| brick.clone().position(at))).unwrap())];
+        }
         1 => brick.build().unwrap(),
         2 => Shape::convex(brick.build().unwrap().mesh().vertices.iter().copied()).unwrap(),
         _ => as_mesh(&brick),

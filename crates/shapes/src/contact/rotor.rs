@@ -1,0 +1,114 @@
+//! The steady turning of a pair's bodies, and how the solver is made to follow it up to an impact.
+//!
+//! The solver gets the normal `n` and the lever arms `r` as they will be at the time of impact. It follows a gap as
+//!
+//! ```text
+//! gap(t) = separation + n · (Δx₂(t) + (R₂(t) − I) p₂) − n · (Δx₁(t) + (R₁(t) − I) p₁)
+//! ```
+//!
+//! where `Δx` and `R` are how each body has moved and turned, and `p` is `r` less the radius of curvature along `n`.
+//! Each separation is chosen so that this is the true gap at the time of impact.
+
+use drystone_geom::math::{self, Bounded};
+use drystone_geom::{Convex, Transform};
+use glam::{Mat3, Vec3};
+
+use super::drift::swing;
+use super::{PairQuery, Patch};
+
+/// The least gap of a patch that is moved back, as a part of the margin. It is too wide to count as a touch.
+const LEAST_GAP: f32 = 0.03;
+
+/// Damps the least-squares solve in [`Rotor::pivot_shift`], whose coefficient is at most 1.
+const DAMPING: f32 = 0.1;
+
+/// A body that turns steadily about a point which moves in a straight line. Times are in steps, and all else is in the
+/// frame that the first shape has now.
+#[derive(Clone, Copy)]
+pub(super) struct Rotor {
+    center_of_mass: Vec3,
+    pub axle: Vec3,
+    /// Of the axle.
+    pub travel: Vec3,
+    pub turn: Vec3,
+}
+
+impl Rotor {
+    fn new(center_of_mass: Vec3, to_axle: Vec3, travel: Vec3, turn: Vec3) -> Self {
+        Self { center_of_mass, axle: center_of_mass + to_axle, travel: travel + turn.cross(to_axle), turn }
+    }
+
+    /// The two bodies, seen from the first's centre of mass as it moves now.
+    #[inline]
+    pub fn pair(query: &PairQuery) -> [Self; 2] {
+        let travel = query.travel + query.first_turn.cross(query.pivot - query.first_pivot);
+        [
+            Self::new(query.first_pivot, query.to_axles[0], Vec3::ZERO, query.first_turn),
+            Self::new(query.pivot, query.to_axles[1], travel, query.turn + query.first_turn),
+        ]
+    }
+
+    pub fn rotation(&self, time: f32) -> Mat3 {
+        math::rotation_matrix(math::from_rotation_vector(self.turn * time))
+    }
+
+    /// Where a point of the body will be, given the body's rotation by then.
+    pub fn carry(&self, point: Vec3, rotation: &Mat3, time: f32) -> Vec3 {
+        self.axle + self.travel * time + *rotation * (point - self.axle)
+    }
+
+    /// How far the arcs of a part's surface leave their tangents in a step.
+    pub fn deviation(&self, shape: &Convex, place: &Transform) -> f32 {
+        let orbit = self.turn.cross(place.point(shape.center()) - self.axle);
+        0.5 * self.turn.length() * (orbit.length() + swing(shape, place.basis.y_axis, self.turn).length())
+    }
+
+    /// The `k` for which the solver's gap, with `p + k n` for `p`, still closes at a time as fast as its Jacobian
+    /// says: `n · ω × (R − I) (p + k n) = 0`. A move along the normal leaves that Jacobian as it is. Without it the gap
+    /// would level off before the impact, and the contact would push early.
+    fn pivot_shift(&self, arm: Vec3, normal: Vec3, time: f32) -> f32 {
+        let (across, rotation) = (normal.cross(self.turn.normalize_or_zero()), self.rotation(time));
+        let (error, slope) = (across.dot(rotation * arm - arm), across.dot(rotation * normal - normal));
+        -error * slope / (slope * slope + DAMPING * DAMPING)
+    }
+}
+
+/// Takes a patch back from its [`time`](Patch::time) to the present. Its rolling radii are then only those with which
+/// the solver is to follow its gaps.
+#[cold]
+pub fn move_back(patch: &mut Patch, query: &PairQuery) {
+    let (rotors, time, manifold) = (Rotor::pair(query), std::mem::take(&mut patch.time), &mut patch.manifold);
+    let rotations = rotors.map(|rotor| rotor.rotation(time));
+    let centers = [0, 1].map(|side| rotors[side].carry(rotors[side].center_of_mass, &rotations[side], time));
+    let shifts = [0, 1].map(|side| centers[side] - rotors[side].center_of_mass);
+    let (normal, radii) = (rotations[0] * manifold.normal, manifold.rolling_radii);
+    let across = rotations[0] * patch.first_offset;
+    manifold.normal = normal;
+    for point in manifold.points_mut() {
+        point.position = rotors[0].carry(point.position, &rotations[0], time);
+    }
+
+    let Some(&deepest) = manifold.points().iter().min_by(|a, b| a.separation.total_cmp(&b.separation)) else { return };
+    let arms = [
+        deepest.position + across - normal * (0.5 * deepest.separation + radii[0]) - centers[0],
+        deepest.position + normal * (0.5 * deepest.separation + radii[1]) - centers[1],
+    ];
+    // The first body is kinematic or the larger, and follows through to the end of the step.
+    let slides =
+        [rotors[0].pivot_shift(arms[0], normal, time.at_least(1.0)), rotors[1].pivot_shift(arms[1], normal, time)];
+    let swings = rotations.map(|rotation| rotation.transpose() * normal - normal);
+    let opening = normal.dot(shifts[1] - shifts[0]) + swings[1].dot(arms[1] + normal * slides[1])
+        - swings[0].dot(arms[0] + normal * slides[0]);
+
+    for point in manifold.points_mut() {
+        let offset = point.position - deepest.position;
+        let opening = opening + (swings[1] - swings[0]).dot(offset.reject_from_normalized(normal));
+        // A point that is drawing away at the impact is not in overlap now.
+        let separation = point.separation - opening;
+        let separation = if opening > 0.0 { separation.at_least(LEAST_GAP * query.margin) } else { separation };
+        point.position += normal * (0.5 * (point.separation - separation)) - shifts[1];
+        point.separation = separation;
+    }
+    manifold.rolling_radii = [radii[0] - slides[0], radii[1] + slides[1]];
+    patch.first_offset = across + shifts[1] - shifts[0] - normal * opening;
+}
