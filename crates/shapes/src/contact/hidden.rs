@@ -99,14 +99,14 @@ pub fn exposure(patches: [&Patch; 2], thickness: f32, extent: impl Fn(usize, Vec
     if is_same_pose && own.points().iter().all(is_held) {
         return Exposure::Hidden;
     }
-    let mut levelled = Manifold::new(normal, [0.0, own.rolling_radii[1]]);
+    let mut levelled = Manifold::new(normal, [0.0; 2]);
     for point in own.points() {
-        let lowest = center_of_curvature(own, point) - normal * own.rolling_radii[1];
-        let separation = normal.dot(lowest) - level;
-        levelled.push(ContactPoint { position: lowest - normal * (0.5 * separation), separation, ..*point });
+        let on_second = point.position + own.normal * (0.5 * point.separation);
+        let separation = normal.dot(on_second) - level;
+        levelled.push(ContactPoint { position: on_second - normal * (0.5 * separation), separation, ..*point });
     }
     // A shape may reach past the plane of a mesh's triangle, beyond its edge.
-    let overhangs = is_same_pose && levelled.least_separation() < other.least_separation() - lip;
+    let overhangs = is_same_pose && levelled.least_separation() < other.least_separation().at_most(0.0) - lip;
     if rise >= -lip && !overhangs { Exposure::Flush(levelled) } else { Exposure::Exposed }
 }
 

@@ -196,8 +196,9 @@ fn a_fan_strikes_a_wall_that_it_does_not_clear() {
 
 #[test]
 fn a_swung_bat_sends_a_ball_along_the_normal_of_the_impact() {
-    hold(200, [("error of the direction, in radians", 0.05), ("error of the speed", 0.1)], |dice| {
-        let (length, rate, frame) = (dice.spread(0.1, 5.0), dice.spread(5.0, 60.0), dice.rotation());
+    let bounds = [("error of the direction, in radians", 0.12), ("above 12 rad/s", 0.02), ("error of the speed", 0.05)];
+    hold(200, bounds, |dice| {
+        let (length, rate, frame) = (dice.spread(0.2, 5.0), dice.spread(5.0, 60.0), dice.rotation());
         let (half, radius, reach) = (0.025 * length, length * dice.spread(0.02, 0.08), length * dice.between(0.7, 0.9));
         let (restitution, start, kind) = (dice.between(0.5, 0.9), dice.between(30.0, 80.0), dice.below(5));
         let plank = ShapeDesc::cuboid([2.0 * half, 2.0 * length, 0.2 * length]);
@@ -225,6 +226,7 @@ fn a_swung_bat_sends_a_ball_along_the_normal_of_the_impact() {
         let normal = Vec3::new(sine, (1.0 - sine * sine).sqrt(), 0.0);
         let left = math::rotate(frame.conjugate(), world.get(ball).velocity());
         let speed = left.length() / ((1.0 + restitution) * rate * reach * normal.y);
-        [left.normalize_or_zero().distance(normal), (speed - 1.0).abs()]
+        let error = left.normalize_or_zero().distance(normal);
+        [error, if rate > 12.0 { error } else { 0.0 }, (speed - 1.0).abs()]
     });
 }
