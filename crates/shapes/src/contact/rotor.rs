@@ -11,7 +11,7 @@
 
 use drystone_geom::math::{self, Bounded};
 use drystone_geom::{Convex, Transform};
-use glam::{Mat3, Vec3};
+use glam::{Mat3, Quat, Vec3};
 
 use super::drift::swing;
 use super::{PairQuery, Patch};
@@ -34,6 +34,7 @@ pub(super) struct Rotor {
 }
 
 impl Rotor {
+    #[inline]
     fn new(center_of_mass: Vec3, to_axle: Vec3, travel: Vec3, turn: Vec3) -> Self {
         Self { center_of_mass, axle: center_of_mass + to_axle, travel: travel + turn.cross(to_axle), turn }
     }
@@ -49,10 +50,19 @@ impl Rotor {
     }
 
     pub fn rotation(&self, time: f32) -> Mat3 {
-        math::rotation_matrix(math::from_rotation_vector(self.turn * time))
+        let half = self.turn * (0.5 * time);
+        let x = half.length_squared();
+        if x > 0.25 {
+            return math::rotation_matrix(math::from_rotation_vector(self.turn * time));
+        }
+        // Up to a turn of one radian, these terms of the series are exact to rounding, and much quicker.
+        let sinc = 1.0 - x * (1.0 / 6.0 - x * (1.0 / 120.0 - x * (1.0 / 5040.0)));
+        let cosine = 1.0 - x * (0.5 - x * (1.0 / 24.0 - x * (1.0 / 720.0)));
+        math::rotation_matrix(Quat::from_vec4((half * sinc).extend(cosine)))
     }
 
     /// Where a point of the body will be, given the body's rotation by then.
+    #[inline]
     pub fn carry(&self, point: Vec3, rotation: &Mat3, time: f32) -> Vec3 {
         self.axle + self.travel * time + *rotation * (point - self.axle)
     }

@@ -36,7 +36,7 @@ pub(super) type ApproachKey = [u32; 4];
 
 impl Sim {
     pub(super) fn drop_hidden_contacts(&mut self, settings: &StepSettings) {
-        let mut approaches = std::mem::take(&mut self.scratch.approaches);
+        let approaches = std::mem::take(&mut self.scratch.approaches);
         let mut keys = std::mem::take(&mut self.scratch.approach_keys);
         let key = |(approach, index): (&Approach, u32)| {
             [approach.collider, approach.patch.parts[1], approach.time.to_bits(), index]
@@ -59,7 +59,6 @@ impl Sim {
                 }
             }
         }
-        approaches.clear();
         keys.clear();
         (self.scratch.approaches, self.scratch.approach_keys) = (approaches, keys);
     }

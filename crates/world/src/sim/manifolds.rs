@@ -57,6 +57,8 @@ impl Sim {
         let shared = crew.size() > 1;
         let jobs = if shared { (crew.size() * JOBS_PER_THREAD).min(MOST_JOBS) } else { 1 };
         all_jobs.resize_with(all_jobs.len().max(jobs), NarrowJob::default);
+        // A hook that panicked may have left some.
+        self.scratch.approaches.clear();
         while !self.scratch.stale.is_empty() {
             stale.clear();
             stale.append(&mut self.scratch.stale);
