@@ -23,15 +23,17 @@ pub struct PairQuery {
     pub to_axles: [Vec3; 2],
 }
 
-/// A body that turns by less than this in a step, in radians, is followed along straight lines. The normal of an impact
-/// is then off by at most as much.
-const SLOW_TURN: f32 = 0.1;
+/// Up to these turns in a step, in radians, the first and the second body are followed along straight lines. The first
+/// is the larger or kinematic, and the normal of its face is then off by at most its turn. With four substeps, a tip of
+/// the second is taken to reach too far by a quarter of its turn squared, which is under 1% of its lever.
+const SLOW_TURNS: [f32; 2] = [0.1, 0.18];
 
 impl PairQuery {
     /// Whether either body turns so fast that its points may have to be followed along arcs.
     #[inline(always)]
     pub fn turns_fast(&self) -> bool {
-        self.greatest_turn_squared() > SLOW_TURN * SLOW_TURN
+        self.first_turn.length_squared() > SLOW_TURNS[0] * SLOW_TURNS[0]
+            || (self.turn + self.first_turn).length_squared() > SLOW_TURNS[1] * SLOW_TURNS[1]
     }
 
     #[inline(always)]
@@ -40,7 +42,7 @@ impl PairQuery {
     }
 
     /// The same, in the frame that `first` puts in the first shape's, with the second shape at `second` in it.
-    #[inline]
+    #[inline(always)]
     fn in_frame(&self, first: &Transform, second: Transform) -> Self {
         Self {
             second,

@@ -105,14 +105,15 @@ impl Sim {
         // A loose convex body has no flush neighbour that moves with it.
         let (may_hide, known) = (job.patches.len() > 1 || !bodies.is_dynamic(pair.slots[0]), job.approaches.len());
         for patch in &mut job.patches {
-            let (found, mut surface) = (*patch, combined_surface(entries, patch, settings));
+            let arrival = if may_hide { contact::arrival(patch, &query, entries[1].thickness) } else { None };
+            let (found, mut surface) = (arrival.map(|time| (time, *patch)), combined_surface(entries, patch, settings));
             place_in_world(patch, &query, &to_world);
             if let (true, Some(hook)) = (hooked, hook.as_mut())
                 && !self.ask_hook(pair, patch, &mut surface, hook)
             {
                 continue;
             }
-            if may_hide && let Some(time) = contact::arrival(&found, &query, entries[1].thickness) {
+            if let Some((time, found)) = found {
                 let (collider, normal) = (pair.colliders[1], patch.manifold.normal);
                 job.approaches.push(Approach { pair: id, collider, time, patch: found, normal, surface });
             }
@@ -279,7 +280,7 @@ fn claim_previous(contacts: &mut ContactShare, patch: &Patch, lapsed: &mut Vec<u
     best.map(|at| lapsed.remove(at))
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn combined_surface(entries: [&ColliderEntry; 2], patch: &Patch, settings: &StepSettings) -> ContactSurface {
     let (world, mut first, second) = (&settings.surface, entries[0].params.surface, &entries[1].params.surface);
     // Only the first collider can be a heightfield, since the second is dynamic.
