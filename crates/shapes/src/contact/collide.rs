@@ -4,6 +4,7 @@ use drystone_geom::math::Bounded;
 use drystone_geom::{Aabb, PairCache};
 use glam::Vec3;
 
+use super::arc::Arcs;
 use super::drift::Drift;
 use super::{PairQuery, Patch, Scratch, any_outline, convex};
 use crate::Shape;
@@ -82,7 +83,7 @@ fn leaf_and_shape(
             if scratch.sieve.is_empty() {
                 return query.margin + clearance(first, &bounds, query.travel);
             }
-            return surface_and_few_parts(first, compound, query, scratch, patches);
+            return surface_and_few_parts((first, &bounds), compound, query, scratch, patches);
         }
     }
     let (mut allowance, mut visited, swapped) = (f32::INFINITY, 0, query.swapped());
@@ -103,21 +104,26 @@ fn clearance(ground: &Leaf, bounds: &Aabb, travel: Vec3) -> f32 {
     if any_outline(ground, &bounds.grown(distance), |_, _| true) { 0.0 } else { distance }
 }
 
-/// The parts of a compound against the triangles that the sieve holds.
+/// The parts of a compound against the triangles that the sieve holds, which are those in a box.
 fn surface_and_few_parts(
-    ground: &Leaf,
+    (ground, bounds): (&Leaf, &Aabb),
     compound: &Compound,
     query: &PairQuery,
     scratch: &mut Scratch,
     patches: &mut Vec<Patch>,
 ) -> f32 {
-    let (Scratch { narrow, surface, sieve }, mut allowance) = (scratch, query.margin);
-
+    let mut allowance = query.margin;
     compound.for_each_overlap(&EVERYWHERE, |key, part| {
         let Leaf::Convex(shape) = &part.leaf else { return };
         let (start, query) = (patches.len(), PairQuery { second: query.second * part.transform, ..*query });
-        let drift = Drift::past_ground(shape, &query);
+        let (Scratch { narrow, surface, sieve }, drift) = (&mut *scratch, Drift::past_ground(shape, &query));
         allowance = allowance.at_most(surface.collide((ground, sieve), shape, drift, &query, narrow, patches));
+        if query.turns_fast()
+            && follow_arcs([ground, &part.leaf], &query, &PairCache::default(), scratch, (patches, start))
+        {
+            allowance = 0.0;
+            scratch.sieve.load(ground, bounds, FEW_TRIANGLES);
+        }
         for patch in &mut patches[start..] {
             patch.parts[1] = key;
         }
@@ -125,7 +131,50 @@ fn surface_and_few_parts(
     allowance
 }
 
+#[inline]
 fn leaves(
+    first: &Leaf,
+    second: &Leaf,
+    query: &PairQuery,
+    cache: &mut PairCache,
+    scratch: &mut Scratch,
+    patches: &mut Vec<Patch>,
+) -> f32 {
+    let start = patches.len();
+    let allowance = along_lines(first, second, query, cache, scratch, patches);
+    if query.turns_fast() && follow_arcs([first, second], query, cache, scratch, (patches, start)) {
+        0.0
+    } else {
+        allowance
+    }
+}
+
+/// Replaces the patches from `start` on by those of the pose at which the parts will meet, and says whether it has.
+#[inline]
+fn follow_arcs(
+    [first, second]: [&Leaf; 2],
+    query: &PairQuery,
+    cache: &PairCache,
+    scratch: &mut Scratch,
+    (patches, start): (&mut Vec<Patch>, usize),
+) -> bool {
+    let Leaf::Convex(shape) = second else { return false };
+    let Some(arcs) = Arcs::if_needed(first, shape, query, &patches[start..]) else { return false };
+    match arcs.time_of_impact(first, *cache, &mut scratch.narrow) {
+        None if patches.len() == start => return false,
+        // Those that the motion leaves idle still guard against forces and other contacts.
+        None => patches.extract_if(start.., |patch| arcs.may_push(patch)).for_each(drop),
+        Some(0.0) => return false,
+        Some(time) => {
+            patches.truncate(start);
+            along_lines(first, second, &arcs.query_at(time), &mut PairCache::default(), scratch, patches);
+            patches[start..].iter_mut().for_each(|patch| patch.time = time);
+        }
+    }
+    true
+}
+
+fn along_lines(
     first: &Leaf,
     second: &Leaf,
     query: &PairQuery,
@@ -150,7 +199,7 @@ fn leaves(
         }
         (Leaf::Convex(_), _) => {
             let start = patches.len();
-            let allowance = leaves(second, first, &query.swapped(), cache, scratch, patches);
+            let allowance = along_lines(second, first, &query.swapped(), cache, scratch, patches);
             for patch in &mut patches[start..] {
                 patch.manifold = patch.manifold.swapped(&query.second);
             }
@@ -170,6 +219,8 @@ fn reach(first: Aabb, second: Aabb, query: &PairQuery) -> Aabb {
     let travel = query.travel_at(smaller.center());
     let swing = 0.5 * query.turn.length() * smaller.size().length();
     let bend = query.first_turn.length() * travel.length()
-        + 0.5 * query.turn.length_squared() * smaller.center().distance(query.pivot);
+        + 0.5 * query.turn.length_squared() * smaller.center().distance(query.pivot)
+        + 0.5 * query.first_turn.length_squared() * query.to_axles[0].abs().element_sum()
+        + 0.5 * (query.turn + query.first_turn).length_squared() * query.to_axles[1].abs().element_sum();
     second.swept(travel).grown(query.margin + swing + bend)
 }

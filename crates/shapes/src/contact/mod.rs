@@ -1,24 +1,29 @@
 //! Contacts between two shapes, for the world's narrow phase.
 
+mod arc;
 mod collide;
 mod convex;
 mod dome;
 mod drift;
 mod ghost;
+mod hidden;
 mod impact;
 mod merge;
 mod near;
 mod overlap;
 mod query;
+mod rotor;
 mod seam;
 mod sieve;
 mod surface;
 
 pub use collide::collide;
 pub use drystone_geom::PairCache;
+pub use hidden::{Exposure, arrival, exposure, part_extent};
 pub use impact::{Sweep, time_of_impact};
 pub use overlap::overlaps;
 pub use query::{PairQuery, Patch};
+pub use rotor::move_back;
 
 use drystone_geom::simd::Cpu;
 use drystone_geom::{Aabb, NarrowPhase, Triangle};

@@ -1,3 +1,4 @@
+use drystone_geom::math::Bounded;
 use drystone_geom::{Manifold, Transform};
 use glam::Vec3;
 
@@ -18,11 +19,30 @@ pub struct PairQuery {
     pub first_pivot: Vec3,
     /// The first body's own turn in that step, which `travel` and `turn` already allow for.
     pub first_turn: Vec3,
+    /// From each body's centre of mass to the point of it that keeps its velocity. Zero unless a joint holds the body.
+    pub to_axles: [Vec3; 2],
 }
 
+/// Up to these turns in a step, in radians, the first and the second body are followed along straight lines. The first
+/// is the larger or kinematic, and the normal of its face is then off by at most its turn. With four substeps, a tip of
+/// the second is taken to reach too far by a quarter of its turn squared, which is under 1% of its lever.
+const SLOW_TURNS: [f32; 2] = [0.1, 0.18];
+
 impl PairQuery {
+    /// Whether either body turns so fast that its points may have to be followed along arcs.
+    #[inline(always)]
+    pub fn turns_fast(&self) -> bool {
+        self.first_turn.length_squared() > SLOW_TURNS[0] * SLOW_TURNS[0]
+            || (self.turn + self.first_turn).length_squared() > SLOW_TURNS[1] * SLOW_TURNS[1]
+    }
+
+    #[inline(always)]
+    pub(super) fn greatest_turn_squared(&self) -> f32 {
+        self.first_turn.length_squared().at_least((self.turn + self.first_turn).length_squared())
+    }
+
     /// The same, in the frame that `first` puts in the first shape's, with the second shape at `second` in it.
-    #[inline]
+    #[inline(always)]
     fn in_frame(&self, first: &Transform, second: Transform) -> Self {
         Self {
             second,
@@ -32,6 +52,7 @@ impl PairQuery {
             turn: first.inverse_vector(self.turn),
             first_pivot: first.inverse_point(self.first_pivot),
             first_turn: first.inverse_vector(self.first_turn),
+            to_axles: [first.inverse_vector(self.to_axles[0]), first.inverse_vector(self.to_axles[1])],
         }
     }
 
@@ -50,6 +71,7 @@ impl PairQuery {
             turn: -self.turn,
             first_pivot: self.pivot,
             first_turn: self.turn + self.first_turn,
+            to_axles: [self.to_axles[1], self.to_axles[0]],
             ..*self
         };
         reversed.in_frame(&self.second, self.second.inverse())
@@ -67,9 +89,12 @@ impl PairQuery {
 pub struct Patch {
     /// The normal and the points.
     pub manifold: Manifold,
-    /// The points lie by the second shape as it is now. Adding this, which is across the normal, carries them to
-    /// where they will meet the first. It is zero unless the pair is fast.
+    /// The points lie by the second shape as it is now. Adding this carries them to where they will meet the first.
+    /// It is zero unless the pair is fast.
     pub first_offset: Vec3,
+    /// Zero, or for a pair that turns fast, the time of impact in steps. The patch is then as it will be at that time,
+    /// and [`move_back`](super::move_back) readies it for the solver.
+    pub time: f32,
     /// For each shape, the key of the convex part or mesh that touches. It outlasts edits to other parts.
     pub parts: [u32; 2],
     /// The index of the heightfield material that is touched, if any.
@@ -79,6 +104,6 @@ pub struct Patch {
 impl Patch {
     #[inline]
     pub(super) fn new(manifold: Manifold) -> Self {
-        Self { manifold, first_offset: Vec3::ZERO, parts: [0; 2], material: None }
+        Self { manifold, first_offset: Vec3::ZERO, time: 0.0, parts: [0; 2], material: None }
     }
 }

@@ -36,6 +36,7 @@ mod seams;
 mod shape_edits;
 mod sleep;
 mod solids;
+mod speculative;
 mod stepping;
 mod tunnelling;
 mod turning;
