@@ -212,7 +212,9 @@ impl Sim {
             to_world.vector(travel + turn.cross(arm)) / settings.time_step
         };
         memory.collide(entries.map(|entry| &entry.params.shape), &query, cpu).iter_mut().any(|patch| {
-            let is_closing = contact::arrival(patch, &moving, entries[1].thickness).is_some();
+            // A shape that has dug in may be turning its points out while its middle goes through.
+            let is_closing = travel.dot(patch.manifold.normal) < 0.0
+                || contact::arrival(patch, &moving, entries[1].thickness).is_some();
             patch.manifold = patch.manifold.transformed(&to_world);
             let mut surface = combined_surface(entries, patch, settings);
             is_closing && offer([hit.target, hit.collider], patch, frame.position, velocity, &mut surface, hook)

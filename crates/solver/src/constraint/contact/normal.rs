@@ -14,7 +14,7 @@
 use drystone_geom::simd::{Isa, Mask, Wide, WideSym3, WideVec3};
 
 use super::block::{ContactBlock, ContactLanes, Patch, PointLanes, each_point};
-use super::overlap::{self, MAX_PUSH_SPEED};
+use super::overlap::MAX_PUSH_SPEED;
 use crate::batch::Timing;
 
 /// A contact yields, as a plastic solid does, under an impulse that is more than twice its resting one plus its mass
@@ -28,6 +28,9 @@ const PUSH_RATE: f32 = 20.0;
 /// An overlap deeper than this, in metres, is pushed so hard that one sweep cannot take all the speed back.
 const DEEP: f32 = 0.025;
 const DEEP_SWEEPS: usize = 3;
+
+/// An allowed approach, in m/s, that no point reaches.
+const NO_LIMIT: f32 = 1e12;
 
 /// What a sweep aims for at one point.
 #[derive(Clone, Copy)]
@@ -188,24 +191,25 @@ fn solve_points<I: Isa, P: Patch, const N: usize>(
     let (mut goals, skin) = ([Goal::rigid(zero, zero, zero); N], isa.load(&block.skin, at));
     // A contact on a mechanism has its true mass, and so stops a blow at once.
     let yielding = if rule.pushes_out { 0.0 } else { YIELDING * timing.pace };
-    let (mut deep, mut allowed_rate) = (zero.is_positive(), isa.splat(timing.inverse_substep));
-    if rule.bouncy && !rule.springs {
-        // Braking for the next substep would take the speed that it is to bounce with.
-        allowed_rate = isa.load(&block.restitution, at).is_positive().select(isa.splat(1e12), allowed_rate);
-    }
+    let mut deep = zero.is_positive();
     for i in 0..N {
         let (point, goal) = (&block.patch.points()[i], &mut goals[i]);
         let separation = isa.load(&point.separation, at);
         let closed = separation.le(skin);
         (goal.mass, goal.impulse) = (isa.load(&point.mass, at), isa.load(&point.impulse, at));
-        goal.bias = (!closed).keep(separation * allowed_rate);
+        goal.bias = (!closed).keep(separation * timing.inverse_substep);
+        if rule.bouncy && !rule.springs {
+            // Stopping a point that is about to hit, or has just done so, would take the speed that it is to bounce with.
+            let waits = isa.load(&block.restitution, at).is_positive() & !(closed & goal.impulse.is_positive());
+            goal.bias = waits.select(isa.splat(NO_LIMIT), goal.bias);
+        }
         if rule.springs {
             let resting = isa.load(&point.resting, at);
             let beyond = (goal.impulse - resting - point.elastic_limit(isa, at)).at_least(0.0);
             (goal.soft, goal.preload) = (closed, resting * ((1.0 - scale) / scale) - beyond * yielding);
         }
         if rule.pushes_out && rule.springs {
-            let push = ((separation + overlap::slop(skin)).at_most(0.0) * PUSH_RATE).at_least(-MAX_PUSH_SPEED);
+            let push = ((separation + skin).at_most(0.0) * PUSH_RATE).at_least(-MAX_PUSH_SPEED);
             goal.bias = closed.select(push, goal.bias);
         }
         deep = deep | (separation.lt(isa.splat(-DEEP)) & goal.mass.is_positive());

@@ -35,16 +35,11 @@ pub(super) fn skins<I: Isa>(thickness: Wide<I>) -> Wide<I> {
     (thickness * SKIN[0]).at_most(SKIN[1])
 }
 
-/// The overlap that is left alone.
-#[inline(always)]
-pub(super) fn slop<I: Isa>(skin: Wide<I>) -> Wide<I> {
-    skin * 2.0
-}
-
-/// The gap under which a contact is taken in hand. It is well past the slop, so that the work comes to an end.
+/// The gap under which a contact is taken in hand. It is well past the skin's depth, which is left alone, so that the
+/// work comes to an end.
 #[inline(always)]
 pub(super) fn sunk<I: Isa>(skin: Wide<I>) -> Wide<I> {
-    skin * -3.0
+    skin * -1.5
 }
 
 /// Sums the normal impulses on each body.
@@ -132,7 +127,7 @@ fn push_points_out<I: Isa, P: Patch, const N: usize>(
     set_point_masses(block, lanes, at, count, response, response.xx * 1e-7);
     each_point!(lanes, |i| {
         // The bias so far is what this pass has itself pressed in, which is taken out whole.
-        let beyond = befores[i] + slop(skin);
+        let beyond = befores[i] + skin;
         goals[i].bias += beyond.max(beyond * part).at_least(-MAX_PUSH_SPEED * time_step);
         goals[i].mass = isa.load(&block.patch.points()[i].mass, at);
     });

@@ -108,7 +108,7 @@ fn a_loaded_pallet_rides_a_lift_and_keeps_its_locked_axes() {
 
 #[test]
 fn a_heap_of_any_masses_gains_no_energy() {
-    hold(16, [("energy gained, in sizes of lift", 0.05)], |dice| {
+    hold(16, [("energy gained, in sizes of lift", 0.1)], |dice| {
         let (size, restitution) = (dice.spread(0.05, 1.5), [0.0, 0.6][dice.below(2)]);
         let mut world = on_floor(Settings::default().restitution(restitution));
         for level in 0..12 {

@@ -238,7 +238,7 @@ impl Newton {
     /// Uses the last factor once more, to move the bodies by half of their loaded points' overlap beyond the skin.
     /// Taking all of it out would feed a rocking.
     fn take_overlap_out(&mut self, pace: f32) {
-        let is_sunk = |one: &Contact| (0..4).any(|i| one.impulses.points[i] > 0.0 && one.gaps[i] < -2.0 * one.skin);
+        let is_sunk = |one: &Contact| (0..4).any(|i| one.impulses.points[i] > 0.0 && one.gaps[i] < -1.5 * one.skin);
         if !self.contacts.iter().any(is_sunk) {
             return;
         }
