@@ -17,7 +17,7 @@ pub struct Statistics {
     pub joints: usize,
     /// The groups of bodies that touch or are joined.
     pub islands: usize,
-    /// The most substeps that an island took.
+    /// The most substeps that an island took. One that was solved directly counts as taking the world's.
     pub most_substeps: u32,
     seconds: [f32; STAGES.len()],
 }
