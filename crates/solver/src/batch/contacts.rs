@@ -4,7 +4,7 @@ use drystone_geom::dispatch;
 
 use super::rows::Stepping;
 use super::run::{CONSTRAINT_GRAIN, Pass, kernels, run_pass};
-use crate::constraint::contact::{self, BOUNCY, ContactBlock, ContactLanes, Lone, Patch, Phase, Several};
+use crate::constraint::contact::{self, Against, BOUNCY, ContactBlock, ContactLanes, Lone, Patch, Phase, Several};
 use crate::crew::Crew;
 use crate::plan::ContactStage;
 
@@ -16,15 +16,17 @@ kernels! {
     bounce<P> = contact::bounce, (&[ContactLanes], Phase), &mut [ContactBlock<P>];
     measure<P> = contact::measure, &[ContactLanes], &mut [ContactBlock<P>];
     store<P> = contact::store, &[ContactLanes], &mut [ContactBlock<P>];
-    push_out<P> = contact::push_out, &[ContactLanes], &mut [ContactBlock<P>];
+    push_out<P> = contact::push_out, (&[ContactLanes], Against), &mut [ContactBlock<P>];
 }
 
-fn stop<P: Patch>(step: &Stepping, lanes: &[ContactLanes], blocks: &mut [ContactBlock<P>]) {
-    bounce(step, (lanes, Phase::Stop), blocks);
-}
-
-fn part<P: Patch>(step: &Stepping, lanes: &[ContactLanes], blocks: &mut [ContactBlock<P>]) {
-    bounce(step, (lanes, Phase::Part), blocks);
+/// Runs a kernel that takes one more value on the blocks of both kinds.
+macro_rules! each_with {
+    ($passes:ident, $kernel:ident, $value:expr) => {
+        $passes.each(
+            |step, lanes, blocks| $kernel(step, (lanes, $value), blocks),
+            |step, lanes, blocks| $kernel(step, (lanes, $value), blocks),
+        )
+    };
 }
 
 /// Stores the contacts of mechanisms.
@@ -98,8 +100,9 @@ impl ContactPasses<'_> {
         let any = self.several.iter().any(|block| block.struck != 0) || self.lone.iter().any(|block| block.struck != 0);
         for phase in contact::PHASES.into_iter().filter(|_| any) {
             match phase {
-                Phase::Stop => self.each(stop, stop),
-                Phase::Part => self.each(part, part),
+                Phase::Stop => each_with!(self, bounce, Phase::Stop),
+                Phase::Rub => each_with!(self, bounce, Phase::Rub),
+                Phase::Part => each_with!(self, bounce, Phase::Part),
             }
         }
         any
@@ -110,7 +113,13 @@ impl ContactPasses<'_> {
         self.each(store, store);
         if self.several.iter().any(|block| block.sunk != 0) || self.lone.iter().any(|block| block.sunk != 0) {
             self.each(contact::weigh, contact::weigh);
-            self.each(push_out, push_out);
+            // The world is always the first of the bodies that a batch only reads.
+            if self.step.slots[1].len() == 1 {
+                each_with!(self, push_out, Against::All);
+            } else {
+                each_with!(self, push_out, Against::Moving);
+                each_with!(self, push_out, Against::Static);
+            }
         }
     }
 }

@@ -15,6 +15,8 @@ const CONTACT: (f32, f32) = (30.0, 10.0);
 const JOINT: (f32, f32) = (60.0, 2.0);
 /// The rate, in 1/s, at which a contact's resting impulse follows its impulse.
 const SETTLING_RATE: f32 = 9.0;
+/// In seconds, unless two steps are longer. See [`Timing::shortest_fall`].
+const SHORTEST_FALL: f32 = 0.05;
 /// In seconds. See [`Timing::correction_rate`].
 const SHORTEST_CORRECTION: f32 = 1e-4;
 
@@ -53,6 +55,9 @@ pub(crate) struct Timing {
     pub contact_scale: f32,
     /// The part of the way to a contact's impulse that its resting impulse goes in a substep.
     pub settling: f32,
+    /// A hit bounces if the force that presses the pair together would take more substeps than this to give it its
+    /// speed. So bouncing under a force comes to an end.
+    pub shortest_fall: f32,
     pub joint: Softness,
 }
 
@@ -71,6 +76,7 @@ impl Timing {
             pace,
             contact_scale: Softness::new(CONTACT.0, CONTACT.1, BASE_SUBSTEP * pace).scale,
             settling: SETTLING_RATE * BASE_SUBSTEP * pace,
+            shortest_fall: SHORTEST_FALL.at_least(2.0 * settings.time_step) / substep,
             joint: Softness::new(JOINT.0 * stiffer, JOINT.1 * (damper * damper), substep),
         }
     }

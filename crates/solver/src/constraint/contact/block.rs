@@ -192,6 +192,8 @@ pub(crate) struct ContactBlock<P> {
     /// Where arms follow, the anchors at the start of the step.
     pub(super) first_anchors: [[Lanes; 3]; 2],
     pub(super) restitution: Lanes,
+    /// Where a lane has restitution: the speed under which a point with no load does not bounce.
+    pub(super) bounce_speed: Lanes,
     pub(super) surface_velocity: [Lanes; 2],
     pub(super) rolling_arm: Lanes,
     pub(super) rolling_impulse: [Lanes; 3],

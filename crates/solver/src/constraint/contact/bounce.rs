@@ -4,7 +4,6 @@
 //! that Newton's rule gives. Only points that approach take part, so a blow passes along a row of bodies one contact
 //! to a round (the method of generalised reflections). These impulses are no part of the warm start.
 
-use drystone_geom::math::Bounded;
 use drystone_geom::simd::{Isa, WideVec3};
 
 use super::BOUNCY;
@@ -15,20 +14,19 @@ use crate::batch::{Stepping, mask_of};
 
 /// The most rounds before one substep. What is left after them does not bounce.
 pub(crate) const MOST_ROUNDS: usize = 12;
-/// The passes of a round. Parting is repeated, so that the contacts of one landing agree.
-pub(crate) const PHASES: [Phase; 3] = [Phase::Stop, Phase::Part, Phase::Part];
+/// The passes of a round. Some are repeated, so that the contacts of one landing agree.
+pub(crate) const PHASES: [Phase; 5] = [Phase::Stop, Phase::Stop, Phase::Rub, Phase::Part, Phase::Part];
 /// The sweeps over the points of one contact, for the same reason.
 const SWEEPS: usize = 3;
 
-/// A hit bounces if the force that presses the pair together would take over this many seconds, and over two steps, to
-/// give it its speed. So bouncing under a force comes to an end.
-const SHORTEST_FALL: f32 = 0.05;
-/// Nor does a slower hit than this, in m/s, which may be the solver's own error.
+/// A slower hit than this, in m/s, may be the solver's own error, and does not bounce.
 const SLOWEST: f32 = 0.01;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Phase {
     Stop,
+    /// The same, with friction.
+    Rub,
     Part,
 }
 
@@ -36,7 +34,6 @@ pub(crate) enum Phase {
 #[inline(always)]
 pub(crate) fn aim<I: Isa, P: Patch>(isa: I, step: &Stepping, plan: &[ContactLanes], blocks: &mut [ContactBlock<P>]) {
     let (timing, zero) = (&step.timing, isa.splat(0.0));
-    let fall = SHORTEST_FALL.at_least(2.0 * step.settings.time_step) * timing.inverse_substep;
     for (block, lanes) in blocks.iter_mut().zip(plan) {
         block.struck = 0;
         for at in (0..usize::from(lanes.count)).step_by(I::LANES).filter(|_| lanes.flags & BOUNCY != 0) {
@@ -47,13 +44,14 @@ pub(crate) fn aim<I: Isa, P: Patch>(isa: I, step: &Stepping, plan: &[ContactLane
                 (WideVec3::new(a[0], a[1], a[2]).dot(normal), WideVec3::new(b[0], b[1], b[2]).dot(normal));
             // Either body may be held by something else, and then the other's whole force presses them together.
             let (gain, pressing) = (second - first, first.max(-second).max(first - second).at_least(0.0));
+            (pressing * timing.shortest_fall).at_least(SLOWEST).store(&mut block.bounce_speed, at);
             let (reach, mut struck) = (isa.load(&block.skin, at) * 2.0, zero.is_positive());
             each_point!(lanes, |i| {
                 let point = &mut block.patch.points_mut()[i];
                 let (speed, mass) = (point.value_of(at, P::SEVERAL, rates), isa.load(&point.mass, at));
                 let gap = isa.load(&point.separation, at);
-                let slowest =
-                    ((pressing + isa.load(&point.resting, at) * mass.recip_or_zero()) * fall).at_least(SLOWEST);
+                let slowest = ((pressing + isa.load(&point.resting, at) * mass.recip_or_zero()) * timing.shortest_fall)
+                    .at_least(SLOWEST);
                 // The point is still `gap` away. It leaves with the speed that it would be back here with, which
                 // follows from its energy. A substep's positions lie on the parabola of the speed `v + gain / 2`.
                 let (mean, work) = (speed + gain * 0.5, gain * gap.at_least(0.0) * (-2.0 * timing.inverse_substep));
@@ -133,7 +131,7 @@ pub(super) fn solve<I: Isa, P: Patch>(
         impacts[i] = chosen.keep(goals[i].impulse);
     });
     match phase {
-        Phase::Stop => friction::solve(block, lanes, at, sliding, sum, Some(impacts)),
-        Phase::Part => block.normal_wrench(isa, at, sum),
+        Phase::Rub => friction::solve(block, lanes, at, sliding, sum, Some(impacts)),
+        Phase::Stop | Phase::Part => block.normal_wrench(isa, at, sum),
     }
 }

@@ -25,7 +25,7 @@ pub(crate) use block::{ContactBlock, ContactLanes, Lone, Patch, Several};
 pub(crate) use bounce::{MOST_ROUNDS, PHASES, Phase, aim, bounce};
 pub(crate) use direct::{MOST_BODIES, Newton};
 pub use loan::{Amendment, ContactLoan, ContactShare, Predecessor};
-pub(crate) use overlap::{push_out, skin, weigh};
+pub(crate) use overlap::{Against, push_out, skin, weigh};
 pub(crate) use passes::{measure, push, relax};
 pub(crate) use prepare::prepare;
 pub(crate) use record::{BOUNCY, ContactForces, EXTRAS, tangents};

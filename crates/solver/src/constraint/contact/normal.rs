@@ -29,9 +29,6 @@ const PUSH_RATE: f32 = 20.0;
 const DEEP: f32 = 0.025;
 const DEEP_SWEEPS: usize = 3;
 
-/// An allowed approach, in m/s, that no point reaches.
-const NO_LIMIT: f32 = 1e12;
-
 /// What a sweep aims for at one point.
 #[derive(Clone, Copy)]
 pub(super) struct Goal<I: Isa> {
@@ -198,11 +195,6 @@ fn solve_points<I: Isa, P: Patch, const N: usize>(
         let closed = separation.le(skin);
         (goal.mass, goal.impulse) = (isa.load(&point.mass, at), isa.load(&point.impulse, at));
         goal.bias = (!closed).keep(separation * timing.inverse_substep);
-        if rule.bouncy && !rule.springs {
-            // Stopping a point that is about to hit, or has just done so, would take the speed that it is to bounce with.
-            let waits = isa.load(&block.restitution, at).is_positive() & !(closed & goal.impulse.is_positive());
-            goal.bias = waits.select(isa.splat(NO_LIMIT), goal.bias);
-        }
         if rule.springs {
             let resting = isa.load(&point.resting, at);
             let beyond = (goal.impulse - resting - point.elastic_limit(isa, at)).at_least(0.0);
@@ -211,6 +203,12 @@ fn solve_points<I: Isa, P: Patch, const N: usize>(
         if rule.pushes_out && rule.springs {
             let push = ((separation + skin).at_most(0.0) * PUSH_RATE).at_least(-MAX_PUSH_SPEED);
             goal.bias = closed.select(push, goal.bias);
+        }
+        if rule.bouncy && !rule.springs {
+            // Stopping a point that is about to hit, or has just done so, would take the speed that it is to bounce with.
+            let is_fast = point.value_of(at, P::SEVERAL, rates).lt(-isa.load(&block.bounce_speed, at));
+            let waits = is_fast & isa.load(&block.restitution, at).is_positive() & !goal.impulse.is_positive();
+            goal.mass = (!waits).keep(goal.mass);
         }
         deep = deep | (separation.lt(isa.splat(-DEEP)) & goal.mass.is_positive());
     }

@@ -4,7 +4,7 @@
 //! that load in it, so that a stack is moved up and not squeezed together.
 
 use drystone_geom::math::Bounded;
-use drystone_geom::simd::{Isa, Wide, WideSym3, WideVec3};
+use drystone_geom::simd::{BLOCK, Isa, Wide, WideSym3, WideVec3};
 
 use super::block::{ContactBlock, ContactLanes, Patch, each_point};
 use super::normal::{Goal, sweep};
@@ -53,22 +53,39 @@ pub(crate) fn weigh<P: Patch>(step: &Stepping, plan: &[ContactLanes], blocks: &m
     }
 }
 
+/// Whose contacts a sweep takes. Where a kinematic body presses a body against a static one, the static one goes last,
+/// and so is not passed through.
+#[derive(Clone, Copy)]
+pub(crate) enum Against {
+    All,
+    Moving,
+    Static,
+}
+
 /// It leaves the blocks' masses as they are for this pass, so it comes last.
 #[inline(always)]
 pub(crate) fn push_out<I: Isa, P: Patch>(
     isa: I,
     step: &Stepping,
-    plan: &[ContactLanes],
+    (plan, against): (&[ContactLanes], Against),
     blocks: &mut [ContactBlock<P>],
 ) {
     for (block, lanes) in blocks.iter_mut().zip(plan) {
+        let world = step.slots[0].len() as u32;
+        let is_static = || (0..BLOCK).map(|lane| u32::from(lanes.ends[0][lane] == world) << lane).sum::<u32>();
+        let looked_at = if lanes.support { u32::MAX } else { block.sunk };
+        let wanted = match against {
+            Against::All => looked_at,
+            Against::Moving => looked_at & !is_static(),
+            Against::Static => looked_at & is_static(),
+        };
         for at in (0..usize::from(lanes.count)).step_by(I::LANES) {
             // Supports go last and are all looked at, so that this pass presses nothing into the ground.
-            if lanes.support || block.sunk >> at & ((1 << I::LANES) - 1) != 0 {
+            if wanted >> at & ((1 << I::LANES) - 1) != 0 {
                 if P::SEVERAL {
-                    push_points_out::<I, P, 4>(isa, step, block, lanes, at);
+                    push_points_out::<I, P, 4>(isa, step, block, lanes, (at, wanted));
                 } else {
-                    push_points_out::<I, P, 1>(isa, step, block, lanes, at);
+                    push_points_out::<I, P, 1>(isa, step, block, lanes, (at, wanted));
                 }
             }
         }
@@ -81,7 +98,7 @@ fn push_points_out<I: Isa, P: Patch, const N: usize>(
     step: &Stepping,
     block: &mut ContactBlock<P>,
     lanes: &ContactLanes,
-    at: usize,
+    (at, wanted): (usize, u32),
 ) {
     let (zero, time_step, skin) = (isa.splat(0.0), step.settings.time_step, isa.load(&block.skin, at));
     let places = lanes.places(isa, step.displacements, at);
@@ -99,6 +116,7 @@ fn push_points_out<I: Isa, P: Patch, const N: usize>(
             chosen = chosen | (used & now.lt(sunk(skin)));
         }
     });
+    chosen = chosen & mask_of(isa, wanted >> at);
     if !chosen.any() {
         return;
     }

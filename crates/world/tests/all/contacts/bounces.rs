@@ -78,3 +78,28 @@ fn bouncing_comes_to_an_end_under_any_gravity_and_on_a_body_that_can_move() {
         [seconds_until_asleep(&mut world) / (endless + 0.6)]
     });
 }
+
+#[test]
+fn thin_bouncy_things_stop_rattling() {
+    hold(30, [("seconds awake", 6.0)], |dice| {
+        let (width, step) = (dice.spread(0.02, 1.0), [1.0 / 30.0, 1.0 / 60.0][dice.below(2)]);
+        let mut world = on_floor(Settings::default().time_step(step).restitution(dice.between(0.2, 0.6)));
+        let plate = BodyDesc::dynamic(cuboid(width, width * dice.spread(0.01, 0.15), 0.6 * width));
+        world.add_body(plate.position(Vec3::Y * (0.3 + width)).rotation(dice.rotation())).unwrap();
+        [seconds_until_asleep(&mut world) * 60.0 * step]
+    });
+}
+
+#[test]
+fn a_box_that_lands_flat_across_two_tiles_bounces_straight_up() {
+    hold(12, [("sideways speed, in upward ones", 0.02)], |dice| {
+        let size = dice.spread(0.2, 2.0);
+        let tile = |x: f32| BodyDesc::fixed(cuboid(10.0, 1.0, 10.0)).position([x, -0.5, 0.0]);
+        let place = Vec3::new(size * dice.between(-0.3, 0.3), 0.5 * size + 1.0, 0.0);
+        let block = BodyDesc::dynamic(cube(size)).position(place).restitution(0.8);
+        let (mut world, [.., block]) = world_of(Settings::default(), [tile(-5.0), tile(5.0), block]);
+        world.run(30);
+        let velocity = world.get(block).velocity();
+        [velocity.with_y(0.0).length() / velocity.y.abs()]
+    });
+}

@@ -119,3 +119,16 @@ fn a_heap_of_any_masses_gains_no_energy() {
         peaks(&mut world, 300, |world| [gain(world) / size])
     });
 }
+
+#[test]
+fn a_slow_press_does_not_push_a_body_through_the_ground() {
+    hold(9, [("depth in the ground, in sizes", 0.15)], |dice| {
+        let size = dice.spread(0.2, 2.0);
+        let ground = if dice.flip() { floor() } else { BodyDesc::fixed(flat_mesh(8)) };
+        let piece = BodyDesc::dynamic(slab(dice, size, size)).position(dice.vector(0.5).with_y(0.5 * size));
+        let press = BodyDesc::kinematic(cuboid(9.0, size, 9.0)).position(Vec3::Y * 1.6 * size);
+        let bodies = [ground, piece, press.velocity(Vec3::NEG_Y * 0.4 * size)];
+        let (mut world, [_, piece, _]) = world_of(Settings::default(), bodies);
+        peaks(&mut world, 120, |world| [0.5 - world.get(piece).position().y / size])
+    });
+}
