@@ -6,8 +6,8 @@ use drystone::prelude::*;
 use drystone::{Error, Noise, TerrainOptions, generate_heightfield};
 
 const STEPS: usize = 120;
-const SCENES: [fn() -> Result<World, Error>; 5] =
-    [every_field, || rough_ground(Noise::Psrd), || rough_ground(Noise::Simplex), machines, crowds];
+const SCENES: [fn() -> Result<World, Error>; 6] =
+    [every_field, || rough_ground(Noise::Psrd), || rough_ground(Noise::Simplex), machines, crowds, loads];
 
 fn every_field() -> Result<World, Error> {
     World::from_desc(&WorldDesc::from_json(include_bytes!("every_field.json"))?)
@@ -106,6 +106,30 @@ fn crowds() -> Result<World, Error> {
         }
     }
     world.add_joint(JointDesc::ball(Attachment::WORLD, beads[0]))?;
+    Ok(world)
+}
+
+/// Coins and a loaded crate, which are solved directly, a wall and a top, which take more substeps, and a row of balls.
+fn loads() -> Result<World, Error> {
+    let mut world = World::new();
+    world.add_body(BodyDesc::fixed(Shape::cuboid([40.0, 1.0, 40.0])?).position([0.0, -0.5, 0.0]))?;
+    let (coin, brick, ball) = (Shape::cylinder(0.012, 0.002)?, Shape::cuboid([0.21, 0.065, 0.2])?, Shape::sphere(0.1)?);
+    for at in 0..12 {
+        let position = [0.0003 * (at % 3) as f32, 0.0011 + 0.0022 * at as f32, 3.0];
+        world.add_body(BodyDesc::dynamic(&coin).position(position))?;
+    }
+    for at in 0..140 {
+        let position = [0.215 * ((at % 7) as f32 + 0.3 * (at / 7 % 2) as f32), 0.065 * ((at / 7) as f32 + 0.5), 0.0];
+        world.add_body(BodyDesc::dynamic(&brick).position(position))?;
+    }
+    for at in 0..5 {
+        let rolling = BodyDesc::dynamic(&ball).position([0.201 * at as f32, 0.1, -2.0]).restitution(0.9);
+        world.add_body(rolling.velocity(Vec3::X * f32::from(at == 0)).center_of_mass(Vec3::NEG_Y * 0.03))?;
+    }
+    world.add_body(BodyDesc::dynamic(&brick).position([5.0, 0.0325, 0.0]))?;
+    world.add_body(BodyDesc::dynamic(&brick).position([5.03, 0.8, 0.02]).mass(900.0))?;
+    let top = BodyDesc::dynamic(Shape::cone(0.05, 0.05)?).position([-3.0, 0.026, 0.0]);
+    world.add_body(top.rotation(Quat::from_xyzw(0.9968, 0.08, 0.0, 0.0)).angular_velocity([-16.0, 99.0, 0.0]))?;
     Ok(world)
 }
 

@@ -71,7 +71,6 @@ fn motions(world: &World, bodies: std::ops::Range<usize>) -> Vec<(Pose, Vec3, Ve
 }
 
 fn crowd(level: SimdLevel) -> (World, Vec<std::ops::Range<usize>>) {
-    // With no budget, no island's substeps depend on another's.
     let mut world = empty(Settings::default().simd(level));
     let samples = (0..SAMPLES).map(|index| add_sample(&mut world, index)).collect();
     (world, samples)
