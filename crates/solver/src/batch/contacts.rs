@@ -13,6 +13,7 @@ kernels! {
     push<P> = contact::push, &[ContactLanes], &mut [ContactBlock<P>];
     relax<P> = contact::relax, &[ContactLanes], &mut [ContactBlock<P>];
     aim<P> = contact::aim, &[ContactLanes], &mut [ContactBlock<P>];
+    brace<P> = contact::brace, &[ContactLanes], &mut [ContactBlock<P>];
     bounce<P> = contact::bounce, (&[ContactLanes], Phase), &mut [ContactBlock<P>];
     measure<P> = contact::measure, &[ContactLanes], &mut [ContactBlock<P>];
     store<P> = contact::store, &[ContactLanes], &mut [ContactBlock<P>];
@@ -98,14 +99,18 @@ impl ContactPasses<'_> {
     pub fn bounce(&mut self) -> bool {
         self.each(aim, aim);
         let any = self.several.iter().any(|block| block.struck != 0) || self.lone.iter().any(|block| block.struck != 0);
-        for phase in contact::PHASES.into_iter().filter(|_| any) {
+        if !any {
+            return false;
+        }
+        self.each(brace, brace);
+        for phase in contact::PHASES {
             match phase {
                 Phase::Stop => each_with!(self, bounce, Phase::Stop),
                 Phase::Rub => each_with!(self, bounce, Phase::Rub),
                 Phase::Part => each_with!(self, bounce, Phase::Part),
             }
         }
-        any
+        true
     }
 
     /// Stores the forces, and then takes overlap out.

@@ -156,6 +156,8 @@ pub(crate) struct ContactBlock<P> {
     /// The lanes with an overlap to take out, and those that bounce in this round.
     pub(crate) sunk: u32,
     pub(crate) struck: u32,
+    /// The lanes that carry a body on a support through this round.
+    pub(super) braced: u32,
     /// The lanes whose arms follow their bodies through the substeps: the first side's, and from bit 16 the second's.
     pub(super) following: u32,
     /// The lanes whose second body is a top. Once the step is stored, those in which it stands on one point.

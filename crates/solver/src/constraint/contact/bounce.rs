@@ -3,6 +3,10 @@
 //! A round takes the points that would close in that substep, stops them with friction, and parts them at the speed
 //! that Newton's rule gives. Only points that approach take part, so a blow passes along a row of bodies one contact
 //! to a round (the method of generalised reflections). These impulses are no part of the warm start.
+//!
+//! A body that rests on a static or kinematic one is held by it during the blow, and not only afterwards. Those
+//! contacts are solved with the struck ones, as in Moreau's law of simultaneous impacts. They were not approaching, so
+//! they do no work.
 
 use drystone_geom::simd::{Isa, WideVec3};
 
@@ -15,7 +19,8 @@ use crate::batch::{Stepping, mask_of};
 /// The most rounds before one substep. What is left after them does not bounce.
 pub(crate) const MOST_ROUNDS: usize = 12;
 /// The passes of a round. Some are repeated, so that the contacts of one landing agree.
-pub(crate) const PHASES: [Phase; 5] = [Phase::Stop, Phase::Stop, Phase::Rub, Phase::Part, Phase::Part];
+pub(crate) const PHASES: [Phase; 7] =
+    [Phase::Stop, Phase::Stop, Phase::Rub, Phase::Part, Phase::Part, Phase::Part, Phase::Part];
 /// The sweeps over the points of one contact, for the same reason.
 const SWEEPS: usize = 3;
 
@@ -35,7 +40,7 @@ pub(crate) enum Phase {
 pub(crate) fn aim<I: Isa, P: Patch>(isa: I, step: &Stepping, plan: &[ContactLanes], blocks: &mut [ContactBlock<P>]) {
     let (timing, zero) = (&step.timing, isa.splat(0.0));
     for (block, lanes) in blocks.iter_mut().zip(plan) {
-        block.struck = 0;
+        (block.struck, block.braced) = (0, 0);
         for at in (0..usize::from(lanes.count)).step_by(I::LANES).filter(|_| lanes.flags & BOUNCY != 0) {
             let rates = block.normal_rates(isa, at, &lanes.motions(isa, step.velocities, at, false));
             let (normal, restitution) = (WideVec3::load(isa, &block.normal, at), isa.load(&block.restitution, at));
@@ -69,6 +74,42 @@ pub(crate) fn aim<I: Isa, P: Patch>(isa: I, step: &Stepping, plan: &[ContactLane
     }
 }
 
+/// Finds the loaded points on supports, which are to close no faster after the round than before it.
+#[inline(always)]
+pub(crate) fn brace<I: Isa, P: Patch>(isa: I, step: &Stepping, plan: &[ContactLanes], blocks: &mut [ContactBlock<P>]) {
+    for (block, lanes) in blocks.iter_mut().zip(plan) {
+        for at in (0..usize::from(lanes.count)).step_by(I::LANES).filter(|_| lanes.support) {
+            let rates = block.normal_rates(isa, at, &lanes.motions(isa, step.velocities, at, false));
+            let (struck, mut braced) = (mask_of(isa, block.struck >> at), isa.splat(0.0).is_positive());
+            each_point!(lanes, |i| {
+                let point = &mut block.patch.points_mut()[i];
+                let bears =
+                    !struck & isa.load(&point.resting, at).is_positive() & isa.load(&point.mass, at).is_positive();
+                let least = bears.select(point.value_of(at, P::SEVERAL, rates).at_most(0.0), isa.splat(f32::MIN));
+                struck.select(isa.load(&point.parting_speed, at), least).store(&mut point.parting_speed, at);
+                isa.splat(0.0).store(&mut point.impact, at);
+                braced = braced | bears;
+            });
+            block.braced |= braced.bits() << at;
+        }
+    }
+}
+
+/// The braced lanes that a blow has reached, as bits from `at`. The others must stay as they are to the last bit, since
+/// they may be of an island in which nothing bounces.
+#[inline(always)]
+fn reached<I: Isa, P: Patch>(block: &ContactBlock<P>, lanes: &ContactLanes, at: usize, rates: WideVec3<I>) -> u32 {
+    let (isa, mut reached) = (rates.x.isa(), 0);
+    if block.braced != 0 {
+        each_point!(lanes, |i| {
+            let point = &block.patch.points()[i];
+            let closes = point.value_of(at, P::SEVERAL, rates).lt(isa.load(&point.parting_speed, at));
+            reached |= (closes | isa.load(&point.impact, at).is_positive()).bits() << at;
+        });
+    }
+    reached & block.braced
+}
+
 #[inline(always)]
 pub(crate) fn bounce<I: Isa, P: Patch>(
     isa: I,
@@ -78,10 +119,15 @@ pub(crate) fn bounce<I: Isa, P: Patch>(
 ) {
     for (block, lanes) in blocks.iter_mut().zip(plan) {
         for at in (0..usize::from(lanes.count)).step_by(I::LANES) {
-            if block.struck >> at & ((1 << I::LANES) - 1) != 0 {
+            let is_any = |bits: u32| bits >> at & ((1 << I::LANES) - 1) != 0;
+            if is_any(block.struck | block.braced) {
                 let motions = lanes.motions(isa, step.velocities, at, step.locks);
                 let (rates, sliding) = block.rates(isa, at, &motions);
-                let wrench = solve(block, lanes, (at, block.struck), phase, rates, sliding);
+                let bits = block.struck | reached(block, lanes, at, rates);
+                if !is_any(bits) {
+                    continue;
+                }
+                let wrench = solve(block, lanes, (at, bits), phase, rates, sliding);
                 let mobilities = [motions[0].mobility(), motions[1].mobility()];
                 for rows in [step.velocities, step.baselines] {
                     block.apply(rows, lanes, at, &mobilities, wrench);
@@ -91,7 +137,7 @@ pub(crate) fn bounce<I: Isa, P: Patch>(
     }
 }
 
-/// Solves the struck lanes whose bits are set, and returns the impulse and the torque that it added.
+/// Solves the struck and the braced lanes whose bits are set, and returns the impulse and the torque that it added.
 #[inline(always)]
 pub(super) fn solve<I: Isa, P: Patch>(
     block: &mut ContactBlock<P>,
@@ -102,12 +148,14 @@ pub(super) fn solve<I: Isa, P: Patch>(
     sliding: Sliding<I>,
 ) -> [WideVec3<I>; 2] {
     let (isa, zero) = (rates.x.isa(), rates.x.constant(0.0));
-    let (mut goals, chosen) = ([Goal::rigid(zero, zero, zero); 4], mask_of(isa, (bits & block.struck) >> at));
+    let chosen = mask_of(isa, (bits & (block.struck | block.braced)) >> at);
+    let aimed = if phase == Phase::Part { chosen } else { mask_of(isa, block.braced >> at) };
+    let mut goals = [Goal::rigid(zero, zero, zero); 4];
     each_point!(lanes, |i| {
         let point = &block.patch.points()[i];
         let speed = isa.load(&point.parting_speed, at);
         let bounces = chosen & speed.gt(isa.splat(f32::MIN));
-        let bias = if phase == Phase::Part { bounces.keep(-speed) } else { zero };
+        let bias = (bounces & aimed).keep(-speed);
         goals[i] = Goal::rigid(bias, bounces.keep(isa.load(&point.mass, at)), isa.load(&point.impact, at));
     });
     let mut sum = WideVec3::zero(isa);

@@ -22,7 +22,7 @@ mod store;
 
 pub(crate) use anchors::StartLanes;
 pub(crate) use block::{ContactBlock, ContactLanes, Lone, Patch, Several};
-pub(crate) use bounce::{MOST_ROUNDS, PHASES, Phase, aim, bounce};
+pub(crate) use bounce::{MOST_ROUNDS, PHASES, Phase, aim, bounce, brace};
 pub(crate) use direct::{MOST_BODIES, Newton};
 pub use loan::{Amendment, ContactLoan, ContactShare, Predecessor};
 pub(crate) use overlap::{Against, push_out, skin, weigh};

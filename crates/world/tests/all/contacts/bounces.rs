@@ -103,3 +103,24 @@ fn a_box_that_lands_flat_across_two_tiles_bounces_straight_up() {
         [velocity.with_y(0.0).length() / velocity.y.abs()]
     });
 }
+
+#[test]
+fn a_ball_bounces_on_a_crate_that_stands_on_the_floor_as_on_the_floor() {
+    hold(24, [("error of the rebound's height", 0.1), ("the crate's hop, in sizes", 0.01)], |dice| {
+        let (size, bounce, height) = (dice.spread(0.3, 2.0), dice.between(0.5, 0.9), dice.between(1.0, 3.0));
+        let (mass, radius) = (dice.spread(0.5, 200.0), size * dice.between(0.1, 0.3));
+        let stand = BodyDesc::dynamic(cube(size)).position(Vec3::Y * 0.5 * size).mass(mass * dice.spread(1.5, 50.0));
+        let place = Vec3::new(size * dice.between(-0.2, 0.2), size + radius + height, size * dice.between(-0.2, 0.2));
+        let ball = BodyDesc::dynamic(sphere(radius)).position(place).mass(mass).restitution(bounce);
+        let (mut world, [_, stand, ball]) = world_of(Settings::default(), [floor(), stand, ball]);
+        let fall = (60.0 * (2.0 * height / 9.81).sqrt()) as usize;
+        world.run(fall);
+        let (mut top, mut hop) = (0.0_f32, 0.0_f32);
+        for _ in 0..fall + 2 {
+            world.step();
+            top = top.max(world.get(ball).position().y as f32 - size - radius);
+            hop = hop.max(world.get(stand).position().y as f32 / size - 0.5);
+        }
+        [(top / (bounce * bounce * height) - 1.0).abs(), hop]
+    });
+}
