@@ -19,6 +19,7 @@ fn add_body(state: &mut State, center: DVec3, dynamic: bool) -> u32 {
         locked_linear: [false; 3],
         locked_angular: [false; 3],
         size: 1.0,
+        thickness: 1.0,
         least_substeps: 0,
         never_sleeps: true,
     };

@@ -115,12 +115,9 @@ fn a_ball_bounces_on_a_crate_that_stands_on_the_floor_as_on_the_floor() {
         let (mut world, [_, stand, ball]) = world_of(Settings::default(), [floor(), stand, ball]);
         let fall = (60.0 * (2.0 * height / 9.81).sqrt()) as usize;
         world.run(fall);
-        let (mut top, mut hop) = (0.0_f32, 0.0_f32);
-        for _ in 0..fall + 2 {
-            world.step();
-            top = top.max(world.get(ball).position().y as f32 - size - radius);
-            hop = hop.max(world.get(stand).position().y as f32 / size - 0.5);
-        }
+        let [top, hop] = peaks(&mut world, fall + 2, |world| {
+            [world.get(ball).position().y - size - radius, world.get(stand).position().y / size - 0.5]
+        });
         [(top / (bounce * bounce * height) - 1.0).abs(), hop]
     });
 }
