@@ -23,7 +23,7 @@ pub use hidden::{Exposure, arrival, exposure, part_extent};
 pub use impact::{Sweep, time_of_impact};
 pub use overlap::overlaps;
 pub use query::{PairQuery, Patch};
-pub use rotor::move_back;
+pub use rotor::rewind_patch;
 
 use drystone_geom::simd::Cpu;
 use drystone_geom::{Aabb, NarrowPhase, Triangle};

@@ -93,7 +93,7 @@ pub struct Patch {
     /// It is zero unless the pair is fast.
     pub first_offset: Vec3,
     /// Zero, or for a pair that turns fast, the time of impact in steps. The patch is then as it will be at that time,
-    /// and [`move_back`](super::move_back) readies it for the solver.
+    /// and [`rewind_patch`](super::rewind_patch) readies it for the solver.
     pub time: f32,
     /// For each shape, the key of the convex part or mesh that touches. It outlasts edits to other parts.
     pub parts: [u32; 2],

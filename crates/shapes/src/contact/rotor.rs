@@ -86,7 +86,7 @@ impl Rotor {
 /// Takes a patch back from its [`time`](Patch::time) to the present. Its rolling radii are then only those with which
 /// the solver is to follow its gaps.
 #[cold]
-pub fn move_back(patch: &mut Patch, query: &PairQuery) {
+pub fn rewind_patch(patch: &mut Patch, query: &PairQuery) {
     let (rotors, time, manifold) = (Rotor::pair(query), std::mem::take(&mut patch.time), &mut patch.manifold);
     let rotations = rotors.map(|rotor| rotor.rotation(time));
     let centers = [0, 1].map(|side| rotors[side].carry(rotors[side].center_of_mass, &rotations[side], time));

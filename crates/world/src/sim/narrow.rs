@@ -210,7 +210,7 @@ impl Sim {
 #[inline(always)]
 pub(super) fn place_in_world(patch: &mut Patch, query: &PairQuery, to_world: &Transform) {
     if patch.time > 0.0 {
-        contact::move_back(patch, query);
+        contact::rewind_patch(patch, query);
     }
     patch.manifold.normal = to_world.vector(patch.manifold.normal);
     patch.first_offset = to_world.vector(patch.first_offset);
