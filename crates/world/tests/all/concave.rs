@@ -18,12 +18,16 @@ fn a_ball_stays_in_a_decomposed_cup_that_falls_and_slides() {
     let solid = Geometry::lathe([[0.0, 0.0], [0.5, 0.0], [0.5, 0.8], [0.45, 0.8], [0.45, 0.05], [0.0, 0.05]], 24);
     let sheet = Geometry::lathe([[0.0, 0.0], [0.5, 0.0], [0.5, 0.8]], 24);
     for (cup, bottom) in [(solid, 0.05), (sheet, 0.0)] {
-        let cup = decomposed(&mesh_of(cup)).mass(20.0).position([0.0, 0.5, 0.0]).velocity([2.3, 0.0, 0.0]);
+        let cup = decomposed(&mesh_of(cup)).mass(20.0).position([0.0, 0.5, 0.0]).velocity([2.0, 0.0, 0.0]);
         let marble = BodyDesc::dynamic(sphere(0.1)).position([0.0, 1.2, 0.1]);
         let (mut world, [_, cup, marble]) = world_of(Settings::default(), [floor(), cup, marble]);
         world.run(240);
         let inside = world.get(cup).pose().inverse().transform_point(world.get(marble).position());
-        assert!(world.get(cup).position().x > 0.6 && inside.with_y(0.0).length() < 0.41, "{inside}");
+        assert!(inside.with_y(0.0).length() < 0.41, "{inside}");
+        // The cup flies alone until its wall meets the marble of 4.2 kg, and then shares its momentum. On landing,
+        // friction takes half its speed of fall from its speed along the floor, which is nearly all of it.
+        let (flight, gap) = ((2.0f32 * 0.5 / 9.81).sqrt(), 0.4 - bottom);
+        assert_near(world.get(cup).position().x, gap + (2.0 * flight - gap) * 20.0 / 24.2, 0.02);
         assert_near(inside.y, bottom + 0.1, 0.012);
     }
 }

@@ -88,6 +88,16 @@ pub fn top_speed(world: &World) -> f32 {
     highest(moving(world).map(|body| body.velocity().length()))
 }
 
+/// Goes to 1/240 s and back, pauses with 1 µs, and then varies the step between 1/144 and 1/30 s.
+pub fn top_speed_as_the_step_changes(mut world: World, dice: &mut Dice) -> f32 {
+    let mut steps = [[1.0 / 240.0; 30], [1.0 / 60.0; 30], [1e-6; 30], [1.0 / 60.0; 30]].concat();
+    steps.extend((0..120).map(|_| dice.spread(1.0 / 144.0, 1.0 / 30.0)));
+    highest(steps.into_iter().map(|step| {
+        world.set_settings(world.settings().time_step(step)).unwrap();
+        peaks(&mut world, 1, |world| [top_speed(world)])[0]
+    }))
+}
+
 /// The angle between a body's Y and the world's, in degrees.
 pub fn tilt(body: BodyRef) -> f32 {
     let up = math::rotate(body.rotation(), Vec3::Y);

@@ -22,16 +22,7 @@ fn resting(dice: &mut Dice, kind: usize) -> World {
 #[test]
 fn changing_the_step_kicks_no_stack() {
     for kind in 0..4 {
-        hold(3, [("speed", 0.03)], |dice| {
-            let mut world = resting(dice, kind);
-            let mut steps = [[1.0 / 240.0; 30], [1.0 / 60.0; 30], [1e-6; 30], [1.0 / 60.0; 30]].concat();
-            steps.extend((0..120).map(|_| dice.spread(1.0 / 144.0, 1.0 / 30.0)));
-            let mut speed_after = |step: f32| {
-                world.set_settings(world.settings().time_step(step)).unwrap();
-                peaks(&mut world, 1, |world| [top_speed(world)])[0]
-            };
-            [highest(steps.into_iter().map(&mut speed_after))]
-        });
+        hold(3, [("speed", 0.03)], |dice| [top_speed_as_the_step_changes(resting(dice, kind), dice)]);
     }
 }
 
