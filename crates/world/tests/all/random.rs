@@ -98,6 +98,24 @@ pub fn top_speed_as_the_step_changes(mut world: World, dice: &mut Dice) -> f32 {
     }))
 }
 
+/// Loads copies from a description and from snapshot bytes, saved awake and asleep. Each is woken at once, or 3 steps later.
+pub fn top_speed_after_loading(mut world: World) -> f32 {
+    let (first, mut speeds) = (|world: &World| moving(world).next().unwrap().handle(), Vec::new());
+    for (asleep, delay) in [(false, 0), (true, 0), (true, 3)] {
+        if asleep {
+            world.edit(first(&world)).sleep();
+        }
+        let mut copies = [World::from_desc(&world.to_desc()).unwrap(), World::new()];
+        copies[1].restore(&Snapshot::from_bytes(&world.snapshot().to_bytes()).unwrap());
+        for mut copy in copies {
+            speeds.extend(peaks(&mut copy, delay, |world| [top_speed(world)]));
+            copy.edit(first(&copy)).wake();
+            speeds.extend(peaks(&mut copy, 60, |world| [top_speed(world)]));
+        }
+    }
+    highest(speeds)
+}
+
 /// The angle between a body's Y and the world's, in degrees.
 pub fn tilt(body: BodyRef) -> f32 {
     let up = math::rotate(body.rotation(), Vec3::Y);

@@ -29,24 +29,7 @@ fn changing_the_step_kicks_no_stack() {
 #[test]
 fn loading_again_launches_no_stack() {
     for kind in 0..4 {
-        hold(3, [("speed", 0.05)], |dice| {
-            let (mut world, mut speeds) = (resting(dice, kind), Vec::new());
-            for asleep in [false, true] {
-                if asleep {
-                    let first = moving(&world).next().unwrap().handle();
-                    world.edit(first).sleep();
-                }
-                let mut copies = [World::from_desc(&world.to_desc()).unwrap(), World::new()];
-                copies[1].restore(&Snapshot::from_bytes(&world.snapshot().to_bytes()).unwrap());
-                for mut copy in copies {
-                    copy.run(3);
-                    let first = moving(&copy).next().unwrap().handle();
-                    copy.edit(first).wake();
-                    speeds.extend(peaks(&mut copy, 30, |world| [top_speed(world)]));
-                }
-            }
-            [highest(speeds)]
-        });
+        hold(3, [("speed", 0.05)], |dice| [top_speed_after_loading(resting(dice, kind))]);
     }
 }
 

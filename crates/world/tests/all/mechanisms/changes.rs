@@ -41,22 +41,8 @@ fn changing_the_step_kicks_no_loaded_chain() {
 #[test]
 fn loading_again_launches_nothing() {
     hold(6, [("speed", 0.01)], |dice| {
-        let mut world = if dice.below(3) == 0 { resting_chain(dice) } else { resting_bridge(dice) };
-        let mut speeds = Vec::new();
-        for asleep in [false, true] {
-            let first = moving(&world).next().unwrap().handle();
-            if asleep {
-                world.edit(first).sleep();
-            }
-            let mut copies = [World::from_desc(&world.to_desc()).unwrap(), World::new()];
-            copies[1].restore(&Snapshot::from_bytes(&world.snapshot().to_bytes()).unwrap());
-            for mut copy in copies {
-                let first = moving(&copy).next().unwrap().handle();
-                copy.edit(first).wake();
-                speeds.extend(peaks(&mut copy, 60, |world| [top_speed(world)]));
-            }
-        }
-        [highest(speeds)]
+        let world = if dice.below(3) == 0 { resting_chain(dice) } else { resting_bridge(dice) };
+        [top_speed_after_loading(world)]
     });
 }
 
