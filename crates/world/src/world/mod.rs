@@ -7,6 +7,7 @@ mod moved;
 mod settings;
 mod statistics;
 mod step;
+mod threads;
 mod warnings;
 
 use std::fmt;
@@ -47,8 +48,7 @@ pub struct World {
     pub(crate) warnings: warnings::Warnings,
     pub(crate) sharing: Shared,
     pub(crate) character_scratch: crate::character::Scratch,
-    #[cfg(feature = "parallel")]
-    pool: Option<std::sync::Arc<rayon::ThreadPool>>,
+    threads: threads::Threads,
 }
 
 /// Finds what is equal to something that the world already has. It saves memory and changes no result.
@@ -65,12 +65,6 @@ impl World {
     pub fn new() -> Self {
         Self::default()
     }
-
-    /// Steps on this pool, or with `None` on rayon's current one, as at first. It never changes a result.
-    #[cfg(feature = "parallel")]
-    pub fn set_thread_pool(&mut self, pool: impl Into<Option<std::sync::Arc<rayon::ThreadPool>>>) {
-        self.pool = pool.into();
-    }
 }
 
 /// A world that goes on just as this one would. It shares the shapes and scenery, and its first
@@ -82,8 +76,7 @@ impl Clone for World {
             events: self.events.clone(),
             moved: self.moved.clone(),
             warnings: self.warnings.clone(),
-            #[cfg(feature = "parallel")]
-            pool: self.pool.clone(),
+            threads: self.threads.clone(),
             ..Self::default()
         }
     }

@@ -3,9 +3,8 @@
 use smallvec::SmallVec;
 
 use crate::desc::check;
-use crate::events::{Hook, Names, offer};
+use crate::events::Hook;
 use crate::sim::SimEvent;
-use crate::state::State;
 use crate::{ContactEdit, Error, WarningKind, World};
 
 /// Time beyond this many steps is dropped, so that a slow frame does not make the next one slower.
@@ -108,22 +107,6 @@ impl World {
         self.moved.mark_last_step(&self.state);
         self.events.take_from(&mut self.state);
         self.state.clock.steps += 1;
-    }
-
-    fn simulate(&mut self, hook: Option<Hook<'_>>) {
-        let State { settings, bodies, colliders, sim, .. } = &mut self.state;
-        let (settings, names) = (settings.for_step(), Names { bodies, colliders });
-        #[cfg(feature = "parallel")]
-        let pool = self.pool.as_ref().filter(|_| sim.useful_threads() > 1);
-        let work = move || match hook {
-            Some(hook) => sim.step(&settings, Some(&mut |contact| offer(contact, names, hook))),
-            None => sim.step(&settings, None),
-        };
-        #[cfg(feature = "parallel")]
-        if let Some(pool) = pool {
-            return pool.install(work);
-        }
-        work();
     }
 
     /// Disables the joints that broke and the bodies that stopped being finite, and gives the step's warnings.

@@ -1,5 +1,5 @@
 //! Prints this platform's hashes. After a change that is meant to alter results, write them to `hashes.txt`.
 
 fn main() {
-    print!("{}", drystone_platforms::listing());
+    print!("{}", drystone_determinism::listing());
 }
