@@ -5,7 +5,7 @@ use std::hint::black_box;
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use drystone_geom::{Transform, math};
-use drystone_shapes::contact::{PairCache, PairQuery, Scratch, collide, overlaps};
+use drystone_shapes::contact::{CollideScratch, PairCache, PairQuery, collide, overlaps};
 use drystone_shapes::{HeightfieldDesc, Shape, ShapeDesc};
 use glam::Vec3;
 
@@ -33,7 +33,7 @@ fn turned(turn: Vec3, origin: Vec3) -> Transform {
 
 /// `path` gives a point at which the shapes overlap, and the way to one at which they do not.
 fn bench(criterion: &mut Criterion, name: &str, first: &Shape, second: &Shape, path: impl Fn(&mut Dice) -> [Vec3; 2]) {
-    let (mut dice, mut scratch, mut patches, mut cases) = (Dice(1), Scratch::default(), Vec::new(), Vec::new());
+    let (mut dice, mut scratch, mut patches, mut cases) = (Dice(1), CollideScratch::default(), Vec::new(), Vec::new());
     criterion.bench_function(name, |bencher| {
         while cases.len() < POSES {
             let ([inside, outward], turn) = (path(&mut dice), dice.vector() * 3.0);

@@ -6,7 +6,7 @@ use drystone::{Pose, Shape, ShapeDesc};
 use drystone_fuzz::geometry::magnitude;
 use drystone_fuzz::{Input, shown};
 use drystone_geom::{Convex, Hull, Manifold, Ray, SupportMap, Transform, intersects, proximity};
-use drystone_shapes::contact::{self, PairCache, PairQuery, Scratch, Sweep};
+use drystone_shapes::contact::{self, CollideScratch, PairCache, PairQuery, Sweep};
 use drystone_shapes::query;
 
 /// From a hundredth to a hundred times `scale` along each axis.
@@ -89,7 +89,7 @@ fn check_shapes(input: &mut Input) -> Option<()> {
     let (travel, turn, direction) = shown((input.vector(2.0), input.vector(1.0), input.direction()));
     let is_in_range = [pose.position, travel, turn].iter().all(|vector| vector.length() < 1e12);
     let (place, mut scratch, mut patches) =
-        (is_in_range.then_some(Transform::from(pose))?, Scratch::default(), Vec::new());
+        (is_in_range.then_some(Transform::from(pose))?, CollideScratch::default(), Vec::new());
 
     let pair = PairQuery { second: place, margin: 0.02, pivot: pose.position, travel, turn, ..PairQuery::default() };
     let allowance = contact::collide(&first, &second, &pair, &mut PairCache::default(), &mut scratch, &mut patches);

@@ -53,11 +53,11 @@ pub use mass::Moments;
 mod convex;
 pub use convex::{Convex, ConvexError, SupportMap};
 #[doc(hidden)]
-pub use convex::{Core, Frustum, Polytope, Spindle};
+pub use convex::{ConvexCore, Frustum, Polytope, Spindle};
 
 mod pair;
 #[doc(hidden)]
-pub use pair::{Facet, NarrowPhase, PairCache, Touch};
+pub use pair::{ClosestPoints, Facet, NarrowPhase, PairCache};
 pub use pair::{
     Proximity, ShapeHit, cast_ray, cast_shape, closest_point, distance, intersects, manifold, penetration, proximity,
 };

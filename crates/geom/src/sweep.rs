@@ -3,7 +3,9 @@
 use glam::Vec3;
 
 use crate::math::Bounded;
-use crate::{Aabb, Convex, Core, Heightfield, Ray, ShapeHit, SupportMap, Transform, TriMesh, Triangle, cast_shape};
+use crate::{
+    Aabb, Convex, ConvexCore, Heightfield, Ray, ShapeHit, SupportMap, Transform, TriMesh, Triangle, cast_shape,
+};
 
 const MAX_ADVANCES: usize = 48;
 /// A shape that starts in touch slides freely unless it heads into the surface by more than this, in radians.
@@ -21,7 +23,7 @@ impl Convex {
         direction: Vec3,
         maximum_distance: f32,
     ) -> Option<ShapeHit> {
-        if !matches!(mover.core, Core::Point) || matches!(self.core, Core::Hull(_)) {
+        if !matches!(mover.core, ConvexCore::Point) || matches!(self.core, ConvexCore::Hull(_)) {
             // Many candidates are passed even by their bounding spheres.
             let offset = self.center - start.point(mover.center);
             let clearance = 1.001 * (self.outer_radius() + mover.outer_radius()) + 1e-5 * offset.abs().element_sum();

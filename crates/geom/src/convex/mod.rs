@@ -15,6 +15,6 @@ pub(crate) use lathe::outward;
 pub use lathe::{Frustum, Spindle};
 pub use polytope::Polytope;
 pub(crate) use shape::PARALLEL_COSINE;
-pub use shape::{Convex, ConvexError, Core};
+pub use shape::{Convex, ConvexCore, ConvexError};
 pub use support::SupportMap;
 pub(crate) use support::face_toward;

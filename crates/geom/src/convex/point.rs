@@ -3,27 +3,27 @@
 use glam::{Vec2, Vec3};
 
 use super::lathe::outward;
-use super::{Convex, Core, Frustum, Spindle};
+use super::{Convex, ConvexCore, Frustum, Spindle};
 use crate::math::Bounded;
 use crate::pair::cuboid_and_point;
 
-impl Core {
+impl ConvexCore {
     /// The outward normal at the nearest point of the core's surface, and the signed distance from there. Hulls have
     /// no closed form.
     #[inline]
     pub(crate) fn nearest(&self, point: Vec3) -> Option<(Vec3, f32)> {
         Some(match self {
-            Core::Point => away(point, Vec3::Y),
-            Core::Segment { half_height } => {
+            ConvexCore::Point => away(point, Vec3::Y),
+            ConvexCore::Segment { half_height } => {
                 away(point - Vec3::Y * point.y.at_least(-half_height).at_most(*half_height), Vec3::X)
             }
-            Core::Box { half } => {
+            ConvexCore::Box { half } => {
                 let touch = cuboid_and_point(*half, point, 0.0);
                 (touch.normal, touch.separation)
             }
-            Core::Frustum(frustum) => turned(point, |at| frustum.nearest(at)),
-            Core::Spindle(spindle) => turned(point, |at| spindle.nearest(at)),
-            Core::Hull(_) => return None,
+            ConvexCore::Frustum(frustum) => turned(point, |at| frustum.nearest(at)),
+            ConvexCore::Spindle(spindle) => turned(point, |at| spindle.nearest(at)),
+            ConvexCore::Hull(_) => return None,
         })
     }
 }
@@ -96,7 +96,7 @@ impl Convex {
     pub fn contains(&self, point: Vec3) -> bool {
         match (&self.core, self.core.nearest(point)) {
             (_, Some((_, gap))) => gap <= self.radius,
-            (Core::Hull(polytope), _) if self.radius == 0.0 => {
+            (ConvexCore::Hull(polytope), _) if self.radius == 0.0 => {
                 polytope.hull().planes().iter().all(|plane| plane.distance(point) <= 0.0)
             }
             _ => point.is_finite() && self.closest_point(point) == point,

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3};
 
-use super::{Convex, Core, Frustum, Spindle};
+use super::{Convex, ConvexCore, Frustum, Spindle};
 use crate::math::Bounded;
 use crate::pair::largest_axis;
 use crate::{Hull, Ray, RayHit};
@@ -12,16 +12,16 @@ impl Convex {
     #[inline]
     pub fn cast_ray(&self, ray: &Ray) -> Option<RayHit> {
         let hit = match &self.core {
-            Core::Box { half } if self.radius == 0.0 => cuboid(*half, ray),
-            Core::Hull(polytope) if self.radius == 0.0 => hull(polytope.hull(), ray),
-            Core::Point => Line::new(ray).cast(self, ray, |line| line.ball(0.0, self.radius)),
-            &Core::Segment { half_height } => {
+            ConvexCore::Box { half } if self.radius == 0.0 => cuboid(*half, ray),
+            ConvexCore::Hull(polytope) if self.radius == 0.0 => hull(polytope.hull(), ray),
+            ConvexCore::Point => Line::new(ray).cast(self, ray, |line| line.ball(0.0, self.radius)),
+            &ConvexCore::Segment { half_height } => {
                 Line::new(ray).cast(self, ray, |line| line.spindle(&Spindle { half_height, radii: [self.radius; 2] }))
             }
-            Core::Spindle(core) => Line::new(ray).cast(self, ray, |line| {
+            ConvexCore::Spindle(core) => Line::new(ray).cast(self, ray, |line| {
                 line.spindle(&Spindle { radii: core.radii.map(|radius| radius + self.radius), ..*core })
             }),
-            Core::Frustum(frustum) if self.radius == 0.0 => {
+            ConvexCore::Frustum(frustum) if self.radius == 0.0 => {
                 Line::new(ray).cast(self, ray, |line| line.frustum(frustum))
             }
             _ => crate::cast_ray(self, ray),

@@ -35,7 +35,7 @@ fn not_negative(field: &'static str, value: f32) -> Result<f32, ConvexError> {
 /// What is left of a [`Convex`] without its radius.
 #[derive(Clone, Debug, PartialEq)]
 #[allow(missing_docs)]
-pub enum Core {
+pub enum ConvexCore {
     /// Of a sphere.
     Point,
     /// Of a capsule, along Y.
@@ -64,7 +64,7 @@ pub enum Core {
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Convex {
-    pub(crate) core: Core,
+    pub(crate) core: ConvexCore,
     pub(crate) radius: f32,
     /// A point inside the core.
     pub(crate) center: Vec3,
@@ -74,23 +74,23 @@ pub struct Convex {
 }
 
 impl Convex {
-    fn new(core: Core, radius: f32) -> Self {
+    fn new(core: ConvexCore, radius: f32) -> Self {
         let (center, core_thickness) = match &core {
-            Core::Point | Core::Segment { .. } => (Vec3::ZERO, 0.0),
-            Core::Spindle(spindle) => {
+            ConvexCore::Point | ConvexCore::Segment { .. } => (Vec3::ZERO, 0.0),
+            ConvexCore::Spindle(spindle) => {
                 let (wide, half) = (usize::from(spindle.radii[1] > 0.0), spindle.half_height);
                 (spindle.center(wide) * (spindle.radii[wide] / half).at_most(1.0), 2.0 * spindle.radii[wide])
             }
-            Core::Box { half } => (Vec3::ZERO, 2.0 * half.min_element()),
-            Core::Frustum(Frustum { heights: [low, high], radii, side }) => {
+            ConvexCore::Box { half } => (Vec3::ZERO, 2.0 * half.min_element()),
+            ConvexCore::Frustum(Frustum { heights: [low, high], radii, side }) => {
                 let across = 2.0 * radii[0].at_least(radii[1]) * side.x;
                 (Vec3::Y * (0.5 * (low + high)), across.at_most(high - low))
             }
-            Core::Hull(polytope) => (polytope.hull().centroid(), polytope.thickness()),
+            ConvexCore::Hull(polytope) => (polytope.hull().centroid(), polytope.thickness()),
         };
         let mut shape = Self { core, radius, center, core_reach: 0.0, thickness: core_thickness + 2.0 * radius };
         shape.core_reach = match &shape.core {
-            Core::Spindle(spindle) => {
+            ConvexCore::Spindle(spindle) => {
                 let reach = |end| spindle.center(end).distance(center) + spindle.radii[end];
                 reach(0).at_least(reach(1))
             }
@@ -103,18 +103,18 @@ impl Convex {
     pub fn cuboid(size: impl Into<Vec3>) -> Result<Self, ConvexError> {
         let size = size.into();
         let size = Vec3::new(positive("size.x", size.x)?, positive("size.y", size.y)?, positive("size.z", size.z)?);
-        Ok(Self::new(Core::Box { half: size * 0.5 }, 0.0))
+        Ok(Self::new(ConvexCore::Box { half: size * 0.5 }, 0.0))
     }
 
     /// A ball.
     pub fn sphere(radius: f32) -> Result<Self, ConvexError> {
-        Ok(Self::new(Core::Point, positive("radius", radius)?))
+        Ok(Self::new(ConvexCore::Point, positive("radius", radius)?))
     }
 
     /// A capsule whose caps have their centres `height` apart, which may be 0.
     pub fn capsule(radius: f32, height: f32) -> Result<Self, ConvexError> {
         let (radius, half_height) = (positive("radius", radius)?, 0.5 * not_negative("height", height)?);
-        Ok(Self::new(if half_height > 0.0 { Core::Segment { half_height } } else { Core::Point }, radius))
+        Ok(Self::new(if half_height > 0.0 { ConvexCore::Segment { half_height } } else { ConvexCore::Point }, radius))
     }
 
     /// The convex hull of two balls whose centres are `height` apart. One radius may be 0.
@@ -125,7 +125,7 @@ impl Convex {
         if least == most || half_height == 0.0 {
             return Self::capsule(most, height);
         }
-        Ok(Self::new(Core::Spindle(Spindle { half_height, radii: [bottom - least, top - least] }), least))
+        Ok(Self::new(ConvexCore::Spindle(Spindle { half_height, radii: [bottom - least, top - least] }), least))
     }
 
     /// A cylinder.
@@ -138,12 +138,12 @@ impl Convex {
         let height = positive("height", height)?;
         let (top, bottom) = (not_negative("top_radius", top_radius)?, not_negative("bottom_radius", bottom_radius)?);
         positive("the larger radius", top.at_least(bottom))?;
-        Ok(Self::new(Core::Frustum(Frustum::new(height, top, bottom)), 0.0))
+        Ok(Self::new(ConvexCore::Frustum(Frustum::new(height, top, bottom)), 0.0))
     }
 
     /// A convex polyhedron.
     pub fn hull(hull: impl Into<Arc<Hull>>) -> Self {
-        Self::new(Core::Hull(Arc::new(Polytope::new(hull.into()))), 0.0)
+        Self::new(ConvexCore::Hull(Arc::new(Polytope::new(hull.into()))), 0.0)
     }
 
     /// The shape with its edges rounded to a radius, and its faces where they were.
@@ -156,25 +156,25 @@ impl Convex {
             return self;
         }
         let (core, extra) = match &self.core {
-            Core::Point | Core::Segment { .. } | Core::Spindle(_) => return self,
-            Core::Box { half } => {
+            ConvexCore::Point | ConvexCore::Segment { .. } | ConvexCore::Spindle(_) => return self,
+            ConvexCore::Box { half } => {
                 let extra = extra.at_most(half.min_element());
                 // What is left of an axis must make a face that can be clipped, or be nothing at all.
                 let half = (*half - extra).map(|left| if left > 1e-4 * extra { left } else { 0.0 });
-                (if half == Vec3::ZERO { Core::Point } else { Core::Box { half } }, extra)
+                (if half == Vec3::ZERO { ConvexCore::Point } else { ConvexCore::Box { half } }, extra)
             }
-            Core::Frustum(frustum) => {
+            ConvexCore::Frustum(frustum) => {
                 let extra = extra.at_most(frustum.inner_radius());
-                (Core::Frustum(frustum.shrunk(extra)), extra)
+                (ConvexCore::Frustum(frustum.shrunk(extra)), extra)
             }
-            Core::Hull(polytope) => {
+            ConvexCore::Hull(polytope) => {
                 // The core must keep a volume, to be a hull.
                 let hull = polytope.hull();
                 let extra = extra.at_most(0.9 * hull.inner_radius());
                 let Some(shrunk) = hull.shrunk(extra) else { return self };
                 // The faces of a thin hull may have moved in by less.
                 let extra = extra.at_most(hull.clearance_around(&shrunk).at_least(0.0) + 8.0 * hull.tolerance());
-                (Core::Hull(Arc::new(Polytope::new(Arc::new(shrunk)))), extra)
+                (ConvexCore::Hull(Arc::new(Polytope::new(Arc::new(shrunk)))), extra)
             }
         };
         Self::new(core, self.radius + extra)
@@ -182,7 +182,7 @@ impl Convex {
 
     #[doc(hidden)]
     #[inline]
-    pub fn core(&self) -> &Core {
+    pub fn core(&self) -> &ConvexCore {
         &self.core
     }
 
@@ -219,15 +219,15 @@ impl Convex {
         let level = (about.x * about.x + about.z * about.z).sqrt();
         let to_rim = |height: f32, radius: f32| glam::Vec2::new(level + radius, about.y - height).length();
         match &self.core {
-            Core::Point => about.length(),
-            Core::Segment { half_height } | Core::Spindle(Spindle { half_height, .. }) => {
+            ConvexCore::Point => about.length(),
+            ConvexCore::Segment { half_height } | ConvexCore::Spindle(Spindle { half_height, .. }) => {
                 to_rim(-half_height.copysign(about.y), 0.0)
             }
-            Core::Box { half } => (about.abs() + *half).length(),
-            Core::Frustum(Frustum { heights, radii, .. }) => {
+            ConvexCore::Box { half } => (about.abs() + *half).length(),
+            ConvexCore::Frustum(Frustum { heights, radii, .. }) => {
                 to_rim(heights[0], radii[0]).at_least(to_rim(heights[1], radii[1]))
             }
-            Core::Hull(polytope) => {
+            ConvexCore::Hull(polytope) => {
                 let vertices = polytope.hull().vertices().iter();
                 vertices.fold(0.0, |most: f32, vertex| most.at_least(vertex.distance_squared(about))).sqrt()
             }
@@ -245,18 +245,18 @@ impl Convex {
         let (basis, axis) = (&place.basis, place.basis.y_axis);
         let about = |center: Vec3, half: Vec3| Aabb::new(center - half, center + half);
         let core = match &self.core {
-            Core::Point => about(Vec3::ZERO, Vec3::ZERO),
-            Core::Segment { half_height } => about(Vec3::ZERO, axis.abs() * *half_height),
-            Core::Box { half } => about(Vec3::ZERO, basis.abs() * *half),
-            Core::Spindle(Spindle { half_height, radii }) => {
+            ConvexCore::Point => about(Vec3::ZERO, Vec3::ZERO),
+            ConvexCore::Segment { half_height } => about(Vec3::ZERO, axis.abs() * *half_height),
+            ConvexCore::Box { half } => about(Vec3::ZERO, basis.abs() * *half),
+            ConvexCore::Spindle(Spindle { half_height, radii }) => {
                 let ball = |end: usize, height: f32| about(axis * height, Vec3::splat(radii[end]));
                 ball(0, -half_height).union(&ball(1, *half_height))
             }
-            Core::Frustum(Frustum { heights, radii, .. }) => {
+            ConvexCore::Frustum(Frustum { heights, radii, .. }) => {
                 let disc = (basis.x_axis * basis.x_axis + basis.z_axis * basis.z_axis).map(f32::sqrt);
                 about(axis * heights[0], disc * radii[0]).union(&about(axis * heights[1], disc * radii[1]))
             }
-            Core::Hull(polytope) => {
+            ConvexCore::Hull(polytope) => {
                 let (x, y, z) = (polytope.span(basis.row(0)), polytope.span(basis.row(1)), polytope.span(basis.row(2)));
                 Aabb::new(Vec3::new(x.0, y.0, z.0), Vec3::new(x.1, y.1, z.1))
             }
@@ -276,20 +276,20 @@ impl Convex {
             }
         };
         match &self.core {
-            Core::Box { half } => {
+            ConvexCore::Box { half } => {
                 let (signs, heights) = (Vec3::ONE.copysign(point), point.abs() - *half);
                 let beside = heights.cmpgt(Vec3::splat(lowest)) & (normal * signs).cmple(Vec3::splat(PARALLEL_COSINE));
                 if beside.any() {
                     (0..3).for_each(|axis| offer(Vec3::AXES[axis] * signs, heights[axis]));
                 }
             }
-            Core::Frustum(Frustum { heights, radii, .. }) => {
+            ConvexCore::Frustum(Frustum { heights, radii, .. }) => {
                 for (end, up) in [(0, -1.0), (1, 1.0)].into_iter().filter(|&(end, _)| radii[end] > 0.0) {
                     offer(Vec3::Y * up, (point.y - heights[end]) * up);
                 }
             }
-            Core::Hull(polytope) => polytope.for_each_sharp_face(point, lowest, offer),
-            Core::Point | Core::Segment { .. } | Core::Spindle(_) => {}
+            ConvexCore::Hull(polytope) => polytope.for_each_sharp_face(point, lowest, offer),
+            ConvexCore::Point | ConvexCore::Segment { .. } | ConvexCore::Spindle(_) => {}
         }
     }
 
@@ -299,11 +299,11 @@ impl Convex {
     pub fn extent(&self, direction: Vec3) -> f32 {
         self.radius
             + match &self.core {
-                Core::Point => 0.0,
-                Core::Segment { half_height } => direction.y.abs() * half_height,
-                Core::Box { half } => direction.abs().dot(*half),
-                Core::Hull(polytope) => polytope.extent(direction),
-                Core::Spindle(_) | Core::Frustum(_) => self.core_support(direction).dot(direction),
+                ConvexCore::Point => 0.0,
+                ConvexCore::Segment { half_height } => direction.y.abs() * half_height,
+                ConvexCore::Box { half } => direction.abs().dot(*half),
+                ConvexCore::Hull(polytope) => polytope.extent(direction),
+                ConvexCore::Spindle(_) | ConvexCore::Frustum(_) => self.core_support(direction).dot(direction),
             }
     }
 }
@@ -323,12 +323,12 @@ impl SupportMap for Convex {
     #[inline]
     fn core_support(&self, direction: Vec3) -> Vec3 {
         match &self.core {
-            Core::Point => Vec3::ZERO,
-            Core::Segment { half_height } => Vec3::new(0.0, half_height.copysign(direction.y), 0.0),
-            Core::Spindle(spindle) => spindle.support(direction),
-            Core::Box { half } => half.copysign(direction),
-            Core::Frustum(frustum) => frustum.support(direction),
-            Core::Hull(polytope) => polytope.hull().vertices()[polytope.support_vertex(direction)],
+            ConvexCore::Point => Vec3::ZERO,
+            ConvexCore::Segment { half_height } => Vec3::new(0.0, half_height.copysign(direction.y), 0.0),
+            ConvexCore::Spindle(spindle) => spindle.support(direction),
+            ConvexCore::Box { half } => half.copysign(direction),
+            ConvexCore::Frustum(frustum) => frustum.support(direction),
+            ConvexCore::Hull(polytope) => polytope.hull().vertices()[polytope.support_vertex(direction)],
         }
     }
 

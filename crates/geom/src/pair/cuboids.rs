@@ -4,7 +4,7 @@ use glam::{Mat3, Vec2, Vec3};
 
 use super::clip::{Edges, INSIDE, Spot};
 use super::faces::{SLACK, feature};
-use super::gjk::Touch;
+use super::gjk::ClosestPoints;
 use super::reduce::Spots;
 use super::solid::{BOX_FACES, UNNAMED, largest_axis};
 use crate::convex::{Four, FourVec3, PARALLEL_COSINE};
@@ -14,7 +14,7 @@ use crate::{ContactPoint, Manifold, Transform};
 /// The axis with the widest gap, and that gap. For boxes that are apart it is at most their distance. Above `limit`,
 /// the first such axis will do.
 #[inline]
-pub(crate) fn separating_axis(first: Vec3, second: Vec3, place: &Transform, limit: f32) -> Touch {
+pub(crate) fn separating_axis(first: Vec3, second: Vec3, place: &Transform, limit: f32) -> ClosestPoints {
     let (basis, offset) = (&place.basis, place.origin);
     // A row for each axis of the first box, with a lane for each axis of the second.
     let rows = FourVec3::new([basis.x_axis, basis.y_axis, basis.z_axis, Vec3::ZERO]);
@@ -45,7 +45,7 @@ pub(crate) fn separating_axis(first: Vec3, second: Vec3, place: &Transform, limi
         };
         let beside = slanted(Four::new([axis.x, axis.y, axis.z, 0.0]), own).max(slanted(rows.dot(axis), their_own));
         let normal = axis * 1f32.copysign(axis.dot(offset));
-        Touch { beside: beside.largest().first(), ..Touch::new(normal, gap, 0.0, [Vec3::ZERO; 2]) }
+        ClosestPoints { beside: beside.largest().first(), ..ClosestPoints::new(normal, gap, 0.0, [Vec3::ZERO; 2]) }
     };
     if face_gap > limit {
         return face();
@@ -74,7 +74,7 @@ pub(crate) fn separating_axis(first: Vec3, second: Vec3, place: &Transform, limi
     let axis = Vec3::AXES[(found >> 2).min(2)].cross(theirs);
     let gap = widest.first().abs().sqrt().copysign(widest.first());
     let normal = axis * (1.0 / axis.length()).copysign(axis.dot(offset));
-    Touch { beside: face_gap, ..Touch::new(normal, gap, 0.0, [Vec3::ZERO; 2]) }
+    ClosestPoints { beside: face_gap, ..ClosestPoints::new(normal, gap, 0.0, [Vec3::ZERO; 2]) }
 }
 
 /// The overlap of the faces that meet along a separating axis. Boxes that are apart may have none.

@@ -6,10 +6,10 @@
 use glam::{Vec2, Vec3};
 use smallvec::SmallVec;
 
-use super::gjk::Touch;
+use super::gjk::ClosestPoints;
 use super::solid::{Corner, Facet, Solid};
 use crate::math::Bounded;
-use crate::{Convex, Core, Frustum, Transform};
+use crate::{Convex, ConvexCore, Frustum, Transform};
 
 /// As parts of a radius: how far the two nearest points may lie from their shapes' planes, and from one normal.
 const ALONG: f32 = 2e-5;
@@ -63,8 +63,8 @@ impl Meeting {
     }
 
     #[inline(always)]
-    pub fn touch(&self, radii: f32) -> Touch {
-        Touch::new(self.normal, self.gap, radii, self.points)
+    pub fn closest_points(&self, radii: f32) -> ClosestPoints {
+        ClosestPoints::new(self.normal, self.gap, radii, self.points)
     }
 
     #[inline(always)]
@@ -89,7 +89,7 @@ impl Drum {
     /// The core of a shape, if that is a cylinder.
     #[inline]
     pub fn of(shape: &Convex, place: &Transform) -> Option<Self> {
-        let Core::Frustum(Frustum { heights, radii, side }) = shape.core else { return None };
+        let ConvexCore::Frustum(Frustum { heights, radii, side }) = shape.core else { return None };
         let (center, axis) = (place.origin, place.basis.y_axis);
         (side.y == 0.0).then_some(Self { center, axis, half_height: heights[1], radius: radii[1] })
     }

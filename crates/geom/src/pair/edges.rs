@@ -1,7 +1,7 @@
 //! Two edges that lie side by side.
 
 use super::faces::{feature, point_below};
-use super::gjk::Touch;
+use super::gjk::ClosestPoints;
 use super::solid::{Corner, UNNAMED};
 use crate::Manifold;
 use crate::math::Bounded;
@@ -13,7 +13,7 @@ const PARALLEL_SINE_SQUARED: f32 = 0.09;
 #[inline]
 pub(crate) fn side_by_side(
     [first, second]: [[Corner; 2]; 2],
-    touch: &Touch,
+    touch: &ClosestPoints,
     second_radius: f32,
     rolling_radii: [f32; 2],
     slack: f32,

@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3};
 use super::clip::{INSIDE, Spot, clip};
 use super::edges::side_by_side;
 use super::face::Face;
-use super::gjk::Touch;
+use super::gjk::ClosestPoints;
 use super::reduce::Spots;
 use super::solid::{Facet, Solid, UNNAMED};
 use crate::math::Bounded;
@@ -33,7 +33,7 @@ pub(crate) struct Faces {
     pub spots: Spots,
 }
 
-impl Touch {
+impl ClosestPoints {
     /// A manifold of the nearest points alone.
     #[inline]
     pub fn single_point(&self, second_radius: f32, rolling_radii: [f32; 2]) -> Manifold {
@@ -57,7 +57,7 @@ impl Faces {
         first: &impl Solid,
         second: &impl Solid,
         place: &Transform,
-        touch: &Touch,
+        touch: &ClosestPoints,
         size: f32,
     ) -> Manifold {
         self.faces[0].clear();
@@ -72,7 +72,7 @@ impl Faces {
         self.faces[1].transform(place);
     }
 
-    fn join(&mut self, touch: &Touch, radii: [f32; 2], slack: f32) -> Manifold {
+    fn join(&mut self, touch: &ClosestPoints, radii: [f32; 2], slack: f32) -> Manifold {
         let [first, second] = &self.faces;
         let cosines = [first.normal.dot(touch.normal), -second.normal.dot(touch.normal)];
         let rolling = [first.rolling(cosines[0], radii[0]), second.rolling(cosines[1], radii[1])];
@@ -151,7 +151,7 @@ impl Faces {
         let point = place.point(lowest.position);
         self.set_second(shape, place, Vec3::Y, lowest.name);
         if self.faces[1].count == 0 {
-            let touch = Touch::new(Vec3::Y, point.y, shape.radius, [point.with_y(0.0), point]);
+            let touch = ClosestPoints::new(Vec3::Y, point.y, shape.radius, [point.with_y(0.0), point]);
             return touch.single_point(shape.radius, [0.0, shape.radius]);
         }
         let frame = Frame::new(Vec3::Y, Vec3::X, Vec3::ZERO);

@@ -44,7 +44,7 @@ pub(crate) enum Ending {
 
 /// Where two shapes are nearest, or deepest in each other.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Touch {
+pub struct ClosestPoints {
     /// Unit length, from the first shape to the second.
     pub normal: Vec3,
     /// The gap between the surfaces along the normal.
@@ -58,7 +58,7 @@ pub struct Touch {
     pub(crate) corners: [u32; 2],
 }
 
-impl Touch {
+impl ClosestPoints {
     /// The touch of two points that are `gap` apart along the normal, and have radii that add up to `radii`.
     #[inline]
     pub fn new(normal: Vec3, gap: f32, radii: f32, points: [Vec3; 2]) -> Self {
@@ -186,8 +186,8 @@ impl<A: Solid, B: Solid> Difference<'_, A, B> {
     }
 
     #[inline]
-    pub fn touch(&self, simplex: &Simplex, plane: Plane) -> Touch {
-        Touch {
+    pub fn closest_points(&self, simplex: &Simplex, plane: Plane) -> ClosestPoints {
+        ClosestPoints {
             normal: plane.normal.as_vec3(),
             separation: (plane.gap - f64::from(self.radii())) as f32,
             points: simplex.witnesses(),

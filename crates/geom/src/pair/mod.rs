@@ -21,7 +21,7 @@ mod swept;
 pub use cache::PairCache;
 pub use cast::{ShapeHit, cast_ray, cast_shape};
 pub(crate) use face::Face;
-pub use gjk::Touch;
+pub use gjk::ClosestPoints;
 pub use narrow::NarrowPhase;
 pub use query::{Proximity, closest_point, distance, intersects, manifold, penetration, proximity};
 pub(crate) use round::cuboid_and_point;

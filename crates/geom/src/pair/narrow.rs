@@ -8,14 +8,14 @@ use super::drum::{Corners, Drum, Meeting, Terms};
 use super::edges::side_by_side;
 use super::epa::Polyhedron;
 use super::faces::{Faces, Frame, SLACK};
-use super::gjk::{Difference, Plane, Touch};
+use super::gjk::{ClosestPoints, Difference, Plane};
 
 use super::simplex::Simplex;
 use super::solid::{Corner, Facet, Solid, UNNAMED, largest_axis};
 use super::swept::Swept;
 use super::{cuboids, round};
 use crate::math::Bounded;
-use crate::{ContactPoint, Convex, Core, Manifold, Transform};
+use crate::{ContactPoint, Convex, ConvexCore, Manifold, Transform};
 
 /// A pair is worked in the frame of a shape that is this many times the larger, to keep its precision, and otherwise
 /// in that of a box, and not in that of a curved core.
@@ -41,14 +41,16 @@ pub struct NarrowPhase {
 #[inline]
 fn sharp_boxes(first: &Convex, second: &Convex) -> Option<(Vec3, Vec3)> {
     match (&first.core, &second.core) {
-        (Core::Box { half: a }, Core::Box { half: b }) if first.radius + second.radius == 0.0 => Some((*a, *b)),
+        (ConvexCore::Box { half: a }, ConvexCore::Box { half: b }) if first.radius + second.radius == 0.0 => {
+            Some((*a, *b))
+        }
         _ => None,
     }
 }
 
 #[inline]
 fn should_swap(first: &Convex, second: &Convex) -> bool {
-    let is_box = |shape: &Convex| matches!(shape.core, Core::Box { .. });
+    let is_box = |shape: &Convex| matches!(shape.core, ConvexCore::Box { .. });
     let simpler = (is_box(second) && !is_box(first)) || (is_curved(first) && !is_curved(second));
     let rather = simpler && first.core_reach <= SWAP_RATIO * second.outer_radius();
     rather || second.core_reach > SWAP_RATIO * first.outer_radius()
@@ -58,18 +60,18 @@ fn should_swap(first: &Convex, second: &Convex) -> bool {
 #[inline]
 fn axis_of(shape: &Convex) -> Option<(f32, f32)> {
     match &shape.core {
-        Core::Segment { half_height } => Some((*half_height, 0.0)),
+        ConvexCore::Segment { half_height } => Some((*half_height, 0.0)),
         _ => Drum::of(shape, &Transform::IDENTITY).map(|drum| (drum.half_height, drum.radius)),
     }
 }
 
 /// The touch of a capsule or a cylinder with a box or another of them, if no cap or rim of a cylinder takes part.
 #[inline]
-fn along_axis(first: &Convex, second: &Convex, place: &Transform) -> Option<Touch> {
+fn along_axis(first: &Convex, second: &Convex, place: &Transform) -> Option<ClosestPoints> {
     let (half_height, theirs) = axis_of(second)?;
     let (segment, radii) = ([place.origin, place.basis.y_axis * half_height], first.radius + second.radius + theirs);
     let (mut touch, (own_height, own)) = match (&first.core, axis_of(first)) {
-        (Core::Box { half }, _) => (round::cuboid_and_segment(*half, segment, radii)?, (0.0, 0.0)),
+        (ConvexCore::Box { half }, _) => (round::cuboid_and_segment(*half, segment, radii)?, (0.0, 0.0)),
         (_, Some((height, own))) => {
             (round::segments([Vec3::ZERO, Vec3::Y * height], segment, radii + own), (height, own))
         }
@@ -107,7 +109,7 @@ fn with_drum(
     limit: f32,
     guess: Option<Vec3>,
     cache: &mut PairCache,
-) -> Option<Touch> {
+) -> Option<ClosestPoints> {
     let (drum, radii) = (Drum::of(second, place)?, first.radius + second.radius);
     let (guess, size) = (cache.guess(first, second, place, guess), first.outer_radius().at_most(second.outer_radius()));
     let terms = Terms { lowest: -SHALLOW * thickness_of([first, second]), limit: limit + radii, size };
@@ -117,7 +119,7 @@ fn with_drum(
         let meeting = drum.and_drum(&own, guess.normalize(), &mut case, &terms).filter(is_good)?;
         *cache = PairCache::with_normal(meeting.normal);
         cache.case = case;
-        return Some(meeting.touch(radii));
+        return Some(meeting.closest_points(radii));
     }
     let mut corners = Corners::new();
     for [name, _] in cache.corners() {
@@ -129,64 +131,68 @@ fn with_drum(
     let meeting = drum.and_polyhedron(first, &mut corners, guess, &terms).filter(is_good)?;
     *cache = PairCache::with_normal(meeting.normal);
     corners.iter().for_each(|corner| cache.add_corners([corner.name, 0]));
-    Some(Touch { corners: [corners[0].name, UNNAMED], ..meeting.touch(radii) })
+    Some(ClosestPoints { corners: [corners[0].name, UNNAMED], ..meeting.closest_points(radii) })
 }
 
 impl NarrowPhase {
     /// Where two shapes are nearest. The separation is always their gap along the normal. Above `limit`, and for two
     /// sharp boxes, that may be less than their distance, and the points mean nothing.
     #[inline]
-    pub fn touch(
+    pub fn closest_points(
         &mut self,
         first: &Convex,
         second: &Convex,
         place: &Transform,
         limit: f32,
         cache: &mut PairCache,
-    ) -> Touch {
+    ) -> ClosestPoints {
         let radii = first.radius + second.radius;
         match (&first.core, &second.core) {
-            (Core::Point, Core::Point) => return round::points(Vec3::ZERO, place.origin, radii, || Vec3::Y),
-            (Core::Segment { half_height: own }, Core::Segment { half_height: theirs }) => {
+            (ConvexCore::Point, ConvexCore::Point) => {
+                return round::points(Vec3::ZERO, place.origin, radii, || Vec3::Y);
+            }
+            (ConvexCore::Segment { half_height: own }, ConvexCore::Segment { half_height: theirs }) => {
                 return round::segments(
                     [Vec3::ZERO, Vec3::Y * *own],
                     [place.origin, place.basis.y_axis * *theirs],
                     radii,
                 );
             }
-            (Core::Box { half }, Core::Point) => return round::cuboid_and_point(*half, place.origin, radii),
-            (core, Core::Point) => {
+            (ConvexCore::Box { half }, ConvexCore::Point) => {
+                return round::cuboid_and_point(*half, place.origin, radii);
+            }
+            (core, ConvexCore::Point) => {
                 if let Some((normal, gap)) = core.nearest(place.origin) {
-                    return Touch::new(normal, gap, radii, [place.origin - normal * gap, place.origin]);
+                    return ClosestPoints::new(normal, gap, radii, [place.origin - normal * gap, place.origin]);
                 }
             }
-            (Core::Point, core) => {
+            (ConvexCore::Point, core) => {
                 if let Some((normal, gap)) = core.nearest(place.inverse_point(Vec3::ZERO)) {
                     let normal = -place.vector(normal);
-                    return Touch::new(normal, gap, radii, [Vec3::ZERO, normal * gap]);
+                    return ClosestPoints::new(normal, gap, radii, [Vec3::ZERO, normal * gap]);
                 }
             }
             _ => {}
         }
         if should_swap(first, second) {
-            return self.touch_in_order(second, first, &place.inverse(), limit, cache).swapped(place);
+            return self.closest_points_in_order(second, first, &place.inverse(), limit, cache).swapped(place);
         }
-        self.touch_in_order(first, second, place, limit, cache)
+        self.closest_points_in_order(first, second, place, limit, cache)
     }
 
-    fn touch_in_order(
+    fn closest_points_in_order(
         &mut self,
         first: &Convex,
         second: &Convex,
         place: &Transform,
         limit: f32,
         cache: &mut PairCache,
-    ) -> Touch {
+    ) -> ClosestPoints {
         if let Some((first, second)) = sharp_boxes(first, second) {
             return cuboids::separating_axis(first, second, place, limit);
         }
         let mut guess = None;
-        if let Core::Box { half } = first.core {
+        if let ConvexCore::Box { half } = first.core {
             // Most things that meet a box meet the inside of the face that they are in front of.
             let center = place.point(second.center);
             let axis = largest_axis(center.abs() - half);
@@ -198,9 +204,9 @@ impl NarrowPhase {
             let beside = Vec3::select(normal.cmpeq(Vec3::ZERO), outside, Vec3::NEG_INFINITY).max_element();
             if gap - radii > limit || beside <= gap.at_most(0.0) {
                 *cache = PairCache::default();
-                let touch = Touch::new(normal, gap, radii, [point - normal * gap, point]);
+                let touch = ClosestPoints::new(normal, gap, radii, [point - normal * gap, point]);
                 // The second shape's faces cut into this one, unless they are so nearly parallel to it as not to matter.
-                return Touch { beside, corners: [UNNAMED, lowest.name], ..touch };
+                return ClosestPoints { beside, corners: [UNNAMED, lowest.name], ..touch };
             }
             guess = Some(normal);
         }
@@ -217,7 +223,7 @@ impl NarrowPhase {
         limit: f32,
         guess: Option<Vec3>,
         cache: &mut PairCache,
-    ) -> Touch {
+    ) -> ClosestPoints {
         let pair = sized(first, second, place, first.outer_radius().at_most(second.outer_radius()), is_curved(first));
         let mut simplex = Simplex::default();
         for names in cache.corners() {
@@ -240,7 +246,7 @@ impl NarrowPhase {
         guess: Vec3,
         thickness: f32,
         limit: f32,
-    ) -> Touch {
+    ) -> ClosestPoints {
         let (normal, limit) = (guess.normalize_or(Vec3::Y).as_dvec3(), f64::from(limit + pair.radii()));
         let vertex = pair.support(normal);
         let mut plane = Plane { normal, gap: -normal.dot(vertex.point) };
@@ -248,7 +254,7 @@ impl NarrowPhase {
             simplex.push(vertex);
         }
         if plane.gap > limit {
-            return Touch::new(normal.as_vec3(), plane.gap as f32, pair.radii(), [Vec3::ZERO; 2]);
+            return ClosestPoints::new(normal.as_vec3(), plane.gap as f32, pair.radii(), [Vec3::ZERO; 2]);
         }
         let shallow = -f64::from(SHALLOW * thickness);
         if plane.gap > 8.0 * shallow {
@@ -257,16 +263,16 @@ impl NarrowPhase {
         if !(plane.gap > shallow) {
             (plane, _) = pair.resolve(simplex, limit, &mut self.polyhedron);
         }
-        pair.touch(simplex, plane)
+        pair.closest_points(simplex, plane)
     }
 
-    /// The manifold of a [`touch`](Self::touch) that was within its limit.
+    /// The manifold of a [`closest_points`](Self::closest_points) that was within its limit.
     #[inline]
-    pub fn manifold(&mut self, first: &Convex, second: &Convex, place: &Transform, touch: &Touch) -> Manifold {
+    pub fn manifold(&mut self, first: &Convex, second: &Convex, place: &Transform, touch: &ClosestPoints) -> Manifold {
         let rolling = |shape: &Convex| shape.radius;
         let size = first.outer_radius().at_most(second.outer_radius());
         match (&first.core, &second.core) {
-            (Core::Segment { half_height: own }, Core::Segment { half_height: theirs }) => {
+            (ConvexCore::Segment { half_height: own }, ConvexCore::Segment { half_height: theirs }) => {
                 let ends = |middle: Vec3, half: Vec3| {
                     [Corner { position: middle - half, name: 0 }, Corner { position: middle + half, name: 1 }]
                 };
@@ -275,10 +281,12 @@ impl NarrowPhase {
                 side_by_side(edges, touch, second.radius, radii, SLACK * size)
                     .unwrap_or_else(|| touch.single_point(second.radius, radii))
             }
-            (Core::Point, Core::Point | Core::Segment { .. }) | (Core::Segment { .. }, Core::Point) => {
+            (ConvexCore::Point, ConvexCore::Point | ConvexCore::Segment { .. })
+            | (ConvexCore::Segment { .. }, ConvexCore::Point) => {
                 touch.single_point(second.radius, [rolling(first), rolling(second)])
             }
-            (Core::Box { .. } | Core::Hull(_), Core::Point) | (Core::Point, Core::Box { .. } | Core::Hull(_))
+            (ConvexCore::Box { .. } | ConvexCore::Hull(_), ConvexCore::Point)
+            | (ConvexCore::Point, ConvexCore::Box { .. } | ConvexCore::Hull(_))
                 if first.radius == 0.0 || second.radius == 0.0 =>
             {
                 touch.single_point(second.radius, [rolling(first), rolling(second)])
@@ -296,7 +304,7 @@ impl NarrowPhase {
         first: &Convex,
         second: &Convex,
         place: &Transform,
-        touch: &Touch,
+        touch: &ClosestPoints,
         size: f32,
     ) -> Manifold {
         let Some((own, theirs)) = sharp_boxes(first, second) else {
@@ -312,19 +320,19 @@ impl NarrowPhase {
         self.faces.manifold(first, second, place, &touch, size)
     }
 
-    /// As [`touch`](Self::touch), with a triangle for the first shape.
+    /// As [`closest_points`](Self::closest_points), with a triangle for the first shape.
     #[inline]
-    pub fn facet_touch(&mut self, facet: &Facet, shape: &Convex, place: &Transform, limit: f32) -> Touch {
+    pub fn closest_to_facet(&mut self, facet: &Facet, shape: &Convex, place: &Transform, limit: f32) -> ClosestPoints {
         let (size, thickness) = (shape.outer_radius(), shape.thickness - 2.0 * shape.radius);
         let closed_form = match shape.core {
-            Core::Point => Some(round::facet_and_point(facet, place.origin, shape.radius)),
-            Core::Segment { half_height } => {
+            ConvexCore::Point => Some(round::facet_and_point(facet, place.origin, shape.radius)),
+            ConvexCore::Segment { half_height } => {
                 round::facet_and_segment(facet, [place.origin, place.basis.y_axis * half_height], shape.radius)
             }
             _ => Drum::of(shape, place).and_then(|drum| {
                 let terms = Terms { lowest: -SHALLOW * thickness, limit: limit + shape.radius, size };
                 let meeting = drum.and_facet(facet, &terms)?.0;
-                drum.bears_out(&meeting, facet, facet.normal, &terms).then(|| meeting.touch(shape.radius))
+                drum.bears_out(&meeting, facet, facet.normal, &terms).then(|| meeting.closest_points(shape.radius))
             }),
         };
         closed_form.unwrap_or_else(|| {
@@ -352,10 +360,16 @@ impl NarrowPhase {
         (plane.gap as f32 - shape.radius > -depth).then(|| plane.normal.as_vec3())
     }
 
-    /// The manifold of a [`facet_touch`](Self::facet_touch) that was within its limit.
+    /// The manifold of a [`closest_to_facet`](Self::closest_to_facet) that was within its limit.
     #[inline]
-    pub fn facet_manifold(&mut self, facet: &Facet, shape: &Convex, place: &Transform, touch: &Touch) -> Manifold {
-        if matches!(shape.core, Core::Point) {
+    pub fn facet_manifold(
+        &mut self,
+        facet: &Facet,
+        shape: &Convex,
+        place: &Transform,
+        touch: &ClosestPoints,
+    ) -> Manifold {
+        if matches!(shape.core, ConvexCore::Point) {
             return touch.single_point(shape.radius, [0.0, shape.radius]);
         }
         self.faces.manifold(facet, shape, place, touch, shape.outer_radius())
@@ -363,18 +377,18 @@ impl NarrowPhase {
 
     /// The touch of a shape with the whole plane of a triangle.
     #[inline]
-    pub fn plane_touch(facet: &Facet, shape: &Convex, place: &Transform) -> Touch {
+    pub fn closest_to_plane(facet: &Facet, shape: &Convex, place: &Transform) -> ClosestPoints {
         let lowest = shape.corner(place.inverse_vector(-facet.normal));
         let point = place.point(lowest.position);
         let gap = facet.normal.dot(point - facet.vertices[0]);
-        let touch = Touch::new(facet.normal, gap, shape.radius, [point - facet.normal * gap, point]);
-        Touch { corners: [UNNAMED, lowest.name], ..touch }
+        let touch = ClosestPoints::new(facet.normal, gap, shape.radius, [point - facet.normal * gap, point]);
+        ClosestPoints { corners: [UNNAMED, lowest.name], ..touch }
     }
 
-    /// The points of a shape's lowest face that lie over a triangle, given their [`plane_touch`](Self::plane_touch).
+    /// The points of a shape's lowest face that lie over a triangle, given their [`closest_to_plane`](Self::closest_to_plane).
     /// There may be none. The shape is not a sphere.
     #[inline]
-    pub fn over_facet(&mut self, facet: &Facet, shape: &Convex, place: &Transform, touch: &Touch) -> Manifold {
+    pub fn over_facet(&mut self, facet: &Facet, shape: &Convex, place: &Transform, touch: &ClosestPoints) -> Manifold {
         self.faces.over_facet(facet, shape, place, touch.corners[1])
     }
 
@@ -403,7 +417,7 @@ impl NarrowPhase {
 
 #[inline]
 fn is_curved(shape: &Convex) -> bool {
-    matches!(shape.core, Core::Frustum(_) | Core::Spindle(_))
+    matches!(shape.core, ConvexCore::Frustum(_) | ConvexCore::Spindle(_))
 }
 
 /// The search of a polyhedron ends exactly, but on a curved core each further digit costs steps.
@@ -426,7 +440,7 @@ impl Convex {
     /// not be the best of all.
     pub fn manifold(&self, second: &Self, place: &Transform, margin: f32) -> Option<Manifold> {
         let mut narrow = NarrowPhase::default();
-        let touch = narrow.touch(self, second, place, margin, &mut PairCache::default());
+        let touch = narrow.closest_points(self, second, place, margin, &mut PairCache::default());
         let manifold = (touch.separation <= margin).then(|| narrow.manifold(self, second, place, &touch));
         manifold.filter(|manifold| manifold.least_separation() <= margin)
     }

@@ -4,7 +4,7 @@ use glam::{DVec3, Vec3};
 
 use super::epa::Polyhedron;
 use super::faces::Faces;
-use super::gjk::{Difference, Ending, Touch};
+use super::gjk::{ClosestPoints, Difference, Ending};
 use super::solid::Opaque;
 use crate::{Manifold, SupportMap, Transform};
 
@@ -46,7 +46,7 @@ where
     let solids = (Opaque(first), Opaque(second));
     let (pair, mut simplex) = Difference::measured(&solids.0, &solids.1, place);
     let (plane, ending) = pair.resolve(&mut simplex, f64::INFINITY, &mut Polyhedron::default());
-    let Touch { normal, separation, points, .. } = pair.touch(&simplex, plane);
+    let ClosestPoints { normal, separation, points, .. } = pair.closest_points(&simplex, plane);
     let points = [points[0] + normal * first.radius(), points[1] - normal * second.radius()];
     Proximity { separation, normal, points, converged: ending == Ending::Converged }
 }
@@ -116,7 +116,7 @@ where
     let (first, second) = (Opaque(first), Opaque(second));
     let (pair, mut simplex) = Difference::measured(&first, &second, place);
     let (plane, _) = pair.resolve(&mut simplex, f64::from(margin + pair.radii()), &mut Polyhedron::default());
-    let touch = pair.touch(&simplex, plane);
+    let touch = pair.closest_points(&simplex, plane);
     let size = 0.5 * pair.scale as f32;
     (touch.separation <= margin).then(|| Faces::default().manifold(&first, &second, place, &touch, size))
 }

@@ -2,18 +2,18 @@
 
 use glam::Vec3;
 
-use super::gjk::Touch;
+use super::gjk::ClosestPoints;
 use super::solid::{Facet, largest_axis};
 use crate::convex::Four;
 use crate::math::Bounded;
 
 /// Two points. `fallback` gives the normal where they coincide.
 #[inline]
-pub(crate) fn points(first: Vec3, second: Vec3, radii: f32, fallback: impl FnOnce() -> Vec3) -> Touch {
+pub(crate) fn points(first: Vec3, second: Vec3, radii: f32, fallback: impl FnOnce() -> Vec3) -> ClosestPoints {
     let offset = second - first;
     let distance = offset.length();
     let normal = if distance > 1e-5 * radii { offset / distance } else { fallback() };
-    Touch::new(normal, distance, radii, [first, second])
+    ClosestPoints::new(normal, distance, radii, [first, second])
 }
 
 /// The nearest points of two segments, each given by its middle and the way from there to one end.
@@ -33,7 +33,7 @@ pub(crate) fn nearest_on_segments([first, along]: [Vec3; 2], [second, other]: [V
 
 /// Two segments, given as for [`nearest_on_segments`].
 #[inline]
-pub(crate) fn segments(first: [Vec3; 2], second: [Vec3; 2], radii: f32) -> Touch {
+pub(crate) fn segments(first: [Vec3; 2], second: [Vec3; 2], radii: f32) -> ClosestPoints {
     let [a, b] = nearest_on_segments(first, second);
     let across = || first[1].cross(second[1]).try_normalize();
     points(a, b, radii, || across().unwrap_or_else(|| first[1].normalize_or(Vec3::Y).any_orthonormal_vector()))
@@ -41,7 +41,7 @@ pub(crate) fn segments(first: [Vec3; 2], second: [Vec3; 2], radii: f32) -> Touch
 
 /// A box and a point.
 #[inline]
-pub(crate) fn cuboid_and_point(half: Vec3, point: Vec3, radii: f32) -> Touch {
+pub(crate) fn cuboid_and_point(half: Vec3, point: Vec3, radii: f32) -> ClosestPoints {
     let outside = point.abs() - half;
     let (most, beyond) = (outside.max_element(), outside.max(Vec3::ZERO));
     let middle = outside.x.at_most(outside.y).at_least(outside.x.at_least(outside.y).at_most(outside.z));
@@ -52,12 +52,12 @@ pub(crate) fn cuboid_and_point(half: Vec3, point: Vec3, radii: f32) -> Touch {
         (Vec3::AXES[largest_axis(outside)], most, middle)
     };
     let normal = normal.copysign(point);
-    Touch { beside: beside - radii, ..Touch::new(normal, gap, radii, [point - normal * gap, point]) }
+    ClosestPoints { beside: beside - radii, ..ClosestPoints::new(normal, gap, radii, [point - normal * gap, point]) }
 }
 
 /// A box and a segment, unless the segment touches the box or comes within rounding of it.
 #[inline]
-pub(crate) fn cuboid_and_segment(half: Vec3, [middle, along]: [Vec3; 2], radii: f32) -> Option<Touch> {
+pub(crate) fn cuboid_and_segment(half: Vec3, [middle, along]: [Vec3; 2], radii: f32) -> Option<ClosestPoints> {
     // The slope of the squared distance along the segment rises, and is straight between the planes of the box's faces.
     let (at, run) = (Four::new([middle.x, middle.y, middle.z, 0.0]), Four::new([along.x, along.y, along.z, 1.0]));
     let (sides, one) = (Four::new([half.x, half.y, half.z, 1.0]), Four::splat(1.0));
@@ -89,12 +89,12 @@ pub(crate) fn cuboid_and_segment(half: Vec3, [middle, along]: [Vec3; 2], radii: 
     let fraction = falling + (rising - falling) * (fall / (fall - rise)).at_least(0.0);
     let (point, offset) = (middle + along * fraction, outside(fraction));
     let distance = offset.length();
-    (distance > 0.02 * radii).then(|| Touch::new(offset / distance, distance, radii, [point - offset, point]))
+    (distance > 0.02 * radii).then(|| ClosestPoints::new(offset / distance, distance, radii, [point - offset, point]))
 }
 
 /// A triangle and a point.
 #[inline]
-pub(crate) fn facet_and_point(facet: &Facet, point: Vec3, radius: f32) -> Touch {
+pub(crate) fn facet_and_point(facet: &Facet, point: Vec3, radius: f32) -> ClosestPoints {
     let (mut nearest, mut least) = (None, f32::INFINITY);
     for edge in 0..3 {
         let start = facet.vertices[edge];
@@ -109,14 +109,14 @@ pub(crate) fn facet_and_point(facet: &Facet, point: Vec3, radius: f32) -> Touch 
     let Some(nearest) = nearest else {
         let height = facet.normal.dot(point - facet.vertices[0]);
         let normal = if height < 0.0 { -facet.normal } else { facet.normal };
-        return Touch::new(normal, height.abs(), radius, [point - facet.normal * height, point]);
+        return ClosestPoints::new(normal, height.abs(), radius, [point - facet.normal * height, point]);
     };
     points(nearest, point, radius, || facet.normal)
 }
 
 /// A triangle and a segment, unless the segment comes so near that it may pass through.
 #[inline]
-pub(crate) fn facet_and_segment(facet: &Facet, segment: [Vec3; 2], radius: f32) -> Option<Touch> {
+pub(crate) fn facet_and_segment(facet: &Facet, segment: [Vec3; 2], radius: f32) -> Option<ClosestPoints> {
     let [middle, mut half] = segment;
     if half.dot(facet.normal) > 0.0 {
         half = -half;
@@ -124,7 +124,7 @@ pub(crate) fn facet_and_segment(facet: &Facet, segment: [Vec3; 2], radius: f32) 
     // The best pair so far is the nearest of all once the plane through it holds each shape on its own side.
     let mut best = facet_and_point(facet, middle + half, radius);
     let slack = 1e-5 * radius;
-    let settled = |touch: &Touch| {
+    let settled = |touch: &ClosestPoints| {
         let behind = |vertex: &Vec3| touch.normal.dot(*vertex - touch.points[0]) <= slack;
         let lowest = touch.normal.dot(middle - touch.points[1]) - touch.normal.dot(half).abs();
         lowest >= -slack && touch.separation > -0.99 * radius && facet.vertices.iter().all(behind)

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::face::Face;
 use crate::convex::{Four, FourVec3, face_toward, outward};
 use crate::math::Bounded;
-use crate::{Convex, Core, Frustum, SupportMap};
+use crate::{Convex, ConvexCore, Frustum, SupportMap};
 
 /// The name of a point that is no fixed corner of its shape.
 pub(crate) const UNNAMED: u32 = u32::MAX;
@@ -37,29 +37,31 @@ impl Solid for Convex {
     #[inline(always)]
     fn corner(&self, direction: Vec3) -> Corner {
         match &self.core {
-            Core::Hull(polytope) => {
+            ConvexCore::Hull(polytope) => {
                 let vertex = polytope.support_vertex(direction);
                 Corner { position: polytope.hull().vertices()[vertex], name: vertex as u32 }
             }
-            Core::Box { half } => Corner { position: half.copysign(direction), name: direction.is_negative_bitmask() },
-            Core::Segment { half_height } => Corner {
+            ConvexCore::Box { half } => {
+                Corner { position: half.copysign(direction), name: direction.is_negative_bitmask() }
+            }
+            ConvexCore::Segment { half_height } => Corner {
                 position: Vec3::new(0.0, half_height.copysign(direction.y), 0.0),
                 name: u32::from(direction.y.is_sign_positive()),
             },
-            Core::Point => Corner::default(),
-            Core::Frustum(frustum) => Corner { position: frustum.support(direction), name: UNNAMED },
-            Core::Spindle(spindle) => Corner { position: spindle.support(direction), name: UNNAMED },
+            ConvexCore::Point => Corner::default(),
+            ConvexCore::Frustum(frustum) => Corner { position: frustum.support(direction), name: UNNAMED },
+            ConvexCore::Spindle(spindle) => Corner { position: spindle.support(direction), name: UNNAMED },
         }
     }
 
     #[inline]
     fn corner_named(&self, name: u32) -> Option<Vec3> {
         match &self.core {
-            Core::Hull(polytope) => polytope.hull().vertices().get(name as usize).copied(),
-            Core::Box { half } => Some(box_corner(*half, name)),
-            Core::Segment { half_height } => Some(Vec3::Y * if name == 0 { -half_height } else { *half_height }),
-            Core::Point => Some(Vec3::ZERO),
-            Core::Frustum(_) | Core::Spindle(_) => None,
+            ConvexCore::Hull(polytope) => polytope.hull().vertices().get(name as usize).copied(),
+            ConvexCore::Box { half } => Some(box_corner(*half, name)),
+            ConvexCore::Segment { half_height } => Some(Vec3::Y * if name == 0 { -half_height } else { *half_height }),
+            ConvexCore::Point => Some(Vec3::ZERO),
+            ConvexCore::Frustum(_) | ConvexCore::Spindle(_) => None,
         }
     }
 
@@ -71,14 +73,14 @@ impl Solid for Convex {
     #[inline(always)]
     fn face(&self, direction: Vec3, corner: u32, face: &mut Face) {
         match &self.core {
-            Core::Point => {}
-            Core::Segment { half_height } => face.set_edge(Vec3::Y * -half_height, Vec3::Y * *half_height, 0),
-            Core::Spindle(spindle) => {
+            ConvexCore::Point => {}
+            ConvexCore::Segment { half_height } => face.set_edge(Vec3::Y * -half_height, Vec3::Y * *half_height, 0),
+            ConvexCore::Spindle(spindle) => {
                 face.rolling_radius = spindle.radii[spindle.end_toward(direction)];
                 let end = |end: usize| spindle.center(end) + direction * spindle.radii[end];
                 face.set_edge(end(0), end(1), 0);
             }
-            Core::Box { half } => {
+            ConvexCore::Box { half } => {
                 let axis = largest_axis(direction.abs());
                 let backward = (direction.is_negative_bitmask() >> axis) as usize & 1;
                 if self.radius > 0.0 && (half[(axis + 1) % 3] == 0.0 || half[(axis + 2) % 3] == 0.0) {
@@ -93,8 +95,8 @@ impl Solid for Convex {
                 face.normal = *normal;
                 face.push(points, BOX_FACES[axis][backward], 4);
             }
-            Core::Frustum(frustum) => frustum_face(frustum, direction, face),
-            Core::Hull(polytope) => {
+            ConvexCore::Frustum(frustum) => frustum_face(frustum, direction, face),
+            ConvexCore::Hull(polytope) => {
                 let hull = polytope.hull();
                 let vertex = if corner == UNNAMED { polytope.support_vertex(direction) } else { corner as usize };
                 let index = face_toward(hull, vertex, direction);

@@ -73,7 +73,7 @@ fn a_cache_from_any_earlier_pose_leads_to_the_same_gap() {
     for_each_pair(6, |dice, first, second, scale, case| {
         let mut place = place(dice, 2.0 * scale);
         for _ in 0..3 {
-            let touch = narrow.touch(first, second, &place, f32::INFINITY, &mut cache);
+            let touch = narrow.closest_points(first, second, &place, f32::INFINITY, &mut cache);
             let truth = proximity(first, second, &place);
             assert!((gap(first, second, &place, touch.normal) - touch.separation).abs() < 2e-3 * scale, "{case}");
             let boxes = case.starts_with("kinds [2, 2]");
@@ -99,7 +99,7 @@ fn triangles_agree_with_the_general_search() {
         let Some(normal) = (vertices[1] - vertices[0]).cross(vertices[2] - vertices[0]).try_normalize() else {
             continue;
         };
-        let touch = narrow.facet_touch(&Facet { vertices, normal }, &shape, &place, f32::INFINITY);
+        let touch = narrow.closest_to_facet(&Facet { vertices, normal }, &shape, &place, f32::INFINITY);
         let truth = proximity(&vertices, &shape, &place);
         let slack = if truth.separation + shape.radius() < 1e-4 { 0.04 * shape.thickness() } else { 0.0 };
         assert!((touch.separation - truth.separation).abs() < 1e-4 + slack, "round {round}: {touch:?} {truth:?}");
@@ -119,7 +119,7 @@ fn a_cylinder_that_tumbles_past_anything_has_the_true_gap_and_nearest_points() {
             let (found, separation) = (proximity(&other, &drum, &place), [1e-3, 0.03, 0.3][dice.below(3)] * scale);
             place.origin += found.normal * (separation - found.separation);
             let truth = proximity(&other, &drum, &place);
-            let touch = narrow.touch(&other, &drum, &place, f32::INFINITY, &mut cache);
+            let touch = narrow.closest_points(&other, &drum, &place, f32::INFINITY, &mut cache);
             if truth.converged && truth.separation > 0.0 {
                 let on_other = touch.points[0] + touch.normal * other.radius();
                 let on_drum = place.inverse_point(touch.points[1]);
@@ -143,7 +143,7 @@ fn a_cylinder_that_has_slid_onto_an_edge_is_pushed_up_and_not_back() {
     let (tile, drum) = (Convex::cuboid([2.0; 3]).unwrap(), Convex::cylinder(0.5, 1.0).unwrap());
     for (x, expected) in [(1.6, Vec3::X), (1.48, Vec3::Y)] {
         let mut upward = PairCache::toward(&tile, &drum, &Transform::IDENTITY, Vec3::Y);
-        let touch = NarrowPhase::default().touch(&tile, &drum, &at([x, 1.499, 0.1]), 1.0, &mut upward);
+        let touch = NarrowPhase::default().closest_points(&tile, &drum, &at([x, 1.499, 0.1]), 1.0, &mut upward);
         assert!(touch.normal.distance(expected) < 1e-3, "{touch:?}");
     }
 }

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use drystone_geom::math::Bounded;
-use drystone_geom::{Aabb, Convex, Core, Heightfield, Moments, Transform, TriMesh};
+use drystone_geom::{Aabb, Convex, ConvexCore, Heightfield, Moments, Transform, TriMesh};
 use glam::Vec3;
 
 use super::trie::Summarize;
@@ -56,7 +56,7 @@ impl Leaf {
     pub fn memory_bytes(&self) -> usize {
         match self {
             Self::Convex(convex) => match convex.core() {
-                Core::Hull(polytope) => 600 + 80 * polytope.hull().edges().len(),
+                ConvexCore::Hull(polytope) => 600 + 80 * polytope.hull().edges().len(),
                 _ => 0,
             },
             Self::Mesh(mesh) => mesh.memory_bytes(),

@@ -4,12 +4,12 @@
 //! built at that pose.
 
 use drystone_geom::math::Bounded;
-use drystone_geom::{Aabb, Convex, Facet, NarrowPhase, PairCache, Touch, Transform};
+use drystone_geom::{Aabb, ClosestPoints, Convex, Facet, NarrowPhase, PairCache, Transform};
 use glam::Vec3;
 
 use super::drift::{HORIZON, NEAR};
 use super::rotor::Rotor;
-use super::{PairQuery, Patch, any_triangle, seam};
+use super::{PairQuery, ShapePatch, any_triangle, seam};
 use crate::compound::Leaf;
 
 /// How many steps ahead an impact is looked for. The excess covers one that forces bring forward.
@@ -42,7 +42,7 @@ impl<'a> Arcs<'a> {
     /// Nothing if the patches that straight lines gave can stand: the parts touch already, or nothing will push, or the
     /// lines are true to within the lip of a seam.
     #[inline]
-    pub fn if_needed(first: &Leaf, shape: &'a Convex, query: &'a PairQuery, patches: &[Patch]) -> Option<Self> {
+    pub fn if_needed(first: &Leaf, shape: &'a Convex, query: &'a PairQuery, patches: &[ShapePatch]) -> Option<Self> {
         // The lines allow for a first part's turn only about its own middle, and for a second's about its body's.
         let orbit = match first {
             Leaf::Convex(first) => first.center() - query.first_pivot - query.to_axles[0],
@@ -115,11 +115,11 @@ impl<'a> Arcs<'a> {
         let shape = self.shape;
         match first {
             Leaf::Convex(first) => {
-                self.advance(LOOK_AHEAD, |place| narrow.touch(first, shape, place, f32::INFINITY, &mut cache))
+                self.advance(LOOK_AHEAD, |place| narrow.closest_points(first, shape, place, f32::INFINITY, &mut cache))
             }
             Leaf::Plane => {
                 let ground = Facet { normal: Vec3::Y, ..Facet::default() };
-                self.advance(LOOK_AHEAD, |place| NarrowPhase::plane_touch(&ground, shape, place))
+                self.advance(LOOK_AHEAD, |place| NarrowPhase::closest_to_plane(&ground, shape, place))
             }
             Leaf::Mesh(_) | Leaf::Heightfield(_) => {
                 let mut earliest = None;
@@ -129,7 +129,7 @@ impl<'a> Arcs<'a> {
                         let center = self.place(time).point(shape.center());
                         triangle.double_sided || facet.normal.dot(center - facet.vertices[0]) >= 0.0
                     };
-                    let touch = |place: &Transform| narrow.facet_touch(&facet, shape, place, f32::INFINITY);
+                    let touch = |place: &Transform| narrow.closest_to_facet(&facet, shape, place, f32::INFINITY);
                     earliest = self.advance(earliest.unwrap_or(LOOK_AHEAD), touch).filter(is_in_front).or(earliest);
                     earliest == Some(0.0)
                 });
@@ -141,10 +141,10 @@ impl<'a> Arcs<'a> {
     /// Conservative advancement, to second order. Over a span `d`, the gap to a separating plane is the least of its
     /// points' gaps, each of which sags under its chord by at most `a s (d − s) / 2` at time `s`, for an acceleration
     /// `a`. So the gaps at the two ends bound it by a parabola, up to whose first root nothing can touch.
-    fn advance(&self, before: f32, mut touch_at: impl FnMut(&Transform) -> Touch) -> Option<f32> {
+    fn advance(&self, before: f32, mut touch_at: impl FnMut(&Transform) -> ClosestPoints) -> Option<f32> {
         let (mut time, mut span, mut place) = (0.0, before, self.query.second);
         for _ in 0..MAX_ADVANCES {
-            let Touch { normal, separation, .. } = touch_at(&place);
+            let ClosestPoints { normal, separation, .. } = touch_at(&place);
             if separation <= self.tolerance {
                 break;
             }
@@ -170,7 +170,7 @@ impl<'a> Arcs<'a> {
     }
 
     /// Whether the solver may push at a patch that was made for the present pose, if the motion goes on unchanged.
-    pub fn may_push(&self, patch: &Patch) -> bool {
+    pub fn may_push(&self, patch: &ShapePatch) -> bool {
         let (normal, radii) = (patch.manifold.normal, patch.manifold.rolling_radii);
         patch.manifold.points().iter().any(|point| {
             let on_first = point.position + patch.first_offset - normal * (0.5 * point.separation + radii[0]);

@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::arc::Arcs;
 use super::drift::Drift;
-use super::{PairQuery, Patch, Scratch, any_outline, convex};
+use super::{CollideScratch, PairQuery, ShapePatch, any_outline, convex};
 use crate::Shape;
 use crate::compound::{Compound, Leaf};
 use crate::shape::Kind;
@@ -31,8 +31,8 @@ pub fn collide(
     second: &Shape,
     query: &PairQuery,
     cache: &mut PairCache,
-    scratch: &mut Scratch,
-    patches: &mut Vec<Patch>,
+    scratch: &mut CollideScratch,
+    patches: &mut Vec<ShapePatch>,
 ) -> f32 {
     let compound = match first.kind() {
         Kind::Leaf(first) => return leaf_and_shape(first, second, query, cache, scratch, patches),
@@ -70,8 +70,8 @@ fn leaf_and_shape(
     second: &Shape,
     query: &PairQuery,
     cache: &mut PairCache,
-    scratch: &mut Scratch,
-    patches: &mut Vec<Patch>,
+    scratch: &mut CollideScratch,
+    patches: &mut Vec<ShapePatch>,
 ) -> f32 {
     let compound = match second.kind() {
         Kind::Leaf(second) => return leaves(first, second, query, cache, scratch, patches),
@@ -109,14 +109,14 @@ fn surface_and_few_parts(
     (ground, bounds): (&Leaf, &Aabb),
     compound: &Compound,
     query: &PairQuery,
-    scratch: &mut Scratch,
-    patches: &mut Vec<Patch>,
+    scratch: &mut CollideScratch,
+    patches: &mut Vec<ShapePatch>,
 ) -> f32 {
     let mut allowance = query.margin;
     compound.for_each_overlap(&EVERYWHERE, |key, part| {
         let Leaf::Convex(shape) = &part.leaf else { return };
         let (start, query) = (patches.len(), PairQuery { second: query.second * part.transform, ..*query });
-        let (Scratch { narrow, surface, sieve }, drift) = (&mut *scratch, Drift::past_ground(shape, &query));
+        let (CollideScratch { narrow, surface, sieve }, drift) = (&mut *scratch, Drift::past_ground(shape, &query));
         allowance = allowance.at_most(surface.collide((ground, sieve), shape, drift, &query, narrow, patches));
         if query.turns_fast()
             && follow_arcs([ground, &part.leaf], &query, &PairCache::default(), scratch, (patches, start))
@@ -137,8 +137,8 @@ fn leaves(
     second: &Leaf,
     query: &PairQuery,
     cache: &mut PairCache,
-    scratch: &mut Scratch,
-    patches: &mut Vec<Patch>,
+    scratch: &mut CollideScratch,
+    patches: &mut Vec<ShapePatch>,
 ) -> f32 {
     let start = patches.len();
     let allowance = along_lines(first, second, query, cache, scratch, patches);
@@ -155,8 +155,8 @@ fn follow_arcs(
     [first, second]: [&Leaf; 2],
     query: &PairQuery,
     cache: &PairCache,
-    scratch: &mut Scratch,
-    (patches, start): (&mut Vec<Patch>, usize),
+    scratch: &mut CollideScratch,
+    (patches, start): (&mut Vec<ShapePatch>, usize),
 ) -> bool {
     let Leaf::Convex(shape) = second else { return false };
     let Some(arcs) = Arcs::if_needed(first, shape, query, &patches[start..]) else { return false };
@@ -179,10 +179,10 @@ fn along_lines(
     second: &Leaf,
     query: &PairQuery,
     cache: &mut PairCache,
-    scratch: &mut Scratch,
-    patches: &mut Vec<Patch>,
+    scratch: &mut CollideScratch,
+    patches: &mut Vec<ShapePatch>,
 ) -> f32 {
-    let Scratch { narrow, surface, sieve } = scratch;
+    let CollideScratch { narrow, surface, sieve } = scratch;
     match (first, second) {
         (Leaf::Convex(first), Leaf::Convex(second)) => {
             convex::with_convex(first, second, query, cache, narrow, patches)

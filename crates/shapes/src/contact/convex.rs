@@ -1,11 +1,11 @@
 //! A convex part against another, or against a plane.
 
 use drystone_geom::math::Bounded;
-use drystone_geom::{Convex, Core, Manifold, NarrowPhase, PairCache};
+use drystone_geom::{Convex, ConvexCore, Manifold, NarrowPhase, PairCache};
 use glam::Vec3;
 
 use super::drift::{Drift, is_on_rim, move_back, moved};
-use super::{PairQuery, Patch, dome, seam};
+use super::{PairQuery, ShapePatch, dome, seam};
 
 #[inline]
 pub(super) fn with_convex(
@@ -14,20 +14,20 @@ pub(super) fn with_convex(
     query: &PairQuery,
     cache: &mut PairCache,
     narrow: &mut NarrowPhase,
-    patches: &mut Vec<Patch>,
+    patches: &mut Vec<ShapePatch>,
 ) -> f32 {
     let drift = Drift::between(first, second, query);
     let limit = query.margin + drift.most();
-    let mut touch = narrow.touch(first, second, &query.second, limit, cache);
+    let mut touch = narrow.closest_points(first, second, &query.second, limit, cache);
     let distance = touch.separation.at_least(0.0);
     if !drift.brings_within(&touch, query.margin) {
         return distance;
     }
     let thickness = first.thickness().at_most(second.thickness());
-    let touch_after = |shift| narrow.touch(first, second, &moved(&query.second, shift), f32::INFINITY, cache);
+    let touch_after = |shift| narrow.closest_points(first, second, &moved(&query.second, shift), f32::INFINITY, cache);
     let Some(shift) = drift.advance(&mut touch, thickness, touch_after) else { return distance };
 
-    let mut patch = Patch::new(narrow.manifold(first, second, &moved(&query.second, shift), &touch));
+    let mut patch = ShapePatch::new(narrow.manifold(first, second, &moved(&query.second, shift), &touch));
     let mut allowance = f32::INFINITY;
     if shift != Vec3::ZERO {
         (patch.first_offset, allowance) = (move_back(&mut patch.manifold, shift), 0.0);
@@ -40,8 +40,8 @@ pub(super) fn with_convex(
         if touch.separation < -lip {
             // The shape has slid past the lip and onto the face, and the search has kept to its old normal.
             *cache = PairCache::toward(first, second, &query.second, face.normal);
-            touch = narrow.touch(first, second, &query.second, f32::INFINITY, cache);
-            patch = Patch::new(narrow.manifold(first, second, &query.second, &touch));
+            touch = narrow.closest_points(first, second, &query.second, f32::INFINITY, cache);
+            patch = ShapePatch::new(narrow.manifold(first, second, &query.second, &touch));
         } else if face.verdict == Verdict::Drop {
             // A step may hold back half the margin from the distance of a pair that does not touch.
             return (face.gap + lip + 0.5 * query.margin).at_least(distance);
@@ -80,11 +80,11 @@ struct FaceBeside {
 fn face_beside(
     [first, second]: [&Convex; 2],
     query: &PairQuery,
-    patch: &Patch,
+    patch: &ShapePatch,
     lip: f32,
     drift: &Drift,
 ) -> Option<FaceBeside> {
-    let has_faces = |shape: &Convex| !matches!(shape.core(), Core::Point | Core::Segment { .. });
+    let has_faces = |shape: &Convex| !matches!(shape.core(), ConvexCore::Point | ConvexCore::Segment { .. });
     if !has_faces(first) && !has_faces(second) {
         return None;
     }
@@ -127,12 +127,17 @@ fn middle(manifold: &Manifold) -> (Vec3, f32) {
     (sums.0 * share, sums.1 * share)
 }
 
-pub(super) fn with_plane(shape: &Convex, query: &PairQuery, narrow: &mut NarrowPhase, patches: &mut Vec<Patch>) -> f32 {
+pub(super) fn with_plane(
+    shape: &Convex,
+    query: &PairQuery,
+    narrow: &mut NarrowPhase,
+    patches: &mut Vec<ShapePatch>,
+) -> f32 {
     let gap = query.second.origin.y - shape.extent(query.second.inverse_vector(Vec3::NEG_Y));
     if !(gap <= query.margin + Drift::past_ground(shape, query).closing(Vec3::Y).at_least(0.0)) {
         return gap.at_least(0.0);
     }
     let (manifold, lip) = (narrow.over_plane(shape, &query.second), seam::lip(shape.thickness()));
-    patches.push(Patch::new(manifold));
+    patches.push(ShapePatch::new(manifold));
     if is_on_rim(shape, &manifold, 1, lip) { lip } else { f32::INFINITY }
 }

@@ -4,7 +4,7 @@
 //! contact was, which feeds a rocking. Points around it, each with its true gap, catch the tilt in time.
 
 use drystone_geom::math::Bounded;
-use drystone_geom::{ContactPoint, Convex, Core, Manifold};
+use drystone_geom::{ContactPoint, Convex, ConvexCore, Manifold};
 use glam::Vec3;
 
 use super::PairQuery;
@@ -17,7 +17,7 @@ const RING_GAP: f32 = 0.1;
 pub(super) fn surround(manifold: &mut Manifold, shape: &Convex, query: &PairQuery, lip: f32) -> Option<f32> {
     let radius = manifold.rolling_radii[0];
     if radius <= shape.outer_radius()
-        || matches!(shape.core(), Core::Point)
+        || matches!(shape.core(), ConvexCore::Point)
         || manifold.least_separation() > query.margin
     {
         return None;

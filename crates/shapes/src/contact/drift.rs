@@ -1,7 +1,7 @@
 //! The coming step's motion of one convex part, and where it leads.
 
 use drystone_geom::math::Bounded;
-use drystone_geom::{Convex, Core, Manifold, Touch, Transform};
+use drystone_geom::{ClosestPoints, Convex, ConvexCore, Manifold, Transform};
 use glam::Vec3;
 
 use super::PairQuery;
@@ -33,8 +33,8 @@ pub(super) struct Drift {
 #[inline]
 pub(super) fn swing(shape: &Convex, axis: Vec3, turn: Vec3) -> Vec3 {
     match shape.core() {
-        Core::Point => Vec3::ZERO,
-        Core::Box { .. } | Core::Hull(_) => turn * (shape.outer_radius() - shape.radius()),
+        ConvexCore::Point => Vec3::ZERO,
+        ConvexCore::Box { .. } | ConvexCore::Hull(_) => turn * (shape.outer_radius() - shape.radius()),
         _ => (turn - axis * turn.dot(axis)) * (shape.outer_radius() - shape.radius()),
     }
 }
@@ -54,7 +54,7 @@ impl Drift {
     #[inline(always)]
     pub fn between(first: &Convex, second: &Convex, query: &PairQuery) -> Self {
         let mut drift = Self::past_ground(second, query);
-        if query.first_turn.length_squared() > STEADY_TURN * STEADY_TURN || matches!(first.core(), Core::Point) {
+        if query.first_turn.length_squared() > STEADY_TURN * STEADY_TURN || matches!(first.core(), ConvexCore::Point) {
             drift.travel += query.first_turn.cross(query.second.point(second.center()) - first.center());
             let own_turn = query.turn + query.first_turn;
             drift.swings =
@@ -90,7 +90,7 @@ impl Drift {
     /// Whether a gap is within the margin now, or may come within half of it. A pair is not asked again before then, so
     /// this makes the contacts of neighbours in the order in which they are reached.
     #[inline]
-    pub fn brings_within(&self, touch: &Touch, margin: f32) -> bool {
+    pub fn brings_within(&self, touch: &ClosestPoints, margin: f32) -> bool {
         touch.separation <= margin || touch.separation <= 0.5 * margin + self.closing(touch.normal)
     }
 
@@ -104,9 +104,9 @@ impl Drift {
     #[inline]
     pub fn advance(
         &self,
-        touch: &mut Touch,
+        touch: &mut ClosestPoints,
         thickness: f32,
-        mut touch_after: impl FnMut(Vec3) -> Touch,
+        mut touch_after: impl FnMut(Vec3) -> ClosestPoints,
     ) -> Option<Vec3> {
         const MAX_ADVANCES: usize = 10;
         let (near, mut fraction) = (NEAR * thickness, 0.0);
@@ -136,7 +136,7 @@ impl Drift {
 /// Whether a shape stands on the rim of a cap, where the contact runs round far faster than the shape moves.
 #[inline]
 pub(super) fn is_on_rim(shape: &Convex, manifold: &Manifold, side: usize, slack: f32) -> bool {
-    matches!(shape.core(), Core::Frustum(_)) && manifold.rolling_radii[side] <= shape.radius() && {
+    matches!(shape.core(), ConvexCore::Frustum(_)) && manifold.rolling_radii[side] <= shape.radius() && {
         let touching = manifold.least_separation() + slack;
         manifold.points().iter().filter(|point| point.separation <= touching).count() < 2
     }

@@ -9,7 +9,7 @@
 //!   the triangle, and that axis is the normal.
 
 use drystone_geom::math::Bounded;
-use drystone_geom::{Core, Facet, Manifold, NarrowPhase, Touch};
+use drystone_geom::{ClosestPoints, ConvexCore, Facet, Manifold, NarrowPhase};
 use glam::Vec3;
 
 use super::drift::HORIZON;
@@ -108,7 +108,7 @@ impl Floor {
 
 /// Whether a triangle's nearest point is on an edge or a vertex whose normal cone does not hold the touch's normal.
 #[inline]
-pub(super) fn is_hidden(near: &Near, touch: &Touch, mover: &Mover) -> bool {
+pub(super) fn is_hidden(near: &Near, touch: &ClosestPoints, mover: &Mover) -> bool {
     let Facet { vertices, normal } = near.facet;
     let [from, to] = feature_at(vertices, touch.points[0], 10.0 * mover.slack);
     let is_gentle = from != to && !near.edges[from].is_active();
@@ -226,7 +226,7 @@ fn swept_plane(contact: &Plane, near: &Near, mover: &Mover) -> Option<Plane> {
     let Mover { shape, place, drift, lip, path, .. } = *mover;
     let guess = contact.normal.reject_from(path).try_normalize()?;
     // A ball's contacts are already made where it hits.
-    if contact.clearance(path) >= 0.0 || matches!(shape.core(), Core::Point) {
+    if contact.clearance(path) >= 0.0 || matches!(shape.core(), ConvexCore::Point) {
         return None;
     }
     let over = |normal: Vec3| {

@@ -8,7 +8,7 @@ use drystone_geom::{ContactPoint, Manifold, Transform};
 use glam::Vec3;
 
 use super::drift::HORIZON;
-use super::{PairQuery, Patch, any_outline, seam};
+use super::{PairQuery, ShapePatch, any_outline, seam};
 use crate::Shape;
 use crate::compound::Leaf;
 use crate::shape::Kind;
@@ -31,7 +31,7 @@ pub enum Exposure {
 ///
 /// An impact on a turning body has none, since the normal that its face will have depends on the time.
 #[inline]
-pub fn arrival(patch: &Patch, query: &PairQuery, thickness: f32) -> Option<f32> {
+pub fn closing_time(patch: &ShapePatch, query: &PairQuery, thickness: f32) -> Option<f32> {
     if patch.time > 0.0 {
         return (query.first_turn == Vec3::ZERO).then_some(patch.time);
     }
@@ -79,7 +79,7 @@ pub fn part_extent([first, second]: [&Shape; 2], part: u32, query: &PairQuery, d
 
 /// Judges a patch against another of the same convex part, which is `thickness` thick. `extent` says how far the
 /// surface that the one (0) or the other (1) is on reaches along a direction, in the patches' frame.
-pub fn exposure(patches: [&Patch; 2], thickness: f32, extent: impl Fn(usize, Vec3) -> f32) -> Exposure {
+pub fn exposure(patches: [&ShapePatch; 2], thickness: f32, extent: impl Fn(usize, Vec3) -> f32) -> Exposure {
     let ([own, other], is_same_pose) = (patches.map(|patch| &patch.manifold), patches[0].time == patches[1].time);
     let (normal, lip) = (other.normal, seam::lip(thickness));
     if own.normal.dot(normal) > SAME_COSINE {

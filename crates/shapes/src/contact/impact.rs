@@ -1,10 +1,10 @@
 //! When in a step a fast shape first hits another, so that it can be stopped there.
 
 use drystone_geom::math::{self, Bounded};
-use drystone_geom::{Aabb, Convex, Facet, NarrowPhase, PairCache, Pose, Touch, Transform};
+use drystone_geom::{Aabb, ClosestPoints, Convex, Facet, NarrowPhase, PairCache, Pose, Transform};
 use glam::Vec3;
 
-use super::{Scratch, any_triangle, seam};
+use super::{CollideScratch, any_triangle, seam};
 use crate::Shape;
 use crate::compound::Leaf;
 use crate::shape::Kind;
@@ -32,7 +32,7 @@ pub struct Sweep {
 ///
 /// A part that starts in touch with a surface may slide along it: only a ball at its middle, half as thick as the
 /// part, is kept out.
-pub fn time_of_impact(target: &Shape, mover: &Shape, sweep: &Sweep, scratch: &mut Scratch) -> Option<f32> {
+pub fn time_of_impact(target: &Shape, mover: &Shape, sweep: &Sweep, scratch: &mut CollideScratch) -> Option<f32> {
     let mut earliest = None;
     let mut sweep_part = |leaf: &Leaf, part: &Transform| {
         let Leaf::Convex(shape) = leaf else { return };
@@ -117,14 +117,15 @@ impl<'a> Path<'a> {
         match target {
             Leaf::Convex(target) => {
                 let mut cache = PairCache::default();
-                let mut touch =
-                    |shape: &Convex, place: &Transform| narrow.touch(target, shape, place, f32::INFINITY, &mut cache);
+                let mut touch = |shape: &Convex, place: &Transform| {
+                    narrow.closest_points(target, shape, place, f32::INFINITY, &mut cache)
+                };
                 let start = touch(self.shape, &self.start);
                 self.hit(start, before, touch)
             }
             Leaf::Plane => {
                 let ground = Facet { normal: Vec3::Y, ..Facet::default() };
-                let touch = |shape: &Convex, place: &Transform| NarrowPhase::plane_touch(&ground, shape, place);
+                let touch = |shape: &Convex, place: &Transform| NarrowPhase::closest_to_plane(&ground, shape, place);
                 self.hit(touch(self.shape, &self.start), before, touch)
             }
             Leaf::Mesh(_) | Leaf::Heightfield(_) => {
@@ -137,9 +138,10 @@ impl<'a> Path<'a> {
                         }
                         facet = Facet { vertices: triangle.flipped().vertices, normal: -facet.normal };
                     }
-                    let start = NarrowPhase::plane_touch(&facet, self.shape, &self.start);
-                    let touch =
-                        |shape: &Convex, place: &Transform| narrow.facet_touch(&facet, shape, place, f32::INFINITY);
+                    let start = NarrowPhase::closest_to_plane(&facet, self.shape, &self.start);
+                    let touch = |shape: &Convex, place: &Transform| {
+                        narrow.closest_to_facet(&facet, shape, place, f32::INFINITY)
+                    };
                     earliest = self.hit(start, earliest.unwrap_or(before), touch).or(earliest);
                     earliest == Some(0.0)
                 });
@@ -149,7 +151,12 @@ impl<'a> Path<'a> {
     }
 
     /// `start` is a plane between the two at the start, and `touch` finds the best one for a shape at a place.
-    fn hit(&self, start: Touch, before: f32, mut touch: impl FnMut(&Convex, &Transform) -> Touch) -> Option<f32> {
+    fn hit(
+        &self,
+        start: ClosestPoints,
+        before: f32,
+        mut touch: impl FnMut(&Convex, &Transform) -> ClosestPoints,
+    ) -> Option<f32> {
         let thickness = self.shape.thickness();
         let (depth, lip) = (DANGEROUS_DEPTH * thickness, seam::lip(thickness));
         if !(start.separation - self.closing(start.normal).at_least(0.0) * before < -depth) {
@@ -184,12 +191,12 @@ impl<'a> Path<'a> {
     fn advance(
         &self,
         mut fraction: f32,
-        mut there: Touch,
+        mut there: ClosestPoints,
         before: f32,
         level: f32,
         tolerance: f32,
-        touch: &mut impl FnMut(f32) -> Touch,
-    ) -> Option<(f32, Touch)> {
+        touch: &mut impl FnMut(f32) -> ClosestPoints,
+    ) -> Option<(f32, ClosestPoints)> {
         for _ in 0..MAX_ADVANCES {
             let (gap, closing) = (there.separation - level, self.closing(there.normal));
             if gap <= tolerance {

@@ -1,10 +1,10 @@
 //! From the contacts of many triangles to a few patches.
 
 use drystone_geom::math::Bounded;
-use drystone_geom::{ContactPoint, Core, Manifold, NarrowPhase};
+use drystone_geom::{ContactPoint, ConvexCore, Manifold, NarrowPhase};
 use glam::Vec3;
 
-use super::Patch;
+use super::ShapePatch;
 use super::near::{Mover, Near};
 
 /// Contacts whose normals are within 5° share a patch.
@@ -44,7 +44,7 @@ impl Merger {
     }
 
     /// Empties itself into patches, which are measured from the ground's origin.
-    pub fn finish(&mut self, mover: &Mover, narrow: &mut NarrowPhase, patches: &mut Vec<Patch>) {
+    pub fn finish(&mut self, mover: &Mover, narrow: &mut NarrowPhase, patches: &mut Vec<ShapePatch>) {
         let Mover { shape, place, origin, drift, lip, .. } = mover;
         let Self { found, points } = self;
         while !found.is_empty() {
@@ -60,7 +60,7 @@ impl Merger {
                 }
                 !agrees
             });
-            if !points.is_empty() && !matches!(shape.core(), Core::Point) {
+            if !points.is_empty() && !matches!(shape.core(), ConvexCore::Point) {
                 points.extend_from_slice(manifold.points());
                 // Near ties go to the earlier point, which should be the shape's own corner.
                 let mut corners = 0;
@@ -78,7 +78,7 @@ impl Merger {
             for point in manifold.points_mut() {
                 point.position += *origin;
             }
-            patches.push(Patch { material, ..Patch::new(manifold) });
+            patches.push(ShapePatch { material, ..ShapePatch::new(manifold) });
         }
     }
 }

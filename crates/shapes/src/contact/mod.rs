@@ -19,10 +19,10 @@ mod surface;
 
 pub use collide::collide;
 pub use drystone_geom::PairCache;
-pub use hidden::{Exposure, arrival, exposure, part_extent};
+pub use hidden::{Exposure, closing_time, exposure, part_extent};
 pub use impact::{Sweep, time_of_impact};
 pub use overlap::overlaps;
-pub use query::{PairQuery, Patch};
+pub use query::{PairQuery, ShapePatch};
 pub use rotor::rewind_patch;
 
 use drystone_geom::simd::Cpu;
@@ -33,13 +33,13 @@ use crate::compound::Leaf;
 
 /// The buffers that one thread's contact routines reuse.
 #[derive(Debug, Default)]
-pub struct Scratch {
+pub struct CollideScratch {
     narrow: NarrowPhase,
     surface: surface::Surface,
     sieve: sieve::Sieve,
 }
 
-impl Scratch {
+impl CollideScratch {
     /// Empty buffers, for routines that use this instruction set.
     pub fn new(cpu: Cpu) -> Self {
         Self { sieve: sieve::Sieve::new(cpu), ..Self::default() }

@@ -1,7 +1,7 @@
 //! The triangles that are near a convex part, each taken alone.
 
 use drystone_geom::math::Bounded;
-use drystone_geom::{Convex, Core, EdgeKind, Facet, Manifold, NarrowPhase, Touch, Transform, Triangle};
+use drystone_geom::{ClosestPoints, Convex, ConvexCore, EdgeKind, Facet, Manifold, NarrowPhase, Transform, Triangle};
 use glam::Vec3;
 
 use super::drift::{Drift, HORIZON, move_back, moved};
@@ -33,7 +33,7 @@ pub(super) struct Near {
     pub id: u32,
     pub material: Option<u8>,
     /// With the triangle's whole plane.
-    pub touch: Touch,
+    pub touch: ClosestPoints,
     /// The widest gap that gives a contact with that plane.
     pub reach: f32,
     /// The shape's move until it meets that plane, if it is fast.
@@ -84,7 +84,7 @@ pub(super) fn gather(mover: &Mover, list: &mut Vec<Near>) {
             return;
         }
         let facet = Facet { vertices: triangle.vertices, normal };
-        let touch = NarrowPhase::plane_touch(&facet, shape, place);
+        let touch = NarrowPhase::closest_to_plane(&facet, shape, place);
 
         let closing = drift.closing(normal).at_least(0.0);
         let (reach, skims) = (margin + closing, touch.separation - closing > -mover.lip);
@@ -97,7 +97,7 @@ pub(super) fn gather(mover: &Mover, list: &mut Vec<Near>) {
 /// The fraction of the step at which a fast shape's lowest point comes down on a triangle's plane, or 0. If that is
 /// short of a valley or a gentle bend that leads onto the triangle, the fraction at which it gets there.
 #[inline]
-fn landing(facet: &Facet, edges: [EdgeKind; 3], touch: &Touch, mover: &Mover) -> f32 {
+fn landing(facet: &Facet, edges: [EdgeKind; 3], touch: &ClosestPoints, mover: &Mover) -> f32 {
     let (travel, gap) = (mover.drift.travel, touch.separation);
     let closing = -travel.dot(facet.normal);
     if !(closing * HORIZON > gap.at_least(mover.lip)) {
@@ -147,7 +147,7 @@ pub(super) fn feature_at(vertices: [Vec3; 3], point: Vec3, slack: f32) -> [usize
 pub(super) fn face_points(near: &Near, mover: &Mover, lowest_is_over: bool, narrow: &mut NarrowPhase) -> Manifold {
     let shape = mover.shape;
     let mut manifold = Manifold::new(near.facet.normal, [0.0, shape.radius()]);
-    if !matches!(shape.core(), Core::Point) {
+    if !matches!(shape.core(), ConvexCore::Point) {
         manifold = narrow.over_facet(&near.facet, shape, &moved(&mover.place, near.shift), &near.touch);
         if near.shift != Vec3::ZERO {
             move_back(&mut manifold, near.shift);

@@ -86,7 +86,7 @@ impl PairQuery {
 
 /// One area of contact between two shapes, in the first shape's frame.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Patch {
+pub struct ShapePatch {
     /// The normal and the points.
     pub manifold: Manifold,
     /// The points lie by the second shape as it is now. Adding this carries them to where they will meet the first.
@@ -101,7 +101,7 @@ pub struct Patch {
     pub material: Option<u8>,
 }
 
-impl Patch {
+impl ShapePatch {
     #[inline]
     pub(super) fn new(manifold: Manifold) -> Self {
         Self { manifold, first_offset: Vec3::ZERO, time: 0.0, parts: [0; 2], material: None }

@@ -14,7 +14,7 @@ use drystone_geom::{Convex, Transform};
 use glam::{Mat3, Quat, Vec3};
 
 use super::drift::swing;
-use super::{PairQuery, Patch};
+use super::{PairQuery, ShapePatch};
 
 /// The least gap of a patch that is moved back, as a part of the margin. It is too wide to count as a touch.
 const LEAST_GAP: f32 = 0.03;
@@ -83,10 +83,10 @@ impl Rotor {
     }
 }
 
-/// Takes a patch back from its [`time`](Patch::time) to the present. Its rolling radii are then only those with which
+/// Takes a patch back from its [`time`](ShapePatch::time) to the present. Its rolling radii are then only those with which
 /// the solver is to follow its gaps.
 #[cold]
-pub fn rewind_patch(patch: &mut Patch, query: &PairQuery) {
+pub fn rewind_patch(patch: &mut ShapePatch, query: &PairQuery) {
     let (rotors, time, manifold) = (Rotor::pair(query), std::mem::take(&mut patch.time), &mut patch.manifold);
     let rotations = rotors.map(|rotor| rotor.rotation(time));
     let centers = [0, 1].map(|side| rotors[side].carry(rotors[side].center_of_mass, &rotations[side], time));

@@ -1,7 +1,7 @@
 //! Sorts out the triangles that a shape cannot reach in the coming step, a register's worth at a time.
 
 use drystone_geom::simd::{BLOCK, Cpu, Isa, Lanes, Wide, WideVec3};
-use drystone_geom::{Aabb, Convex, Core, Transform, Triangle, dispatch};
+use drystone_geom::{Aabb, Convex, ConvexCore, Transform, Triangle, dispatch};
 use glam::Vec3;
 
 use super::any_outline;
@@ -79,7 +79,7 @@ impl Sieve {
             travel: place.inverse_vector(drift.travel),
             margin: margin + drift.most_swing() + shape.radius(),
             spine: spine(shape),
-            rounds: if matches!(shape.core(), Core::Point | Core::Hull(_)) { 1 } else { 3 },
+            rounds: if matches!(shape.core(), ConvexCore::Point | ConvexCore::Hull(_)) { 1 } else { 3 },
         };
         for (at, keys) in self.keys.chunks(BLOCK).enumerate() {
             let mut near = !self.out_of_reach(&self.blocks[at], keys.len(), &reach) & ((1 << keys.len()) - 1);
@@ -158,12 +158,12 @@ fn spine(shape: &Convex) -> Aabb {
     let about_origin = |half: Vec3| Aabb::new(-half, half);
     let thinned = |bounds: Aabb| bounds.grown(-0.5 * bounds.size().min_element());
     match shape.core() {
-        Core::Point => about_origin(Vec3::ZERO),
-        Core::Segment { half_height } => about_origin(Vec3::Y * *half_height),
-        Core::Spindle(spindle) => about_origin(Vec3::Y * spindle.half_height),
-        Core::Box { half } => about_origin(*half - 0.02 * half.min_element()),
-        Core::Frustum(_) => thinned(shape.bounds()),
-        Core::Hull(polytope) => thinned(polytope.hull().bounds()),
+        ConvexCore::Point => about_origin(Vec3::ZERO),
+        ConvexCore::Segment { half_height } => about_origin(Vec3::Y * *half_height),
+        ConvexCore::Spindle(spindle) => about_origin(Vec3::Y * spindle.half_height),
+        ConvexCore::Box { half } => about_origin(*half - 0.02 * half.min_element()),
+        ConvexCore::Frustum(_) => thinned(shape.bounds()),
+        ConvexCore::Hull(polytope) => thinned(polytope.hull().bounds()),
     }
 }
 
@@ -228,25 +228,25 @@ impl Reach<'_> {
     fn lowest<I: Isa>(&self, axis: WideVec3<I>) -> Wide<I> {
         let size = WideVec3::new(axis.x.abs(), axis.y.abs(), axis.z.abs());
         match self.shape.core() {
-            Core::Point => axis.x.constant(0.0),
-            Core::Segment { half_height } => size.y * -half_height,
-            Core::Box { half } => dot(size, -*half),
-            Core::Spindle(spindle) => {
+            ConvexCore::Point => axis.x.constant(0.0),
+            ConvexCore::Segment { half_height } => size.y * -half_height,
+            ConvexCore::Box { half } => dot(size, -*half),
+            ConvexCore::Spindle(spindle) => {
                 let (rise, length) = (axis.y * spindle.half_height, axis.length());
                 (-rise - length * spindle.radii[0]).min(rise - length * spindle.radii[1])
             }
-            Core::Frustum(frustum) => {
+            ConvexCore::Frustum(frustum) => {
                 let (level, [low, high]) = ((axis.x * axis.x + axis.z * axis.z).sqrt(), frustum.heights);
                 (axis.y * low - level * frustum.radii[0]).min(axis.y * high - level * frustum.radii[1])
             }
-            Core::Hull(polytope) if polytope.hull().vertices().len() <= MOST_VERTICES => {
+            ConvexCore::Hull(polytope) if polytope.hull().vertices().len() <= MOST_VERTICES => {
                 let mut lowest = axis.x.constant(f32::INFINITY);
                 for &vertex in polytope.hull().vertices() {
                     lowest = dot(axis, vertex).min(lowest);
                 }
                 lowest
             }
-            Core::Hull(polytope) => {
+            ConvexCore::Hull(polytope) => {
                 let bounds = polytope.hull().bounds();
                 dot(axis, bounds.center()) - dot(size, bounds.size() * 0.5)
             }

@@ -5,7 +5,7 @@
 //! Each contact is then checked for being a [ghost](super::ghost).
 
 use drystone_geom::math::Bounded;
-use drystone_geom::{ContactPoint, Convex, Core, EdgeKind, Facet, Manifold, NarrowPhase, Transform};
+use drystone_geom::{ContactPoint, Convex, ConvexCore, EdgeKind, Facet, Manifold, NarrowPhase, Transform};
 use glam::Vec3;
 
 use super::drift::{Drift, HORIZON, is_on_rim, move_back, moved};
@@ -13,7 +13,7 @@ use super::ghost::{Floor, Plane, Skimmed, is_hidden, turn_to};
 use super::merge::Merger;
 use super::near::{Mover, Near, face_points, gather, is_over};
 use super::sieve::Sieve;
-use super::{PairQuery, Patch, seam};
+use super::{PairQuery, ShapePatch, seam};
 use crate::compound::Leaf;
 
 /// A normal within 0.8° of a triangle's is the triangle's.
@@ -54,7 +54,7 @@ impl Surface {
         drift: Drift,
         query: &PairQuery,
         narrow: &mut NarrowPhase,
-        patches: &mut Vec<Patch>,
+        patches: &mut Vec<ShapePatch>,
     ) -> f32 {
         let mover = Mover {
             ground,
@@ -98,7 +98,7 @@ impl Surface {
         self.merger.finish(&mover, narrow, patches);
         // A stale normal on an edge, or a stale point on a rim, lags behind the motion and feeds a rocking.
         let on_edge = self.floors.len() > face_contacts;
-        let rocks = |Patch { manifold, .. }: &Patch| {
+        let rocks = |ShapePatch { manifold, .. }: &ShapePatch| {
             (on_edge && manifold.rolling_radii[1] > 0.0) || is_on_rim(shape, manifold, 1, mover.lip)
         };
         if patches[start..].iter().any(rocks) { allowance.at_most(mover.lip) } else { allowance }
@@ -136,7 +136,7 @@ impl Surface {
         let (middle, is_unheld) = (mover.place.vector(mover.shape.center()), self.merger.is_empty());
         let buries = |Near { facet, touch, .. }: &&Near| {
             let is_deep = || facet.normal.dot(middle - facet.vertices[0]) < BURIED * mover.shape.thickness();
-            let mut cuts = || narrow.facet_touch(facet, mover.shape, &mover.place, 0.0).separation < -mover.lip;
+            let mut cuts = || narrow.closest_to_facet(facet, mover.shape, &mover.place, 0.0).separation < -mover.lip;
             touch.separation < -mover.lip && is_over(facet, middle) && (is_deep() || (is_unheld && cuts()))
         };
         let Some(near) = self.near.iter().find(buries) else { return };
@@ -152,7 +152,7 @@ impl Surface {
         let (near, shape) = (self.near[at], mover.shape);
         let floor = self.floors.iter().find(|floor| floor.covers(&near, mover)).map(|floor| floor.plane);
         // Over a gentle bend, the points of a polyhedron's face are all that can touch. A curved shape may rest on the bend.
-        let curved = shape.radius() > 0.0 || !matches!(shape.core(), Core::Box { .. } | Core::Hull(_));
+        let curved = shape.radius() > 0.0 || !matches!(shape.core(), ConvexCore::Box { .. } | ConvexCore::Hull(_));
         let exposed = |edge: &EdgeKind| edge.is_active() || (curved && *edge == EdgeKind::Flat);
         let mut deepest = None;
         if floor.is_none() && near.edges.iter().any(exposed) {
@@ -214,13 +214,13 @@ impl Surface {
     fn look_closely(&mut self, at: usize, mover: &Mover, narrow: &mut NarrowPhase) -> Finding {
         let (near, Mover { shape, place, drift, margin, .. }) = (&self.near[at], mover);
         let face = near.facet.normal;
-        let mut touch = narrow.facet_touch(&near.facet, shape, place, margin + drift.most());
+        let mut touch = narrow.closest_to_facet(&near.facet, shape, place, margin + drift.most());
         let separation = touch.separation;
         if !drift.brings_within(&touch, *margin) {
             return Finding::Apart(separation);
         }
         let skims = near.skims;
-        let touch_after = |shift| narrow.facet_touch(&near.facet, shape, &moved(place, shift), f32::INFINITY);
+        let touch_after = |shift| narrow.closest_to_facet(&near.facet, shape, &moved(place, shift), f32::INFINITY);
         let shift = if skims { Some(Vec3::ZERO) } else { drift.advance(&mut touch, shape.thickness(), touch_after) };
         let Some(shift) = shift else { return Finding::Apart(separation) };
 

@@ -49,7 +49,7 @@ impl PartHit {
 
 /// Something convex that a shape is made of.
 #[derive(Clone, Copy, Debug)]
-pub enum Piece<'a> {
+pub enum Primitive<'a> {
     /// A convex part.
     Convex(&'a Convex),
     /// A triangle of a mesh or a heightfield.
@@ -60,16 +60,21 @@ pub enum Piece<'a> {
 
 /// Visits the pieces that may meet a box, each with its part's key and place. `place` puts the shape in the box's frame.
 #[inline]
-pub fn for_each_piece(shape: &Shape, place: &Transform, bounds: &Aabb, mut visit: impl FnMut(Piece, u32, &Transform)) {
+pub fn for_each_primitive(
+    shape: &Shape,
+    place: &Transform,
+    bounds: &Aabb,
+    mut visit: impl FnMut(Primitive, u32, &Transform),
+) {
     let mut open = |leaf: &Leaf, key: u32, place: &Transform| {
         let local = || bounds.transformed(&place.inverse());
         match leaf {
-            Leaf::Convex(convex) => visit(Piece::Convex(convex), key, place),
-            Leaf::Mesh(mesh) => mesh.for_each_triangle(&local(), |found| visit(Piece::Triangle(found), key, place)),
+            Leaf::Convex(convex) => visit(Primitive::Convex(convex), key, place),
+            Leaf::Mesh(mesh) => mesh.for_each_triangle(&local(), |found| visit(Primitive::Triangle(found), key, place)),
             Leaf::Heightfield(field) => {
-                field.for_each_triangle(&local(), |found| visit(Piece::Triangle(found), key, place));
+                field.for_each_triangle(&local(), |found| visit(Primitive::Triangle(found), key, place));
             }
-            Leaf::Plane => visit(Piece::Plane, key, place),
+            Leaf::Plane => visit(Primitive::Plane, key, place),
         }
     };
     match shape.kind() {

@@ -1,6 +1,6 @@
 use std::ops::ControlFlow;
 
-use drystone_geom::{Aabb, Convex, Core, NarrowPhase, PairCache, SupportMap, Transform, Triangle, intersects};
+use drystone_geom::{Aabb, Convex, ConvexCore, NarrowPhase, PairCache, SupportMap, Transform, Triangle, intersects};
 use glam::{Mat3, Vec3};
 
 use super::rounding;
@@ -79,14 +79,14 @@ fn meets(leaf: &Leaf, probe: &Convex, place: &Transform, narrow: &mut NarrowPhas
 #[inline]
 fn sharp_box(shape: &Convex) -> Option<Vec3> {
     match *shape.core() {
-        Core::Box { half } if shape.radius() == 0.0 => Some(half),
+        ConvexCore::Box { half } if shape.radius() == 0.0 => Some(half),
         _ => None,
     }
 }
 
 #[inline]
 fn meets_convex(target: &Convex, probe: &Convex, place: &Transform, narrow: &mut NarrowPhase) -> bool {
-    let is_sphere = |shape: &Convex| matches!(shape.core(), Core::Point);
+    let is_sphere = |shape: &Convex| matches!(shape.core(), ConvexCore::Point);
     if let Some(half) = sharp_box(probe).filter(|_| !is_sphere(target)) {
         // Most candidates have their middle in the box, or else settle it with their nearest corner.
         let center = place.inverse_point(target.center());
@@ -101,12 +101,12 @@ fn meets_convex(target: &Convex, probe: &Convex, place: &Transform, narrow: &mut
             return false;
         }
     }
-    let has_closed_form = |one: &Convex, other: &Convex| is_sphere(one) && !matches!(other.core(), Core::Hull(_));
+    let has_closed_form = |one: &Convex, other: &Convex| is_sphere(one) && !matches!(other.core(), ConvexCore::Hull(_));
     if has_closed_form(target, probe)
         || has_closed_form(probe, target)
         || sharp_box(target).and(sharp_box(probe)).is_some()
     {
-        narrow.touch(target, probe, place, 0.0, &mut PairCache::default()).separation <= 0.0
+        narrow.closest_points(target, probe, place, 0.0, &mut PairCache::default()).separation <= 0.0
     } else {
         intersects(target, probe, place)
     }
@@ -115,8 +115,8 @@ fn meets_convex(target: &Convex, probe: &Convex, place: &Transform, narrow: &mut
 #[inline]
 fn meets_triangle(triangle: &Triangle, probe: &Convex, place: &Transform) -> bool {
     match *probe.core() {
-        Core::Point => triangle.closest_point(place.origin).distance(place.origin) <= probe.radius(),
-        Core::Box { half } if probe.radius() == 0.0 => {
+        ConvexCore::Point => triangle.closest_point(place.origin).distance(place.origin) <= probe.radius(),
+        ConvexCore::Box { half } if probe.radius() == 0.0 => {
             let [a, b, c] = triangle.vertices;
             let seen = Triangle::new([place.inverse_point(a), place.inverse_point(b), place.inverse_point(c)]);
             seen.overlaps_box(&Aabb::new(-half, half))

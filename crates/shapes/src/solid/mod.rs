@@ -3,7 +3,7 @@
 mod profile;
 mod rounded;
 
-use drystone_geom::{Convex, Core, Moments};
+use drystone_geom::{Convex, ConvexCore, Moments};
 use glam::{DMat3, DVec3, Vec2, Vec3};
 use profile::Profile;
 
@@ -19,20 +19,20 @@ const LEAK: f64 = 1e-3;
 
 pub(crate) fn convex_moments(convex: &Convex) -> Moments {
     match (convex.core(), convex.radius()) {
-        (Core::Box { half }, 0.0) => Moments::cuboid(half.as_dvec3() * 2.0),
-        (Core::Box { half }, radius) => rounded::box_moments(half.as_dvec3(), radius.into()),
-        (Core::Hull(polytope), 0.0) => polytope.hull().moments(),
-        (Core::Hull(_), _) => Moments::of_triangles(convex_mesh(convex, SEGMENTS).triangles()),
+        (ConvexCore::Box { half }, 0.0) => Moments::cuboid(half.as_dvec3() * 2.0),
+        (ConvexCore::Box { half }, radius) => rounded::box_moments(half.as_dvec3(), radius.into()),
+        (ConvexCore::Hull(polytope), 0.0) => polytope.hull().moments(),
+        (ConvexCore::Hull(_), _) => Moments::of_triangles(convex_mesh(convex, SEGMENTS).triangles()),
         _ => Profile::of(convex).moments(),
     }
 }
 
 pub(crate) fn convex_mesh(convex: &Convex, segments: u32) -> MeshData {
     match (convex.core(), convex.radius()) {
-        (Core::Box { half }, 0.0) => box_mesh(*half),
-        (Core::Box { half }, radius) => rounded::box_mesh(*half, radius),
-        (Core::Hull(polytope), 0.0) => MeshData::of_hull(polytope.hull()),
-        (Core::Hull(polytope), radius) => rounded::hull_mesh(polytope.hull(), radius),
+        (ConvexCore::Box { half }, 0.0) => box_mesh(*half),
+        (ConvexCore::Box { half }, radius) => rounded::box_mesh(*half, radius),
+        (ConvexCore::Hull(polytope), 0.0) => MeshData::of_hull(polytope.hull()),
+        (ConvexCore::Hull(polytope), radius) => rounded::hull_mesh(polytope.hull(), radius),
         _ => MeshData::revolved(&Profile::of(convex).points(segments), segments),
     }
 }

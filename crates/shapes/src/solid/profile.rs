@@ -3,7 +3,7 @@
 use std::f64::consts::{FRAC_PI_2, TAU};
 
 use drystone_geom::math::Bounded;
-use drystone_geom::{Convex, Core, Moments};
+use drystone_geom::{Convex, ConvexCore, Moments};
 use glam::{DVec2, Vec2};
 
 /// The slices in which a rounded rim is integrated, since its squared radius is no polynomial.
@@ -30,9 +30,9 @@ impl Profile {
             Self { centers, radii, slope: libm::asin((radii[0] - radii[1]) / (2.0 * half_height)) }
         };
         match convex.core() {
-            Core::Segment { half_height } => balls(*half_height, [0.0; 2]),
-            Core::Spindle(spindle) => balls(spindle.half_height, spindle.radii),
-            Core::Frustum(frustum) => Self {
+            ConvexCore::Segment { half_height } => balls(*half_height, [0.0; 2]),
+            ConvexCore::Spindle(spindle) => balls(spindle.half_height, spindle.radii),
+            ConvexCore::Frustum(frustum) => Self {
                 centers: [0, 1].map(|end| Vec2::new(frustum.radii[end], frustum.heights[end]).as_dvec2()),
                 radii: [radius; 2],
                 slope: libm::atan2(frustum.side.y.into(), frustum.side.x.into()),

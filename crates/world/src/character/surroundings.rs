@@ -5,9 +5,9 @@
 use drystone_broadphase::{Activities, ProxyFilter};
 use drystone_geom::math::Bounded;
 use drystone_geom::{
-    Aabb, Convex, Core, Facet, NarrowPhase, PairCache, Pose, Ray, SupportMap, Transform, Triangle, proximity,
+    Aabb, Convex, ConvexCore, Facet, NarrowPhase, PairCache, Pose, Ray, SupportMap, Transform, Triangle, proximity,
 };
-use drystone_shapes::query::{Piece, for_each_piece};
+use drystone_shapes::query::{Primitive, for_each_primitive};
 use glam::{DVec3, Vec3};
 use smallvec::SmallVec;
 
@@ -153,21 +153,21 @@ impl<'a> Surroundings<'a> {
             }
             let (pose, mobility) = (sim.collider_pose(collider), sim.mobility_of(body));
             let place = Pose::new((pose.position - origin).as_vec3(), pose.rotation).into();
-            for_each_piece(&params.shape, &place, &region, |piece, part, place| {
+            for_each_primitive(&params.shape, &place, &region, |piece, part, place| {
                 let mut source = Source { collider, body, mobility, part, triangle: None, material: None };
                 // A plane that the piece lies under, as a normal and a point.
                 let (solid, bounds, normal, point) = match piece {
-                    Piece::Convex(convex) => {
+                    Primitive::Convex(convex) => {
                         let solid = Solid::Convex(convex.clone(), *place, place.inverse() * figure.place);
                         (solid, convex.bounds_at(place), Vec3::ZERO, Vec3::ZERO)
                     }
-                    Piece::Triangle(triangle) => {
+                    Primitive::Triangle(triangle) => {
                         (source.triangle, source.material) = (Some(triangle.id), triangle.material);
                         let (normal, moved) = (place.vector(triangle.normal()), triangle.transformed(place));
                         let solid = Solid::Triangle(Facet { vertices: moved.vertices, normal }, triangle.double_sided);
                         (solid, moved.bounds(), normal, moved.vertices[0])
                     }
-                    Piece::Plane => (Solid::Plane, region, place.basis.y_axis, place.origin),
+                    Primitive::Plane => (Solid::Plane, region, place.basis.y_axis, place.origin),
                 };
                 let separation =
                     if normal == Vec3::ZERO { f32::MIN } else { -figure.extent(-normal) - normal.dot(point) };
@@ -321,21 +321,22 @@ impl Obstacle {
             Solid::Convex(convex, place, start) => {
                 let own = Transform { origin: start.origin + place.inverse_vector(at), ..*start };
                 // The quick test of two boxes gives no points.
-                let (normal, point, separation) = if matches!(figure.convex.core(), Core::Box { .. }) {
+                let (normal, point, separation) = if matches!(figure.convex.core(), ConvexCore::Box { .. }) {
                     let found = proximity(convex, figure.convex, &own);
                     (found.normal, found.points[0], found.separation)
                 } else {
-                    let touch = narrow.touch(convex, figure.convex, &own, f32::INFINITY, &mut PairCache::default());
+                    let touch =
+                        narrow.closest_points(convex, figure.convex, &own, f32::INFINITY, &mut PairCache::default());
                     (touch.normal, touch.points[0] + touch.normal * convex.radius(), touch.separation)
                 };
                 (place.vector(normal), place.point(point), separation)
             }
             Solid::Triangle(facet, double_sided) => {
                 let own = Transform { origin: figure.place.origin + at, ..figure.place };
-                let mut touch = narrow.facet_touch(facet, figure.convex, &own, f32::INFINITY);
+                let mut touch = narrow.closest_to_facet(facet, figure.convex, &own, f32::INFINITY);
                 // The way out of a one-sided surface is to its front.
                 if !double_sided && touch.separation < 0.0 && touch.normal.dot(facet.normal) < 0.0 {
-                    touch = NarrowPhase::plane_touch(facet, figure.convex, &own);
+                    touch = NarrowPhase::closest_to_plane(facet, figure.convex, &own);
                 }
                 // Just beside an edge, rounding would make a level floor slope.
                 let normal = if touch.normal.dot(facet.normal) > 0.999_999 { facet.normal } else { touch.normal };

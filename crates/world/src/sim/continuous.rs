@@ -9,7 +9,7 @@ use drystone_broadphase::Activities;
 use drystone_geom::math::{self, Bounded};
 use drystone_geom::simd::Cpu;
 use drystone_geom::{Aabb, Transform};
-use drystone_shapes::contact::{self, PairQuery, Scratch, Sweep};
+use drystone_shapes::contact::{self, CollideScratch, PairQuery, Sweep};
 use drystone_solver::{Crew, WORLD};
 use glam::{DVec3, Vec3};
 
@@ -139,7 +139,12 @@ impl Sim {
         }
     }
 
-    fn time_of_impact(&self, target: &ColliderEntry, mover: &ColliderEntry, scratch: &mut Scratch) -> Option<f32> {
+    fn time_of_impact(
+        &self,
+        target: &ColliderEntry,
+        mover: &ColliderEntry,
+        scratch: &mut CollideScratch,
+    ) -> Option<f32> {
         let mut hit = |sweep| contact::time_of_impact(&target.params.shape, &mover.params.shape, &sweep, scratch);
         let [start, end] = self.center_path(target.slot);
         let pieces = ((chord(start.rotation, end.rotation) / PIECE_TURN) as u32).min(MOST_PIECES - 1) + 1;
@@ -214,7 +219,7 @@ impl Sim {
         memory.collide(entries.map(|entry| &entry.params.shape), &query, cpu).iter_mut().any(|patch| {
             // A shape that has dug in may be turning its points out while its middle goes through.
             let is_closing = travel.dot(patch.manifold.normal) < 0.0
-                || contact::arrival(patch, &moving, entries[1].thickness).is_some();
+                || contact::closing_time(patch, &moving, entries[1].thickness).is_some();
             patch.manifold = patch.manifold.transformed(&to_world);
             let mut surface = combined_surface(entries, patch, settings);
             is_closing && offer([hit.target, hit.collider], patch, frame.position, velocity, &mut surface, hook)

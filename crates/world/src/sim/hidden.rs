@@ -5,7 +5,7 @@
 
 use bytemuck::Zeroable;
 use drystone_geom::{Manifold, Transform};
-use drystone_shapes::contact::{self, Exposure, Patch};
+use drystone_shapes::contact::{self, Exposure, ShapePatch};
 use drystone_solver::{ContactSurface, NewContact};
 use glam::Vec3;
 
@@ -25,7 +25,7 @@ pub(super) struct Approach {
     /// When it closes, in steps. Not negative.
     pub time: f32,
     /// As it was found, in the first collider's frame.
-    pub patch: Patch,
+    pub patch: ShapePatch,
     /// Of the contact that was made from it.
     pub normal: Vec3,
     pub surface: ContactSurface,
@@ -86,7 +86,7 @@ impl Sim {
             let frame = [&Transform::IDENTITY, &to_own][which];
             contact::part_extent(shapes, part, &query, frame.inverse_vector(direction)) + direction.dot(frame.origin)
         };
-        let other = Patch { manifold: other.patch.manifold.transformed(&to_own), ..other.patch };
+        let other = ShapePatch { manifold: other.patch.manifold.transformed(&to_own), ..other.patch };
         contact::exposure([&own.patch, &other], entries[0][1].thickness, extent)
     }
 
@@ -113,7 +113,7 @@ impl Sim {
         let pair = *self.live.pairs.get(approach.pair);
         let (query, to_world) = self.pair_query(&pair, pair.colliders.map(|collider| self.entry(collider)), settings);
         let first_offset = approach.patch.first_offset.reject_from_normalized(manifold.normal);
-        let (mut patch, mut new) = (Patch { manifold, first_offset, ..approach.patch }, NewContact::zeroed());
+        let (mut patch, mut new) = (ShapePatch { manifold, first_offset, ..approach.patch }, NewContact::zeroed());
         place_in_world(&mut patch, &query, &to_world);
         new.fill(self.motion(), &for_solver((approach.pair, &pair), &patch, &query), &approach.surface, None);
         let contact = self.live.solver.state.add_contact(pair.slots, approach.pair, &new);

@@ -5,7 +5,7 @@ use drystone_geom::Transform;
 use drystone_geom::math::{self, Bounded};
 use drystone_geom::simd::Cpu;
 use drystone_shapes::Shape;
-use drystone_shapes::contact::{self, PairCache, PairQuery, Patch};
+use drystone_shapes::contact::{self, PairCache, PairQuery, ShapePatch};
 use drystone_solver::{Amendment, ContactPatch, ContactShare, ContactSurface, Drift, NewContact, WORLD};
 use glam::{DVec3, Vec3};
 
@@ -49,17 +49,17 @@ pub(super) struct NarrowJob {
     pub approaches: Vec<Approach>,
     pub doubtful: Vec<u32>,
     pub struck: Vec<u32>,
-    patches: Vec<Patch>,
-    shapes: Option<(std::mem::Discriminant<Cpu>, contact::Scratch)>,
+    patches: Vec<ShapePatch>,
+    shapes: Option<(std::mem::Discriminant<Cpu>, contact::CollideScratch)>,
 }
 
 impl NarrowJob {
-    pub fn shape_scratch(&mut self, cpu: Cpu) -> &mut contact::Scratch {
+    pub fn shape_scratch(&mut self, cpu: Cpu) -> &mut contact::CollideScratch {
         scratch_for(&mut self.shapes, cpu)
     }
 
     /// The contacts of two shapes, with no memory of earlier ones.
-    pub fn collide(&mut self, [first, second]: [&Shape; 2], query: &PairQuery, cpu: Cpu) -> &mut [Patch] {
+    pub fn collide(&mut self, [first, second]: [&Shape; 2], query: &PairQuery, cpu: Cpu) -> &mut [ShapePatch] {
         self.patches.clear();
         let scratch = scratch_for(&mut self.shapes, cpu);
         contact::collide(first, second, query, &mut PairCache::default(), scratch, &mut self.patches);
@@ -68,10 +68,13 @@ impl NarrowJob {
 }
 
 #[inline]
-fn scratch_for(kept: &mut Option<(std::mem::Discriminant<Cpu>, contact::Scratch)>, cpu: Cpu) -> &mut contact::Scratch {
+fn scratch_for(
+    kept: &mut Option<(std::mem::Discriminant<Cpu>, contact::CollideScratch)>,
+    cpu: Cpu,
+) -> &mut contact::CollideScratch {
     let level = std::mem::discriminant(&cpu);
     kept.take_if(|(made_for, _)| *made_for != level);
-    &mut kept.get_or_insert_with(|| (level, contact::Scratch::new(cpu))).1
+    &mut kept.get_or_insert_with(|| (level, contact::CollideScratch::new(cpu))).1
 }
 
 impl Sim {
@@ -105,7 +108,7 @@ impl Sim {
         // A loose convex body has no flush neighbour that moves with it.
         let (may_hide, known) = (job.patches.len() > 1 || !bodies.is_dynamic(pair.slots[0]), job.approaches.len());
         for patch in &mut job.patches {
-            let arrival = if may_hide { contact::arrival(patch, &query, entries[1].thickness) } else { None };
+            let arrival = if may_hide { contact::closing_time(patch, &query, entries[1].thickness) } else { None };
             let (found, mut surface) = (arrival.map(|time| (time, *patch)), combined_surface(entries, patch, settings));
             place_in_world(patch, &query, &to_world);
             if let (true, Some(hook)) = (hooked, hook.as_mut())
@@ -194,7 +197,7 @@ impl Sim {
 
     /// Whether the contact is kept.
     #[cold]
-    fn ask_hook(&self, pair: &Pair, patch: &Patch, surface: &mut ContactSurface, hook: &mut Hook) -> bool {
+    fn ask_hook(&self, pair: &Pair, patch: &ShapePatch, surface: &mut ContactSurface, hook: &mut Hook) -> bool {
         let relative_velocity = |point: DVec3| {
             let [first, second] = pair.slots.map(|slot| {
                 let (linear, angular) = self.motion().velocity(slot);
@@ -208,7 +211,7 @@ impl Sim {
 
 /// Carries a patch from the first shape's frame to world axes about the second body's centre of mass, as of now.
 #[inline(always)]
-pub(super) fn place_in_world(patch: &mut Patch, query: &PairQuery, to_world: &Transform) {
+pub(super) fn place_in_world(patch: &mut ShapePatch, query: &PairQuery, to_world: &Transform) {
     if patch.time > 0.0 {
         contact::rewind_patch(patch, query);
     }
@@ -221,7 +224,7 @@ pub(super) fn place_in_world(patch: &mut Patch, query: &PairQuery, to_world: &Tr
 
 /// A patch that is placed in the world, as the next contact of a pair.
 #[inline(always)]
-pub(super) fn for_solver<'a>((id, pair): (u32, &Pair), patch: &'a Patch, query: &PairQuery) -> ContactPatch<'a> {
+pub(super) fn for_solver<'a>((id, pair): (u32, &Pair), patch: &'a ShapePatch, query: &PairQuery) -> ContactPatch<'a> {
     ContactPatch {
         bodies: pair.slots,
         manifold: &patch.manifold,
@@ -235,7 +238,7 @@ pub(super) fn for_solver<'a>((id, pair): (u32, &Pair), patch: &'a Patch, query: 
 /// Shows the hook a patch that is in world axes and measured from `origin`, and says whether it is kept.
 pub(super) fn offer(
     colliders: [u32; 2],
-    patch: &Patch,
+    patch: &ShapePatch,
     origin: DVec3,
     relative_velocity: impl Fn(DVec3) -> Vec3,
     surface: &mut ContactSurface,
@@ -264,7 +267,7 @@ pub(super) fn offer(
 
 /// Takes out of `lapsed[from..]` the contact that is most like a patch.
 #[inline]
-fn claim_previous(contacts: &mut ContactShare, patch: &Patch, lapsed: &mut Vec<u32>, from: usize) -> Option<u32> {
+fn claim_previous(contacts: &mut ContactShare, patch: &ShapePatch, lapsed: &mut Vec<u32>, from: usize) -> Option<u32> {
     let (mut best, mut best_agreement) = (None, SAME_NORMAL);
     // A pair's list holds its contacts last first, so an unchanged order matches from the back.
     for at in (from..lapsed.len()).rev() {
@@ -281,7 +284,11 @@ fn claim_previous(contacts: &mut ContactShare, patch: &Patch, lapsed: &mut Vec<u
 }
 
 #[inline(always)]
-pub(super) fn combined_surface(entries: [&ColliderEntry; 2], patch: &Patch, settings: &StepSettings) -> ContactSurface {
+pub(super) fn combined_surface(
+    entries: [&ColliderEntry; 2],
+    patch: &ShapePatch,
+    settings: &StepSettings,
+) -> ContactSurface {
     let (world, mut first, second) = (&settings.surface, entries[0].params.surface, &entries[1].params.surface);
     // Only the first collider can be a heightfield, since the second is dynamic.
     if let Some(material) =

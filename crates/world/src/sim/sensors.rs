@@ -3,7 +3,7 @@
 use drystone_geom::Transform;
 use drystone_geom::math::Bounded;
 use drystone_geom::simd::Cpu;
-use drystone_shapes::contact::{self, Scratch};
+use drystone_shapes::contact::{self, CollideScratch};
 
 use super::pairs::{Pair, TOUCHING};
 use super::{Sim, SimEvent};
@@ -51,7 +51,7 @@ impl Sim {
     }
 
     /// Whether a collider went right through a sensor in this step.
-    fn passed_through(&self, sensor: u32, other: u32, scratch: &mut Scratch) -> bool {
+    fn passed_through(&self, sensor: u32, other: u32, scratch: &mut CollideScratch) -> bool {
         let (sensor, other) = (self.entry(sensor), self.entry(other));
         // Only a shape with volume can be swept, and it may as well be the sensor.
         let (target, mover) = if other.params.shape.has_volume() { (sensor, other) } else { (other, sensor) };

@@ -13,7 +13,7 @@ fn grounds() -> [Shape; 3] {
 }
 
 fn impact(target: &Shape, mover: &Shape, start: Pose, end: Pose) -> Option<f32> {
-    time_of_impact(target, mover, &Sweep { start, end, pivot: Vec3::ZERO }, &mut Scratch::default())
+    time_of_impact(target, mover, &Sweep { start, end, pivot: Vec3::ZERO }, &mut CollideScratch::default())
 }
 
 fn between(start: Pose, end: Pose, fraction: f32) -> Transform {

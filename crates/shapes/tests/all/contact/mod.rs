@@ -8,7 +8,7 @@ mod surfaces;
 use drystone_geom::math::{self, Bounded};
 use drystone_geom::simd::Cpu;
 use drystone_geom::{Convex, Hull, Transform};
-use drystone_shapes::contact::{PairCache, PairQuery, Patch, Scratch, collide};
+use drystone_shapes::contact::{CollideScratch, PairCache, PairQuery, ShapePatch, collide};
 use drystone_shapes::{Shape, ShapeDesc};
 use glam::{Quat, Vec3};
 
@@ -59,24 +59,26 @@ fn query(second: Transform, travel: impl Into<Vec3>) -> PairQuery {
 }
 
 /// The patches and the allowance, from a cold start.
-fn contacts(first: &Shape, second: &Shape, query: &PairQuery) -> (Vec<Patch>, f32) {
+fn contacts(first: &Shape, second: &Shape, query: &PairQuery) -> (Vec<ShapePatch>, f32) {
     let mut patches = Vec::new();
-    let allowance = collide(first, second, query, &mut PairCache::default(), &mut Scratch::default(), &mut patches);
+    let allowance =
+        collide(first, second, query, &mut PairCache::default(), &mut CollideScratch::default(), &mut patches);
     for cpu in Cpu::all() {
         let mut again = Vec::new();
-        collide(first, second, query, &mut PairCache::default(), &mut Scratch::new(cpu), &mut again);
+        collide(first, second, query, &mut PairCache::default(), &mut CollideScratch::new(cpu), &mut again);
         assert!(again.iter().map(|patch| patch.manifold).eq(patches.iter().map(|patch| patch.manifold)));
     }
     (patches, allowance)
 }
 
-fn least_separation(patches: &[Patch]) -> f32 {
+fn least_separation(patches: &[ShapePatch]) -> f32 {
     patches.iter().fold(f32::INFINITY, |least, patch| least.at_most(patch.manifold.least_separation()))
 }
 
 /// Whether a contact would act on this motion other than straight up.
-fn trips(patches: &[Patch], travel: Vec3) -> bool {
-    let acts =
-        |patch: &Patch| patch.manifold.least_separation().at_least(0.0) + patch.manifold.normal.dot(travel) < -1e-5;
+fn trips(patches: &[ShapePatch], travel: Vec3) -> bool {
+    let acts = |patch: &ShapePatch| {
+        patch.manifold.least_separation().at_least(0.0) + patch.manifold.normal.dot(travel) < -1e-5
+    };
     patches.iter().any(|patch| acts(patch) && patch.manifold.normal.y < 0.999_999)
 }

@@ -25,7 +25,7 @@ fn compounds_meet_where_their_parts_do() {
         let mut nearest = f32::INFINITY;
         for (a, b) in (0..own.len()).flat_map(|a| (0..theirs.len()).map(move |b| (a, b))) {
             let truth = proximity(&own[a].0, &theirs[b].0, &(own[a].1.inverse() * place * theirs[b].1));
-            let children = |patch: &&Patch| {
+            let children = |patch: &&ShapePatch| {
                 [first.sub_shape_of(patch.parts[0]), second.sub_shape_of(patch.parts[1])]
                     .map(|child| child.unwrap().index)
             };
@@ -42,7 +42,7 @@ fn compounds_meet_where_their_parts_do() {
             assert!(found.is_none() || truth.separation < 3.0 * MARGIN, "round {round}");
         }
         assert!(!patches.is_empty() || allowance <= nearest + MARGIN);
-        assert_eq!(overlaps(&first, &second, &place, &mut Scratch::default()), nearest < 0.0, "round {round}");
+        assert_eq!(overlaps(&first, &second, &place, &mut CollideScratch::default()), nearest < 0.0, "round {round}");
     }
     assert!(touches > 50);
 }
@@ -65,7 +65,7 @@ fn the_order_of_the_shapes_does_not_matter() {
             assert!((least_separation(&forward) - 0.3).abs() + (least_separation(&backward) - 0.3).abs() < 1e-3);
             assert!(place.vector(backward[0].manifold.normal).distance(Vec3::NEG_Y) < 1e-4);
 
-            let mut scratch = Scratch::default();
+            let mut scratch = CollideScratch::default();
             for (lowered, expected) in [(0.29, false), (0.31, true)] {
                 let place = Transform { origin: place.origin - Vec3::Y * lowered, ..place };
                 assert_eq!(overlaps(&ground, &shape, &place, &mut scratch), expected);

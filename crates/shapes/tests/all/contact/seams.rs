@@ -28,7 +28,7 @@ fn nothing_trips_on_the_next_tile_and_that_tile_takes_its_weight() {
             let mut place = placed([-0.9, 0.0, 0.1 * dice.signed()], math::compose(yaw, lying));
             place.origin.y = convex.extent(place.inverse_vector(Vec3::NEG_Y)) - 2e-4;
             let travel = Vec3::X * (0.005 + 0.3 * dice.signed().abs() * dice.signed().abs());
-            let (mut cache, mut scratch, mut patches) = (PairCache::default(), Scratch::default(), Vec::new());
+            let (mut cache, mut scratch, mut patches) = (PairCache::default(), CollideScratch::default(), Vec::new());
             while place.origin.x < 0.9 {
                 place.origin += travel;
                 patches.clear();
