@@ -11,7 +11,9 @@ mod error;
 pub use error::{ShapeError, ShapeErrorKind};
 
 #[cfg(feature = "serde")]
-mod json;
+#[doc(hidden)]
+pub mod json;
+mod json_object;
 
 mod names;
 #[doc(hidden)]

@@ -15,7 +15,8 @@ pub fn nearest_name<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) ->
     let closeness = |name: &'a str| {
         let letters = plain(name);
         let (short, long) = if word.len() < letters.len() { (&word, &letters) } else { (&letters, &word) };
-        let edits = edit_distance(short, long);
+        let edits = strsim::generic_damerau_levenshtein(short, long);
+        // A word may also be the start or the end of a name, as `max` is of `maximum`.
         let is_part = short.len() >= 3 && (long.starts_with(short) || long.ends_with(short));
         (edits <= long.len().div_ceil(3).max(1) || is_part).then_some((edits, name))
     };
@@ -25,21 +26,6 @@ pub fn nearest_name<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) ->
         .filter_map(closeness)
         .min_by_key(|&(edits, _)| edits)
         .map(|(_, name)| name)
-}
-
-/// The fewest insertions, deletions, replacements and swaps of neighbours that turn one into the other.
-fn edit_distance(a: &[char], b: &[char]) -> usize {
-    let mut table: Vec<Vec<usize>> = (0..=a.len()).map(|row| (row..=row + b.len()).collect()).collect();
-    for i in 1..=a.len() {
-        for j in 1..=b.len() {
-            let replace = table[i - 1][j - 1] + usize::from(a[i - 1] != b[j - 1]);
-            table[i][j] = replace.min(table[i - 1][j] + 1).min(table[i][j - 1] + 1);
-            if i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1] {
-                table[i][j] = table[i][j].min(table[i - 2][j - 2] + 1);
-            }
-        }
-    }
-    table[a.len()][b.len()]
 }
 
 /// In quotes, with control characters escaped.

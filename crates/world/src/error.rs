@@ -92,6 +92,7 @@ impl Error {
         Self::Invalid { field: field.to_string(), problem: problem.to_string() }
     }
 
+    #[cfg(feature = "serde")]
     #[cold]
     pub(crate) fn file(problem: impl Display) -> Self {
         Self::File { field: String::new(), problem: problem.to_string() }

@@ -61,8 +61,9 @@ pub use error::Error;
 mod events;
 pub use events::{Contact, ContactEdit, Event, EventKind, SensorOverlap, Side};
 
+mod format;
 #[cfg(feature = "serde")]
-mod file;
+pub use format::json::decode_text;
 
 mod handle;
 pub use handle::{BodyHandle, ColliderHandle, InstancesHandle, JointHandle};
@@ -92,8 +93,6 @@ pub use snapshot::Snapshot;
 mod state;
 
 mod text;
-#[doc(hidden)]
-pub use text::decode_text;
 
 mod warning;
 pub use warning::{Warning, WarningKind};

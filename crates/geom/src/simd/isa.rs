@@ -7,6 +7,7 @@ use super::{Lanes, Row, Wide};
 
 /// A ceiling on the vector instructions in use. It changes the speed, and never the result.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "camelCase"))]
 #[non_exhaustive]
 pub enum SimdLevel {
     /// No vector instructions by name. On 64-bit Arm and with WebAssembly SIMD, where none can be missing, it is

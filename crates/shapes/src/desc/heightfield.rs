@@ -69,16 +69,19 @@ impl HeightfieldDesc {
     }
 }
 
-/// The surface of some of a heightfield's quads. A value that it leaves out is the collider's.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct HeightfieldMaterial {
-    /// For the user.
-    pub name: Option<String>,
-    /// The coefficient of friction, 0 or more.
-    pub friction: Option<f32>,
-    /// The coefficient of restitution, 0 or more.
-    pub restitution: Option<f32>,
+crate::json_object! {
+    #[json(expecting = "a material", default = Self::default())]
+    /// The surface of some of a heightfield's quads. A value that it leaves out is the collider's.
+    #[derive(Clone, Debug, Default, PartialEq)]
+    #[non_exhaustive]
+    pub struct HeightfieldMaterial {
+        /// For the user.
+        pub name: Option<String>,
+        /// The coefficient of friction, 0 or more.
+        pub friction: Option<f32> as crate::json::Flat,
+        /// The coefficient of restitution, 0 or more.
+        pub restitution: Option<f32> as crate::json::Flat,
+    }
 }
 
 impl HeightfieldMaterial {

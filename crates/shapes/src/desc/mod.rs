@@ -2,7 +2,6 @@
 
 #[cfg(feature = "arbitrary")]
 mod arbitrary;
-pub(crate) mod fields;
 mod form;
 mod heightfield;
 mod key;

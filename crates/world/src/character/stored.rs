@@ -8,25 +8,29 @@ use crate::handle::Handle;
 use crate::state::State;
 use crate::{BodyId, ColliderHandle, Error, World};
 
-/// What a character has besides its body.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct SavedCharacter {
-    pub body: BodyId,
-    /// The place among its body's colliders of the one that it walks with. Past the last if that has been removed.
-    pub collider: u32,
-    pub up: Vec3,
-    pub skin: f32,
-    pub step_height: f32,
-    pub slope_limit: f32,
-    pub snap_distance: f32,
-    pub gravity_scale: f32,
-    pub mass: f32,
-    pub push_force: f32,
-    pub wish_velocity: Vec3,
-    pub momentum: Vec3,
-    pub velocity: Vec3,
-    /// Whether it is in the air, though it may touch the ground that it has just jumped from.
-    pub airborne: bool,
+drystone_shapes::json_object! {
+    #[json(expecting = "a character", default = Self::new(BodyId::Index(0), Tuning::DEFAULT))]
+    /// What a character has besides its body.
+    #[derive(Clone, Debug, PartialEq)]
+    pub(crate) struct SavedCharacter {
+        #[json(required)]
+        pub body: BodyId,
+        /// The place among its body's colliders of the one that it walks with. Past the last if that has been removed.
+        pub collider: u32,
+        pub up: Vec3,
+        pub skin: f32,
+        pub step_height: f32,
+        pub slope_limit: f32,
+        pub snap_distance: f32,
+        pub gravity_scale: f32,
+        pub mass: f32,
+        pub push_force: f32,
+        pub wish_velocity: Vec3,
+        pub momentum: Vec3,
+        pub velocity: Vec3,
+        /// Whether it is in the air, though it may touch the ground that it has just jumped from.
+        pub airborne: bool,
+    }
 }
 
 impl SavedCharacter {

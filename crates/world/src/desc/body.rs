@@ -7,6 +7,7 @@ use crate::{Error, IntoScale};
 
 /// What moves a body.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "camelCase"))]
 #[non_exhaustive]
 pub enum BodyKind {
     /// Gravity, forces, contacts and joints.
@@ -17,100 +18,107 @@ pub enum BodyKind {
     /// Nothing but a teleport.
     Static,
 }
+drystone_shapes::json_enum!(BodyKind);
 
-/// All that a body is made from.
-///
-/// ```
-/// use drystone::prelude::*;
-///
-/// let mut world = World::new();
-/// let desc = BodyDesc::dynamic(Shape::sphere(0.11)?).position([0.0, 2.0, 0.0]).mass(0.43).restitution(0.7);
-/// let ball = world.add_body(desc)?;
-/// assert_eq!(world.body(ball)?.mass(), 0.43);
-/// # Ok::<(), drystone::Error>(())
-/// ```
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct BodyDesc {
-    /// For messages and for finding it again. Joints in a [`WorldDesc`](crate::WorldDesc) can refer to it.
-    pub name: Option<String>,
-    /// What moves it.
-    pub kind: BodyKind,
-    /// Short for a first collider that has this shape and sets nothing else.
-    pub shape: Option<ShapeSource>,
-    /// Its colliders, after the one that `shape` makes.
-    pub colliders: Vec<ColliderDesc>,
-    /// Its origin, in metres.
-    pub position: DVec3,
-    /// A unit quaternion. A rounded one is normalised.
-    pub rotation: Quat,
-    /// Scales the colliders, their positions and `center_of_mass` along the body's axes. Negative mirrors.
-    pub scale: Vec3,
-    /// Of the centre of mass, in m/s.
-    pub velocity: Vec3,
-    /// About the world's axes, in rad/s.
-    pub angular_velocity: Vec3,
-    /// For colliders that set none, in kg/m³.
-    pub density: Option<f32>,
-    /// The total, in kg, in place of what density gives. Inertia scales with it. Nothing can push an infinite
-    /// mass and gravity leaves it alone, but it still turns with the inertia that density gives.
-    pub mass: Option<f32>,
-    /// In the body's frame, in metres, in place of the computed one. The inertia stays as it is. Without it, a kinematic
-    /// body turns about its origin.
-    pub center_of_mass: Option<Vec3>,
-    /// The principal moments about the centre of mass, in kg·m², in place of the computed ones. Each may be infinite.
-    pub inertia: Option<Vec3>,
-    /// Turns the axes of `inertia` into the body's frame.
-    pub inertia_rotation: Quat,
-    /// A solid to weigh in place of the colliders, where they are only a rough fit to what is drawn. It is given at
-    /// a density of 1 kg/m³ and before `scale`.
-    pub weighed_from: Option<Box<MassProperties>>,
-    /// For colliders that set none.
-    pub friction: Option<f32>,
-    /// For colliders that set none.
-    pub restitution: Option<f32>,
-    /// For colliders that set none.
-    pub rolling_resistance: Option<f32>,
-    /// For colliders that set none.
-    pub friction_combine: Option<Combine>,
-    /// For colliders that set none.
-    pub restitution_combine: Option<Combine>,
-    /// Multiplies the world's gravity. By default 1.
-    pub gravity_scale: f32,
-    /// The rate at which its velocity decays, in 1/s. By default 0.
-    pub linear_damping: f32,
-    /// The rate at which its angular velocity decays, in 1/s. By default 0.
-    pub angular_damping: f32,
-    /// The world's axes that its centre of mass does not move along.
-    pub lock_translation: [bool; 3],
-    /// The world's axes that it does not turn about.
-    pub lock_rotation: [bool; 3],
-    /// For colliders that set none. See [`Filter::layers`](Filter#structfield.layers).
-    pub layers: u64,
-    /// For colliders that set none. See [`Filter::collides_with`](Filter#structfield.collides_with).
-    pub collides_with: u64,
-    /// For colliders that set none. See [`Filter::ignores`](Filter#structfield.ignores).
-    pub ignores: u64,
-    /// For colliders that set none. See [`Filter::group`](Filter#structfield.group).
-    pub group: u32,
-    /// Whether colliders that do not say are sensors.
-    pub sensor: bool,
-    /// Whether the contacts of colliders that do not say go through the hook that is lent to a step.
-    pub contact_hook: bool,
-    /// A disabled body stays where it is and takes no part in steps or queries.
-    pub enabled: bool,
-    /// Whether it starts asleep, and so at rest.
-    pub asleep: bool,
-    /// Whether it falls asleep at rest. If not, neither does what it touches or is joined to.
-    pub can_sleep: bool,
-    /// No fast body passes through a static or kinematic one. A bullet does not pass through dynamic ones either.
-    pub bullet: bool,
-    /// It and all that it touches or is joined to take at least this many substeps, up to 255. By default 0.
-    pub minimum_substeps: u32,
-    /// What becomes of its triangle meshes while it is dynamic, in place of the world's strategy.
-    pub dynamic_mesh_strategy: Option<DynamicMeshStrategy>,
-    /// Yours, reported with its events.
-    pub user_data: u64,
+drystone_shapes::json_object! {
+    #[json(expecting = "a body", default = Self::default())]
+    /// All that a body is made from.
+    ///
+    /// ```
+    /// use drystone::prelude::*;
+    ///
+    /// let mut world = World::new();
+    /// let desc = BodyDesc::dynamic(Shape::sphere(0.11)?).position([0.0, 2.0, 0.0]).mass(0.43).restitution(0.7);
+    /// let ball = world.add_body(desc)?;
+    /// assert_eq!(world.body(ball)?.mass(), 0.43);
+    /// # Ok::<(), drystone::Error>(())
+    /// ```
+    #[derive(Clone, Debug, PartialEq)]
+    #[non_exhaustive]
+    pub struct BodyDesc {
+        /// For messages and for finding it again. Joints in a [`WorldDesc`](crate::WorldDesc) can refer to it.
+        pub name: Option<String>,
+        /// What moves it.
+        #[serde(rename = "type")]
+        pub kind: BodyKind,
+        /// Short for a first collider that has this shape and sets nothing else.
+        pub shape: Option<ShapeSource>,
+        /// Its colliders, after the one that `shape` makes.
+        #[json(required if |body: &Self| body.shape.is_none(),
+            r#"a body needs a "shape" or "colliders" (which may be an empty list)"#)]
+        pub colliders: Vec<ColliderDesc>,
+        /// Its origin, in metres.
+        pub position: DVec3,
+        /// A unit quaternion. A rounded one is normalised.
+        pub rotation: Quat,
+        /// Scales the colliders, their positions and `center_of_mass` along the body's axes. Negative mirrors.
+        pub scale: Vec3 as drystone_shapes::json::OneOrThree,
+        /// Of the centre of mass, in m/s.
+        pub velocity: Vec3,
+        /// About the world's axes, in rad/s.
+        pub angular_velocity: Vec3,
+        /// For colliders that set none, in kg/m³.
+        pub density: Option<f32>,
+        /// The total, in kg, in place of what density gives. Inertia scales with it. Nothing can push an infinite
+        /// mass and gravity leaves it alone, but it still turns with the inertia that density gives.
+        pub mass: Option<f32>,
+        /// In the body's frame, in metres, in place of the computed one. The inertia stays as it is. Without it, a kinematic
+        /// body turns about its origin.
+        pub center_of_mass: Option<Vec3>,
+        /// The principal moments about the centre of mass, in kg·m², in place of the computed ones. Each may be infinite.
+        pub inertia: Option<Vec3>,
+        /// Turns the axes of `inertia` into the body's frame.
+        pub inertia_rotation: Quat,
+        /// A solid to weigh in place of the colliders, where they are only a rough fit to what is drawn. It is given at
+        /// a density of 1 kg/m³ and before `scale`.
+        pub weighed_from: Option<Box<MassProperties>> as crate::format::json::Solid,
+        /// For colliders that set none.
+        pub friction: Option<f32>,
+        /// For colliders that set none.
+        pub restitution: Option<f32>,
+        /// For colliders that set none.
+        pub rolling_resistance: Option<f32>,
+        /// For colliders that set none.
+        pub friction_combine: Option<Combine>,
+        /// For colliders that set none.
+        pub restitution_combine: Option<Combine>,
+        /// Multiplies the world's gravity. By default 1.
+        pub gravity_scale: f32,
+        /// The rate at which its velocity decays, in 1/s. By default 0.
+        pub linear_damping: f32,
+        /// The rate at which its angular velocity decays, in 1/s. By default 0.
+        pub angular_damping: f32,
+        /// The world's axes that its centre of mass does not move along.
+        pub lock_translation: [bool; 3],
+        /// The world's axes that it does not turn about.
+        pub lock_rotation: [bool; 3],
+        /// For colliders that set none. See [`Filter::layers`](Filter#structfield.layers).
+        pub layers: u64,
+        /// For colliders that set none. See [`Filter::collides_with`](Filter#structfield.collides_with).
+        pub collides_with: u64,
+        /// For colliders that set none. See [`Filter::ignores`](Filter#structfield.ignores).
+        pub ignores: u64,
+        /// For colliders that set none. See [`Filter::group`](Filter#structfield.group).
+        pub group: u32,
+        /// Whether colliders that do not say are sensors.
+        pub sensor: bool,
+        /// Whether the contacts of colliders that do not say go through the hook that is lent to a step.
+        pub contact_hook: bool,
+        /// A disabled body stays where it is and takes no part in steps or queries.
+        pub enabled: bool,
+        /// Whether it starts asleep, and so at rest.
+        pub asleep: bool,
+        /// Whether it falls asleep at rest. If not, neither does what it touches or is joined to.
+        pub can_sleep: bool,
+        /// No fast body passes through a static or kinematic one. A bullet does not pass through dynamic ones either.
+        pub bullet: bool,
+        /// It and all that it touches or is joined to take at least this many substeps, up to 255. By default 0.
+        pub minimum_substeps: u32,
+        /// What becomes of its triangle meshes while it is dynamic, in place of the world's strategy.
+        pub dynamic_mesh_strategy: Option<DynamicMeshStrategy>,
+        /// Yours, reported with its events.
+        pub user_data: u64,
+    }
 }
 
 impl Default for BodyDesc {

@@ -42,55 +42,59 @@ impl From<&str> for ShapeSource {
     }
 }
 
-/// A shape on a body, with its own place and surface. What it leaves unset is the body's, or else the world's.
-///
-/// ```
-/// use drystone::prelude::*;
-///
-/// let head = ColliderDesc::new(Shape::cuboid([0.2, 0.1, 0.1])?).position([0.0, 0.4, 0.0]).density(7800.0);
-/// let hammer = BodyDesc::dynamic(Shape::cylinder(0.02, 0.8)?).collider(head);
-/// World::new().add_body(hammer)?;
-/// # Ok::<(), drystone::Error>(())
-/// ```
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct ColliderDesc {
-    /// For messages and for finding it again.
-    pub name: Option<String>,
-    /// Its shape, before the body's scale.
-    pub shape: ShapeSource,
-    /// In the body's frame, in metres, before the body's scale.
-    pub position: Vec3,
-    /// In the body's frame.
-    pub rotation: Quat,
-    /// In kg/m³.
-    pub density: Option<f32>,
-    /// The coefficient of friction, 0 or more.
-    pub friction: Option<f32>,
-    /// The share of its speed that a body keeps in a bounce, 0 or more.
-    pub restitution: Option<f32>,
-    /// The torque that resists rolling, as a share of the normal force times the radius.
-    pub rolling_resistance: Option<f32>,
-    /// How its friction combines with the other side's.
-    pub friction_combine: Option<Combine>,
-    /// How its restitution combines with the other side's.
-    pub restitution_combine: Option<Combine>,
-    /// See [`Filter::layers`](Filter#structfield.layers).
-    pub layers: Option<u64>,
-    /// See [`Filter::collides_with`](Filter#structfield.collides_with).
-    pub collides_with: Option<u64>,
-    /// See [`Filter::ignores`](Filter#structfield.ignores).
-    pub ignores: Option<u64>,
-    /// See [`Filter::group`](Filter#structfield.group).
-    pub group: Option<u32>,
-    /// A sensor reports overlaps, pushes nothing and weighs nothing.
-    pub sensor: Option<bool>,
-    /// Whether its contacts go through the hook that is lent to a step.
-    pub contact_hook: Option<bool>,
-    /// A disabled collider meets nothing, is found by no query and weighs nothing.
-    pub enabled: bool,
-    /// Yours, reported with its events.
-    pub user_data: Option<u64>,
+drystone_shapes::json_object! {
+    #[json(expecting = "a collider", default = Self::new(""))]
+    /// A shape on a body, with its own place and surface. What it leaves unset is the body's, or else the world's.
+    ///
+    /// ```
+    /// use drystone::prelude::*;
+    ///
+    /// let head = ColliderDesc::new(Shape::cuboid([0.2, 0.1, 0.1])?).position([0.0, 0.4, 0.0]).density(7800.0);
+    /// let hammer = BodyDesc::dynamic(Shape::cylinder(0.02, 0.8)?).collider(head);
+    /// World::new().add_body(hammer)?;
+    /// # Ok::<(), drystone::Error>(())
+    /// ```
+    #[derive(Clone, Debug, PartialEq)]
+    #[non_exhaustive]
+    pub struct ColliderDesc {
+        /// For messages and for finding it again.
+        pub name: Option<String>,
+        /// Its shape, before the body's scale.
+        #[json(required)]
+        pub shape: ShapeSource,
+        /// In the body's frame, in metres, before the body's scale.
+        pub position: Vec3,
+        /// In the body's frame.
+        pub rotation: Quat,
+        /// In kg/m³.
+        pub density: Option<f32>,
+        /// The coefficient of friction, 0 or more.
+        pub friction: Option<f32>,
+        /// The share of its speed that a body keeps in a bounce, 0 or more.
+        pub restitution: Option<f32>,
+        /// The torque that resists rolling, as a share of the normal force times the radius.
+        pub rolling_resistance: Option<f32>,
+        /// How its friction combines with the other side's.
+        pub friction_combine: Option<Combine>,
+        /// How its restitution combines with the other side's.
+        pub restitution_combine: Option<Combine>,
+        /// See [`Filter::layers`](Filter#structfield.layers).
+        pub layers: Option<u64>,
+        /// See [`Filter::collides_with`](Filter#structfield.collides_with).
+        pub collides_with: Option<u64>,
+        /// See [`Filter::ignores`](Filter#structfield.ignores).
+        pub ignores: Option<u64>,
+        /// See [`Filter::group`](Filter#structfield.group).
+        pub group: Option<u32>,
+        /// A sensor reports overlaps, pushes nothing and weighs nothing.
+        pub sensor: Option<bool>,
+        /// Whether its contacts go through the hook that is lent to a step.
+        pub contact_hook: Option<bool>,
+        /// A disabled collider meets nothing, is found by no query and weighs nothing.
+        pub enabled: bool,
+        /// Yours, reported with its events.
+        pub user_data: Option<u64>,
+    }
 }
 
 impl ColliderDesc {

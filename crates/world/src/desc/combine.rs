@@ -5,6 +5,7 @@ use drystone_geom::math::Bounded;
 /// A side that names no rule defers to the other, and where neither does the world's [`Settings`](crate::Settings)
 /// decide. Where the two differ, the one listed first here wins, as in glTF.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "camelCase"))]
 #[non_exhaustive]
 pub enum Combine {
     /// (a + b) / 2.
@@ -18,6 +19,7 @@ pub enum Combine {
     /// √(a · b).
     GeometricMean,
 }
+drystone_shapes::json_enum!(Combine);
 
 impl Combine {
     /// The combined value.

@@ -6,50 +6,53 @@ use crate::Error;
 
 const ALL_AXES: [u8; 3] = [0, 1, 2];
 
-/// All that a joint is made from: two frames, and the limits and drives between them. What is not limited is free.
-///
-/// Hinges, sliders and twists use axis 0, the frames' X, which [`axis`](Self::axis) points where you like.
-///
-/// ```
-/// use drystone::prelude::*;
-///
-/// let mut world = World::new();
-/// let door = world.add_body(BodyDesc::dynamic(Shape::cuboid([1.0, 2.0, 0.05])?).position([0.5, 1.0, 0.0]))?;
-/// world.add_joint(
-///     JointDesc::hinge(Attachment::WORLD, door)
-///         .anchor([0.0, 1.0, 0.0])
-///         .axis([0.0, 1.0, 0.0])
-///         .limit(Limit::angular([0], 0.0, 1.6))
-///         .drive(Drive::angular(0).stiffness(20.0).damping(10.0)),
-/// )?;
-/// # Ok::<(), drystone::Error>(())
-/// ```
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct JointDesc {
-    /// For finding it again.
-    pub name: Option<String>,
-    /// The frame whose axes the limits and drives use.
-    pub first: Attachment,
-    /// The other frame.
-    pub second: Attachment,
-    /// All of them hold at once.
-    pub limits: Vec<Limit>,
-    /// All of them act at once.
-    pub drives: Vec<Drive>,
-    /// Whether the two bodies collide with each other. By default they do not.
-    pub collide_connected: bool,
-    /// A disabled joint does nothing.
-    pub enabled: bool,
-    /// Above this force in any substep, in N, the joint breaks: it is disabled, with an event. By default infinity.
-    pub break_force: f32,
-    /// Likewise for its torque, in N·m.
-    pub break_torque: f32,
-    /// About the angle that a hinge starts at, in radians. The poses give all of it but the whole turns, which
-    /// otherwise are the fewest that bring it within its range.
-    pub hinge_angle: Option<f32>,
-    /// Yours.
-    pub user_data: u64,
+drystone_shapes::json_object! {
+    #[json(expecting = "a joint", default = Self::new(Attachment::default(), Attachment::default()))]
+    /// All that a joint is made from: two frames, and the limits and drives between them. What is not limited is free.
+    ///
+    /// Hinges, sliders and twists use axis 0, the frames' X, which [`axis`](Self::axis) points where you like.
+    ///
+    /// ```
+    /// use drystone::prelude::*;
+    ///
+    /// let mut world = World::new();
+    /// let door = world.add_body(BodyDesc::dynamic(Shape::cuboid([1.0, 2.0, 0.05])?).position([0.5, 1.0, 0.0]))?;
+    /// world.add_joint(
+    ///     JointDesc::hinge(Attachment::WORLD, door)
+    ///         .anchor([0.0, 1.0, 0.0])
+    ///         .axis([0.0, 1.0, 0.0])
+    ///         .limit(Limit::angular([0], 0.0, 1.6))
+    ///         .drive(Drive::angular(0).stiffness(20.0).damping(10.0)),
+    /// )?;
+    /// # Ok::<(), drystone::Error>(())
+    /// ```
+    #[derive(Clone, Debug, PartialEq)]
+    #[non_exhaustive]
+    pub struct JointDesc {
+        /// For finding it again.
+        pub name: Option<String>,
+        /// The frame whose axes the limits and drives use.
+        pub first: Attachment,
+        /// The other frame.
+        pub second: Attachment,
+        /// All of them hold at once.
+        pub limits: Vec<Limit>,
+        /// All of them act at once.
+        pub drives: Vec<Drive>,
+        /// Whether the two bodies collide with each other. By default they do not.
+        pub collide_connected: bool,
+        /// A disabled joint does nothing.
+        pub enabled: bool,
+        /// Above this force in any substep, in N, the joint breaks: it is disabled, with an event. By default infinity.
+        pub break_force: f32,
+        /// Likewise for its torque, in N·m.
+        pub break_torque: f32,
+        /// About the angle that a hinge starts at, in radians. The poses give all of it but the whole turns, which
+        /// otherwise are the fewest that bring it within its range.
+        pub hinge_angle: Option<f32>,
+        /// Yours.
+        pub user_data: u64,
+    }
 }
 
 impl JointDesc {

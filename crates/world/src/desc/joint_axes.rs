@@ -4,28 +4,32 @@
 use super::check;
 use crate::Error;
 
-/// Keeps a joint's coordinate, or a distance or angle over several axes, within a range.
-///
-/// | Axes | Linear | Angular |
-/// |---|---|---|
-/// | one | the signed offset along it | the twist about it, which may span several turns |
-/// | two | the distance from the third axis | the angle between the frames' third axes |
-/// | three | the distance between the origins | the whole angle between the frames |
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Limit {
-    /// One to three of 0, 1 and 2: the X, Y and Z of the first frame.
-    pub axes: Vec<u8>,
-    /// Whether it bounds an angle, in radians, and not a length, in metres.
-    pub angular: bool,
-    /// The lower bound, which may be −infinity.
-    pub minimum: f32,
-    /// The upper bound, which may be infinity.
-    pub maximum: f32,
-    /// Makes the limit a spring that acts outside the range, in N/m or N·m/rad. Without it the limit is hard.
-    pub stiffness: Option<f32>,
-    /// Of that spring, in N·s/m or N·m·s/rad.
-    pub damping: f32,
+drystone_shapes::json_object! {
+    #[json(expecting = "a limit", default = Self::linear([], f32::NEG_INFINITY, f32::INFINITY))]
+    /// Keeps a joint's coordinate, or a distance or angle over several axes, within a range.
+    ///
+    /// | Axes | Linear | Angular |
+    /// |---|---|---|
+    /// | one | the signed offset along it | the twist about it, which may span several turns |
+    /// | two | the distance from the third axis | the angle between the frames' third axes |
+    /// | three | the distance between the origins | the whole angle between the frames |
+    #[derive(Clone, Debug, PartialEq)]
+    #[non_exhaustive]
+    pub struct Limit {
+        /// One to three of 0, 1 and 2: the X, Y and Z of the first frame.
+        #[json(required)]
+        pub axes: Vec<u8>,
+        /// Whether it bounds an angle, in radians, and not a length, in metres.
+        pub angular: bool,
+        /// The lower bound, which may be −infinity.
+        pub minimum: f32,
+        /// The upper bound, which may be infinity.
+        pub maximum: f32,
+        /// Makes the limit a spring that acts outside the range, in N/m or N·m/rad. Without it the limit is hard.
+        pub stiffness: Option<f32>,
+        /// Of that spring, in N·s/m or N·m·s/rad.
+        pub damping: f32,
+    }
 }
 
 impl Limit {
@@ -71,6 +75,7 @@ fn check_axis(field: &str, axis: u8) -> Result<u8, Error> {
 
 /// What a [`Drive`]'s gains produce.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "camelCase"))]
 #[non_exhaustive]
 pub enum DriveMode {
     /// A force or torque.
@@ -79,30 +84,35 @@ pub enum DriveMode {
     /// An acceleration, so that the same gains suit any mass.
     Acceleration,
 }
+drystone_shapes::json_enum!(DriveMode);
 
-/// A motor or spring on one axis of a joint, or on its length. It gives
-/// `stiffness × (position_target − position) + damping × (velocity_target − velocity)`, and is stable at any gain.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Drive {
-    /// 0, 1 or 2: the X, Y or Z of the first frame.
-    pub axis: u8,
-    /// Whether it turns about the axis, and does not push along it.
-    pub angular: bool,
-    /// Whether it acts on the distance between the frames' origins, in place of an axis.
-    pub distance: bool,
-    /// What the gains produce.
-    pub mode: DriveMode,
-    /// In metres or radians.
-    pub position_target: f32,
-    /// In m/s or rad/s.
-    pub velocity_target: f32,
-    /// The gain on position, in force mode in N/m or N·m/rad.
-    pub stiffness: f32,
-    /// The gain on velocity, in force mode in N·s/m or N·m·s/rad.
-    pub damping: f32,
-    /// In N or N·m. By default infinity.
-    pub maximum_force: f32,
+drystone_shapes::json_object! {
+    #[json(expecting = "a drive", default = Self::linear(0))]
+    /// A motor or spring on one axis of a joint, or on its length. It gives
+    /// `stiffness × (position_target − position) + damping × (velocity_target − velocity)`, and is stable at any gain.
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    #[non_exhaustive]
+    pub struct Drive {
+        /// 0, 1 or 2: the X, Y or Z of the first frame.
+        #[json(required if |drive: &Self| !drive.distance, r#"a drive needs an "axis", or "distance": true"#)]
+        pub axis: u8,
+        /// Whether it turns about the axis, and does not push along it.
+        pub angular: bool,
+        /// Whether it acts on the distance between the frames' origins, in place of an axis.
+        pub distance: bool,
+        /// What the gains produce.
+        pub mode: DriveMode,
+        /// In metres or radians.
+        pub position_target: f32,
+        /// In m/s or rad/s.
+        pub velocity_target: f32,
+        /// The gain on position, in force mode in N/m or N·m/rad.
+        pub stiffness: f32,
+        /// The gain on velocity, in force mode in N·s/m or N·m·s/rad.
+        pub damping: f32,
+        /// In N or N·m. By default infinity.
+        pub maximum_force: f32,
+    }
 }
 
 impl Drive {

@@ -37,6 +37,7 @@ impl From<&str> for BodyId {
 /// How the position and rotation of an [`Attachment`] are meant. All are turned into the body's own frame when the
 /// joint is added.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "camelCase"))]
 #[non_exhaustive]
 pub enum Space {
     /// In the body's frame, which the body's scale does not stretch. With no body, in the world's.
@@ -48,26 +49,30 @@ pub enum Space {
     /// origin (the first's, if there is no second), with the first end's rotation taken in the world.
     Matched,
 }
+drystone_shapes::json_enum!(Space);
 
-/// One end of a joint: a frame on a body, or fixed in the world.
-///
-/// | Written as | Means |
-/// |---|---|
-/// | `body` | on that body, wherever the other end is |
-/// | `(body, [x, y, z])` or `(body, pose)` | at that place in the body's frame |
-/// | `Attachment::WORLD` | fixed in the world, wherever the other end is |
-/// | `Attachment::world([x, y, z])` | fixed in the world at that point |
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Attachment {
-    /// The body, or none for the world.
-    pub body: Option<BodyId>,
-    /// The frame's origin, in metres.
-    pub position: DVec3,
-    /// The frame's axes.
-    pub rotation: Quat,
-    /// How those two are meant.
-    pub space: Space,
+drystone_shapes::json_object! {
+    #[json(expecting = "an end of a joint", default = Self::default())]
+    /// One end of a joint: a frame on a body, or fixed in the world.
+    ///
+    /// | Written as | Means |
+    /// |---|---|
+    /// | `body` | on that body, wherever the other end is |
+    /// | `(body, [x, y, z])` or `(body, pose)` | at that place in the body's frame |
+    /// | `Attachment::WORLD` | fixed in the world, wherever the other end is |
+    /// | `Attachment::world([x, y, z])` | fixed in the world at that point |
+    #[derive(Clone, Debug, Default, PartialEq)]
+    #[non_exhaustive]
+    pub struct Attachment {
+        /// The body, or none for the world.
+        pub body: Option<BodyId>,
+        /// The frame's origin, in metres.
+        pub position: DVec3,
+        /// The frame's axes.
+        pub rotation: Quat,
+        /// How those two are meant.
+        pub space: Space,
+    }
 }
 
 impl Attachment {

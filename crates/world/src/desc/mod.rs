@@ -50,4 +50,6 @@ pub use joint::JointDesc;
 pub use joint_axes::{Drive, DriveMode, Limit};
 pub use joint_end::{Attachment, BodyId, Space};
 pub use settings::Settings;
+#[cfg(feature = "serde")]
+pub(crate) use world::Version;
 pub use world::WorldDesc;

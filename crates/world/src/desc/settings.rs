@@ -5,48 +5,51 @@ use glam::Vec3;
 use super::{Combine, check};
 use crate::Error;
 
-/// What holds for a whole world. A change applies from the next step, to existing bodies too.
-///
-/// ```
-/// use drystone::prelude::*;
-///
-/// let moon = World::with_settings(Settings::default().gravity([0.0, -1.62, 0.0]).substeps(8))?;
-/// assert_eq!(moon.settings().substeps, 8);
-/// # Ok::<(), drystone::Error>(())
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Settings {
-    /// In m/s². By default 9.81 along −Y.
-    pub gravity: Vec3,
-    /// The length of a step, in seconds, from 1e-6 to 10. By default 1/60.
-    pub time_step: f32,
-    /// The solver's passes in a step, from 1 to 255: more is stiffer and slower. By default 4.
-    pub substeps: u32,
-    /// Has no effect. Each island gets the work that its own loads need. By default 4,096.
-    pub extra_substep_budget: u32,
-    /// For colliders and bodies that set none. By default 0.5.
-    pub friction: f32,
-    /// For colliders and bodies that set none. By default 0.
-    pub restitution: f32,
-    /// For colliders and bodies that set none. By default 0.
-    pub rolling_resistance: f32,
-    /// For colliders and bodies that set none, in kg/m³. By default 1,000.
-    pub density: f32,
-    /// For contacts where neither side names a rule. By default the geometric mean.
-    pub friction_combine: Combine,
-    /// For contacts where neither side names a rule. By default the maximum.
-    pub restitution_combine: Combine,
-    /// Whether bodies at rest fall asleep. By default they do.
-    pub sleeping: bool,
-    /// No dynamic body moves faster, in m/s. By default 500.
-    pub maximum_speed: f32,
-    /// No dynamic body turns faster, in rad/s. By default 180.
-    pub maximum_angular_speed: f32,
-    /// What becomes of a triangle mesh on a dynamic body that names no strategy. By default its hull.
-    pub dynamic_mesh_strategy: DynamicMeshStrategy,
-    /// The widest vector instructions to use where the processor has them. It never changes a result.
-    pub simd: SimdLevel,
+drystone_shapes::json_object! {
+    #[json(expecting = "settings", default = Self::default())]
+    /// What holds for a whole world. A change applies from the next step, to existing bodies too.
+    ///
+    /// ```
+    /// use drystone::prelude::*;
+    ///
+    /// let moon = World::with_settings(Settings::default().gravity([0.0, -1.62, 0.0]).substeps(8))?;
+    /// assert_eq!(moon.settings().substeps, 8);
+    /// # Ok::<(), drystone::Error>(())
+    /// ```
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    #[non_exhaustive]
+    pub struct Settings {
+        /// In m/s². By default 9.81 along −Y.
+        pub gravity: Vec3,
+        /// The length of a step, in seconds, from 1e-6 to 10. By default 1/60.
+        pub time_step: f32,
+        /// The solver's passes in a step, from 1 to 255: more is stiffer and slower. By default 4.
+        pub substeps: u32,
+        /// Has no effect. Each island gets the work that its own loads need. By default 4,096.
+        pub extra_substep_budget: u32,
+        /// For colliders and bodies that set none. By default 0.5.
+        pub friction: f32,
+        /// For colliders and bodies that set none. By default 0.
+        pub restitution: f32,
+        /// For colliders and bodies that set none. By default 0.
+        pub rolling_resistance: f32,
+        /// For colliders and bodies that set none, in kg/m³. By default 1,000.
+        pub density: f32,
+        /// For contacts where neither side names a rule. By default the geometric mean.
+        pub friction_combine: Combine,
+        /// For contacts where neither side names a rule. By default the maximum.
+        pub restitution_combine: Combine,
+        /// Whether bodies at rest fall asleep. By default they do.
+        pub sleeping: bool,
+        /// No dynamic body moves faster, in m/s. By default 500.
+        pub maximum_speed: f32,
+        /// No dynamic body turns faster, in rad/s. By default 180.
+        pub maximum_angular_speed: f32,
+        /// What becomes of a triangle mesh on a dynamic body that names no strategy. By default its hull.
+        pub dynamic_mesh_strategy: DynamicMeshStrategy,
+        /// The widest vector instructions to use where the processor has them. It never changes a result.
+        pub simd: SimdLevel,
+    }
 }
 
 impl Default for Settings {

@@ -6,35 +6,45 @@ use super::{BodyDesc, BodyId, JointDesc, Settings};
 use crate::character::SavedCharacter;
 use crate::instances::stored::SetDesc;
 
-/// A whole world as plain data. As JSON it is a world file.
-///
-/// ```
-/// use drystone::prelude::*;
-///
-/// let bob = BodyDesc::dynamic(Shape::sphere(0.2)?).name("bob").position([2.0, 3.0, 0.0]);
-/// let desc = WorldDesc::default().body(bob).joint(JointDesc::rope(Attachment::world([0.0, 3.0, 0.0]), "bob", 2.0));
-/// let world = World::from_desc(&desc)?;
-/// assert_eq!(world.joints().count(), 1);
-/// # Ok::<(), drystone::Error>(())
-/// ```
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct WorldDesc {
-    /// What holds for the whole world.
-    pub settings: Settings,
-    /// Shapes that bodies refer to by name. Each is built once.
-    pub shapes: BTreeMap<String, ShapeDesc>,
-    /// The bodies.
-    pub bodies: Vec<BodyDesc>,
-    /// The joints.
-    pub joints: Vec<JointDesc>,
-    /// Pairs of bodies that never collide.
-    pub excluded_pairs: Vec<[BodyId; 2]>,
-    /// Which bodies are characters, in a world that was saved or read from a file.
-    pub(crate) characters: Vec<SavedCharacter>,
-    /// Which bodies are instances, in a world that was saved.
-    pub(crate) instance_sets: Vec<SetDesc>,
+drystone_shapes::json_object! {
+    #[json(expecting = "a world", default = Self::default())]
+    /// A whole world as plain data. As JSON it is a world file.
+    ///
+    /// ```
+    /// use drystone::prelude::*;
+    ///
+    /// let bob = BodyDesc::dynamic(Shape::sphere(0.2)?).name("bob").position([2.0, 3.0, 0.0]);
+    /// let desc = WorldDesc::default().body(bob).joint(JointDesc::rope(Attachment::world([0.0, 3.0, 0.0]), "bob", 2.0));
+    /// let world = World::from_desc(&desc)?;
+    /// assert_eq!(world.joints().count(), 1);
+    /// # Ok::<(), drystone::Error>(())
+    /// ```
+    #[derive(Clone, Debug, Default, PartialEq)]
+    #[non_exhaustive]
+    pub struct WorldDesc {
+        /// Stands for the `version` of a file.
+        pub(crate) version: Version,
+        /// What holds for the whole world.
+        pub settings: Settings,
+        /// Shapes that bodies refer to by name. Each is built once.
+        pub shapes: BTreeMap<String, ShapeDesc> as crate::format::json::UniqueNames,
+        /// The bodies.
+        #[json(required)]
+        pub bodies: Vec<BodyDesc>,
+        /// The joints.
+        pub joints: Vec<JointDesc>,
+        /// Pairs of bodies that never collide.
+        pub excluded_pairs: Vec<[BodyId; 2]>,
+        /// Which bodies are characters, in a world that was saved or read from a file.
+        pub(crate) characters: Vec<SavedCharacter>,
+        /// Which bodies are instances, in a world that was saved.
+        pub(crate) instance_sets: Vec<SetDesc>,
+    }
 }
+
+/// A file's version is checked when it is read, and the newest is always written, so no number is kept.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Version;
 
 impl WorldDesc {
     builders!(settings: Settings);

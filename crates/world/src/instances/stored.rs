@@ -11,21 +11,27 @@ use crate::handle::Handle;
 use crate::state::State;
 use crate::{BodyId, Error};
 
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct SetDesc {
-    pub position: DVec3,
-    pub rotation: Quat,
-    pub scale: Vec3,
-    /// The lowest and highest corner of the geometry.
-    pub bounds: [Vec3; 2],
-    pub instances: Vec<MemberDesc>,
+drystone_shapes::json_object! {
+    #[json(expecting = "a set of instances", default = Self { scale: Vec3::ONE, ..Self::default() })]
+    #[derive(Clone, Debug, Default, PartialEq)]
+    pub(crate) struct SetDesc {
+        pub position: DVec3,
+        pub rotation: Quat,
+        pub scale: Vec3 as drystone_shapes::json::OneOrThree,
+        /// The lowest and highest corner of the geometry.
+        pub bounds: [Vec3; 2],
+        pub instances: Vec<MemberDesc>,
+    }
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct MemberDesc {
-    pub body: Option<BodyId>,
-    pub scale: Vec3,
-    pub bound: bool,
+drystone_shapes::json_object! {
+    #[json(expecting = "an instance", default = Self { body: None, scale: Vec3::ONE, bound: false })]
+    #[derive(Clone, Debug, PartialEq)]
+    pub(crate) struct MemberDesc {
+        pub body: Option<BodyId>,
+        pub scale: Vec3 as drystone_shapes::json::OneOrThree,
+        pub bound: bool,
+    }
 }
 
 impl State {

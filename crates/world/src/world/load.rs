@@ -105,7 +105,8 @@ impl World {
                 *source = name.as_str().into();
             }
         }
-        WorldDesc { settings: self.settings(), shapes, bodies, joints, excluded_pairs, characters, instance_sets }
+        let (version, settings) = (Default::default(), self.settings());
+        WorldDesc { version, settings, shapes, bodies, joints, excluded_pairs, characters, instance_sets }
     }
 }
 

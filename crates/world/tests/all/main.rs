@@ -21,6 +21,7 @@ mod hook;
 mod instances;
 mod joint_edits;
 mod joints;
+mod json_bits;
 mod kit;
 mod limits;
 mod loads;

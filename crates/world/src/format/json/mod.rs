@@ -1,14 +1,18 @@
 //! World files: descriptors as JSON.
+//!
+//! Each descriptor gets its fields from its own definition, through `drystone_shapes::json_object!`. This module adds
+//! what belongs to a whole file: its encoding, limits, version and layout.
 
-mod explain;
-mod fields;
+mod encoding;
 mod layout;
-mod record;
 mod values;
 
+use drystone_shapes::json::{self, Problem};
 use serde::Deserialize;
 
-use crate::text::decode_text;
+pub use encoding::decode_text;
+pub(crate) use values::{Solid, UniqueNames};
+
 use crate::{Error, WorldDesc};
 
 /// The version that is written, and the newest that is read.
@@ -18,7 +22,7 @@ impl WorldDesc {
     /// The largest world file, in bytes.
     pub const MAX_FILE_BYTES: usize = 256 << 20;
     /// The most JSON objects (bodies, colliders, shapes, joints, their ends, limits and drives) in a world file.
-    pub const MAX_FILE_OBJECTS: usize = 2_000_000;
+    pub const MAX_FILE_OBJECTS: usize = json::MAX_LIST_ITEMS;
 
     /// Reads a world file, in UTF-8 or UTF-16. Values and names are checked when a world is made from it.
     ///
@@ -39,7 +43,7 @@ impl WorldDesc {
     /// Writes a world file, a body to a line, leaving out what has its default value.
     /// A joint that names a body by its handle cannot be written.
     pub fn to_json(&self) -> Result<String, Error> {
-        layout::to_text(self).map_err(Error::file)
+        layout::to_text(self).map_err(|error| file_error(json::write_problem(self, &error)))
     }
 }
 
@@ -54,11 +58,14 @@ fn read(bytes: &[u8]) -> Result<WorldDesc, Error> {
     if has_too_many_objects(&text) {
         return Err(Error::file(format_args!("the file has over {} objects, the limit", WorldDesc::MAX_FILE_OBJECTS)));
     }
-    // Tracking the path slows reading, so only a file that fails is read again for it.
-    serde_json::from_str(&text).map_err(|error| newer_version(&text).unwrap_or_else(|| explain::error(&text, &error)))
+    json::from_str(&text).map_err(|problem| newer_version(&text).unwrap_or_else(|| file_error(problem)))
 }
 
-/// An object takes a few hundred bytes once read, however short its text.
+fn file_error(Problem { path, message }: Problem) -> Error {
+    Error::File { field: path, problem: message }
+}
+
+/// Objects are counted before reading, since each takes a few hundred bytes once read, however short its text.
 fn has_too_many_objects(text: &str) -> bool {
     let (mut objects, mut in_string, mut escaped) = (0, false, false);
     for byte in text.bytes() {

@@ -1,0 +1,74 @@
+//! Says where reading or writing failed, in words that are safe to print.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::error::Category;
+use serde_path_to_error::Path;
+
+/// A path or message that holds a huge value from the file keeps this many characters at each end.
+const KEPT_AT_EACH_END: usize = 300;
+
+/// Why JSON could not be read or written.
+pub struct Problem {
+    /// The way to the value, such as `bodies[3].shape.radius`. It is empty where the whole text is at fault.
+    pub path: String,
+    /// What is wrong, with the line and column if there are any.
+    pub message: String,
+}
+
+impl Problem {
+    fn new(path: Option<&Path>, message: &str) -> Self {
+        let path = path.map(Path::to_string).unwrap_or_default();
+        // A key that could not be read is shown as `?`, and the root as `.`.
+        Self { path: printable(path.trim_end_matches(['.', '?'])), message: printable(message) }
+    }
+}
+
+/// Reads a value. Tracking the path slows reading, so only text that fails is read again for it.
+pub fn from_str<T: DeserializeOwned>(text: &str) -> Result<T, Problem> {
+    serde_json::from_str(text).map_err(|error| {
+        let tracked = serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_str(text)).err();
+        let message = match error.classify() {
+            Category::Eof => format!("the text ends too soon, at line {} column {}", error.line(), error.column()),
+            Category::Syntax => format!("not valid JSON: {error}{}", syntax_hint(text, &error)),
+            Category::Data | Category::Io => error.to_string(),
+        };
+        Problem::new(tracked.as_ref().map(|tracked| tracked.path()), &message)
+    })
+}
+
+/// Finds the part of a value that could not be written, by writing it again.
+pub fn write_problem(value: &impl Serialize, error: &serde_json::Error) -> Problem {
+    let tracked = serde_path_to_error::serialize(value, &mut serde_json::Serializer::new(std::io::sink())).err();
+    Problem::new(tracked.as_ref().map(|tracked| tracked.path()), &error.to_string())
+}
+
+/// Advice that goes by the character at which reading stopped.
+fn syntax_hint(text: &str, error: &serde_json::Error) -> &'static str {
+    let line = text.split('\n').nth(error.line().saturating_sub(1)).unwrap_or_default();
+    let start = (0..error.column().min(line.len())).rfind(|&at| line.is_char_boundary(at)).unwrap_or(0);
+    match line[start..].chars().next() {
+        Some('/' | '#') => "; JSON has no comments",
+        Some('\'' | '“' | '”' | '‘' | '’') => "; JSON needs plain double quotes",
+        Some('`') => "; take out the lines of backticks around it",
+        Some('N' | 'I') => "; JSON has no NaN, and infinity is written \"infinity\"",
+        Some('\0') => "; a zero byte stands here, as in UTF-32; save the file as UTF-8",
+        Some(other) if other.is_whitespace() && !other.is_ascii() => "; a special space stands here",
+        _ => "",
+    }
+}
+
+fn printable(text: &str) -> String {
+    let count = text.chars().count();
+    let mut shown = String::new();
+    for (at, letter) in text.chars().enumerate() {
+        if at >= KEPT_AT_EACH_END && at + KEPT_AT_EACH_END < count {
+            shown.push_str(if at == KEPT_AT_EACH_END { "..." } else { "" });
+        } else if letter.is_control() {
+            shown.extend(letter.escape_default());
+        } else {
+            shown.push(letter);
+        }
+    }
+    shown
+}

@@ -1,0 +1,140 @@
+//! The values in a world file that are neither plain numbers nor descriptors.
+
+use std::collections::BTreeMap;
+
+use drystone_geom::MassProperties;
+use drystone_shapes::ShapeDesc;
+use drystone_shapes::json::{JsonValue, number};
+use glam::{Mat3, Vec3};
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{Error, MapAccess, Unexpected};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
+
+use super::{VERSION, too_new};
+use crate::desc::Version;
+use crate::text::quoted;
+use crate::{BodyId, ShapeSource};
+
+impl JsonValue for Version {
+    fn expected() -> String {
+        "a whole number".into()
+    }
+
+    fn from_scalar<E: Error>(given: Unexpected<'_>) -> Result<Self, E> {
+        match <u32 as JsonValue>::from_scalar(given)? {
+            0 => Err(E::custom("must be 1 or more, not 0")),
+            version if version > VERSION => Err(E::custom(too_new(version.into()))),
+            _ => Ok(Self),
+        }
+    }
+
+    fn write<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
+        output.serialize_u32(VERSION)
+    }
+
+    /// The version is never left out as a default.
+    fn is_identical(&self, _: &Self) -> bool {
+        false
+    }
+}
+
+impl JsonValue for BodyId {
+    fn expected() -> String {
+        "a body's index or name".into()
+    }
+
+    fn from_scalar<E: Error>(given: Unexpected<'_>) -> Result<Self, E> {
+        let index = match (given, number(given)) {
+            (Unexpected::Str(name), _) => return Ok(name.into()),
+            (_, None) => return Err(Self::wrong_type(given)),
+            (Unexpected::Unsigned(index), _) => usize::try_from(index).ok(),
+            (_, Some(index)) => (f64::from(index as u32) == index).then_some(index as usize),
+        };
+        index.map(Self::Index).ok_or_else(|| E::invalid_value(given, &Self::expected().as_str()))
+    }
+
+    fn write<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Index(index) => index.serialize(output),
+            Self::Name(name) => name.serialize(output),
+            Self::Handle(handle) => {
+                Err(ser::Error::custom(format_args!("a file cannot hold {handle:?}; use an index or name")))
+            }
+        }
+    }
+}
+
+impl JsonValue for ShapeSource {
+    fn expected() -> String {
+        "a shape, or the name of one in \"shapes\"".into()
+    }
+
+    fn from_scalar<E: Error>(given: Unexpected<'_>) -> Result<Self, E> {
+        if let Unexpected::Str(name) = given { Ok(name.into()) } else { Err(Self::wrong_type(given)) }
+    }
+
+    fn from_map<'de, A: MapAccess<'de>>(map: A) -> Result<Self, A::Error> {
+        ShapeDesc::deserialize(MapAccessDeserializer::new(map)).map(Into::into)
+    }
+
+    fn write<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Built(shape) => shape.desc().serialize(output),
+            Self::Described(desc) => desc.serialize(output),
+            Self::Named(name) => name.serialize(output),
+        }
+    }
+}
+
+/// The format of a world's `shapes`. serde's own maps would let a repeated name replace the earlier shape.
+pub(crate) struct UniqueNames;
+
+impl JsonValue<UniqueNames> for BTreeMap<String, ShapeDesc> {
+    fn expected() -> String {
+        "shapes by name, as an object in { }".into()
+    }
+
+    fn from_map<'de, A: MapAccess<'de>>(mut map: A) -> Result<Self, A::Error> {
+        let mut shapes = Self::new();
+        while let Some(name) = map.next_key::<String>()? {
+            if shapes.contains_key(&name) {
+                return Err(Error::custom(format_args!("two shapes are named {}", quoted(&name))));
+            }
+            shapes.insert(name, map.next_value()?);
+        }
+        Ok(shapes)
+    }
+
+    fn write<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
+        self.serialize(output)
+    }
+}
+
+drystone_shapes::json_object! {
+    #[json(expecting = "a solid", default = Self::default())]
+    /// The format of mass properties at a density of 1 kg/m³, where the mass is the volume.
+    #[derive(Default, PartialEq)]
+    pub(crate) struct Solid {
+        #[json(required)]
+        volume: f32,
+        center: Vec3,
+        #[json(required)]
+        inertia: [[f32; 3]; 3],
+    }
+}
+
+impl JsonValue<Solid> for Box<MassProperties> {
+    fn expected() -> String {
+        Solid::expected()
+    }
+
+    fn read<'de, D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let Solid { volume, center, inertia } = Solid::read(input)?;
+        Ok(Self::new(MassProperties { mass: volume, center, inertia: Mat3::from_cols_array_2d(&inertia) }))
+    }
+
+    fn write<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
+        let MassProperties { mass, center, inertia } = **self;
+        Solid { volume: mass, center, inertia: inertia.to_cols_array_2d() }.write(output)
+    }
+}

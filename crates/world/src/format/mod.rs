@@ -1,0 +1,4 @@
+//! The forms in which a world is stored.
+
+#[cfg(feature = "serde")]
+pub(crate) mod json;
