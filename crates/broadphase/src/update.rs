@@ -1,10 +1,10 @@
 //! Finding the new pairs. A pair is new if its boxes overlap and their former boxes did not, so no set of pairs is kept.
 
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
 
+use drystone_geom::Bvh;
 use drystone_geom::simd::Cpu;
-use drystone_geom::{Bvh, Workers};
+use drystone_tasks::Team;
 
 use crate::broad_phase::Proxy;
 use crate::filter::Crowd;
@@ -22,8 +22,7 @@ const JOB_SIZE: usize = 128;
 #[derive(Debug, Default)]
 pub(crate) struct Scratch {
     sweep: Sweep,
-    /// Each lock is taken by one thread.
-    jobs: Vec<Mutex<Job>>,
+    jobs: Vec<Job>,
     spare: Vec<u64>,
     calm_updates: u32,
 }
@@ -68,12 +67,12 @@ impl BroadPhase {
     ///
     /// Pairs that part are not reported: drop a pair when, at an update, its boxes no longer overlap.
     pub fn update(&mut self, cpu: Cpu, pairs: &mut Vec<[u32; 2]>) {
-        self.update_among(&(), cpu, pairs);
+        self.update_among(Team::SOLO, cpu, pairs);
     }
 
     /// [`update`](Self::update) on several threads, which changes no result.
     #[doc(hidden)]
-    pub fn update_among(&mut self, workers: &dyn Workers, cpu: Cpu, pairs: &mut Vec<[u32; 2]>) {
+    pub fn update_among(&mut self, team: Team, cpu: Cpu, pairs: &mut Vec<[u32; 2]>) {
         pairs.clear();
         let changes = self.awake.movers.len() + self.resting[0].changes.len() + self.resting[1].changes.len();
         if changes == 0 {
@@ -85,12 +84,11 @@ impl BroadPhase {
             self.scratch.sweep.plan(&self.awake, &mut spare);
         }
         let wanted = (changes + if sweeps { self.awake.len() / 2 } else { 0 }) / JOB_SIZE;
-        let count = if workers.count() > 1 { wanted.clamp(1, 4 * workers.count()) } else { 1 };
-        jobs.resize_with(count.max(jobs.len()), Mutex::default);
+        let count = if team.size() > 1 { wanted.clamp(1, 4 * team.size()) } else { 1 };
+        jobs.resize_with(count.max(jobs.len()), Job::default);
 
-        workers.run(count, &|index| {
-            let (share, job) =
-                (Share { index, count }, &mut *jobs[index].lock().unwrap_or_else(PoisonError::into_inner));
+        team.for_each(&mut jobs[..count], |index, job| {
+            let share = Share { index, count };
             if sweeps {
                 self.scratch.sweep.run(cpu, &self.awake, share, &mut job.column, &mut job.pairs);
             } else {
@@ -101,7 +99,7 @@ impl BroadPhase {
             self.among_resting(share, &mut job.pairs);
         });
 
-        let found = jobs.iter_mut().map(|job| &mut job.get_mut().unwrap_or_else(PoisonError::into_inner).pairs);
+        let found = jobs.iter_mut().map(|job| &mut job.pairs);
         let all = found.reduce(|all, more| {
             all.0.append(&mut more.0);
             all

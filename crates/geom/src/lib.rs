@@ -65,10 +65,6 @@ pub use pair::{
 mod decompose;
 pub use decompose::{DecomposeError, DecomposeOptions, Decomposition, decompose};
 
-mod workers;
-#[doc(hidden)]
-pub use workers::Workers;
-
 /// Whether this is a debug build, for the solver, which the workspace compiles without debug assertions.
 #[doc(hidden)]
 pub const DEBUG_CHECKS: bool = cfg!(debug_assertions);

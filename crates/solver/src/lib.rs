@@ -7,7 +7,6 @@
 mod batch;
 mod body;
 mod constraint;
-mod crew;
 mod direct;
 mod drift;
 mod effort;
@@ -25,7 +24,6 @@ pub use constraint::contact::{
     Amendment, Contact, ContactLoan, ContactPatch, ContactShare, ContactSurface, Contacts, NewContact, Predecessor,
 };
 pub use constraint::joint::{DriveSpec, JointFrame, JointSpec, LimitSpec};
-pub use crew::Crew;
 pub use drift::{Drift, find_stale};
 pub use ids::{IdPool, IdSet};
 pub use solver::{Outcome, SolveSettings, Solver};

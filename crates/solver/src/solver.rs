@@ -3,10 +3,10 @@
 use std::sync::{Mutex, PoisonError};
 
 use drystone_geom::simd::Cpu;
+use drystone_tasks::Team;
 use glam::Vec3;
 
 use crate::batch::{Findings, Store, Workspace};
-use crate::crew::Crew;
 use crate::plan::{Batch, Plan};
 use crate::rest::SLEEP_DELAY;
 use crate::seed::Seeder;
@@ -69,11 +69,11 @@ impl Flat for Solver {
 }
 
 impl Solver {
-    pub fn step(&mut self, settings: &SolveSettings, crew: Crew) {
+    pub fn step(&mut self, settings: &SolveSettings, team: Team) {
         self.seeder.seed(&mut self.state, settings, &mut self.ids);
         self.state.foresee_blows(settings, &mut self.ids);
-        self.plan.update(&self.state, settings, crew.size());
-        self.run_batches(settings, crew);
+        self.plan.update(&self.state, settings, team.size());
+        self.run_batches(settings, team);
 
         let findings = &mut self.findings;
         findings.flipped.clear();
@@ -91,12 +91,12 @@ impl Solver {
         self.state.review_loads(settings, &self.plan, findings, &mut self.ids);
     }
 
-    fn run_batches(&mut self, settings: &SolveSettings, crew: Crew) {
+    fn run_batches(&mut self, settings: &SolveSettings, team: Team) {
         let Self { state, plan, workspaces, whole, .. } = self;
         if plan.has_mechanisms() {
             state.bodies.added_inertias.resize(state.bodies.nodes.len(), Default::default());
         }
-        let (threads, is_shared) = (crew.size(), |batch: &Batch| batch.regions.len() > 1);
+        let (threads, is_shared) = (team.size(), |batch: &Batch| batch.regions.len() > 1);
         workspaces.resize_with(workspaces.len().max(threads), Mutex::default);
         whole.clear();
         whole.extend((0..plan.batches.len()).filter(|&index| !is_shared(&plan.batches[index])));
@@ -107,22 +107,22 @@ impl Solver {
         }
 
         let (plan, workspaces) = (&*plan, &*workspaces);
-        crew.muster(|crew| {
+        {
             let store = Store::new(state);
-            let run = |member: usize, batch: &Batch, crew: Crew| {
+            let run = |member: usize, batch: &Batch, team: Team| {
                 workspaces[member]
                     .lock()
                     .unwrap_or_else(PoisonError::into_inner)
-                    .run(store, settings, plan, batch, crew);
+                    .run(store, settings, plan, batch, team);
             };
-            plan.batches.iter().filter(|batch| is_shared(batch)).for_each(|batch| run(0, batch, crew));
-            crew.share_jobs(whole, |member, (_, indices)| {
-                indices.iter().for_each(|&index| run(member, &plan.batches[index], Crew::ALONE));
+            plan.batches.iter().filter(|batch| is_shared(batch)).for_each(|batch| run(0, batch, team));
+            team.share(whole.len(), 0, (whole, &mut [(); 0]), |member, (_, indices), _| {
+                indices.iter().for_each(|&index| run(member, &plan.batches[index], Team::SOLO));
             });
             if !plan.kinematic.bodies.is_empty() {
-                run(0, &plan.kinematic, crew);
+                run(0, &plan.kinematic, team);
             }
-        });
+        }
     }
 
     /// Of the last step.

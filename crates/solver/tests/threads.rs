@@ -1,10 +1,10 @@
 //! How the work is dealt out, to lanes and to threads, changes no result. It is small enough for a thread sanitizer.
-#![cfg(feature = "parallel")]
 
 use bytemuck::Zeroable;
 use drystone_geom::simd::Cpu;
 use drystone_geom::{ContactPoint, Manifold};
 use drystone_solver::*;
+use drystone_tasks::{Executor, Job, Team, Workers};
 use glam::{DVec3, Quat, Vec3};
 
 fn add_body(state: &mut State, center: DVec3, dynamic: bool) -> u32 {
@@ -63,12 +63,12 @@ fn add_contact(state: &mut State, bodies: [u32; 2], normal: Vec3, kind: usize) -
 }
 
 /// Gives each contact the next kind. They are in the order of their owners.
-fn replace_contacts(state: &mut State, contacts: &[(u32, Touch)], crew: Crew) {
+fn replace_contacts(state: &mut State, contacts: &[(u32, Touch)], team: Team) {
     let mut loan = state.contacts.lend();
     let mut rest = loan.whole(&state.contacts);
     let runs = contacts.chunk_by(|(_, a), (_, b)| a.0[1] / 100 == b.0[1] / 100);
     let mut jobs: Vec<_> = runs.map(|run| (run, rest.split_below(run[run.len() - 1].1.0[1] + 1), Vec::new())).collect();
-    crew.for_each(&mut jobs, |_, (run, share, amendments)| {
+    team.for_each(&mut jobs, |_, (run, share, amendments)| {
         for &(id, (bodies, normal, kind)) in *run {
             let new = new_contact(&state.bodies, (bodies, normal, kind + 1), Some(share.predecessor(id)));
             amendments.extend(share.replace(id, &new));
@@ -114,6 +114,19 @@ fn scene() -> (Solver, Vec<u32>, Vec<(u32, Touch)>) {
     (solver, slots, contacts)
 }
 
+/// Starts a thread for each job.
+struct Spawner;
+
+impl Executor for Spawner {
+    fn threads(&self) -> usize {
+        usize::MAX
+    }
+
+    fn spawn(&self, job: Job) {
+        std::thread::spawn(|| job.run());
+    }
+}
+
 fn settings() -> SolveSettings {
     SolveSettings {
         gravity: Vec3::NEG_Y * 9.81,
@@ -140,7 +153,7 @@ fn an_island_gives_the_same_bits_whatever_else_is_in_its_blocks() {
             [lower, upper]
         };
         let stacks: Vec<_> = kinds.iter().map(&mut add_stack).collect();
-        (0..3).for_each(|_| solver.step(&settings(), Crew::ALONE));
+        (0..3).for_each(|_| solver.step(&settings(), Team::SOLO));
         let motion = |slot| format!("{:?}", (solver.state.bodies.center(slot), solver.state.bodies.velocity(slot)));
         stacks.into_iter().map(|stack| stack.map(motion)).collect::<Vec<_>>()
     };
@@ -157,19 +170,16 @@ fn an_island_gives_the_same_bits_whatever_else_is_in_its_blocks() {
 fn threads_that_share_a_solve_give_the_same_bits_as_one() {
     let solve = |threads: usize| {
         let (mut solver, slots, contacts) = scene();
-        // `install` would wait on a condition variable, which a sanitizer cannot follow through a prebuilt `std`.
-        let _pool = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build().unwrap();
-        assert_eq!(rayon::current_num_threads(), threads);
+        let mut workers = Workers::default();
         for _ in 0..4 {
-            Crew::up_to(threads).muster(|crew| {
-                replace_contacts(&mut solver.state, &contacts, crew);
-                solver.step(&settings(), crew);
+            workers.scope(&Spawner, threads, |team| {
+                replace_contacts(&mut solver.state, &contacts, team);
+                solver.step(&settings(), team);
             });
         }
         slots.into_iter().map(|slot| solver.state.bodies.velocity(slot)).collect::<Vec<_>>()
     };
-    let velocities = |threads: usize| std::thread::spawn(move || solve(threads)).join().unwrap();
-    let alone = velocities(1);
+    let alone = solve(1);
     assert!(alone.iter().filter(|(linear, _)| linear.y > -1.5).count() > 3000, "the contacts did not hold");
-    assert!(velocities(2) == alone && velocities(4) == alone);
+    assert!(solve(2) == alone && solve(4) == alone);
 }

@@ -20,7 +20,7 @@
 //!
 //! | Feature | Default | Adds |
 //! |---|---|---|
-//! | `parallel` | on | threads, through rayon |
+//! | `parallel` | on | threads from rayon, unless the world is given an [`Executor`] |
 //! | `serde` | on | world files, shapes as JSON, and snapshots as bytes |
 //! | `image` | off | heightfields from PNG and JPEG files |
 //! | `arbitrary` | off | random shape descriptors, for your own fuzzers |
@@ -33,6 +33,7 @@ pub use drystone_shapes::{
     Shape, ShapeCache, ShapeDesc, ShapeError, ShapeErrorKind, ShapeForm, ShapeType, ShapeWarning, ShapeWarningKind,
     SubShape, TerrainOptions, generate_heightfield, generate_heightfield_with,
 };
+pub use drystone_tasks::{Executor, Job};
 pub use glam;
 #[cfg(feature = "parallel")]
 pub use rayon;

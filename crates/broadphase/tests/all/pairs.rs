@@ -1,6 +1,7 @@
 use drystone_broadphase::{Activity, BroadPhase, ProxyFilter};
+use drystone_geom::Aabb;
 use drystone_geom::simd::Cpu;
-use drystone_geom::{Aabb, Workers};
+use drystone_tasks::{Executor, Job, Workers};
 use glam::Vec3;
 
 use crate::model::Model;
@@ -33,21 +34,22 @@ fn updates_find_the_pairs_that_brute_force_finds_at_every_simd_level() {
 
 #[test]
 fn an_update_that_is_shared_among_jobs_finds_the_same_pairs() {
-    struct Backward;
-    impl Workers for Backward {
-        fn count(&self) -> usize {
+    struct Spawner;
+    impl Executor for Spawner {
+        fn threads(&self) -> usize {
             3
         }
 
-        fn run(&self, tasks: usize, work: &(dyn Fn(usize) + Sync)) {
-            (0..tasks).rev().for_each(work);
+        fn spawn(&self, job: Job) {
+            std::thread::spawn(|| job.run());
         }
     }
     for size in [300, 2000] {
         let (mut model, mut pairs) = (Model::new(3, size), Vec::new());
         for round in 0..6 {
             let expected = model.new_pairs();
-            model.broad_phase.update_among(&Backward, Cpu::default(), &mut pairs);
+            Workers::default()
+                .scope(&Spawner, 3, |team| model.broad_phase.update_among(team, Cpu::default(), &mut pairs));
             assert!(pairs == expected, "size {size}, round {round}");
             model.edit(round < 3);
         }

@@ -1,11 +1,11 @@
 //! The passes over all of a batch's contacts, colour by colour.
 
 use drystone_geom::dispatch;
+use drystone_tasks::Team;
 
 use super::rows::Stepping;
 use super::run::{CONSTRAINT_GRAIN, Pass, kernels, run_pass};
 use crate::constraint::contact::{self, Against, BOUNCY, ContactBlock, ContactLanes, Lone, Patch, Phase, Several};
-use crate::crew::Crew;
 use crate::plan::ContactStage;
 
 kernels! {
@@ -38,7 +38,7 @@ pub(super) fn store_coupled(step: &Stepping, lanes: &[ContactLanes], blocks: &mu
 /// The contacts of a batch that touch no mechanism.
 pub(super) struct ContactPasses<'a> {
     pub step: &'a Stepping<'a>,
-    pub crew: Crew<'a>,
+    pub team: Team<'a>,
     pub stages: &'a [ContactStage],
     pub lanes: &'a [ContactLanes],
     pub several: &'a mut [ContactBlock<Several>],
@@ -57,7 +57,7 @@ impl ContactPasses<'_> {
             let several = &mut self.several[stage.stored_at[0]..][..lanes[0].len()];
             let lone = &mut self.lone[stage.stored_at[1]..][..lanes[1].len()];
             let tasks = (several.len() + lone.len() / 2) / CONSTRAINT_GRAIN;
-            self.crew.share(tasks, (several, lone), move |_, several, lone| {
+            self.team.share(tasks, 2, (several, lone), move |_, several, lone| {
                 run_pass(step, of_several, lanes[0], several);
                 run_pass(step, of_lone, lanes[1], lone);
             });

@@ -3,6 +3,7 @@
 use bytemuck::Zeroable;
 use drystone_geom::dispatch;
 use drystone_geom::simd::{BLOCK, Row};
+use drystone_tasks::{Run, Team};
 
 use super::contacts::{ContactPasses, store_coupled};
 use super::findings::Findings;
@@ -11,7 +12,6 @@ use super::rows::{Rows, Stepping, Store};
 use super::timing::Timing;
 use crate::constraint::contact::{ContactBlock, Lone, MOST_ROUNDS, Newton, Several};
 use crate::constraint::joint::iterative::{self as joint, JointBlock, JointLanes};
-use crate::crew::{Crew, Run};
 use crate::mechanism::{self, Mechanisms};
 use crate::plan::{Batch, Plan};
 use crate::{SolveSettings, effort};
@@ -77,9 +77,9 @@ pub(super) fn run_pass<Lanes, Block>(
     }
 }
 
-fn share_bodies(step: &Stepping, crew: Crew, blocks: &mut [BodyBlock], pass: fn(&Stepping, usize, &mut [BodyBlock])) {
+fn share_bodies(step: &Stepping, team: Team, blocks: &mut [BodyBlock], pass: fn(&Stepping, usize, &mut [BodyBlock])) {
     let tasks = blocks.len() / BODY_GRAIN;
-    crew.share(tasks, (blocks, &mut [(); 0]), move |_, (first, run), _| pass(step, first, run));
+    team.share(tasks, 2, (blocks, &mut [(); 0]), move |_, (first, run), _| pass(step, first, run));
 }
 
 pub(crate) fn grow<T>(items: &mut Vec<T>, len: usize, new: impl FnMut() -> T) {
@@ -107,13 +107,13 @@ impl Workspace {
     }
 
     /// Takes a batch that it has been fitted to through one step.
-    pub fn run(&mut self, store: Store, settings: &SolveSettings, plan: &Plan, batch: &Batch, crew: Crew) {
-        let solved = batch.direct && self.attempt(store, settings, (plan, batch), crew, true);
+    pub fn run(&mut self, store: Store, settings: &SolveSettings, plan: &Plan, batch: &Batch, team: Team) {
+        let solved = batch.direct && self.attempt(store, settings, (plan, batch), team, true);
         if batch.direct {
             self.findings.direct_solves.push((batch.bodies.clone(), solved));
         }
         if !solved {
-            self.attempt(store, settings, (plan, batch), crew, false);
+            self.attempt(store, settings, (plan, batch), team, false);
         }
         let substeps = if solved { settings.substeps } else { batch.substeps };
         self.findings.most_substeps = self.findings.most_substeps.max(substeps);
@@ -125,7 +125,7 @@ impl Workspace {
         store: Store,
         settings: &SolveSettings,
         (plan, batch): (&Plan, &Batch),
-        crew: Crew,
+        team: Team,
         direct: bool,
     ) -> bool {
         let [velocities, baselines, gains, dampings, displacements, poses, inertias, moments] =
@@ -161,21 +161,21 @@ impl Workspace {
         let joint_stages = &plan.joint_stages[batch.joint_stages.clone()];
         let joint_lanes = &plan.joint_lanes[batch.joint_blocks.clone()];
 
-        share_bodies(&step, crew, bodies, begin_bodies);
+        share_bodies(&step, team, bodies, begin_bodies);
         step.locks = bodies.iter().any(|block| block.locked != 0);
         step.uneven = bodies.iter().any(|block| block.uneven != 0);
         let step = &step;
-        let mut each_body = |pass| share_bodies(step, crew, bodies, pass);
+        let mut each_body = |pass| share_bodies(step, team, bodies, pass);
         let mut each_joint = |pass: Pass<JointLanes, JointBlock>| {
             for stage in joint_stages {
                 let (lanes, blocks) = (&joint_lanes[stage.clone()], &mut self.joints[stage.clone()]);
                 let tasks = blocks.len() / CONSTRAINT_GRAIN;
-                crew.share(tasks, (blocks, &mut [(); 0]), move |_, run, _| run_pass(step, pass, lanes, run));
+                team.share(tasks, 2, (blocks, &mut [(); 0]), move |_, run, _| run_pass(step, pass, lanes, run));
             }
         };
         let mut contacts = ContactPasses {
             step,
-            crew,
+            team,
             stages: &plan.contact_stages[batch.contact_stages.clone()],
             lanes: &plan.contact_lanes[batch.contact_blocks.clone()],
             several: &mut self.several[..batch.contact_blocks.len() - batch.lone_blocks],

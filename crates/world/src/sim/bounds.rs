@@ -2,7 +2,7 @@
 
 use drystone_geom::Aabb;
 use drystone_geom::math::Bounded;
-use drystone_solver::Crew;
+use drystone_tasks::Team;
 use glam::{Quat, Vec3};
 
 use super::bodies::Mover;
@@ -44,7 +44,7 @@ impl Sim {
     }
 
     /// Refits the bodies that edits have moved or sped up.
-    pub(super) fn sweep_edited(&mut self, settings: &StepSettings, crew: Crew) {
+    pub(super) fn sweep_edited(&mut self, settings: &StepSettings, team: Team) {
         let mut slots = std::mem::take(&mut self.scratch.ids);
         if std::mem::replace(&mut self.live.swept_for, settings.time_step.to_bits()) == self.live.swept_for {
             self.live.unswept.list_into(&mut slots);
@@ -54,16 +54,16 @@ impl Sim {
         for &slot in &slots {
             self.live.unswept.set(slot, false);
         }
-        self.refit(&slots, settings, crew);
+        self.refit(&slots, settings, team);
         self.scratch.ids = slots;
     }
 
     /// Gives new boxes to those of these bodies' colliders that need them.
-    pub(super) fn refit(&mut self, slots: &[u32], settings: &StepSettings, crew: Crew) {
+    pub(super) fn refit(&mut self, slots: &[u32], settings: &StepSettings, team: Team) {
         let mut all_jobs = std::mem::take(&mut self.scratch.bounds_jobs);
         let count = slots.len().div_ceil(SLOTS_PER_JOB);
         all_jobs.resize_with(all_jobs.len().max(count), BoundsJob::default);
-        crew.for_each(&mut all_jobs[..count], |index, job| {
+        team.for_each(&mut all_jobs[..count], |index, job| {
             job.rooms.clear();
             job.escaped.clear();
             let run = slots.chunks(SLOTS_PER_JOB).nth(index).unwrap_or_default();

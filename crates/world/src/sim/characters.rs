@@ -27,7 +27,7 @@ impl Sim {
         mover.room = 0.0;
         bodies.set_pose(slot, center_at(pose, entry.local_center), pose.rotation);
         self.for_each_pair_of_slot(slot, |sim, pair, _| sim.invalidate_pair(pair));
-        self.refit(&[slot], settings, drystone_solver::Crew::ALONE);
+        self.refit(&[slot], settings, drystone_tasks::Team::SOLO);
     }
 
     /// Starts fetching a collider and a body, if they exist.

@@ -10,7 +10,8 @@ use drystone_geom::math::{self, Bounded};
 use drystone_geom::simd::Cpu;
 use drystone_geom::{Aabb, Transform};
 use drystone_shapes::contact::{self, CollideScratch, PairQuery, Sweep};
-use drystone_solver::{Crew, WORLD};
+use drystone_solver::WORLD;
+use drystone_tasks::Team;
 use glam::{DVec3, Vec3};
 
 use super::bounds::chord;
@@ -66,13 +67,13 @@ impl Sim {
     }
 
     /// Every body is swept against where the solver left the others, so the order does not matter.
-    pub(super) fn stop_at_impacts(&mut self, settings: &StepSettings, cpu: Cpu, crew: Crew, mut hook: Option<Hook>) {
+    pub(super) fn stop_at_impacts(&mut self, settings: &StepSettings, cpu: Cpu, team: Team, mut hook: Option<Hook>) {
         let mut all_jobs = std::mem::take(&mut self.scratch.sweep_jobs);
         let fast = &self.scratch.fast;
-        let count = fast.len().div_ceil(SLOTS_PER_JOB).min(if crew.size() > 1 { 8 * crew.size() } else { 1 });
+        let count = fast.len().div_ceil(SLOTS_PER_JOB).min(if team.size() > 1 { 8 * team.size() } else { 1 });
         all_jobs.resize_with(all_jobs.len().max(count), SweepJob::default);
         let has_hook = hook.is_some();
-        crew.for_each(&mut all_jobs[..count], |index, job| {
+        team.for_each(&mut all_jobs[..count], |index, job| {
             for &slot in fast.chunks(SLOTS_PER_JOB).skip(index).step_by(count).flatten() {
                 self.find_hits(slot, has_hook, cpu, job);
             }

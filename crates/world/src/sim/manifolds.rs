@@ -2,7 +2,8 @@
 //! the others in order.
 
 use drystone_geom::simd::{Cpu, prefetch};
-use drystone_solver::{ContactShare, Crew, Drift};
+use drystone_solver::{ContactShare, Drift};
+use drystone_tasks::Team;
 use smallvec::SmallVec;
 
 use super::narrow::{NarrowJob, Turnover};
@@ -32,13 +33,13 @@ struct Portion<'a> {
 }
 
 impl Sim {
-    pub(super) fn find_stale_pairs(&mut self, settings: &StepSettings, cpu: Cpu, crew: Crew) {
+    pub(super) fn find_stale_pairs(&mut self, settings: &StepSettings, cpu: Cpu, team: Team) {
         let scratch = &mut self.scratch;
         self.live.pairs.awake.list_into(&mut scratch.ids);
         let count = scratch.ids.len().div_ceil(IDS_PER_SIFT);
         scratch.sifted.resize_with(scratch.sifted.len().max(count), Vec::new);
         let (bodies, drifts, ids) = (&self.live.solver.state.bodies, &self.live.pairs.drifts, &scratch.ids);
-        crew.for_each(&mut scratch.sifted[..count], |index, kept| {
+        team.for_each(&mut scratch.sifted[..count], |index, kept| {
             // The lists lie side by side, so each is filled away from the others.
             let mut stale = std::mem::take(kept);
             stale.clear();
@@ -51,11 +52,11 @@ impl Sim {
     }
 
     /// A new contact may wake bodies, whose pairs may never have been examined, so this goes on in rounds.
-    pub(super) fn update_manifolds(&mut self, settings: &StepSettings, cpu: Cpu, crew: Crew, hook: &mut Option<Hook>) {
+    pub(super) fn update_manifolds(&mut self, settings: &StepSettings, cpu: Cpu, team: Team, hook: &mut Option<Hook>) {
         let (mut stale, mut all_jobs) =
             (std::mem::take(&mut self.scratch.ids), std::mem::take(&mut self.scratch.narrow_jobs));
-        let shared = crew.size() > 1;
-        let jobs = if shared { (crew.size() * JOBS_PER_THREAD).min(MOST_JOBS) } else { 1 };
+        let shared = team.size() > 1;
+        let jobs = if shared { (team.size() * JOBS_PER_THREAD).min(MOST_JOBS) } else { 1 };
         all_jobs.resize_with(all_jobs.len().max(jobs), NarrowJob::default);
         // A hook that panicked may have left some.
         self.scratch.approaches.clear();
@@ -75,7 +76,7 @@ impl Sim {
             }
             for wave in stale.chunks(PAIRS_PER_WAVE[usize::from(shared)]) {
                 self.update_wave(wave, &mut all_jobs[..jobs], |sim, portions| {
-                    crew.for_each(portions, |_, portion| sim.examine_portion(portion, (settings, cpu), &mut None));
+                    team.for_each(portions, |_, portion| sim.examine_portion(portion, (settings, cpu), &mut None));
                 });
             }
             for wave in hooked.chunks(PAIRS_PER_WAVE[0]) {

@@ -6,7 +6,8 @@
 use bytemuck::{Pod, Zeroable};
 use drystone_geom::simd::Cpu;
 use drystone_shapes::contact::PairCache;
-use drystone_solver::{Crew, Drift, IdPool, IdSet, WORLD, flat_fields};
+use drystone_solver::{Drift, IdPool, IdSet, WORLD, flat_fields};
+use drystone_tasks::Team;
 
 use super::chain::{Chains, Cursor};
 use super::table::Table;
@@ -90,9 +91,9 @@ impl Pairs {
 }
 
 impl Sim {
-    pub(super) fn find_pairs(&mut self, cpu: Cpu, crew: Crew) {
+    pub(super) fn find_pairs(&mut self, cpu: Cpu, team: Team) {
         let mut met = std::mem::take(&mut self.scratch.met);
-        self.broad_phase.update_among(&crew, cpu, &mut met);
+        self.broad_phase.update_among(team, cpu, &mut met);
         for (at, &colliders) in met.iter().enumerate() {
             if let Some(&later) = met.get(at + 8) {
                 self.live.pairs.table.prefetch(later);

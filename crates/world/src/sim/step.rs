@@ -1,7 +1,8 @@
 //! The step.
 
 use drystone_geom::simd::Cpu;
-use drystone_solver::{Crew, SolveSettings, State};
+use drystone_solver::{SolveSettings, State};
+use drystone_tasks::Team;
 
 use super::bounds::BoundsJob;
 use super::continuous::SweepJob;
@@ -76,46 +77,36 @@ impl Sim {
         ((self.live.solver.last_work() + 4 * items as u64) / WORK_PER_THREAD).min(1 << 16) as usize
     }
 
-    /// Threads come from rayon's current pool.
-    pub fn step(&mut self, settings: &StepSettings, hook: Option<Hook>) {
+    pub fn step(&mut self, settings: &StepSettings, team: Team, mut hook: Option<Hook>) {
         (self.live.steps, self.statistics) = (self.live.steps.wrapping_add(1), SimStatistics::default());
         self.live.moved.clear();
         if settings.time_step == 0.0 {
             return;
         }
-        let crew = Crew::up_to(self.useful_threads());
-        match hook {
-            // A hook may itself use rayon.
-            Some(_) => self.run_stages(settings, crew, hook),
-            None => crew.muster(|crew| self.run_stages(settings, crew, None)),
-        }
-    }
-
-    fn run_stages(&mut self, settings: &StepSettings, crew: Crew, mut hook: Option<Hook>) {
         let (cpu, mut watch) = (Cpu::up_to(settings.simd), Stopwatch::default());
         watch.lap(Stage::Bounds);
         self.aim_at_targets(settings.time_step);
         self.wake_restless();
-        self.sweep_edited(settings, crew);
+        self.sweep_edited(settings, team);
         watch.lap(Stage::Bounds);
 
-        self.find_pairs(cpu, crew);
+        self.find_pairs(cpu, team);
         self.settle_held_touches(cpu);
         watch.lap(Stage::Pairs);
 
-        self.find_stale_pairs(settings, cpu, crew);
+        self.find_stale_pairs(settings, cpu, team);
         watch.lap(Stage::Stale);
 
-        self.update_manifolds(settings, cpu, crew, &mut hook);
+        self.update_manifolds(settings, cpu, team, &mut hook);
         watch.lap(Stage::Manifolds);
 
         self.unload();
         let moving = self.note_start(settings);
-        self.solve(settings, cpu, crew);
+        self.solve(settings, cpu, team);
         watch.lap(Stage::Solve);
 
         self.measure_moves(&moving);
-        self.stop_at_impacts(settings, cpu, crew, hook);
+        self.stop_at_impacts(settings, cpu, team, hook);
         watch.lap(Stage::Continuous);
 
         self.report_touches(settings.time_step);
@@ -124,7 +115,7 @@ impl Sim {
         watch.lap(Stage::Events);
 
         // Boxes are refitted now and not at the next start, so that queries find them current.
-        self.refit(&moving, settings, crew);
+        self.refit(&moving, settings, team);
         self.scratch.moving = moving;
         watch.lap(Stage::Bounds);
 
@@ -165,10 +156,10 @@ impl Sim {
         slots
     }
 
-    fn solve(&mut self, settings: &StepSettings, cpu: Cpu, crew: Crew) {
+    fn solve(&mut self, settings: &StepSettings, cpu: Cpu, team: Team) {
         let &StepSettings { gravity, time_step, substeps, max_linear_speed, max_angular_speed, .. } = settings;
         let solver = &mut self.live.solver;
-        solver.step(&SolveSettings { gravity, time_step, substeps, max_linear_speed, max_angular_speed, cpu }, crew);
+        solver.step(&SolveSettings { gravity, time_step, substeps, max_linear_speed, max_angular_speed, cpu }, team);
         self.statistics = SimStatistics {
             awake_bodies: self.live.moved.len() as u32,
             pairs: self.live.pairs.awake.len() as u32,

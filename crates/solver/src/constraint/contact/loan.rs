@@ -1,11 +1,11 @@
 //! Lets threads replace contacts side by side, each those of its own run of owners.
 
-use drystone_geom::simd::prefetch;
+use drystone_geom::simd::{prefetch, prefetch_ahead};
+use drystone_tasks::KeyRangeMut;
 
 use super::record::{ContactExtras, ContactForces};
 use super::{Contact, Contacts, EXTRAS, NewContact};
 use crate::State;
-use crate::crew::Lease;
 
 /// The contacts' records, while they are out of the state so that the rest of it can be read.
 pub struct ContactLoan {
@@ -15,8 +15,8 @@ pub struct ContactLoan {
 
 /// The contacts of a run of owners.
 pub struct ContactShare<'a> {
-    records: Lease<'a, Contact>,
-    forces: Lease<'a, ContactForces>,
+    records: KeyRangeMut<'a, Contact>,
+    forces: KeyRangeMut<'a, ContactForces>,
     rest: &'a Contacts,
 }
 
@@ -49,8 +49,8 @@ impl ContactLoan {
     pub fn whole<'a>(&'a mut self, lender: &'a Contacts) -> ContactShare<'a> {
         let owners = &lender.owners;
         ContactShare {
-            records: Lease::new(&mut self.records, owners),
-            forces: Lease::new(&mut self.forces, owners),
+            records: KeyRangeMut::new(&mut self.records, owners),
+            forces: KeyRangeMut::new(&mut self.forces, owners),
             rest: lender,
         }
     }
@@ -65,8 +65,10 @@ impl ContactShare<'_> {
     /// Starts fetching all that replacing a contact needs.
     #[inline(always)]
     pub fn prefetch(&self, id: u32) {
-        self.records.prefetch(id);
-        self.forces.prefetch(id);
+        let (record, owner) = self.records.addresses(id);
+        prefetch_ahead(owner, 0);
+        prefetch_ahead(record, 0);
+        prefetch_ahead(self.forces.addresses(id).0, 0);
         prefetch(&self.rest.links[id as usize]);
     }
 
