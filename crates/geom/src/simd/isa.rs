@@ -88,8 +88,6 @@ pub trait Isa: Copy + Send + Sync + 'static {
     type Ints: SimdInt<Self::Token, Element = i32, ByteVector = <Self::Floats as SimdBase<Self::Token>>::ByteVector>;
     /// The floats in a register.
     const LANES: usize;
-    /// Whether its `max` and `min` give the second operand for equal zeros and NaN, which is our rule.
-    const ORDERED_MAX: bool;
 
     /// The proof.
     fn proof(self) -> Self::Token;
@@ -111,6 +109,18 @@ pub trait Isa: Copy + Send + Sync + 'static {
 
     /// The reverse of [`Self::gather`]: hands each lane's row to `write`.
     fn scatter(self, columns: [Wide<Self>; 8], write: impl FnMut(usize, Row));
+
+    /// In each lane, `if a > b { a } else { b }`. So equal zeros and NaN give `b`.
+    #[inline(always)]
+    fn ordered_max(self, a: Wide<Self>, b: Wide<Self>) -> Wide<Self> {
+        a.gt(b).select(a, b)
+    }
+
+    /// In each lane, `if a < b { a } else { b }`. So equal zeros and NaN give `b`.
+    #[inline(always)]
+    fn ordered_min(self, a: Wide<Self>, b: Wide<Self>) -> Wide<Self> {
+        a.lt(b).select(a, b)
+    }
 
     /// Runs `work`, an `#[inline(always)]` closure, with this set's features on.
     #[inline(always)]
@@ -157,12 +167,11 @@ fn transpose4<S: Simd>([a, b, c, d]: [f32x4<S>; 4]) -> [f32x4<S>; 4] {
 }
 
 macro_rules! registers {
-    ($floats:ident, $ints:ident, $lanes:literal, $ordered_max:literal) => {
+    ($floats:ident, $ints:ident, $lanes:literal) => {
         type Token = Self;
         type Floats = $floats<Self>;
         type Ints = $ints<Self>;
         const LANES: usize = $lanes;
-        const ORDERED_MAX: bool = $ordered_max;
 
         #[inline(always)]
         fn proof(self) -> Self {
@@ -177,9 +186,10 @@ macro_rules! registers {
 }
 
 macro_rules! four_lanes {
-    ($token:ty, $ordered_max:literal) => {
+    ($token:ty $(, $($overrides:tt)*)?) => {
         impl Isa for $token {
-            registers!(f32x4, i32x4, 4, $ordered_max);
+            registers!(f32x4, i32x4, 4);
+            $($($overrides)*)?
 
             #[inline(always)]
             fn gather_values(self, row: impl Fn(usize) -> Row) -> [Wide<Self>; 8] {
@@ -210,11 +220,11 @@ macro_rules! four_lanes {
     };
 }
 
-four_lanes!(Fallback, false);
+four_lanes!(Fallback);
 #[cfg(target_arch = "aarch64")]
-four_lanes!(fearless_simd::Neon, false);
+four_lanes!(fearless_simd::Neon);
 #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
-four_lanes!(fearless_simd::WasmSimd128, false);
+four_lanes!(fearless_simd::WasmSimd128);
 
 #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
 mod x86 {
@@ -227,7 +237,25 @@ mod x86 {
 
     use super::*;
 
-    four_lanes!(Sse2, true);
+    /// x86 defines its `max` and `min` instructions as exactly the comparison and selection that [`Isa`] asks for.
+    /// They are called by name, because `fearless_simd` leaves the results of its own `max` and `min` for zeros and NaN
+    /// to the implementation.
+    macro_rules! ordered_by_instruction {
+        ($token:ident, $register:ty, $($method:ident = $instruction:ident),*) => {$(
+            #[inline(always)]
+            fn $method(self, a: Wide<Self>, b: Wide<Self>) -> Wide<Self> {
+                fearless_simd::kernel!(
+                    #[inline(always)]
+                    fn instruction(_token: $token, a: $register, b: $register) -> $register {
+                        $instruction(a, b)
+                    }
+                );
+                Wide(instruction(self, a.0.into(), b.0.into()).simd_into(self))
+            }
+        )*};
+    }
+
+    four_lanes!(Sse2, ordered_by_instruction!(Sse2, __m128, ordered_max = _mm_max_ps, ordered_min = _mm_min_ps););
 
     fearless_simd::kernel!(
         #[inline(always)]
@@ -251,7 +279,8 @@ mod x86 {
     }
 
     impl Isa for Avx2 {
-        registers!(f32x8, i32x8, 8, true);
+        registers!(f32x8, i32x8, 8);
+        ordered_by_instruction!(Avx2, __m256, ordered_max = _mm256_max_ps, ordered_min = _mm256_min_ps);
 
         #[inline(always)]
         fn gather_values(self, row: impl Fn(usize) -> Row) -> [Wide<Self>; 8] {
@@ -298,7 +327,8 @@ mod x86 {
     }
 
     impl Isa for Avx512 {
-        registers!(f32x16, i32x16, 16, true);
+        registers!(f32x16, i32x16, 16);
+        ordered_by_instruction!(Avx512, __m512, ordered_max = _mm512_max_ps, ordered_min = _mm512_min_ps);
 
         #[inline(always)]
         fn gather_values(self, row: impl Fn(usize) -> Row) -> [Wide<Self>; 8] {

@@ -21,7 +21,7 @@ fn gather_and_scatter_transpose_at_every_level() {
 
 #[test]
 fn max_and_min_follow_the_scalar_rule_for_zeros_and_nan() {
-    let values = std::hint::black_box([0.0, -0.0, 1.0, f32::NAN]);
+    let values = std::hint::black_box([0.0, -0.0, 1.0, -1.0, f32::INFINITY, f32::NEG_INFINITY, f32::NAN, -f32::NAN]);
     for cpu in Cpu::all() {
         for (a, b) in values.iter().flat_map(|&a| values.map(|b| (a, b))) {
             let got = dispatch!(cpu, isa => [isa.splat(a).at_least(b).lane(0), isa.splat(a).at_most(b).lane(0)]);

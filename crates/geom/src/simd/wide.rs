@@ -115,13 +115,13 @@ impl<I: Isa> Wide<I> {
     /// The larger; `other` for equal zeros and NaN.
     #[inline(always)]
     pub fn max(self, other: Self) -> Self {
-        if I::ORDERED_MAX { Self(self.0.max(other.0)) } else { self.gt(other).select(self, other) }
+        self.isa().ordered_max(self, other)
     }
 
     /// The smaller; `other` for equal zeros and NaN.
     #[inline(always)]
     pub fn min(self, other: Self) -> Self {
-        if I::ORDERED_MAX { Self(self.0.min(other.0)) } else { self.lt(other).select(self, other) }
+        self.isa().ordered_min(self, other)
     }
 
     /// [`Self::max`] with a constant.
