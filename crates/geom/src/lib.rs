@@ -1,8 +1,9 @@
 //! Collision geometry for the Drystone physics engine, usable alone.
 //!
 //! A convex shape is a [`Convex`], or anything else that implements [`SupportMap`]. Two of them have a [`proximity`]
-//! (their [`distance`] or [`penetration`]) and a [`manifold`](fn@manifold), and each takes [`cast_ray`] and [`cast_shape`].
-//! [`TriMesh`] and [`Heightfield`] are surfaces, [`Hull`] builds convex hulls, and [`Bvh`] is a tree of boxes.
+//! (their [`distance`] or [`penetration`]) and a [`manifold`](fn@manifold), and each takes [`cast_ray`] and
+//! [`cast_shape`]. [`TriMesh`] and [`Heightfield`] are surfaces, [`Hull`] builds convex hulls, and [`Bvh`] is a tree of
+//! boxes.
 //!
 //! A [`Transform`] puts the second shape of a pair in the first one's frame, where all results are. Normals point from
 //! the first shape to the second. Tolerances follow the smaller shape's size; each query states its own.
@@ -34,6 +35,7 @@ mod trimesh;
 pub use trimesh::{MeshError, TriMesh};
 
 mod sweep;
+mod tolerances;
 
 #[doc(hidden)]
 pub mod cow_vec;
@@ -53,7 +55,7 @@ pub use mass::Moments;
 mod convex;
 pub use convex::{Convex, ConvexError, SupportMap};
 #[doc(hidden)]
-pub use convex::{ConvexCore, Frustum, Polytope, Spindle};
+pub use convex::{ConvexCore, Frustum, Polytope, TaperedCapsule};
 
 mod pair;
 #[doc(hidden)]

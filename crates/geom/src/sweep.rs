@@ -1,17 +1,26 @@
-//! Straight sweeps of a convex shape against triangles, and of a ball against anything with a closed-form distance.
+//! Linear casts of a convex shape against triangles, and of a sphere against anything with a closed-form distance.
+//!
+//! A sphere is cast by conservative advancement, which here is Newton's method on its gap `g` as a function of the
+//! distance `t` that it has moved along the unit direction `d`:
+//!
+//! ```text
+//! t ← t + g(t) / (−n · d)        n is the target's normal at the closest point
+//! ```
+//!
+//! The distance to a convex target is a convex function of `t`, so no step passes the first hit.
+//!
+//! Against a triangle, the mover's lowest point is first cast at the triangle's plane. If it lands inside the triangle,
+//! that is the hit. Only otherwise are the edges searched.
 
 use glam::Vec3;
 
 use crate::math::Bounded;
+use crate::tolerances::{BOUNDING_SPHERE_GROWTH, CAST_DISTANCE_ROUNDING, CAST_SKIN, GRAZING_ANGLE, NEARLY_INFINITE};
 use crate::{
     Aabb, Convex, ConvexCore, Heightfield, Ray, ShapeHit, SupportMap, Transform, TriMesh, Triangle, cast_shape,
 };
 
 const MAX_ADVANCES: usize = 48;
-/// A shape that starts in touch slides freely unless it heads into the surface by more than this, in radians.
-const GRAZING: f32 = 1e-4;
-/// Shapes touch when their gap is within this part of the mover's size.
-const TOUCHING: f32 = 1e-5;
 
 impl Convex {
     /// [`cast_shape`] with this as the target. It is several times as quick when the mover is a sphere.
@@ -24,9 +33,10 @@ impl Convex {
         maximum_distance: f32,
     ) -> Option<ShapeHit> {
         if !matches!(mover.core, ConvexCore::Point) || matches!(self.core, ConvexCore::Hull(_)) {
-            // Many candidates are passed even by their bounding spheres.
+            // Many candidates are so far off the path that even the bounding spheres miss.
             let offset = self.center - start.point(mover.center);
-            let clearance = 1.001 * (self.outer_radius() + mover.outer_radius()) + 1e-5 * offset.abs().element_sum();
+            let clearance = BOUNDING_SPHERE_GROWTH * (self.outer_radius() + mover.outer_radius())
+                + CAST_DISTANCE_ROUNDING * offset.abs().element_sum();
             let passes = offset.cross(direction).length_squared() > clearance * clearance * direction.length_squared();
             return if passes { None } else { cast_shape(self, mover, start, direction, maximum_distance) };
         }
@@ -34,15 +44,15 @@ impl Convex {
             let (normal, gap) = self.core.nearest(point).unwrap_or_default();
             (normal, gap - self.radius)
         };
-        let tolerance = TOUCHING * (2.0 * mover.radius).at_most(2.0 * self.outer_radius());
-        roll(nearest, &Ray::new(start.origin, direction, maximum_distance)?, 0.0, mover.radius, tolerance)
+        let tolerance = CAST_SKIN * (2.0 * mover.radius).at_most(2.0 * self.outer_radius());
+        cast_sphere(nearest, &Ray::new(start.origin, direction, maximum_distance)?, 0.0, mover.radius, tolerance)
     }
 }
 
-/// Moves a ball along a ray, from `distance` on, by Newton's method on its gap to a convex target, which never
-/// overshoots. `nearest` gives the target's normal toward a point, and the signed distance to it.
+/// Casts a sphere along a ray, starting `distance` along it. `nearest` gives the target's normal toward a point, and
+/// the signed distance to that point.
 #[inline(always)]
-fn roll(
+fn cast_sphere(
     nearest: impl Fn(Vec3) -> (Vec3, f32),
     ray: &Ray,
     mut distance: f32,
@@ -56,18 +66,23 @@ fn roll(
         let touching = skin + 2.0 * f32::EPSILON * center.abs().dot(normal.abs());
         let hit = |distance: f32, depth: f32| ShapeHit::new(distance, center - normal * apart, normal, depth);
         if distance == 0.0 && gap <= touching {
-            return if gap < -touching { Some(hit(0.0, -gap)) } else { (closing > GRAZING).then(|| hit(0.0, 0.0)) };
+            return if gap < -touching {
+                Some(hit(0.0, -gap))
+            } else {
+                (closing > GRAZING_ANGLE).then(|| hit(0.0, 0.0))
+            };
         }
         if !(closing > 0.0) {
             return None;
         }
-        // It aims a little below the surface and then steps back, so a ball that only grazes an edge goes on.
+        // Each step aims a little below the surface, and the hit is then moved back to it. So a sphere that only grazes
+        // an edge goes on.
         let arrival = (distance + gap / closing).at_least(0.0);
         if gap <= -0.5 * touching || advance == MAX_ADVANCES {
             return (arrival <= ray.maximum_distance).then(|| hit(arrival, 0.0));
         }
         let step = (gap + touching) / closing;
-        if !(arrival <= ray.maximum_distance * (1.0 + 1e-5) + touching && step < 1e30) {
+        if !(arrival <= ray.maximum_distance * (1.0 + CAST_DISTANCE_ROUNDING) + touching && step < NEARLY_INFINITE) {
             return None;
         }
         (distance, center) = (distance + step, center + ray.direction * step);
@@ -75,7 +90,7 @@ fn roll(
     None
 }
 
-/// A convex shape on its way through some triangles, and its first hit so far.
+/// The cast of a convex shape through some triangles, and its first hit so far.
 struct TriangleSweep<'a, B: ?Sized> {
     mover: &'a B,
     start: &'a Transform,
@@ -97,7 +112,7 @@ impl<'a, B: SupportMap + ?Sized> TriangleSweep<'a, B> {
         let core = Aabb::new(corner(-1.0), corner(1.0));
         let half_extents = core.size() * 0.5 + mover.radius();
         let (is_ball, skin) =
-            (core.min == core.max && mover.radius() > 0.0, 2.0 * TOUCHING * half_extents.max_element());
+            (core.min == core.max && mover.radius() > 0.0, 2.0 * CAST_SKIN * half_extents.max_element());
         let path = Ray::new(start.origin + core.center(), direction, maximum_distance)?;
         Some(Self { mover, start, path, half_extents: half_extents + skin, is_ball, skin, best: None })
     }
@@ -127,7 +142,7 @@ impl<'a, B: SupportMap + ?Sized> TriangleSweep<'a, B> {
         let touching = self.skin + 2.0 * f32::EPSILON * normal.abs().dot(lowest.abs() + base.abs());
         let mut distance = 0.0;
         if gap >= -touching {
-            if !(closing > if gap > touching { 0.0 } else { GRAZING }) {
+            if !(closing > if gap > touching { 0.0 } else { GRAZING_ANGLE }) {
                 return None;
             }
             distance = if gap > touching { gap / closing } else { 0.0 };
@@ -150,11 +165,17 @@ impl<'a, B: SupportMap + ?Sized> TriangleSweep<'a, B> {
                 let apart = offset.length();
                 (if apart > self.skin { offset / apart } else { normal }, apart)
             };
-            roll(nearest, &Ray { maximum_distance: reach, ..self.path }, distance, self.mover.radius(), self.skin)
+            cast_sphere(
+                nearest,
+                &Ray { maximum_distance: reach, ..self.path },
+                distance,
+                self.mover.radius(),
+                self.skin,
+            )
         } else {
             cast_shape(triangle, self.mover, self.start, self.path.direction, reach)
         };
-        hit.filter(|hit| triangle.double_sided || hit.normal.dot(front) >= -GRAZING)
+        hit.filter(|hit| triangle.double_sided || hit.normal.dot(front) >= -GRAZING_ANGLE)
     }
 }
 

@@ -1,9 +1,18 @@
+//! One triangle of a mesh or a heightfield, and the tests against it.
+//!
+//! The closest point goes by Voronoi regions, and the overlap with a box by the separating axis test. The ray test is
+//! the watertight one of Woop, Benthin and Wald. In a sheared frame where the ray is the z axis, it hits if the three
+//! edge functions have one sign:
+//!
+//! ```text
+//! u = c × b      v = a × c      w = b × a        2D cross products of the vertices
+//! distance = (u a.z + v b.z + w c.z) / (u + v + w)
+//! ```
+
 use glam::Vec3;
 
+use crate::tolerances::FLAT_EDGE_COSINE;
 use crate::{Aabb, Ray, RayHit, Transform};
-
-/// The cosine of 5°. Neighbours that bend less than this count as one surface.
-const FLAT_COSINE: f32 = 0.996_194_7;
 
 /// How a surface goes on past an edge of a [`Triangle`], seen from the front.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -32,7 +41,7 @@ impl EdgeKind {
     #[inline]
     pub(crate) fn between(own: Vec3, other: Vec3, edge: Vec3) -> Self {
         let bend = if own.cross(other).dot(edge) >= 0.0 { Self::Convex } else { Self::Concave };
-        if own.dot(other) >= FLAT_COSINE { Self::Flat } else { bend }
+        if own.dot(other) >= FLAT_EDGE_COSINE { Self::Flat } else { bend }
     }
 
     /// Three kinds in six bits.
@@ -132,17 +141,18 @@ impl Triangle {
                     _ => start + along * (reach / length),
                 };
                 let squared = on_edge.distance_squared(point);
-                nearest = nearest.filter(|best| best.0 <= squared).or(Some((squared, on_edge)));
+                nearest = nearest.filter(|&(least, _)| least <= squared).or(Some((squared, on_edge)));
             }
         }
         let on_face = || point - self.normal() * self.normal().dot(point - self.vertices[0]);
-        nearest.map_or_else(on_face, |best| best.1)
+        nearest.map_or_else(on_face, |(_, on_edge)| on_edge)
     }
 
     /// Whether it shares a point with a finite box.
     #[inline]
     pub fn overlaps_box(&self, bounds: &Aabb) -> bool {
-        // By their thirteen separating axes.
+        // The separating axis test has thirteen axes: the box's three, the triangle's normal, and nine cross products
+        // of edges.
         let (center, half, [a, b, c]) = (bounds.center(), 0.5 * bounds.size(), self.vertices);
         let (a, b, c) = (a - center, b - center, c - center);
         let within = |low: Vec3, high: Vec3, reach: Vec3| (low.cmple(reach) & high.cmpge(-reach)).all();

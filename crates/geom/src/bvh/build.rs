@@ -1,12 +1,22 @@
-//! Building from the top down, by the surface area heuristic.
+//! Builds a tree from the top down, by the binned surface area heuristic (SAH).
+//!
+//! The items are put into bins along the axis on which their centres spread most, and are split at the boundary with
+//! the least
+//!
+//! ```text
+//! cost = area(left) · count(left) + area(right) · count(right)
+//! ```
+//!
+//! The range with the largest area is split again, until a node has its eight children.
 
-use super::node::{ITEM, Place, WIDTH, area, middle, tidy};
+use super::node::{ITEM, NodeLane, WIDTH, area, canonical, middle};
 use super::{Bvh, ROOT};
 use crate::Aabb;
 use crate::math::Bounded;
+use crate::tolerances::LARGE_ITEM_AREA;
 
 const BINS: usize = 16;
-/// Below this many levels of nodes, runs are halved, so that no input makes the tree deep.
+/// Deeper than this, ranges are split at the median instead, so that no input makes the tree deep.
 const HEURISTIC_LEVELS: u32 = 12;
 
 /// An item on its way into a tree.
@@ -23,7 +33,7 @@ impl BvhItem {
     /// The id must be below [`Bvh::ID_LIMIT`].
     #[inline]
     pub fn new(id: u32, bounds: Aabb) -> Self {
-        Self { bounds: tidy(bounds), id, key: 0 }
+        Self { bounds: canonical(bounds), id, key: 0 }
     }
 }
 
@@ -45,18 +55,18 @@ impl Bvh {
             let node = &self.nodes[index];
             let (children, count) = (node.children, node.count as usize);
             for &child in children[..count].iter().filter(|&&child| child & ITEM != 0) {
-                self.places[child & !ITEM] = Place::NONE;
+                self.places[child & !ITEM] = NodeLane::NONE;
             }
         }
-        (self.node_count, self.free_nodes, self.len, self.bounds) = (0, Place::NONE, 0, Aabb::EMPTY);
+        (self.node_count, self.free_nodes, self.len, self.bounds) = (0, NodeLane::NONE, 0, Aabb::EMPTY);
         if !items.is_empty() {
-            self.bounds = Builder { tree: self, size, name }.node(items, 0).1;
-            self.nodes[ROOT].parent = Place::NONE;
+            self.bounds = BvhBuilder { tree: self, size, name }.node(items, 0).1;
+            self.nodes[ROOT].parent = NodeLane::NONE;
         }
     }
 }
 
-struct Builder<'a> {
+struct BvhBuilder<'a> {
     tree: &'a mut Bvh,
     size: usize,
     name: &'a mut dyn FnMut(&[BvhItem]) -> u32,
@@ -64,21 +74,21 @@ struct Builder<'a> {
 
 /// Consecutive items that will become one child.
 #[derive(Clone, Copy, Default)]
-struct Run {
+struct ItemRange {
     start: usize,
     len: usize,
     /// About the area of their bounds.
     area: f32,
 }
 
-impl Builder<'_> {
+impl BvhBuilder<'_> {
     fn node(&mut self, items: &mut [BvhItem], level: u32) -> (u32, Aabb) {
         let index = self.tree.take_node();
-        let (runs, count) = self.divide(items, level);
+        let (ranges, count) = self.divide(items, level);
         let mut children = [(0, Aabb::EMPTY); WIDTH];
-        for (child, run) in children.iter_mut().zip(&runs[..count]) {
-            let items = &mut items[run.start..run.start + run.len];
-            *child = if run.len <= self.size { self.leaf(items) } else { self.node(items, level + 1) };
+        for (child, range) in children.iter_mut().zip(&ranges[..count]) {
+            let items = &mut items[range.start..range.start + range.len];
+            *child = if range.len <= self.size { self.leaf(items) } else { self.node(items, level + 1) };
         }
         (index, self.tree.fill(index, &children[..count]))
     }
@@ -89,31 +99,35 @@ impl Builder<'_> {
         ((self.name)(items) | ITEM, items.iter().fold(Aabb::EMPTY, |bounds, item| bounds.union(&item.bounds)))
     }
 
-    /// Splits the widest run again and again, until there is one for each lane.
-    fn divide(&self, items: &mut [BvhItem], level: u32) -> ([Run; WIDTH], usize) {
+    /// Splits the range with the largest area again and again, until there is one for each lane.
+    fn divide(&self, items: &mut [BvhItem], level: u32) -> ([ItemRange; WIDTH], usize) {
         if self.size == 1 && items.len() <= WIDTH {
             items.sort_unstable_by_key(|item| item.id);
-            return (std::array::from_fn(|start| Run { start, len: 1, area: 0.0 }), items.len());
+            return (std::array::from_fn(|start| ItemRange { start, len: 1, area: 0.0 }), items.len());
         }
-        let mut runs = [Run { start: 0, len: items.len(), area: 0.0 }; WIDTH];
+        let mut ranges = [ItemRange { start: 0, len: items.len(), area: 0.0 }; WIDTH];
         let mut count = 1;
-        let leaves = |run: &Run| run.len.div_ceil(self.size);
+        let leaves = |range: &ItemRange| range.len.div_ceil(self.size);
         while count < WIDTH {
-            // A run that would fill one node is opened only if all its leaves fit here: half-empty nodes waste time.
-            let open = |run: &Run| leaves(run) > WIDTH || (leaves(run) > 1 && count + leaves(run) - 1 <= WIDTH);
-            let rank = |run: &Run| (if level < HEURISTIC_LEVELS { run.area.to_bits() } else { 0 }, run.len);
-            let Some(at) = (0..count).filter(|&at| open(&runs[at])).max_by_key(|&at| rank(&runs[at])) else { break };
-            let run = runs[at];
-            let (first, areas) = self.split(&mut items[run.start..run.start + run.len], level);
-            runs.copy_within(at..count, at + 1);
-            runs[at] = Run { start: run.start, len: first, area: areas[0] };
-            runs[at + 1] = Run { start: run.start + first, len: run.len - first, area: areas[1] };
+            // A range that would fit in one node is split only if all its leaves fit in this one, since half-empty
+            // nodes waste time.
+            let open =
+                |range: &ItemRange| leaves(range) > WIDTH || (leaves(range) > 1 && count + leaves(range) - 1 <= WIDTH);
+            let rank = |range: &ItemRange| (if level < HEURISTIC_LEVELS { range.area.to_bits() } else { 0 }, range.len);
+            let Some(at) = (0..count).filter(|&at| open(&ranges[at])).max_by_key(|&at| rank(&ranges[at])) else {
+                break;
+            };
+            let range = ranges[at];
+            let (first, areas) = self.split(&mut items[range.start..range.start + range.len], level);
+            ranges.copy_within(at..count, at + 1);
+            ranges[at] = ItemRange { start: range.start, len: first, area: areas[0] };
+            ranges[at + 1] = ItemRange { start: range.start + first, len: range.len - first, area: areas[1] };
             count += 1;
         }
-        (runs, count)
+        (ranges, count)
     }
 
-    /// Reorders items into two runs, and returns the length of the first and the areas of both. Which items go where
+    /// Reorders items into two ranges, and returns the length of the first and the areas of both. Which items go where
     /// does not depend on the order they come in.
     fn split(&self, items: &mut [BvhItem], level: u32) -> (usize, [f32; 2]) {
         let (mut all, mut low, mut high, mut largest) = (Aabb::EMPTY, [f32::MAX; 3], [f32::MIN; 3], 0.0);
@@ -127,9 +141,9 @@ impl Builder<'_> {
         }
         let whole = area(&all);
         let by_heuristic = level < HEURISTIC_LEVELS && items.len() > 2 * WIDTH * self.size;
-        if self.size == 1 && by_heuristic && largest > 0.25 * whole {
+        if self.size == 1 && by_heuristic && largest > LARGE_ITEM_AREA * whole {
             // A floor among crates stays near the root, instead of widening every node on the way to a leaf.
-            items.iter_mut().for_each(|item| item.key = u32::from(area(&item.bounds) <= 0.25 * whole));
+            items.iter_mut().for_each(|item| item.key = u32::from(area(&item.bounds) <= LARGE_ITEM_AREA * whole));
             let large = items.iter().filter(|item| item.key == 0).count();
             if 2 * large <= items.len() {
                 select(items, large);
@@ -146,7 +160,8 @@ impl Builder<'_> {
         let best = by_heuristic.then(|| cheapest_split(items, axis, low[axis], spread(axis))).flatten();
         let (first, areas) = best.unwrap_or((items.len() / 2, [0.5 * whole; 2]));
 
-        // Whole leaves, and whole nodes of leaves where memory counts or little is lost.
+        // The split is rounded to a whole number of leaves. It is rounded to whole nodes too in a mesh, where memory
+        // counts, and near the bottom of the tree, where that costs little.
         let full_node = WIDTH * self.size;
         let whole_nodes = items.len() > full_node && (self.size > 1 || items.len() <= WIDTH * full_node);
         let grain = if whole_nodes { full_node } else { self.size };

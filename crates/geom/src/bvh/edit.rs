@@ -1,8 +1,12 @@
-//! Edits. As in an R-tree, a full node splits upward, which keeps the tree shallow whatever the order of insertion.
+//! Insertion, removal and refitting.
+//!
+//! An item descends into the child whose surface area it enlarges least. As in an R-tree, a full node splits in two and
+//! passes the new half to its parent, which keeps the tree shallow whatever the order of insertion.
 
-use super::node::{ITEM, Node, Place, WIDTH, area, middle, tidy};
+use super::node::{BvhNode, ITEM, NodeLane, WIDTH, area, canonical, middle};
 use super::{Bvh, ROOT};
 use crate::Aabb;
+use crate::tolerances::MAX_DESCENT_AREA;
 
 /// The fewest children that a split leaves in a node.
 const LEAST_FILL: usize = 3;
@@ -13,17 +17,17 @@ impl Bvh {
         if id >= Self::ID_LIMIT {
             return;
         }
-        let bounds = tidy(bounds);
+        let bounds = canonical(bounds);
         if let Some(place) = self.place(id) {
             let parent = self.nodes[place.node()].parent;
-            if parent == Place::NONE || self.nodes[parent.node()].lane(parent.lane()).contains(&bounds) {
+            if parent == NodeLane::NONE || self.nodes[parent.node()].lane(parent.lane()).contains(&bounds) {
                 return self.resize(id, bounds);
             }
             self.remove(id);
         }
         if self.node_count == 0 {
             self.take_node();
-            self.nodes[ROOT] = Node::default();
+            self.nodes[ROOT] = BvhNode::default();
         }
         let mut index = ROOT;
         while let Some(child) = best_branch(&self.nodes[index], &bounds) {
@@ -43,7 +47,7 @@ impl Bvh {
     /// Takes an item out, and tells whether it was in.
     pub fn remove(&mut self, id: u32) -> bool {
         let Some(place) = self.place(id) else { return false };
-        self.places[id] = Place::NONE;
+        self.places[id] = NodeLane::NONE;
         self.len -= 1;
         let (mut index, lane) = (place.node(), place.lane());
         let node = &mut self.nodes[index];
@@ -55,8 +59,8 @@ impl Bvh {
         node.set_lane(last, &Aabb::EMPTY);
         if last == 1 && index != ROOT {
             let (only, bounds, parent) = (node.children[0], node.lane(0), node.parent);
-            (node.count, node.parent) = (0, self.free_nodes);
-            self.free_nodes = Place::new(index, 0);
+            (node.count, node.parent, node.next_free) = (0, NodeLane::NONE, self.free_nodes);
+            self.free_nodes = NodeLane::new(index, 0);
             index = parent.node();
             let node = &mut self.nodes[index];
             node.children[parent.lane()] = only;
@@ -84,12 +88,12 @@ impl Bvh {
     /// Returns the node's bounds, and the area of its largest item.
     fn refit_below(&mut self, index: u32, bounds_of: &mut impl FnMut(u32) -> Aabb, total: &mut f32) -> (Aabb, f32) {
         let (children, count) = (self.nodes[index].children, self.nodes[index].count as usize);
-        let (mut fitted, mut largest) = (Node::default(), 0.0);
+        let (mut fitted, mut largest) = (BvhNode::default(), 0.0);
         for (lane, &child) in children[..count].iter().enumerate() {
             let (bounds, item_area) = if child & ITEM == 0 {
                 self.refit_below(child, bounds_of, total)
             } else {
-                let bounds = tidy(bounds_of(child & !ITEM));
+                let bounds = canonical(bounds_of(child & !ITEM));
                 (bounds, area(&bounds))
             };
             fitted.set_lane(lane, &bounds);
@@ -97,7 +101,7 @@ impl Bvh {
         }
         self.nodes[index].planes = fitted.planes;
         let bounds = fitted.bounds();
-        // One huge item would hide all else.
+        // The largest item's area is left out, since one huge item would hide the growth of all the rest.
         *total += area(&bounds) - largest;
         (bounds, largest)
     }
@@ -107,7 +111,7 @@ impl Bvh {
         loop {
             let node = &self.nodes[index];
             let (bounds, parent) = (node.bounds(), node.parent);
-            if parent == Place::NONE {
+            if parent == NodeLane::NONE {
                 return self.bounds = bounds;
             }
             if self.nodes[parent.node()].lane(parent.lane()) == bounds {
@@ -125,7 +129,7 @@ impl Bvh {
             node.children[lane] = child;
             node.set_lane(lane, &bounds);
             node.count += 1;
-            self.link(child, Place::new(index, lane));
+            self.link(child, NodeLane::new(index, lane));
             return self.refit_above(index);
         }
         let parent = node.parent;
@@ -146,7 +150,7 @@ impl Bvh {
 }
 
 /// The child node that a box should go into, or none if it belongs in this one.
-fn best_branch(node: &Node, bounds: &Aabb) -> Option<u32> {
+fn best_branch(node: &BvhNode, bounds: &Aabb) -> Option<u32> {
     let (mut own, mut joined) = ([0.0; WIDTH], [0.0; WIDTH]);
     for lane in 0..WIDTH {
         (own[lane], joined[lane]) = (area(&node.lane(lane)), area(&node.lane(lane).union(bounds)));
@@ -157,7 +161,7 @@ fn best_branch(node: &Node, bounds: &Aabb) -> Option<u32> {
         u64::from(growth.to_bits()) << 32 | u64::from(own[lane].to_bits())
     };
     let lane = (0..node.count as usize).min_by_key(|&lane| cost(lane))?;
-    (is_node(lane) && area(bounds) <= 2.0 * own[lane]).then_some(node.children[lane])
+    (is_node(lane) && area(bounds) <= MAX_DESCENT_AREA * own[lane]).then_some(node.children[lane])
 }
 
 /// Orders the children of an overfull node so that they part well, and returns where.

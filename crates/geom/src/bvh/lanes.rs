@@ -9,11 +9,11 @@ use fearless_simd::prelude::*;
 macro_rules! baseline {
     ($condition:meta, $token:ident, $find:ident) => {
         #[cfg($condition)]
-        type Baseline = fearless_simd::$token;
+        pub(crate) type Baseline = fearless_simd::$token;
 
         #[cfg($condition)]
         #[inline(always)]
-        fn baseline() -> Baseline {
+        pub(crate) fn baseline() -> Baseline {
             fearless_simd::Level::baseline().$find().expect("the target has these instructions")
         }
     };
@@ -28,28 +28,28 @@ baseline!(all(target_arch = "wasm32", target_feature = "simd128"), WasmSimd128, 
     all(target_arch = "aarch64", target_feature = "neon"),
     all(target_arch = "wasm32", target_feature = "simd128")
 )))]
-use fearless_simd::Fallback as Baseline;
+pub(crate) use fearless_simd::Fallback as Baseline;
 
 #[cfg(not(any(
     target_feature = "sse2",
     all(target_arch = "aarch64", target_feature = "neon"),
     all(target_arch = "wasm32", target_feature = "simd128")
 )))]
-fn baseline() -> Baseline {
+pub(crate) fn baseline() -> Baseline {
     Baseline::new()
 }
 
 /// Its `min` and `max` differ between platforms for NaN and in the sign of zero, so they only feed comparisons.
-pub(crate) type Eight = f32x8<Baseline>;
+pub(crate) type Float8 = f32x8<Baseline>;
 
 #[inline(always)]
-pub(crate) fn splat(value: f32) -> Eight {
-    Eight::splat(baseline(), value)
+pub(crate) fn splat(value: f32) -> Float8 {
+    Float8::splat(baseline(), value)
 }
 
 #[inline(always)]
-pub(crate) fn load(values: &[f32; 8]) -> Eight {
-    Eight::from_slice(baseline(), values)
+pub(crate) fn load(values: &[f32; 8]) -> Float8 {
+    Float8::from_slice(baseline(), values)
 }
 
 /// The places of the set bits of an eight-lane mask, lowest first.

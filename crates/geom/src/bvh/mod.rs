@@ -5,16 +5,16 @@ mod edit;
 pub(crate) mod lanes;
 mod node;
 mod pages;
+mod traverse;
 mod validate;
-mod walk;
 
 pub use build::BvhItem;
+pub(crate) use traverse::{BoxProbe, RayProbe};
 pub use validate::InvalidStructure;
 pub(crate) use validate::ensure;
-pub(crate) use walk::{BoxProbe, RayProbe};
 
 use crate::Aabb;
-use node::{ITEM, Node, Place};
+use node::{BvhNode, ITEM, NodeLane};
 use pages::Pages;
 
 const ROOT: u32 = 0;
@@ -38,12 +38,12 @@ const ROOT: u32 = 0;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Bvh {
-    nodes: Pages<Node, 64>,
+    nodes: Pages<BvhNode, 64>,
     /// Where each id is.
-    places: Pages<Place, 1024>,
+    places: Pages<NodeLane, 1024>,
     /// The nodes that have been handed out, including those given back.
     node_count: u32,
-    free_nodes: Place,
+    free_nodes: NodeLane,
     len: usize,
     bounds: Aabb,
 }
@@ -51,7 +51,7 @@ pub struct Bvh {
 impl Default for Bvh {
     fn default() -> Self {
         let (nodes, places) = Default::default();
-        Self { nodes, places, node_count: 0, free_nodes: Place::NONE, len: 0, bounds: Aabb::EMPTY }
+        Self { nodes, places, node_count: 0, free_nodes: NodeLane::NONE, len: 0, bounds: Aabb::EMPTY }
     }
 }
 
@@ -112,13 +112,13 @@ impl Bvh {
     }
 
     #[inline]
-    fn place(&self, id: u32) -> Option<Place> {
-        self.places.get(id as usize).copied().filter(|&place| place != Place::NONE)
+    fn place(&self, id: u32) -> Option<NodeLane> {
+        self.places.get(id as usize).copied().filter(|&place| place != NodeLane::NONE)
     }
 
     /// Tells a child where it now is.
     #[inline]
-    fn link(&mut self, child: u32, place: Place) {
+    fn link(&mut self, child: u32, place: NodeLane) {
         if child & ITEM == 0 {
             self.nodes[child].parent = place;
         } else {
@@ -129,27 +129,27 @@ impl Bvh {
 
     /// A node for the caller to [`fill`](Self::fill).
     fn take_node(&mut self) -> u32 {
-        if self.free_nodes == Place::NONE {
+        if self.free_nodes == NodeLane::NONE {
             self.nodes.reach(self.node_count as usize);
             self.node_count += 1;
             return self.node_count - 1;
         }
         let index = self.free_nodes.node();
-        self.free_nodes = std::mem::take(&mut self.nodes[index].parent);
+        self.free_nodes = std::mem::take(&mut self.nodes[index].next_free);
         index
     }
 
     /// Replaces a node's children, and returns their bounds.
     fn fill(&mut self, index: u32, children: &[(u32, Aabb)]) -> Aabb {
         let node = &mut self.nodes[index];
-        *node = Node { parent: node.parent, count: children.len() as u32, ..Node::default() };
+        *node = BvhNode { parent: node.parent, count: children.len() as u32, ..BvhNode::default() };
         for (lane, (child, bounds)) in children.iter().enumerate() {
             node.children[lane] = *child;
             node.set_lane(lane, bounds);
         }
         let bounds = node.bounds();
         for (lane, &(child, _)) in children.iter().enumerate() {
-            self.link(child, Place::new(index, lane));
+            self.link(child, NodeLane::new(index, lane));
         }
         bounds
     }

@@ -1,3 +1,5 @@
+//! The copy-on-write storage that lets clones of a tree share their nodes.
+
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 

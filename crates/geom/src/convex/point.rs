@@ -1,11 +1,23 @@
-//! A point against one shape.
+//! The closest point of one convex shape to a point, in closed form.
+//!
+//! A shape of revolution is solved in the half-plane through its axis and the point, where its outline has only a few
+//! Voronoi regions. For a frustum they are:
+//!
+//! ```text
+//!   axis   cap   :  rim
+//!     +----------+ . . .
+//!     |           \    side
+//!     +------------+ . . .
+//!          cap     :  rim
+//! ```
 
 use glam::{Vec2, Vec3};
 
-use super::lathe::outward;
-use super::{Convex, ConvexCore, Frustum, Spindle};
+use super::revolved::outward;
+use super::{Convex, ConvexCore, Frustum, TaperedCapsule};
 use crate::math::Bounded;
 use crate::pair::cuboid_and_point;
+use crate::tolerances::MIN_NORMALIZABLE_LENGTH;
 
 impl ConvexCore {
     /// The outward normal at the nearest point of the core's surface, and the signed distance from there. Hulls have
@@ -18,11 +30,11 @@ impl ConvexCore {
                 away(point - Vec3::Y * point.y.at_least(-half_height).at_most(*half_height), Vec3::X)
             }
             ConvexCore::Box { half } => {
-                let touch = cuboid_and_point(*half, point, 0.0);
-                (touch.normal, touch.separation)
+                let closest = cuboid_and_point(*half, point, 0.0);
+                (closest.normal, closest.separation)
             }
-            ConvexCore::Frustum(frustum) => turned(point, |at| frustum.nearest(at)),
-            ConvexCore::Spindle(spindle) => turned(point, |at| spindle.nearest(at)),
+            ConvexCore::Frustum(frustum) => in_profile(point, |at| frustum.nearest(at)),
+            ConvexCore::TaperedCapsule(tapered) => in_profile(point, |at| tapered.nearest(at)),
             ConvexCore::Hull(_) => return None,
         })
     }
@@ -31,12 +43,12 @@ impl ConvexCore {
 #[inline]
 fn away(offset: Vec3, fallback: Vec3) -> (Vec3, f32) {
     let distance = offset.length();
-    (if distance > 1e-15 { offset / distance } else { fallback }, distance)
+    (if distance > MIN_NORMALIZABLE_LENGTH { offset / distance } else { fallback }, distance)
 }
 
-/// Solves in the half-plane through the axis and the point.
+/// Solves for a shape of revolution. `nearest` works in (distance from the axis, height).
 #[inline]
-fn turned(point: Vec3, nearest: impl FnOnce(Vec2) -> (Vec2, f32)) -> (Vec3, f32) {
+fn in_profile(point: Vec3, nearest: impl FnOnce(Vec2) -> (Vec2, f32)) -> (Vec3, f32) {
     let (outward, level) = outward(point);
     let (normal, gap) = nearest(Vec2::new(level, point.y));
     ((if level > 0.0 { outward } else { Vec3::X } * normal.x).with_y(normal.y), gap)
@@ -46,15 +58,17 @@ impl Frustum {
     fn nearest(&self, at: Vec2) -> (Vec2, f32) {
         let rims = [0, 1].map(|end| at - Vec2::new(self.radii[end], self.heights[end]));
         let up_side = self.side.perp();
-        let (side, caps) = ((self.side, rims[0].dot(self.side)), [(Vec2::NEG_Y, -rims[0].y), (Vec2::Y, rims[1].y)]);
-        let cap = usize::from(caps[1].1 > caps[0].1);
-        if side.1 <= 0.0 && caps[cap].1 <= 0.0 {
-            return if caps[cap].1 > side.1 { caps[cap] } else { side };
+        let (side_gap, cap_gaps) = (rims[0].dot(self.side), [-rims[0].y, rims[1].y]);
+        let end = usize::from(cap_gaps[1] > cap_gaps[0]);
+        let cap_gap = cap_gaps[end];
+        let (side, cap) = ((self.side, side_gap), ([Vec2::NEG_Y, Vec2::Y][end], cap_gap));
+        if side_gap <= 0.0 && cap_gap <= 0.0 {
+            return if cap_gap > side_gap { cap } else { side };
         }
-        if caps[cap].1 > 0.0 && rims[cap].x <= 0.0 {
-            return caps[cap];
+        if cap_gap > 0.0 && rims[end].x <= 0.0 {
+            return cap;
         }
-        if side.1 > 0.0 && rims[0].dot(up_side) >= 0.0 && rims[1].dot(up_side) <= 0.0 {
+        if side_gap > 0.0 && rims[0].dot(up_side) >= 0.0 && rims[1].dot(up_side) <= 0.0 {
             return side;
         }
         let rim = rims[usize::from(rims[1].length_squared() < rims[0].length_squared())];
@@ -62,7 +76,7 @@ impl Frustum {
     }
 }
 
-impl Spindle {
+impl TaperedCapsule {
     /// The normal of the side that joins the balls, if neither swallows the other.
     pub(super) fn side(&self) -> Option<Vec2> {
         let rise = (self.radii[0] - self.radii[1]) / (2.0 * self.half_height);

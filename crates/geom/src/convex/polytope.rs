@@ -4,63 +4,65 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::flats::{Flat, Flats};
-use super::{Four, FourVec3};
+use super::merged_faces::{MergedFace, MergedFaces};
+use super::{Float4, Vec3x4};
 use crate::Hull;
 use crate::math::Bounded;
+use crate::tolerances::SHARP_EDGE_COSINE;
 
 /// Up to this many vertices are all tested, four at a time.
 const SCAN_LIMIT: usize = 64;
 
-/// The cosine of the least bend, 55°, at which an edge may be half of a seam between two flush hulls.
-const SEAM_COSINE: f32 = 0.574;
+/// The most faces across which a hull's width is measured.
+const MAX_WIDTH_SAMPLES: usize = 512;
 
 /// A [`Hull`] with its vertices and planes in groups of four.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Polytope {
     hull: Arc<Hull>,
     /// Empty above the scan limit.
-    vertices: Vec<FourVec3>,
+    vertices: Vec<Vec3x4>,
     /// The normals and offsets of the faces that have a sharp edge.
-    sharp_planes: Vec<(FourVec3, Four)>,
-    flats: Flats,
+    sharp_planes: Vec<(Vec3x4, Float4)>,
+    merged_faces: MergedFaces,
     thickness: f32,
 }
 
 impl Polytope {
     pub(super) fn new(hull: Arc<Hull>) -> Self {
         let scanned = if hull.vertices().len() <= SCAN_LIMIT { hull.vertices() } else { &[] };
-        let vertices = scanned.chunks(4).map(FourVec3::padded).collect();
-        let mut polytope = Self { hull, vertices, sharp_planes: Vec::new(), flats: Flats::default(), thickness: 0.0 };
+        let vertices = scanned.chunks(4).map(Vec3x4::padded).collect();
+        let mut polytope =
+            Self { hull, vertices, sharp_planes: Vec::new(), merged_faces: MergedFaces::default(), thickness: 0.0 };
         polytope.thickness = polytope.least_width();
-        polytope.flats = Flats::new(&polytope.hull, polytope.thickness);
+        polytope.merged_faces = MergedFaces::new(&polytope.hull, polytope.thickness);
         polytope.sharp_planes = polytope.sharp_planes();
         polytope
     }
 
-    fn sharp_planes(&self) -> Vec<(FourVec3, Four)> {
+    fn sharp_planes(&self) -> Vec<(Vec3x4, Float4)> {
         let (hull, planes) = (&self.hull, self.hull.planes());
         let mut sharp = vec![false; planes.len()];
         for edge in hull.edges() {
             let [left, right] = edge.faces.map(|face| face as usize);
-            if planes[left].normal.dot(planes[right].normal) < SEAM_COSINE {
+            if planes[left].normal.dot(planes[right].normal) < SHARP_EDGE_COSINE {
                 (sharp[left], sharp[right]) = (true, true);
             }
         }
-        let plane = |face: usize| self.flat(face).map_or(planes[face], |flat| flat.plane);
+        let plane = |face: usize| self.merged_face(face).map_or(planes[face], |merged| merged.plane);
         let mut sharp: Vec<_> = (0..planes.len()).filter(|&face| sharp[face]).map(plane).collect();
         sharp.dedup();
         let sharp_planes = sharp.chunks(4).map(|group| {
             let group: [_; 4] = std::array::from_fn(|lane| *group.get(lane).unwrap_or(&group[0]));
-            (FourVec3::new(group.map(|plane| plane.normal)), Four::new(group.map(|plane| plane.offset)))
+            (Vec3x4::new(group.map(|plane| plane.normal)), Float4::new(group.map(|plane| plane.offset)))
         });
         sharp_planes.collect()
     }
 
     /// The polygon that makes a face's contacts, if the face is nearly in one plane with others.
     #[inline(always)]
-    pub(crate) fn flat(&self, face: usize) -> Option<&Flat> {
-        self.flats.of(face)
+    pub(crate) fn merged_face(&self, face: usize) -> Option<&MergedFace> {
+        self.merged_faces.of(face)
     }
 
     /// The hull itself.
@@ -76,7 +78,7 @@ impl Polytope {
             return self.hull.support_vertex(direction);
         }
         // Of equally far vertices the first wins, so a spare lane never does.
-        Four::index_of_largest(self.vertices.iter().map(|vertices| vertices.dot(direction))).0
+        Float4::index_of_largest(self.vertices.iter().map(|vertices| vertices.dot(direction))).0
     }
 
     /// The greatest dot product of a vertex with a direction.
@@ -85,7 +87,7 @@ impl Polytope {
         if self.vertices.is_empty() {
             return self.hull.vertices()[self.hull.support_vertex(direction)].dot(direction);
         }
-        let lowest = Four::splat(f32::NEG_INFINITY);
+        let lowest = Float4::splat(f32::NEG_INFINITY);
         self.vertices.iter().fold(lowest, |best, vertices| vertices.dot(direction).max(best)).largest().first()
     }
 
@@ -95,12 +97,12 @@ impl Polytope {
         if self.vertices.is_empty() {
             return (-self.extent(-direction), self.extent(direction));
         }
-        let (mut low, mut high) = (Four::splat(f32::INFINITY), Four::splat(f32::NEG_INFINITY));
+        let (mut low, mut high) = (Float4::splat(f32::INFINITY), Float4::splat(f32::NEG_INFINITY));
         for vertices in &self.vertices {
             let along = vertices.dot(direction);
             (low, high) = (along.min(low), along.max(high));
         }
-        (-(Four::ZERO - low).largest().first(), high.largest().first())
+        (-(Float4::ZERO - low).largest().first(), high.largest().first())
     }
 
     /// Visits the faces with a sharp edge that a point is more than `lowest` outside, with that height.
@@ -108,7 +110,7 @@ impl Polytope {
     pub(super) fn for_each_sharp_face(&self, point: Vec3, lowest: f32, mut visit: impl FnMut(Vec3, f32)) {
         for (normals, offsets) in &self.sharp_planes {
             let heights = normals.dot(point) - *offsets;
-            let mut lanes = Four::splat(lowest).below(heights);
+            let mut lanes = Float4::splat(lowest).below(heights);
             while lanes != 0 {
                 let lane = lanes.trailing_zeros() as usize & 3;
                 lanes &= lanes - 1;
@@ -124,7 +126,7 @@ impl Polytope {
 
     fn least_width(&self) -> f32 {
         // A hull with very many faces is round, so a sample of them finds its width.
-        let planes = self.hull.planes().iter().step_by(self.hull.face_count().div_ceil(512));
+        let planes = self.hull.planes().iter().step_by(self.hull.face_count().div_ceil(MAX_WIDTH_SAMPLES));
         let width = planes.fold(f32::INFINITY, |least, plane| least.at_most(plane.offset + self.extent(-plane.normal)));
         width.at_most(self.hull.bounds().size().min_element())
     }

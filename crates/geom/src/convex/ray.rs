@@ -1,10 +1,22 @@
-//! A ray against one shape, in closed form.
+//! A ray against one convex shape, in closed form.
+//!
+//! A box takes the slab test, and a hull the same test with each face's plane. The ray is inside every half-space from
+//! the last entry to the first exit, and hits if that interval is not empty.
+//!
+//! Spheres, cylinders and cones are quadrics. Putting the line `p + t d` into their equation leaves
+//!
+//! ```text
+//! a t² + 2 b t + c = 0
+//! ```
+//!
+//! whose root with a falling sign is the entry. A capsule is hit at the earliest entry of its side and its two spheres.
 
 use glam::{DVec3, Vec3};
 
-use super::{Convex, ConvexCore, Frustum, Spindle};
+use super::{Convex, ConvexCore, Frustum, TaperedCapsule};
 use crate::math::Bounded;
 use crate::pair::largest_axis;
+use crate::tolerances::{CONE_SIDE_OVERHANG, RAY_START_SLACK};
 use crate::{Hull, Ray, RayHit};
 
 impl Convex {
@@ -15,11 +27,10 @@ impl Convex {
             ConvexCore::Box { half } if self.radius == 0.0 => cuboid(*half, ray),
             ConvexCore::Hull(polytope) if self.radius == 0.0 => hull(polytope.hull(), ray),
             ConvexCore::Point => Line::new(ray).cast(self, ray, |line| line.ball(0.0, self.radius)),
-            &ConvexCore::Segment { half_height } => {
-                Line::new(ray).cast(self, ray, |line| line.spindle(&Spindle { half_height, radii: [self.radius; 2] }))
-            }
-            ConvexCore::Spindle(core) => Line::new(ray).cast(self, ray, |line| {
-                line.spindle(&Spindle { radii: core.radii.map(|radius| radius + self.radius), ..*core })
+            &ConvexCore::Segment { half_height } => Line::new(ray)
+                .cast(self, ray, |line| line.tapered_capsule(&TaperedCapsule { half_height, radii: [self.radius; 2] })),
+            ConvexCore::TaperedCapsule(core) => Line::new(ray).cast(self, ray, |line| {
+                line.tapered_capsule(&TaperedCapsule { radii: core.radii.map(|radius| radius + self.radius), ..*core })
             }),
             ConvexCore::Frustum(frustum) if self.radius == 0.0 => {
                 Line::new(ray).cast(self, ray, |line| line.frustum(frustum))
@@ -75,10 +86,13 @@ struct Line {
 }
 
 /// Where a line enters a surface, and the normal there at any length.
-type Entry = Option<(f64, DVec3)>;
+type LineEntry = Option<(f64, DVec3)>;
 
-fn earliest(entries: [Entry; 3]) -> Entry {
-    entries.into_iter().flatten().reduce(|best, entry| if entry.0 < best.0 { entry } else { best })
+fn earliest(entries: [LineEntry; 3]) -> LineEntry {
+    entries
+        .into_iter()
+        .flatten()
+        .reduce(|best @ (first, _), entry @ (along, _)| if along < first { entry } else { best })
 }
 
 impl Line {
@@ -90,18 +104,18 @@ impl Line {
     }
 
     #[inline]
-    fn cast(&self, shape: &Convex, ray: &Ray, entry: impl FnOnce(&Self) -> Entry) -> Option<RayHit> {
+    fn cast(&self, shape: &Convex, ray: &Ray, entry: impl FnOnce(&Self) -> LineEntry) -> Option<RayHit> {
         let (along, normal) = entry(self)?;
         let distance = (self.lead + along) as f32;
         if distance > 0.0 {
             return Some(RayHit::new(distance, normal.normalize_or(-self.direction).as_vec3()));
         }
-        // An entry just behind the start may be rounding's doing, and must not let the ray through.
-        (distance > -1e-5 * shape.thickness || shape.contains(ray.origin)).then(|| RayHit::from_inside(ray))
+        // An entry just behind the start may be due to rounding, and must not let the ray through.
+        (distance > -RAY_START_SLACK * shape.thickness || shape.contains(ray.origin)).then(|| RayHit::from_inside(ray))
     }
 
     #[inline]
-    fn ball(&self, height: f32, radius: f32) -> Entry {
+    fn ball(&self, height: f32, radius: f32) -> LineEntry {
         let (offset, radius) = (self.middle - DVec3::Y * f64::from(height), f64::from(radius));
         let excess = offset.length_squared() - radius * radius;
         let along = first_root(self.direction.length_squared(), offset.dot(self.direction), excess)?;
@@ -109,7 +123,7 @@ impl Line {
     }
 
     /// The side of a cone between two heights, where it has these radii.
-    fn side(&self, heights: [f64; 2], radii: [f64; 2]) -> Entry {
+    fn side(&self, heights: [f64; 2], radii: [f64; 2]) -> LineEntry {
         let (point, direction) = (self.middle, self.direction);
         let slope = (radii[1] - radii[0]) / (heights[1] - heights[0]);
         let (radius, growth) = (radii[0] + slope * (point.y - heights[0]), slope * direction.y);
@@ -118,12 +132,12 @@ impl Line {
             point.x * direction.x + point.z * direction.z - radius * growth,
             point.x * point.x + point.z * point.z - radius * radius,
         )?;
-        let (point, slack) = (point + direction * along, 1e-9 * (heights[1] - heights[0]));
+        let (point, slack) = (point + direction * along, CONE_SIDE_OVERHANG * (heights[1] - heights[0]));
         let between = point.y >= heights[0] - slack && point.y <= heights[1] + slack;
         between.then(|| (along, point.with_y(-slope * (radius + growth * along))))
     }
 
-    fn frustum(&self, frustum: &Frustum) -> Entry {
+    fn frustum(&self, frustum: &Frustum) -> LineEntry {
         let (heights, radii) = (frustum.heights.map(f64::from), frustum.radii.map(f64::from));
         let end = usize::from(self.direction.y < 0.0);
         let along = (heights[end] - self.middle.y) / self.direction.y;
@@ -131,9 +145,9 @@ impl Line {
         earliest([on_cap.then_some((along, [DVec3::NEG_Y, DVec3::Y][end])), self.side(heights, radii), None])
     }
 
-    fn spindle(&self, spindle: &Spindle) -> Entry {
-        let (heights, radii) = ([-spindle.half_height, spindle.half_height], spindle.radii);
-        let side = spindle.side().and_then(|side| {
+    fn tapered_capsule(&self, tapered: &TaperedCapsule) -> LineEntry {
+        let (heights, radii) = ([-tapered.half_height, tapered.half_height], tapered.radii);
+        let side = tapered.side().and_then(|side| {
             let touching = |part: f32, end: usize| f64::from(part) * f64::from(radii[end]);
             self.side(
                 [0, 1].map(|end| f64::from(heights[end]) + touching(side.y, end)),
@@ -144,7 +158,8 @@ impl Line {
     }
 }
 
-/// Where a t² + 2 b t + c falls through zero.
+/// The root at which `a t² + 2 b t + c` turns from positive to negative. Of the two forms of the quadratic formula, it
+/// takes the one that does not cancel.
 #[inline]
 fn first_root(a: f64, b: f64, c: f64) -> Option<f64> {
     let discriminant = b * b - a * c;

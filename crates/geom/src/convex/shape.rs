@@ -1,14 +1,14 @@
+//! The built-in convex shapes, each as a core grown by a radius.
+
 use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::{Frustum, Polytope, Spindle, SupportMap};
+use super::{Frustum, Polytope, SupportMap, TaperedCapsule};
 use crate::math::Bounded;
-use crate::pair::{Face, Solid, UNNAMED};
+use crate::pair::{NO_ID, RoundedCore, SupportFace};
+use crate::tolerances::{HULL_FACE_ERROR, MAX_HULL_ROUNDING, MIN_CORE_EXTENT, PARALLEL_COSINE};
 use crate::{Aabb, Hull, Transform};
-
-/// Directions within 0.1° of each other are parallel.
-pub(crate) const PARALLEL_COSINE: f32 = 0.999_998_5;
 
 /// A size that does not make a [`Convex`].
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -32,7 +32,7 @@ fn not_negative(field: &'static str, value: f32) -> Result<f32, ConvexError> {
     if valid { Ok(value + 0.0) } else { Err(ConvexError { field, value, expected: "finite and at least 0" }) }
 }
 
-/// What is left of a [`Convex`] without its radius.
+/// What is left of a [`Convex`] without its radius. The shape is the Minkowski sum of this and a ball.
 #[derive(Clone, Debug, PartialEq)]
 #[allow(missing_docs)]
 pub enum ConvexCore {
@@ -43,7 +43,7 @@ pub enum ConvexCore {
         half_height: f32,
     },
     /// Of a tapered capsule.
-    Spindle(Spindle),
+    TaperedCapsule(TaperedCapsule),
     Box {
         half: Vec3,
     },
@@ -77,9 +77,9 @@ impl Convex {
     fn new(core: ConvexCore, radius: f32) -> Self {
         let (center, core_thickness) = match &core {
             ConvexCore::Point | ConvexCore::Segment { .. } => (Vec3::ZERO, 0.0),
-            ConvexCore::Spindle(spindle) => {
-                let (wide, half) = (usize::from(spindle.radii[1] > 0.0), spindle.half_height);
-                (spindle.center(wide) * (spindle.radii[wide] / half).at_most(1.0), 2.0 * spindle.radii[wide])
+            ConvexCore::TaperedCapsule(tapered) => {
+                let (wide, half) = (usize::from(tapered.radii[1] > 0.0), tapered.half_height);
+                (tapered.center(wide) * (tapered.radii[wide] / half).at_most(1.0), 2.0 * tapered.radii[wide])
             }
             ConvexCore::Box { half } => (Vec3::ZERO, 2.0 * half.min_element()),
             ConvexCore::Frustum(Frustum { heights: [low, high], radii, side }) => {
@@ -90,8 +90,8 @@ impl Convex {
         };
         let mut shape = Self { core, radius, center, core_reach: 0.0, thickness: core_thickness + 2.0 * radius };
         shape.core_reach = match &shape.core {
-            ConvexCore::Spindle(spindle) => {
-                let reach = |end| spindle.center(end).distance(center) + spindle.radii[end];
+            ConvexCore::TaperedCapsule(tapered) => {
+                let reach = |end| tapered.center(end).distance(center) + tapered.radii[end];
                 reach(0).at_least(reach(1))
             }
             _ => shape.reach(center),
@@ -125,7 +125,10 @@ impl Convex {
         if least == most || half_height == 0.0 {
             return Self::capsule(most, height);
         }
-        Ok(Self::new(ConvexCore::Spindle(Spindle { half_height, radii: [bottom - least, top - least] }), least))
+        Ok(Self::new(
+            ConvexCore::TaperedCapsule(TaperedCapsule { half_height, radii: [bottom - least, top - least] }),
+            least,
+        ))
     }
 
     /// A cylinder.
@@ -156,11 +159,10 @@ impl Convex {
             return self;
         }
         let (core, extra) = match &self.core {
-            ConvexCore::Point | ConvexCore::Segment { .. } | ConvexCore::Spindle(_) => return self,
+            ConvexCore::Point | ConvexCore::Segment { .. } | ConvexCore::TaperedCapsule(_) => return self,
             ConvexCore::Box { half } => {
                 let extra = extra.at_most(half.min_element());
-                // What is left of an axis must make a face that can be clipped, or be nothing at all.
-                let half = (*half - extra).map(|left| if left > 1e-4 * extra { left } else { 0.0 });
+                let half = (*half - extra).map(|left| if left > MIN_CORE_EXTENT * extra { left } else { 0.0 });
                 (if half == Vec3::ZERO { ConvexCore::Point } else { ConvexCore::Box { half } }, extra)
             }
             ConvexCore::Frustum(frustum) => {
@@ -168,12 +170,12 @@ impl Convex {
                 (ConvexCore::Frustum(frustum.shrunk(extra)), extra)
             }
             ConvexCore::Hull(polytope) => {
-                // The core must keep a volume, to be a hull.
                 let hull = polytope.hull();
-                let extra = extra.at_most(0.9 * hull.inner_radius());
+                let extra = extra.at_most(MAX_HULL_ROUNDING * hull.inner_radius());
                 let Some(shrunk) = hull.shrunk(extra) else { return self };
                 // The faces of a thin hull may have moved in by less.
-                let extra = extra.at_most(hull.clearance_around(&shrunk).at_least(0.0) + 8.0 * hull.tolerance());
+                let extra =
+                    extra.at_most(hull.clearance_around(&shrunk).at_least(0.0) + HULL_FACE_ERROR * hull.tolerance());
                 (ConvexCore::Hull(Arc::new(Polytope::new(Arc::new(shrunk)))), extra)
             }
         };
@@ -220,7 +222,7 @@ impl Convex {
         let to_rim = |height: f32, radius: f32| glam::Vec2::new(level + radius, about.y - height).length();
         match &self.core {
             ConvexCore::Point => about.length(),
-            ConvexCore::Segment { half_height } | ConvexCore::Spindle(Spindle { half_height, .. }) => {
+            ConvexCore::Segment { half_height } | ConvexCore::TaperedCapsule(TaperedCapsule { half_height, .. }) => {
                 to_rim(-half_height.copysign(about.y), 0.0)
             }
             ConvexCore::Box { half } => (about.abs() + *half).length(),
@@ -248,7 +250,7 @@ impl Convex {
             ConvexCore::Point => about(Vec3::ZERO, Vec3::ZERO),
             ConvexCore::Segment { half_height } => about(Vec3::ZERO, axis.abs() * *half_height),
             ConvexCore::Box { half } => about(Vec3::ZERO, basis.abs() * *half),
-            ConvexCore::Spindle(Spindle { half_height, radii }) => {
+            ConvexCore::TaperedCapsule(TaperedCapsule { half_height, radii }) => {
                 let ball = |end: usize, height: f32| about(axis * height, Vec3::splat(radii[end]));
                 ball(0, -half_height).union(&ball(1, *half_height))
             }
@@ -264,11 +266,12 @@ impl Convex {
         Aabb::new(core.min - self.radius + place.origin, core.max + self.radius + place.origin)
     }
 
-    /// Visits the flat faces that may be half of a seam, are not parallel to `normal`, and have a point less than
-    /// `depth` under them. Gives each one's normal, and how far the point is outside it.
+    /// Visits the flat faces next to a contact at `point`, for the rule that hides seams. A face counts if it has a
+    /// sharp edge, is not parallel to `normal`, and `point` is outside it or less than `depth` under it. `visit` gets
+    /// the face's normal, and the point's height above it.
     #[doc(hidden)]
     #[inline]
-    pub fn for_each_face_beside(&self, point: Vec3, normal: Vec3, depth: f32, mut visit: impl FnMut(Vec3, f32)) {
+    pub fn for_each_side_face(&self, point: Vec3, normal: Vec3, depth: f32, mut visit: impl FnMut(Vec3, f32)) {
         let lowest = self.radius - depth;
         let mut offer = |face: Vec3, height: f32| {
             if height > lowest && face.dot(normal) <= PARALLEL_COSINE {
@@ -289,7 +292,7 @@ impl Convex {
                 }
             }
             ConvexCore::Hull(polytope) => polytope.for_each_sharp_face(point, lowest, offer),
-            ConvexCore::Point | ConvexCore::Segment { .. } | ConvexCore::Spindle(_) => {}
+            ConvexCore::Point | ConvexCore::Segment { .. } | ConvexCore::TaperedCapsule(_) => {}
         }
     }
 
@@ -303,7 +306,7 @@ impl Convex {
                 ConvexCore::Segment { half_height } => direction.y.abs() * half_height,
                 ConvexCore::Box { half } => direction.abs().dot(*half),
                 ConvexCore::Hull(polytope) => polytope.extent(direction),
-                ConvexCore::Spindle(_) | ConvexCore::Frustum(_) => self.core_support(direction).dot(direction),
+                ConvexCore::TaperedCapsule(_) | ConvexCore::Frustum(_) => self.core_support(direction).dot(direction),
             }
     }
 }
@@ -325,7 +328,7 @@ impl SupportMap for Convex {
         match &self.core {
             ConvexCore::Point => Vec3::ZERO,
             ConvexCore::Segment { half_height } => Vec3::new(0.0, half_height.copysign(direction.y), 0.0),
-            ConvexCore::Spindle(spindle) => spindle.support(direction),
+            ConvexCore::TaperedCapsule(tapered) => tapered.support(direction),
             ConvexCore::Box { half } => half.copysign(direction),
             ConvexCore::Frustum(frustum) => frustum.support(direction),
             ConvexCore::Hull(polytope) => polytope.hull().vertices()[polytope.support_vertex(direction)],
@@ -333,8 +336,8 @@ impl SupportMap for Convex {
     }
 
     fn supporting_face(&self, direction: Vec3, corners: &mut Vec<Vec3>) {
-        let mut face = Face::default();
-        self.face(direction, UNNAMED, &mut face);
+        let mut face = SupportFace::default();
+        self.face(direction, NO_ID, &mut face);
         corners.extend((0..face.count).map(|index| face.corner(index).position));
     }
 }

@@ -1,3 +1,9 @@
+//! The support mapping, which is all that GJK needs to know of a convex shape.
+//!
+//! ```text
+//! support(d) = a point x of the shape with the greatest d · x
+//! ```
+
 use glam::Vec3;
 
 use crate::math::Bounded;

@@ -1,10 +1,21 @@
-//! Chooses where to cut a piece.
+//! Chooses the plane that cuts a piece in two.
+//!
+//! The candidates are the planes of triangles that lie deep inside the piece's hull, planes through the edges of those,
+//! and planes across the principal and coordinate axes. With `v` and `a` for a half's hull volume and area as fractions
+//! of the whole's, the cut with the least cost wins:
+//!
+//! ```text
+//! cost = Σ over both halves of (v + CUT_BALANCE_WEIGHT v² + CUT_AREA_WEIGHT a)
+//! ```
 
 use glam::Vec3;
 
 use super::piece::{Cut, Piece, crossing};
-use super::solid::Solid;
+use super::solid::MeshSolid;
 use crate::math::{self, Bounded};
+use crate::tolerances::{
+    CUT_AREA_WEIGHT, CUT_BALANCE_WEIGHT, CUT_DETAIL, FLAT_PIECE_THICKNESS, SAME_CUT_COSINE, SAME_CUT_DISTANCE,
+};
 use crate::{Hull, HullPlane};
 
 /// Cuts are judged on about this many of a piece's triangles.
@@ -13,30 +24,24 @@ const SAMPLE: usize = 300;
 const WALLS: usize = 6;
 /// Those of them whose edges are tried too, which is where a faceted hollow bends.
 const CREASES: usize = 2;
-/// No one cut makes a ring's hull smaller, so even halves and a small section count for something too.
-const BALANCE_WEIGHT: f64 = 0.2;
-const AREA_WEIGHT: f64 = 0.08;
-/// Hulls are measured without detail below this part of the piece's size.
-const ROUGHNESS: f32 = 0.004;
 
 /// The cut that leaves the least volume in the two hulls, if any divides the piece.
-pub(super) fn best(piece: &Piece, solid: &Solid) -> Option<Cut> {
-    let sample = Sample::of(piece);
-    let (seams, detail) = (piece.seams(solid), ROUGHNESS * piece.hull.bounds().size().length());
-    // The area keeps flat pieces comparable.
+pub(super) fn best(piece: &Piece, solid: &MeshSolid) -> Option<Cut> {
+    let sample = TriangleSample::of(piece);
+    let (cut_edges, detail) = (piece.cut_edges(solid), CUT_DETAIL * piece.hull.bounds().size().length());
     let size = |points: &[Vec3]| {
         let (volume, area) = Hull::rough_size(points, detail);
-        (volume + 0.25 * f64::from(solid.tolerance) * area, area)
+        (volume + FLAT_PIECE_THICKNESS * f64::from(solid.tolerance) * area, area)
     };
-    let whole = size(piece.hull.vertices());
+    let (whole_volume, whole_area) = size(piece.hull.vertices());
     let cost = |cut: &Cut| {
         let mut halves = sample.points_by(cut, solid.noise)?;
         let mut cost = 0.0;
-        for (half, inner) in halves.iter_mut().zip(piece.inner_corners_by(cut, &seams, solid)) {
+        for (half, inner) in halves.iter_mut().zip(piece.inner_corners_by(cut, &cut_edges, solid)) {
             half.extend(inner);
             let (volume, area) = size(half);
-            let share = volume / whole.0;
-            cost += share + BALANCE_WEIGHT * share * share + AREA_WEIGHT * area / whole.1;
+            let share = volume / whole_volume;
+            cost += share + CUT_BALANCE_WEIGHT * share * share + CUT_AREA_WEIGHT * area / whole_area;
         }
         Some(cost).filter(|cost| cost.is_finite())
     };
@@ -44,10 +49,10 @@ pub(super) fn best(piece: &Piece, solid: &Solid) -> Option<Cut> {
     judged.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, cut)| cut)
 }
 
-fn candidates(piece: &Piece, sample: &Sample, solid: &Solid) -> Vec<Cut> {
+fn candidates(piece: &Piece, sample: &TriangleSample, solid: &MeshSolid) -> Vec<Cut> {
     let (hull, mut cuts) = (&piece.hull, Vec::<Cut>::new());
     let is_same = |a: &HullPlane, normal: Vec3, point: Vec3| {
-        a.normal.dot(normal).abs() > 0.9995 && a.distance(point).abs() < 4.0 * solid.noise
+        a.normal.dot(normal).abs() > SAME_CUT_COSINE && a.distance(point).abs() < SAME_CUT_DISTANCE * solid.noise
     };
     let mut add = |normal: Vec3, point: Vec3, forward: bool| {
         let is_new = !cuts.iter().any(|cut| cut.forward == forward && is_same(&cut.plane, normal, point));
@@ -73,7 +78,8 @@ fn candidates(piece: &Piece, sample: &Sample, solid: &Solid) -> Vec<Cut> {
         if walls == WALLS {
             break;
         }
-        // A wall stays with its solid, however it is wound. A sheet has none, and may be better off on either side.
+        // Triangles in the cutting plane stay with the solid that they bound, however they are wound. A sheet bounds
+        // none, so both sides are tried.
         let [behind, before] = [-0.5, 0.5].map(|way| solid.holds((a + b + c) / 3.0 + normal * (way * solid.tolerance)));
         if add(normal, a, before && !behind) {
             if before == behind {
@@ -89,6 +95,7 @@ fn candidates(piece: &Piece, sample: &Sample, solid: &Solid) -> Vec<Cut> {
     let principal = math::rotation_matrix(hull.mass_properties().principal_axes().1);
     for axis in [principal.x_axis, principal.y_axis, principal.z_axis].map(Vec3::normalize) {
         let [low, high] = [-axis, axis].map(|way| hull.vertices()[hull.support_vertex(way)]);
+        // Across each axis: through the worst point, through the centroid, and near each third of the length.
         for point in [piece.error.point, hull.centroid(), low.lerp(high, 0.3), low.lerp(high, 0.7)] {
             add(axis, point, false);
         }
@@ -100,14 +107,14 @@ fn candidates(piece: &Piece, sample: &Sample, solid: &Solid) -> Vec<Cut> {
 }
 
 /// Some of a piece's triangles, chosen evenly by area, with their vertices welded.
-struct Sample {
+struct TriangleSample {
     vertices: Vec<Vec3>,
     triangles: Vec<[u32; 3]>,
     /// The hull's vertices, if triangles were left out.
     extremes: Vec<Vec3>,
 }
 
-impl Sample {
+impl TriangleSample {
     fn of(piece: &Piece) -> Self {
         let area = |[a, b, c]: &[Vec3; 3]| f64::from((b - a).cross(c - a).length());
         let is_whole = piece.triangles.len() <= 2 * SAMPLE;

@@ -1,9 +1,14 @@
-//! Approximate convex decomposition.
+//! Approximate convex decomposition, by recursive plane cuts and then greedy merging.
 //!
-//! A hull's error is how far its surface strays from the solid that the mesh stands for. Each connected part of the mesh
-//! starts as one piece. The piece whose hull is worst is cut in two, again and again, and then neighbours are joined
-//! wherever their common hull is good enough. Only triangles are clipped and no cut is capped, so the mesh need not be
-//! closed, consistently wound or free of crossings.
+//! A hull's error, or concavity, is a one-sided Hausdorff distance:
+//!
+//! ```text
+//! concavity = the greatest distance from a point of the hull's surface to the solid that the mesh stands for
+//! ```
+//!
+//! Each connected part of the mesh starts as one piece. The piece with the greatest concavity is cut in two, again and
+//! again. Then neighbours are merged wherever their common hull is good enough. Only triangles are clipped and no cut
+//! is capped, so the mesh need not be closed, consistently wound or free of crossings.
 
 mod cut;
 mod join;
@@ -13,15 +18,12 @@ mod voxels;
 
 use glam::Vec3;
 use piece::Piece;
-use solid::Solid;
+use solid::MeshSolid;
 
 use crate::math::Bounded;
+use crate::tolerances::{DEFAULT_CONCAVITY, MIN_CONCAVITY};
 use crate::{Aabb, Hull, MeshError, TriMesh};
 
-/// The default tolerance, as a part of the diagonal of the mesh's bounds.
-const DEFAULT_TOLERANCE: f32 = 0.005;
-/// The least tolerance, likewise.
-const LEAST_TOLERANCE: f32 = 0.001;
 /// Cuts go on until there are this many times the hulls allowed, since joining wins many back.
 const SURPLUS: usize = 2;
 
@@ -29,8 +31,8 @@ const SURPLUS: usize = 2;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct DecomposeOptions {
-    /// About how far the hulls may stick out of the mesh, in metres. By default it is 0.5% of the diagonal of the mesh's
-    /// bounds, and it is never taken to be less than 0.1%.
+    /// About how far the hulls may stick out of the mesh, in metres. By default it is 0.5% of the diagonal of the
+    /// mesh's bounds, and it is never taken to be less than 0.1%.
     pub tolerance: Option<f32>,
     /// The most hulls, from 1 to 1,024. Where they are too few, the tolerance gives way. Default 128.
     pub maximum_hulls: u32,
@@ -92,8 +94,8 @@ pub struct Decomposition {
 
 /// Covers a mesh with convex hulls that leave its hollows open. The same input gives the same bits on any machine.
 ///
-/// What the mesh encloses is filled, and an open surface becomes a shell. The hulls leave out detail below a fifth of the
-/// tolerance.
+/// What the mesh encloses is filled, and an open surface becomes a shell. The hulls leave out detail below a fifth of
+/// the tolerance.
 ///
 /// ```
 /// use drystone_geom::{DecomposeOptions, decompose, glam::Vec3};
@@ -119,12 +121,9 @@ pub fn decompose(
     let mesh = TriMesh::new(vertices, triangles, true)?;
     let (vertices, triangles) = mesh.to_indexed();
     let diagonal = mesh.bounds().size().length();
-    let tolerance = options
-        .tolerance
-        .unwrap_or(DEFAULT_TOLERANCE * diagonal)
-        .at_least(LEAST_TOLERANCE * diagonal)
-        .at_most(diagonal);
-    let solid = Solid::new(mesh, tolerance);
+    let tolerance =
+        options.tolerance.unwrap_or(DEFAULT_CONCAVITY * diagonal).at_least(MIN_CONCAVITY * diagonal).at_most(diagonal);
+    let solid = MeshSolid::new(mesh, tolerance);
 
     let parts = connected_parts(&vertices, &triangles, most).into_iter();
     let mut pieces: Vec<Piece> = parts.filter_map(|part| Piece::whole(part, &solid)).collect();

@@ -1,19 +1,21 @@
-//! A share of the mesh, bounded by the cuts that made it.
+//! A piece of the mesh, bounded by the planes that cut it out. Triangles are split by Sutherland–Hodgman clipping.
 
 use glam::Vec3;
 
-use super::solid::{Solid, Stray};
+use super::solid::{Concavity, MeshSolid};
 use crate::math::Bounded;
+use crate::tolerances::{NEGLIGIBLE_CONCAVITY, PARALLEL_CUTS_SINE_SQUARED};
 use crate::{Hull, HullPlane};
 
 pub(super) struct Piece {
     pub triangles: Vec<[Vec3; 3]>,
     /// The piece lies below each of these.
     cuts: Vec<HullPlane>,
-    /// Where three cuts meet inside the solid. These are the only corners of its share that no triangle has.
+    /// The points inside the solid where three cuts meet. They are the only corners of the piece that belong to no
+    /// triangle.
     pub inner_corners: Vec<Vec3>,
     pub hull: Hull,
-    pub error: Stray,
+    pub error: Concavity,
     /// Whether no cut divides it.
     pub is_final: bool,
 }
@@ -49,38 +51,53 @@ pub(super) fn crossing(ends: [Vec3; 2], heights: [f32; 2]) -> Option<Vec3> {
 }
 
 impl Piece {
-    pub fn whole(triangles: Vec<[Vec3; 3]>, solid: &Solid) -> Option<Self> {
+    pub fn whole(triangles: Vec<[Vec3; 3]>, solid: &MeshSolid) -> Option<Self> {
         Self::new(triangles, Vec::new(), Vec::new(), solid)
     }
 
-    fn new(triangles: Vec<[Vec3; 3]>, cuts: Vec<HullPlane>, inner_corners: Vec<Vec3>, solid: &Solid) -> Option<Self> {
+    fn new(
+        triangles: Vec<[Vec3; 3]>,
+        cuts: Vec<HullPlane>,
+        inner_corners: Vec<Vec3>,
+        solid: &MeshSolid,
+    ) -> Option<Self> {
         let hull = solid.hull_of(&[triangles.as_flattened(), &inner_corners].concat())?;
-        Some(Self { error: solid.stray(&hull, f32::INFINITY), triangles, cuts, inner_corners, hull, is_final: false })
+        Some(Self {
+            error: solid.concavity(&hull, f32::INFINITY),
+            triangles,
+            cuts,
+            inner_corners,
+            hull,
+            is_final: false,
+        })
     }
 
     /// The lines in which two of its cuts meet, as far as they run along its hull.
-    pub fn seams(&self, solid: &Solid) -> Vec<[Vec3; 2]> {
+    pub fn cut_edges(&self, solid: &MeshSolid) -> Vec<[Vec3; 2]> {
         let (center, reach) = (self.hull.centroid(), self.hull.bounds().size().length());
-        let seam = |first: usize, second: usize| {
+        let cut_edge = |first: usize, second: usize| {
             let (a, b) = (self.cuts[first], self.cuts[second]);
-            let along = Some(a.normal.cross(b.normal)).filter(|along| along.length_squared() > 1e-4)?;
+            let along =
+                Some(a.normal.cross(b.normal)).filter(|along| along.length_squared() > PARALLEL_CUTS_SINE_SQUARED)?;
             let origin = center
                 - (b.normal * a.distance(center) - a.normal * b.distance(center)).cross(along) / along.length_squared();
             let others =
                 (0..self.cuts.len()).filter(|&at| at != first && at != second).map(|at| (&self.cuts[at], solid.noise));
             let (along, mut from, mut to) = (along.normalize(), -reach, reach);
-            for (plane, slack) in others.chain(self.hull.planes().iter().map(|plane| (plane, 0.25 * solid.tolerance))) {
+            for (plane, slack) in
+                others.chain(self.hull.planes().iter().map(|plane| (plane, NEGLIGIBLE_CONCAVITY * solid.tolerance)))
+            {
                 let (room, rate) = (slack - plane.distance(origin), plane.normal.dot(along));
                 if rate < 0.0 { from = from.at_least(room / rate) } else { to = to.at_most(room / rate.abs()) }
             }
             (from < to).then(|| [origin + along * from, origin + along * to])
         };
-        (0..self.cuts.len()).flat_map(|first| (0..first).filter_map(move |second| seam(first, second))).collect()
+        (0..self.cuts.len()).flat_map(|first| (0..first).filter_map(move |second| cut_edge(first, second))).collect()
     }
 
     /// Its corners on each side of a cut that are inside the solid, old and new.
-    pub fn inner_corners_by(&self, cut: &Cut, seams: &[[Vec3; 2]], solid: &Solid) -> [Vec<Vec3>; 2] {
-        let new = seams.iter().filter_map(|&ends| crossing(ends, ends.map(|end| cut.height(end, solid.noise))));
+    pub fn inner_corners_by(&self, cut: &Cut, cut_edges: &[[Vec3; 2]], solid: &MeshSolid) -> [Vec<Vec3>; 2] {
+        let new = cut_edges.iter().filter_map(|&ends| crossing(ends, ends.map(|end| cut.height(end, solid.noise))));
         let new: Vec<Vec3> = new.filter(|&corner| solid.holds(corner)).collect();
         [-1.0, 1.0].map(|sign| {
             let old = self.inner_corners.iter().filter(|&&corner| sign * cut.height(corner, solid.noise) >= 0.0);
@@ -88,7 +105,7 @@ impl Piece {
         })
     }
 
-    pub fn split(self, cut: &Cut, solid: &Solid) -> Vec<Self> {
+    pub fn split(self, cut: &Cut, solid: &MeshSolid) -> Vec<Self> {
         let mut halves = [Vec::new(), Vec::new()];
         for &corners in &self.triangles {
             let heights = corners.map(|corner| cut.height(corner, solid.noise));
@@ -105,7 +122,7 @@ impl Piece {
                 half.extend(polygon[1..].windows(2).map(|pair| [polygon[0], pair[0], pair[1]]));
             }
         }
-        let corners = self.inner_corners_by(cut, &self.seams(solid), solid);
+        let corners = self.inner_corners_by(cut, &self.cut_edges(solid), solid);
         let planes = [cut.plane, HullPlane { normal: -cut.plane.normal, offset: -cut.plane.offset }];
         let half =
             |((triangles, corners), plane)| Self::new(triangles, [&self.cuts[..], &[plane]].concat(), corners, solid);

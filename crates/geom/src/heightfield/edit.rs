@@ -1,3 +1,5 @@
+//! Edits of a heightfield's samples, holes and materials, and the classification of its edges.
+
 use std::ops::Range;
 use std::sync::Arc;
 

@@ -1,7 +1,7 @@
 use glam::Vec3;
 
 use super::Heightfield;
-use crate::trimesh::COORDINATE_LIMIT;
+use crate::tolerances::COORDINATE_LIMIT;
 
 /// Why a [`Heightfield`] cannot be built or edited.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

@@ -12,7 +12,7 @@ use glam::Vec3;
 pub use error::HeightfieldError;
 
 use crate::bvh::ensure;
-use crate::trimesh::COORDINATE_LIMIT;
+use crate::tolerances::{COORDINATE_LIMIT, MIN_SAMPLE_SPACING};
 use crate::{Aabb, Bvh, InvalidStructure};
 use tile::{Quad, TILE, Tile};
 
@@ -57,8 +57,9 @@ impl Heightfield {
         if heights.len() != columns * rows {
             return Err(HeightfieldError::HeightCount { given: heights.len(), needed: columns * rows });
         }
-        let spans =
-            |spacing: f32, count: usize| spacing.abs() >= 1e-6 && spacing.abs() * count as f32 <= COORDINATE_LIMIT;
+        let spans = |spacing: f32, count: usize| {
+            spacing.abs() >= MIN_SAMPLE_SPACING && spacing.abs() * count as f32 <= COORDINATE_LIMIT
+        };
         if !(scale.is_finite() && spans(scale.x, columns) && spans(scale.z, rows)) {
             return Err(HeightfieldError::BadScale { scale });
         }

@@ -1,3 +1,16 @@
+//! Overlaps, ray casts and closest points on a heightfield.
+//!
+//! A box maps directly to a range of columns and rows. A ray traverses the tree of blocks, and within a block visits
+//! the quads that it crosses, row by row. Each quad is split into two triangles, called its halves:
+//!
+//! ```text
+//! a-----b     → x, columns
+//! | 0 / |
+//! |  /  |     ↓ z, rows
+//! | / 1 |
+//! c-----d
+//! ```
+
 use std::ops::Range;
 
 use glam::Vec3;
@@ -5,6 +18,7 @@ use glam::Vec3;
 use super::tile::{Quad, Tile};
 use super::{BLOCK, Heightfield};
 use crate::math::Bounded;
+use crate::tolerances::{BOUNDING_SPHERE_GROWTH, NEARLY_INFINITE, RAY_PADDING, TRAVERSAL_ROUNDING};
 use crate::triangle::{NearestPoint, ShearedRay};
 use crate::{Aabb, EdgeKind, Ray, RayHit, Triangle};
 
@@ -12,7 +26,7 @@ use crate::{Aabb, EdgeKind, Ray, RayHit, Triangle};
 const MOST_SCANNED: usize = 256;
 
 /// A quad that is not a hole.
-struct Cell<'a> {
+struct SolidQuad<'a> {
     tile: &'a Tile,
     column: usize,
     row: usize,
@@ -37,16 +51,18 @@ impl Heightfield {
         });
     }
 
-    /// Whether one of the triangles of [`for_each_triangle`](Self::for_each_triangle) passes a test. It stops at the first.
+    /// Whether one of the triangles of [`for_each_triangle`](Self::for_each_triangle) passes a test. It stops at the
+    /// first.
     #[inline]
     pub fn any_triangle(&self, bounds: &Aabb, mut test: impl FnMut(&Triangle) -> bool) -> bool {
         self.any_half(bounds, |cell, half| test(&self.triangle(cell, half)))
     }
 
-    /// As [`any_triangle`](Self::any_triangle), with only the vertices and a key for [`triangle_at`](Self::triangle_at).
+    /// As [`any_triangle`](Self::any_triangle), with only the vertices and a key for
+    /// [`triangle_at`](Self::triangle_at).
     #[doc(hidden)]
     #[inline]
-    pub fn any_outline(&self, bounds: &Aabb, mut test: impl FnMut([Vec3; 3], [u32; 2]) -> bool) -> bool {
+    pub fn any_triangle_vertices(&self, bounds: &Aabb, mut test: impl FnMut([Vec3; 3], [u32; 2]) -> bool) -> bool {
         self.any_half(bounds, |cell, half| {
             test(self.vertices(cell, half), [cell.row as u32, (2 * cell.column + half) as u32])
         })
@@ -60,7 +76,7 @@ impl Heightfield {
     }
 
     #[inline]
-    fn any_half(&self, bounds: &Aabb, mut test: impl FnMut(&Cell, usize) -> bool) -> bool {
+    fn any_half(&self, bounds: &Aabb, mut test: impl FnMut(&SolidQuad, usize) -> bool) -> bool {
         if !self.bounds().overlaps(bounds) || bounds.is_empty() {
             return false;
         }
@@ -90,6 +106,7 @@ impl Heightfield {
     /// same distance, the lowest id is given.
     pub fn cast_ray(&self, ray: &Ray) -> Option<RayHit> {
         let sheared = ShearedRay::new(ray);
+        // Hits are ordered by distance, row, column and half. Until there is one, the row is past any that exists.
         let mut best = (ray.maximum_distance, usize::MAX, 0, 0);
         self.for_each_cell_along(ray, Vec3::ZERO, |cell, _| {
             for half in 0..2 {
@@ -111,7 +128,8 @@ impl Heightfield {
         let mut nearest = NearestPoint::new(point, maximum_distance);
         self.tree.nearest(point, maximum_distance, |block, reach| {
             let [columns, rows] = self.block_quads(block);
-            let around = Aabb::new(point, point).grown(reach * 1.001 + point.abs().max_element() * f32::EPSILON);
+            let around = Aabb::new(point, point)
+                .grown(reach * BOUNDING_SPHERE_GROWTH + point.abs().max_element() * f32::EPSILON);
             let columns = self.quads_between(0, around.min.x, around.max.x, columns);
             let rows = self.quads_between(1, around.min.z, around.max.z, rows);
             self.scan(columns, rows, &around, &mut |cell, half| {
@@ -129,7 +147,7 @@ impl Heightfield {
         columns: Range<usize>,
         rows: Range<usize>,
         bounds: &Aabb,
-        test: &mut impl FnMut(&Cell, usize) -> bool,
+        test: &mut impl FnMut(&SolidQuad, usize) -> bool,
     ) -> bool {
         for row in rows {
             for column in columns.clone() {
@@ -148,13 +166,13 @@ impl Heightfield {
 
     /// In each block that the box meets, walks the rows that it crosses, and in each row the columns.
     #[inline]
-    fn for_each_cell_along(&self, ray: &Ray, half_extents: Vec3, mut visit: impl FnMut(&Cell, f32) -> f32) {
-        let rate = ray.direction.recip().clamp(Vec3::splat(-1e30), Vec3::splat(1e30));
+    fn for_each_cell_along(&self, ray: &Ray, half_extents: Vec3, mut visit: impl FnMut(&SolidQuad, f32) -> f32) {
+        let rate = ray.direction.recip().clamp(Vec3::splat(-NEARLY_INFINITE), Vec3::splat(NEARLY_INFINITE));
         self.tree.cast(ray, half_extents, |block, mut reach| {
             let [columns, rows] = self.block_quads(block);
             let Some(own) = self.tree.get(block) else { return reach };
-            let rounding = (ray.origin.abs() + own.min.abs().max(own.max.abs()) + half_extents) * (16.0 * f32::EPSILON);
-            let half = half_extents + rounding + 1e-10;
+            let rounding = (ray.origin.abs() + own.min.abs().max(own.max.abs()) + half_extents) * TRAVERSAL_ROUNDING;
+            let half = half_extents + rounding + RAY_PADDING;
             // The part of a stretch of the ray in which the box is between two planes.
             let clip = |(from, to): (f32, f32), axis: usize, a: f32, b: f32| {
                 let low = (a.at_most(b) - half[axis] - ray.origin[axis]) * rate[axis];
@@ -166,10 +184,11 @@ impl Heightfield {
                 (a.at_most(b) - half[axis], a.at_least(b) + half[axis])
             };
             let inside = (0..3).fold((0.0, reach), |stretch, axis| clip(stretch, axis, own.min[axis], own.max[axis]));
-            let (near, far) = span(inside, 2);
+            let ((enter, leave), (near, far)) = (inside, span(inside, 2));
             for row in in_order(self.quads_between(1, near, far, rows), ray.direction.z * self.scale.z) {
-                let stretch = clip((inside.0, inside.1.at_most(reach)), 2, self.line(1, row), self.line(1, row + 1));
-                if stretch.0 > stretch.1 {
+                let stretch @ (from, to) =
+                    clip((enter, leave.at_most(reach)), 2, self.line(1, row), self.line(1, row + 1));
+                if from > to {
                     continue;
                 }
                 let ((left, right), (low, high)) = (span(stretch, 0), span(stretch, 1));
@@ -190,7 +209,7 @@ impl Heightfield {
         let count = f64::from(self.quads[axis] as u32);
         let per_metre = 1.0 / f64::from(self.scale[2 * axis]);
         let (a, b) = (f64::from(low) * per_metre + 0.5 * count, f64::from(high) * per_metre + 0.5 * count);
-        // The lines are where f32 puts them.
+        // The grid lines are rounded to `f32`, so the range is widened by that error.
         let rounding = count * f64::from(f32::EPSILON);
         let index = |at: f64| at.at_least(0.0).at_most(count) as u32 as usize;
         common(index(a.at_most(b) - rounding)..index(a.at_least(b) + rounding + 1.0), &among)
@@ -198,7 +217,7 @@ impl Heightfield {
 
     /// A quad, unless it is a hole or wholly above or below a span of heights.
     #[inline(always)]
-    fn cell(&self, column: usize, row: usize, low: f32, high: f32) -> Option<Cell<'_>> {
+    fn cell(&self, column: usize, row: usize, low: f32, high: f32) -> Option<SolidQuad<'_>> {
         let tile = self.tile(column, row);
         let [a, b, c, d] = tile.corners(column, row);
         let [a, b, c, d] = [a * self.scale.y, b * self.scale.y, c * self.scale.y, d * self.scale.y];
@@ -208,7 +227,12 @@ impl Heightfield {
         }
         let (x, z) = ([self.line(0, column), self.line(0, column + 1)], [self.line(1, row), self.line(1, row + 1)]);
         let corner = |i: usize, y: f32, j: usize| Vec3::new(x[i], y, z[j]);
-        Some(Cell { tile, column, row, corners: [corner(0, a, 0), corner(1, b, 0), corner(0, c, 1), corner(1, d, 1)] })
+        Some(SolidQuad {
+            tile,
+            column,
+            row,
+            corners: [corner(0, a, 0), corner(1, b, 0), corner(0, c, 1), corner(1, d, 1)],
+        })
     }
 
     #[inline(always)]
@@ -217,14 +241,14 @@ impl Heightfield {
     }
 
     #[inline(always)]
-    fn vertices(&self, cell: &Cell, half: usize) -> [Vec3; 3] {
+    fn vertices(&self, cell: &SolidQuad, half: usize) -> [Vec3; 3] {
         let [a, b, c, d] = cell.corners;
         let [first, second, third] = if half == 0 { [a, c, b] } else { [b, c, d] };
         if self.is_inside_out() { [first, third, second] } else { [first, second, third] }
     }
 
     #[inline(always)]
-    fn triangle(&self, cell: &Cell, half: usize) -> Triangle {
+    fn triangle(&self, cell: &SolidQuad, half: usize) -> Triangle {
         self.labelled(self.vertices(cell, half), cell.tile, [cell.column, cell.row], half)
     }
 

@@ -1,3 +1,5 @@
+//! The storage of a heightfield, in tiles that are copied on write.
+
 use crate::EdgeKind;
 
 /// The quads along a side of a full tile.

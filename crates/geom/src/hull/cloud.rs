@@ -1,4 +1,10 @@
-//! Checks a hull's points, thickens flat ones, and puts them on an integer grid where side tests are exact.
+//! Prepares the points of a hull: checks them, thickens a flat set into a plate, and snaps them to an integer grid.
+//!
+//! On the grid, the orientation test is computed in integers, and so is exact:
+//!
+//! ```text
+//! height of p over the triangle abc  =  ((b − a) × (c − a)) · (p − a)
+//! ```
 
 use std::borrow::Cow;
 
@@ -7,24 +13,25 @@ use glam::{DVec3, Vec3};
 use super::HullError;
 use crate::Aabb;
 use crate::math::Bounded;
-use crate::trimesh::COORDINATE_LIMIT;
+use crate::tolerances::{
+    COORDINATE_LIMIT, FLAT_CLOUD_HEIGHT, FLAT_CLOUD_RATIO, MAX_HULL_TOLERANCE, MAX_PLATE_ASPECT, MAX_PLATE_THICKNESS,
+    MIN_HULL_EXTENT, MIN_HULL_TOLERANCE, MIN_PLATE_THICKNESS, PLATE_THICKNESS,
+};
 
-/// Points that span less than this, in metres, count as one.
-const LEAST_EXTENT: f64 = 5e-7;
 /// The longest side spans this many cells, so that a cross product of differences fits an `i64`.
 const GRID_CELLS: f64 = (1 << 30) as f64;
 
-pub(super) type Cell = [i32; 3];
+pub(super) type GridPoint = [i32; 3];
 
-pub(super) struct Cloud<'a> {
+pub(super) struct PointCloud<'a> {
     pub points: Cow<'a, [Vec3]>,
-    pub cells: Vec<Cell>,
+    pub cells: Vec<GridPoint>,
     pub cells_per_metre: f64,
     /// Detail below this is noise, in metres.
     pub tolerance: f64,
 }
 
-impl<'a> Cloud<'a> {
+impl<'a> PointCloud<'a> {
     pub fn new(points: &'a [Vec3]) -> Result<Self, HullError> {
         if let Some(index) = points.iter().position(|point| !point.abs().cmple(Vec3::splat(COORDINATE_LIMIT)).all()) {
             let point = points[index];
@@ -39,29 +46,32 @@ impl<'a> Cloud<'a> {
         }
         let (low, high) = corners(points);
         let extent = (high - low).max_element();
-        if extent < LEAST_EXTENT {
+        if extent < MIN_HULL_EXTENT {
             return Err(HullError::Coincident(extent as f32));
         }
         let rounding = 2.0 * f64::from(f32::EPSILON) * low.abs().max(high.abs()).max_element();
-        let tolerance = rounding.at_most(1e-3 * extent).at_least(2e-6 * extent);
+        let tolerance = rounding.at_most(MAX_HULL_TOLERANCE * extent).at_least(MIN_HULL_TOLERANCE * extent);
 
-        let spread = Spread::of(points.iter().map(|point| point.as_dvec3()));
-        if spread.width <= tolerance {
+        let simplex = InitialSimplex::of(points.iter().map(|point| point.as_dvec3()));
+        if simplex.width <= tolerance {
             return Err(HullError::Collinear);
         }
         let mut points = Cow::Borrowed(points);
-        if spread.height <= 4.0 * tolerance && spread.height < 0.1 * spread.width {
-            let thickness = (1e-3 * extent).at_most(1e-3).at_least(16.0 * tolerance).at_least(2.0 * rounding);
-            // So far out, the thinnest plate that can be written down would be a needle.
-            if thickness > 100.0 * extent {
+        if simplex.height <= FLAT_CLOUD_HEIGHT * tolerance && simplex.height < FLAT_CLOUD_RATIO * simplex.width {
+            let thickness = (PLATE_THICKNESS * extent)
+                .at_most(MAX_PLATE_THICKNESS)
+                .at_least(MIN_PLATE_THICKNESS * tolerance)
+                .at_least(2.0 * rounding);
+            // This far from the origin, the thinnest plate that `f32` can hold would be a needle.
+            if thickness > MAX_PLATE_ASPECT * extent {
                 return Err(HullError::Coincident(extent as f32));
             }
-            let origin = points[spread.corners[0]].as_dvec3();
+            let origin = points[simplex.corners[0]].as_dvec3();
             let sides = |point: &Vec3| {
-                let above = spread.normal.dot(point.as_dvec3() - origin);
-                [-0.5, 0.5].map(|side| (point.as_dvec3() + spread.normal * (side * thickness - above)).as_vec3())
+                let above = simplex.normal.dot(point.as_dvec3() - origin);
+                [-0.5, 0.5].map(|side| (point.as_dvec3() + simplex.normal * (side * thickness - above)).as_vec3())
             };
-            // The hull's own vertices must be good points for another.
+            // The hull's vertices must stay in range, so that another hull can be built from them.
             let limit = Vec3::splat(COORDINATE_LIMIT);
             points = points.iter().flat_map(sides).map(|point| point.clamp(-limit, limit)).collect();
         }
@@ -92,7 +102,7 @@ impl<'a> Cloud<'a> {
 
 /// How far `point` is above the plane through `origin`, times the normal's length. Exact.
 #[inline]
-pub(super) fn height(normal: [i64; 3], origin: Cell, point: Cell) -> i128 {
+pub(super) fn height(normal: [i64; 3], origin: GridPoint, point: GridPoint) -> i128 {
     let offset = difference(point, origin);
     (0..3).map(|axis| i128::from(normal[axis]) * i128::from(offset[axis])).sum()
 }
@@ -102,7 +112,7 @@ pub(super) fn to_vector(normal: [i64; 3]) -> DVec3 {
 }
 
 #[inline]
-fn difference(to: Cell, from: Cell) -> [i64; 3] {
+fn difference(to: GridPoint, from: GridPoint) -> [i64; 3] {
     std::array::from_fn(|axis| i64::from(to[axis] - from[axis]))
 }
 
@@ -111,8 +121,9 @@ fn corners(points: &[Vec3]) -> (DVec3, DVec3) {
     (bounds.min.as_dvec3(), bounds.max.as_dvec3())
 }
 
-/// A large tetrahedron among some points.
-pub(super) struct Spread {
+/// A large tetrahedron among some points, which quickhull starts from. It also shows whether they are collinear or
+/// flat.
+pub(super) struct InitialSimplex {
     pub corners: [usize; 4],
     /// The third corner's distance from the line through the first two.
     pub width: f64,
@@ -121,17 +132,17 @@ pub(super) struct Spread {
     pub normal: DVec3,
 }
 
-impl Spread {
+impl InitialSimplex {
     pub fn of(points: impl Iterator<Item = DVec3> + Clone) -> Self {
         let farthest = |measure: &dyn Fn(DVec3) -> f64| {
-            let mut best = (0, DVec3::ZERO, -1.0);
+            let (mut best_index, mut best_point, mut greatest) = (0, DVec3::ZERO, -1.0);
             for (index, point) in points.clone().enumerate() {
                 let distance = measure(point);
-                if distance > best.2 {
-                    best = (index, point, distance);
+                if distance > greatest {
+                    (best_index, best_point, greatest) = (index, point, distance);
                 }
             }
-            best
+            (best_index, best_point, greatest)
         };
         let start = points.clone().next().unwrap_or_default();
         let (first, a, _) = farthest(&|point| point.distance_squared(start));

@@ -1,20 +1,22 @@
-//! Merges a hull's triangles into convex polygons, and lists what touches what.
+//! Merges a hull's coplanar triangles into convex polygons, and builds the adjacency of vertices, edges and faces.
+//!
+//! Each polygon grows from a seed triangle, largest first. It takes in a neighbour if that lies in the seed's plane,
+//! the outline stays convex, and every vertex keeps at least three edges.
 
 use glam::{DVec3, Vec3};
 
-use super::cloud::{Cloud, to_vector};
-use super::quickhull::Facet;
+use super::cloud::{PointCloud, to_vector};
+use super::quickhull::HullTriangle;
 use super::{Hull, HullEdge, HullPlane};
 use crate::Aabb;
 use crate::math::Bounded;
+use crate::tolerances::{MERGE_COSINE, MERGE_DISTANCE};
 
 const NONE: u32 = u32::MAX;
-/// Facets that differ by more than about 8 degrees stay apart, however small they are.
-const LEAST_COSINE: f64 = 0.99;
 
 /// A corner of the polygon that is being grown.
 #[derive(Clone, Copy)]
-struct Corner {
+struct PolygonVertex {
     face: u32,
     previous: u32,
     next: u32,
@@ -22,16 +24,16 @@ struct Corner {
     side: (u32, usize),
 }
 
-pub(super) fn polygons(cloud: &Cloud, facets: &[Facet]) -> Hull {
+pub(super) fn polygons(cloud: &PointCloud, facets: &[HullTriangle]) -> Hull {
     let normals: Vec<DVec3> = facets.iter().map(|facet| to_vector(cloud.normal(facet.corners))).collect();
-    // Large facets have the surest planes, so they go first.
+    // Large triangles have the most precise planes, so they are the first seeds.
     let mut order: Vec<(u64, u32)> = normals.iter().map(|normal| !normal.length_squared().to_bits()).zip(0..).collect();
     order.sort_unstable();
     let mut degrees = vec![0_u32; cloud.cells.len()];
     facets.iter().flat_map(|facet| facet.corners).for_each(|corner| degrees[corner as usize] += 1);
 
     let mut face_of = vec![NONE; facets.len()];
-    let mut ring = vec![Corner { face: NONE, previous: 0, next: 0, side: (0, 0) }; cloud.cells.len()];
+    let mut ring = vec![PolygonVertex { face: NONE, previous: 0, next: 0, side: (0, 0) }; cloud.cells.len()];
     let (mut face_starts, mut sides, mut face_normals) = (vec![0], Vec::new(), Vec::new());
     let (mut open, mut diagonals) = (Vec::new(), Vec::new());
     for (_, seed) in order {
@@ -43,14 +45,14 @@ pub(super) fn polygons(cloud: &Cloud, facets: &[Facet]) -> Hull {
         let corners = facets[seed as usize].corners;
         for side in 0..3 {
             let (previous, next) = (corners[(side + 2) % 3], corners[(side + 1) % 3]);
-            ring[corners[side] as usize] = Corner { face, previous, next, side: (seed, side) };
+            ring[corners[side] as usize] = PolygonVertex { face, previous, next, side: (seed, side) };
         }
         let (mut normal, origin) = (normals[seed as usize], cloud.position(corners[0]));
-        // Against a plane that followed the polygon, it could creep round a curve.
+        // Neighbours are tested against the seed's plane. A plane that followed the polygon could creep round a curve.
         let unit = normal.normalize();
         open.extend(corners);
         while let Some(from) = open.pop() {
-            let Corner { previous, next: to, side: (inside, side), .. } = ring[from as usize];
+            let PolygonVertex { previous, next: to, side: (inside, side), .. } = ring[from as usize];
             let beyond = facets[inside as usize].neighbors[side];
             if face_of[beyond as usize] != NONE {
                 continue;
@@ -61,8 +63,8 @@ pub(super) fn polygons(cloud: &Cloud, facets: &[Facet]) -> Hull {
             let turns_left = |corners: [u32; 3]| to_vector(cloud.normal(corners)).dot(unit) > 0.0;
             let fits = ring[apex as usize].face != face
                 && degrees[from as usize].min(degrees[to as usize]) > 3
-                && unit.dot(cloud.position(apex) - origin).abs() <= 2.0 * cloud.grid_tolerance()
-                && unit.dot(normals[beyond as usize].normalize()) > LEAST_COSINE
+                && unit.dot(cloud.position(apex) - origin).abs() <= MERGE_DISTANCE * cloud.grid_tolerance()
+                && unit.dot(normals[beyond as usize].normalize()) > MERGE_COSINE
                 && turns_left([previous, from, apex])
                 && turns_left([apex, to, ring[to as usize].next]);
             if fits {
@@ -70,8 +72,8 @@ pub(super) fn polygons(cloud: &Cloud, facets: &[Facet]) -> Hull {
                 normal += normals[beyond as usize];
                 degrees[from as usize] -= 1;
                 degrees[to as usize] -= 1;
-                ring[apex as usize] = Corner { face, previous: from, next: to, side: (beyond, (first + 1) % 3) };
-                ring[from as usize] = Corner { face, previous, next: apex, side: (beyond, first) };
+                ring[apex as usize] = PolygonVertex { face, previous: from, next: to, side: (beyond, (first + 1) % 3) };
+                ring[from as usize] = PolygonVertex { face, previous, next: apex, side: (beyond, first) };
                 ring[to as usize].previous = apex;
                 open.extend([from, apex]);
                 diagonals.extend([[from, to], [to, from]]);
@@ -100,7 +102,7 @@ pub(super) fn polygons(cloud: &Cloud, facets: &[Facet]) -> Hull {
     let mut edge_at = vec![[NONE; 3]; facets.len()];
     let (mut face_vertices, mut face_edges) = (Vec::with_capacity(sides.len()), Vec::with_capacity(sides.len()));
     for &(facet, side) in &sides {
-        let Facet { corners, neighbors } = facets[facet as usize];
+        let HullTriangle { corners, neighbors } = facets[facet as usize];
         let (from, to, beyond) = (corners[side], corners[(side + 1) % 3], neighbors[side] as usize);
         if edge_at[facet as usize][side] == NONE {
             let back = facets[beyond].corners.iter().position(|&corner| corner == to).unwrap_or(0);

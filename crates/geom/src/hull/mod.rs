@@ -9,6 +9,7 @@ use glam::Vec3;
 
 use crate::mass::Moments;
 use crate::math::Bounded;
+use crate::tolerances::{HULL_FACE_ERROR, MIN_SHRINK};
 use crate::{Aabb, MassProperties};
 
 /// Up to this many vertices, testing them all is quicker than walking along edges.
@@ -101,7 +102,8 @@ pub struct Hull {
     vertex_neighbors: Vec<u32>,
     vertex_faces: Vec<u32>,
     vertex_edges: Vec<u32>,
-    /// The edges that went when triangles were merged into faces, from either end and in order.
+    /// The diagonals of the faces: the edges that were removed when triangles were merged. Each is listed from both
+    /// ends, and the list is sorted.
     diagonals: Vec<[u32; 2]>,
     /// The farthest vertices along -x, +x, -y and so on, where walks start.
     extremes: [u32; 6],
@@ -115,16 +117,16 @@ impl Hull {
     ///
     /// Points in one plane give a plate, a thousandth of their extent thick and normally at most a millimetre.
     pub fn new(points: &[Vec3]) -> Result<Self, HullError> {
-        let cloud = cloud::Cloud::new(points)?;
+        let cloud = cloud::PointCloud::new(points)?;
         let triangles = quickhull::triangulate(&cloud).ok_or(HullError::Collinear)?;
         Ok(merge::polygons(&cloud, &triangles))
     }
 
     /// A hull with few vertices, which the points lie at most a distance outside of.
     pub(crate) fn simplified(points: &[Vec3], distance: f32) -> Result<Self, HullError> {
-        let cloud = cloud::Cloud::new(points)?;
-        let slack = quickhull::Slack::Distance(f64::from(distance) * cloud.cells_per_metre);
-        let facets = quickhull::outline(&cloud, slack).ok_or(HullError::Collinear)?;
+        let cloud = cloud::PointCloud::new(points)?;
+        let slack = quickhull::Simplification::Distance(f64::from(distance) * cloud.cells_per_metre);
+        let facets = quickhull::single_pass(&cloud, slack).ok_or(HullError::Collinear)?;
         let mut kept: Vec<u32> = facets.iter().flat_map(|facet| facet.corners).collect();
         kept.sort_unstable();
         kept.dedup();
@@ -133,8 +135,11 @@ impl Hull {
 
     /// About the volume and the area of the points' hull, without detail below a height. Zero if they have none.
     pub(crate) fn rough_size(points: &[Vec3], height: f32) -> (f64, f64) {
-        let Ok(cloud) = cloud::Cloud::new(points) else { return (0.0, 0.0) };
-        let facets = quickhull::outline(&cloud, quickhull::Slack::Height(f64::from(height) * cloud.cells_per_metre));
+        let Ok(cloud) = cloud::PointCloud::new(points) else { return (0.0, 0.0) };
+        let facets = quickhull::single_pass(
+            &cloud,
+            quickhull::Simplification::Height(f64::from(height) * cloud.cells_per_metre),
+        );
         let (volume, area) = facets.iter().flatten().fold((0.0, 0.0), |(volume, area), facet| {
             let normal = cloud::to_vector(cloud.normal(facet.corners));
             (volume + normal.dot(cloud.position(facet.corners[0])) / 6.0, area + normal.length() / 2.0)
@@ -239,7 +244,8 @@ impl Hull {
         loop {
             let mut next = self.farthest_of(self.vertex_neighbors(vertex).iter().copied(), direction, vertex);
             if next == vertex {
-                // A face is not quite flat, so a nearly straight corner can top both neighbours and not the rest.
+                // A merged face is not quite flat. So a nearly straight corner can be higher than both its neighbours
+                // while another vertex of the face is higher still.
                 let own = &self.diagonals[self.diagonals.partition_point(|ends| (ends[0] as usize) < vertex)..];
                 let across = own.iter().take_while(|ends| ends[0] as usize == vertex).map(|ends| ends[1]);
                 next = self.farthest_of(across, direction, vertex);
@@ -253,7 +259,8 @@ impl Hull {
 
     #[inline]
     fn farthest_of(&self, candidates: impl Iterator<Item = u32>, direction: Vec3, mut best: usize) -> usize {
-        // From a distant origin, neighbours would round to one height and end a walk too soon.
+        // Heights are measured from the hull itself. From a distant origin, neighbours would round to the same height
+        // and end the hill climbing too soon.
         let height_of = |vertex: usize| (self.vertices[vertex] - self.bounds.min).dot(direction);
         let mut height = height_of(best);
         for candidate in candidates {
@@ -283,13 +290,15 @@ impl Hull {
     /// The hull with every face moved in by a distance, which must be less than the
     /// [`inner_radius`](Self::inner_radius). There is none if what is left is too thin to be worked out.
     pub fn shrunk(&self, distance: f32) -> Option<Self> {
-        // The corners of an intersection of half-spaces are the faces of the hull of their duals.
+        // By polar duality about the centroid: a plane `n · x = d` maps to the point `n / d`, and each face of the hull
+        // of those points maps back to a vertex of the intersection of the half-spaces.
         let inner = self.inner_radius() - distance;
         if !(inner > 0.0 && distance >= 0.0) {
             return None;
         }
-        // At a sharp edge, an error across the faces becomes a far larger one along them.
-        if distance <= 8.0 * self.tolerance {
+        // A distance within the faces' own error is ignored. At a sharp edge, that error would move vertices far along
+        // the faces.
+        if distance <= HULL_FACE_ERROR * self.tolerance {
             return Some(self.clone());
         }
         let dual = |plane: &HullPlane| plane.normal * (inner / (-plane.distance(self.centroid) - distance));
@@ -298,7 +307,8 @@ impl Hull {
         let corners: Vec<Vec3> = duals.planes.iter().map(corner).collect();
         let room = self.bounds.grown(self.tolerance);
         // The duals of a thin plate's rim are so near the middle that their hull can leave some out.
-        let fits = |shrunk: &Self| room.contains(&shrunk.bounds) && self.clearance_around(shrunk) >= 0.75 * distance;
+        let fits =
+            |shrunk: &Self| room.contains(&shrunk.bounds) && self.clearance_around(shrunk) >= MIN_SHRINK * distance;
         Self::new(&corners).ok().filter(fits)
     }
 

@@ -1,21 +1,33 @@
-//! Quickhull with exact side tests, which cannot go wrong however degenerate the points are.
+//! The convex hull of points as triangles, by quickhull (Barber, Dobkin and Huhdanpaa).
 //!
-//! An exact hull keeps every point that rounding has pushed out of a face or an edge. So it is built twice: the second
-//! time from the first one's vertices, sharpest first, leaving out those that by their turn are within the tolerance.
+//! ```text
+//! start with a tetrahedron, and put each outside point in the conflict list of a face that it is above
+//! while some face has a conflict list:
+//!     eye      the farthest point in that list
+//!     horizon  the boundary of the faces that the eye is above
+//!     replace those faces by a fan from the horizon to the eye, and hand their points to the fan
+//! ```
+//!
+//! The orientation tests are [exact](super::cloud), so degenerate points cannot break the topology. But an exact hull
+//! also keeps every point that rounding has pushed out of a face or an edge. So the hull is built twice. The second
+//! pass adds the first one's vertices, sharpest first, and leaves out each that is within the tolerance of the hull so
+//! far.
 
 use std::collections::VecDeque;
 
 use glam::DVec3;
 
-use super::cloud::{Cell, Cloud, Spread, height, to_vector};
+use super::cloud::{GridPoint, InitialSimplex, PointCloud, height, to_vector};
 use crate::math::Bounded;
+use crate::tolerances::MIN_TETRAHEDRON_HEIGHT;
 
-/// Vertices are ranked by their angle deficit, in steps of a factor of four.
+/// Vertices are ranked by sharpness, which is 2π less the sum of the angles around them. Rank 0 is the sharpest, and
+/// each further rank is four times blunter.
 const RANKS: u8 = 8;
 
 /// A triangle of a closed surface.
 #[derive(Clone, Copy)]
-pub(super) struct Facet {
+pub(super) struct HullTriangle {
     /// Indices into the cloud.
     pub corners: [u32; 3],
     /// The facet across the edge from each corner to the next.
@@ -23,38 +35,41 @@ pub(super) struct Facet {
 }
 
 #[derive(Clone, Copy)]
-struct Candidate {
-    cell: Cell,
+struct ConflictPoint {
+    cell: GridPoint,
     index: u32,
     rank: u8,
 }
 
-struct Face {
-    facet: Facet,
+struct QuickhullFace {
+    facet: HullTriangle,
     normal: [i64; 3],
-    origin: Cell,
-    /// Points above this face. Each point outside the hull is in one face's list.
-    outside: Vec<Candidate>,
+    origin: GridPoint,
+    /// The conflict list: points above this face. Each point outside the hull is in exactly one list.
+    outside: Vec<ConflictPoint>,
     /// The last search that found this face visible.
     seen: u32,
     alive: bool,
 }
 
 /// The hull's triangles, or `None` if the cloud has no volume.
-pub(super) fn triangulate(cloud: &Cloud) -> Option<Vec<Facet>> {
-    let exact = outline(cloud, Slack::None)?;
-    Some(Builder::run(cloud, ranked_vertices(cloud, &exact), Slack::Distance(cloud.grid_tolerance())).unwrap_or(exact))
+pub(super) fn triangulate(cloud: &PointCloud) -> Option<Vec<HullTriangle>> {
+    let exact = single_pass(cloud, Simplification::None)?;
+    Some(
+        Quickhull::run(cloud, ranked_vertices(cloud, &exact), Simplification::Distance(cloud.grid_tolerance()))
+            .unwrap_or(exact),
+    )
 }
 
 /// The triangles after a single pass.
-pub(super) fn outline(cloud: &Cloud, slack: Slack) -> Option<Vec<Facet>> {
-    let all = cloud.cells.iter().zip(0..).map(|(&cell, index)| Candidate { cell, index, rank: 0 }).collect();
-    Builder::run(cloud, all, slack)
+pub(super) fn single_pass(cloud: &PointCloud, slack: Simplification) -> Option<Vec<HullTriangle>> {
+    let all = cloud.cells.iter().zip(0..).map(|(&cell, index)| ConflictPoint { cell, index, rank: 0 }).collect();
+    Quickhull::run(cloud, all, slack)
 }
 
 /// Which points may stay outside. Lengths are in grid units.
 #[derive(Clone, Copy)]
-pub(super) enum Slack {
+pub(super) enum Simplification {
     None,
     /// Those this near to the hull.
     Distance(f64),
@@ -62,28 +77,29 @@ pub(super) enum Slack {
     Height(f64),
 }
 
-fn ranked_vertices(cloud: &Cloud, facets: &[Facet]) -> Vec<Candidate> {
-    let mut angles = vec![-1.0; cloud.cells.len()];
+/// The vertices of a hull, each with its rank.
+fn ranked_vertices(cloud: &PointCloud, facets: &[HullTriangle]) -> Vec<ConflictPoint> {
+    let mut angles = vec![None::<f64>; cloud.cells.len()];
     for facet in facets {
         let points = facet.corners.map(|at| cloud.position(at));
         let area = to_vector(cloud.normal(facet.corners)).length();
         for corner in 0..3 {
             let cosine = (points[(corner + 1) % 3] - points[corner]).dot(points[(corner + 2) % 3] - points[corner]);
             let sum = &mut angles[facet.corners[corner] as usize];
-            *sum = sum.at_least(0.0) + libm::atan2(area, cosine);
+            *sum = Some(sum.unwrap_or(0.0) + libm::atan2(area, cosine));
         }
     }
-    let candidate = |(&angle, index): (&f64, u32)| {
-        let deficit = std::f64::consts::TAU - angle;
+    let candidate = |(&angle, index): (&Option<f64>, u32)| {
+        let deficit = std::f64::consts::TAU - angle?;
         let rank = (0..RANKS - 1).take_while(|rank| deficit * f64::from(4 << (2 * rank)) < 1.0).count() as u8;
-        (angle >= 0.0).then(|| Candidate { cell: cloud.cells[index as usize], index, rank })
+        Some(ConflictPoint { cell: cloud.cells[index as usize], index, rank })
     };
     angles.iter().zip(0..).filter_map(candidate).collect()
 }
 
-struct Builder<'a> {
-    cloud: &'a Cloud<'a>,
-    faces: Vec<Face>,
+struct Quickhull<'a> {
+    cloud: &'a PointCloud<'a>,
+    faces: Vec<QuickhullFace>,
     free: Vec<u32>,
     queue: VecDeque<u32>,
     search: u32,
@@ -95,8 +111,8 @@ struct Builder<'a> {
     starting_at: Vec<u32>,
 }
 
-impl<'a> Builder<'a> {
-    fn run(cloud: &'a Cloud, candidates: Vec<Candidate>, slack: Slack) -> Option<Vec<Facet>> {
+impl<'a> Quickhull<'a> {
+    fn run(cloud: &'a PointCloud, candidates: Vec<ConflictPoint>, slack: Simplification) -> Option<Vec<HullTriangle>> {
         let last_rank = candidates.iter().map(|candidate| candidate.rank).max()?;
         let [a, b, c, d] = (0..=last_rank).find_map(|rank| first_tetrahedron(cloud, &candidates, rank))?;
         let mut builder = Self {
@@ -113,7 +129,7 @@ impl<'a> Builder<'a> {
         for (corners, neighbors) in
             [([a, b, c], [1, 2, 3]), ([b, a, d], [0, 3, 2]), ([c, b, d], [0, 1, 3]), ([a, c, d], [0, 2, 1])]
         {
-            builder.create(Facet { corners, neighbors });
+            builder.create(HullTriangle { corners, neighbors });
         }
         builder.distribute(candidates);
         for rank in 0..=last_rank {
@@ -127,9 +143,9 @@ impl<'a> Builder<'a> {
         Some(builder.finish())
     }
 
-    fn create(&mut self, facet: Facet) -> u32 {
+    fn create(&mut self, facet: HullTriangle) -> u32 {
         let (normal, origin) = (self.cloud.normal(facet.corners), self.cloud.cells[facet.corners[0] as usize]);
-        let face = Face { facet, normal, origin, outside: Vec::new(), seen: 0, alive: true };
+        let face = QuickhullFace { facet, normal, origin, outside: Vec::new(), seen: 0, alive: true };
         let at = self.free.pop().unwrap_or(self.faces.len() as u32);
         match self.faces.get_mut(at as usize) {
             Some(slot) => *slot = face,
@@ -140,7 +156,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Gives each point to a new face that it is above. The others are inside.
-    fn distribute(&mut self, candidates: Vec<Candidate>) {
+    fn distribute(&mut self, candidates: Vec<ConflictPoint>) {
         let mut last = 0;
         for candidate in candidates {
             for at in (last..self.created.len()).chain(0..last) {
@@ -155,14 +171,14 @@ impl<'a> Builder<'a> {
     }
 
     /// Adds the farthest point above a face, of those that are ranked `rank` or better.
-    fn expand(&mut self, at: u32, rank: u8, slack: Slack) {
+    fn expand(&mut self, at: u32, rank: u8, slack: Simplification) {
         let face = &mut self.faces[at as usize];
         let due = face.outside.iter().enumerate().filter(|(_, candidate)| candidate.rank <= rank);
         let Some((place, _)) = due.max_by_key(|(_, candidate)| height(face.normal, face.origin, candidate.cell)) else {
             return;
         };
         let eye = face.outside.swap_remove(place);
-        if let Slack::Height(least) = slack {
+        if let Simplification::Height(least) = slack {
             let normal = to_vector(face.normal);
             let above = normal.dot(self.cloud.position(eye.index) - self.cloud.position(face.facet.corners[0]));
             if above * above < least * least * normal.length_squared() {
@@ -170,7 +186,7 @@ impl<'a> Builder<'a> {
             }
         }
         self.find_horizon(at, eye.cell);
-        if let Slack::Distance(tolerance) = slack
+        if let Simplification::Distance(tolerance) = slack
             && let Some(&near) = self.visible.iter().find(|&&face| self.is_near(face, eye.index, tolerance))
         {
             let mut others = std::mem::take(&mut self.faces[at as usize].outside);
@@ -183,7 +199,7 @@ impl<'a> Builder<'a> {
         self.created.clear();
         for edge in 0..self.horizon.len() {
             let [from, to, beyond] = self.horizon[edge];
-            let new = self.create(Facet { corners: [from, to, eye.index], neighbors: [beyond, 0, 0] });
+            let new = self.create(HullTriangle { corners: [from, to, eye.index], neighbors: [beyond, 0, 0] });
             self.starting_at[from as usize] = new;
             let beyond = &mut self.faces[beyond as usize].facet;
             if let Some(side) = beyond.corners.iter().position(|&corner| corner == to) {
@@ -205,7 +221,7 @@ impl<'a> Builder<'a> {
         self.queue.extend(self.created.iter().filter(|&&new| !self.faces[new as usize].outside.is_empty()));
     }
 
-    fn find_horizon(&mut self, start: u32, eye: Cell) {
+    fn find_horizon(&mut self, start: u32, eye: GridPoint) {
         self.search += 1;
         self.horizon.clear();
         self.visible.clear();
@@ -214,7 +230,7 @@ impl<'a> Builder<'a> {
         let mut done = 0;
         while let Some(&at) = self.visible.get(done) {
             done += 1;
-            let Facet { corners, neighbors } = self.faces[at as usize].facet;
+            let HullTriangle { corners, neighbors } = self.faces[at as usize].facet;
             for side in 0..3 {
                 let beyond = &mut self.faces[neighbors[side] as usize];
                 if beyond.seen == self.search {
@@ -246,28 +262,30 @@ impl<'a> Builder<'a> {
         edges.iter().all(|(from, along)| from.cross(*along).dot(normal) >= 0.0) || edges.iter().any(close)
     }
 
-    fn finish(self) -> Vec<Facet> {
+    fn finish(self) -> Vec<HullTriangle> {
         let mut count = 0;
-        let mut number = |face: &Face| {
+        let mut number = |face: &QuickhullFace| {
             count += u32::from(face.alive);
             count.saturating_sub(1)
         };
         let numbers: Vec<u32> = self.faces.iter().map(&mut number).collect();
-        let renumber =
-            |face: &Face| Facet { neighbors: face.facet.neighbors.map(|at| numbers[at as usize]), ..face.facet };
+        let renumber = |face: &QuickhullFace| HullTriangle {
+            neighbors: face.facet.neighbors.map(|at| numbers[at as usize]),
+            ..face.facet
+        };
         self.faces.iter().filter(|face| face.alive).map(renumber).collect()
     }
 }
 
 /// Four points, ranked `rank` or better, of which the last is below the triangle of the others.
-fn first_tetrahedron(cloud: &Cloud, candidates: &[Candidate], rank: u8) -> Option<[u32; 4]> {
+fn first_tetrahedron(cloud: &PointCloud, candidates: &[ConflictPoint], rank: u8) -> Option<[u32; 4]> {
     let due: Vec<u32> = candidates.iter().filter(|one| one.rank <= rank).map(|one| one.index).collect();
     if due.len() < 4 {
         return None;
     }
-    let spread = Spread::of(due.iter().map(|&index| cloud.position(index)));
-    let [a, b, c, d] = spread.corners.map(|at| due[at]);
+    let simplex = InitialSimplex::of(due.iter().map(|&index| cloud.position(index)));
+    let [a, b, c, d] = simplex.corners.map(|at| due[at]);
     let side = height(cloud.normal([a, b, c]), cloud.cells[a as usize], cloud.cells[d as usize]);
-    let solid = side != 0 && spread.height > cloud.grid_tolerance() * 0.25;
+    let solid = side != 0 && simplex.height > cloud.grid_tolerance() * MIN_TETRAHEDRON_HEIGHT;
     solid.then_some(if side < 0 { [a, b, c, d] } else { [b, a, c, d] })
 }

@@ -1,4 +1,7 @@
+//! The check of a hull's topology and convexity.
+
 use super::{Hull, HullError};
+use crate::tolerances::HULL_FACE_ERROR;
 
 impl Hull {
     /// Checks that the surface is closed and consistent, that faces are flat, and that no edge is concave.
@@ -11,8 +14,8 @@ impl Hull {
         if let Some(vertex) = (0..vertices).find(|&vertex| self.vertex_neighbors(vertex).len() < 3) {
             return fault(format!("vertex {vertex} has fewer than 3 edges"));
         }
-        let slack =
-            8.0 * self.tolerance + 4.0 * f32::EPSILON * self.bounds.min.abs().max(self.bounds.max.abs()).max_element();
+        let slack = HULL_FACE_ERROR * self.tolerance
+            + 4.0 * f32::EPSILON * self.bounds.min.abs().max(self.bounds.max.abs()).max_element();
         for (face, plane) in self.planes.iter().enumerate() {
             let corners = self.face_vertices(face);
             if corners.len() < 3 || !plane.normal.is_normalized() || !(plane.distance(self.centroid) < slack) {

@@ -1,10 +1,15 @@
+//! The principal axes of an inertia tensor, by the Jacobi eigenvalue method: each rotation zeroes one off-diagonal
+//! element, the largest first.
+
 use glam::{DMat3, DVec3};
+
+use crate::tolerances::OFF_DIAGONAL_RATIO;
 
 /// Each rotation about squares the error, so this many are never needed.
 const MAX_ROTATIONS: usize = 32;
 
-/// Jacobi's method, in square roots alone: the eigenvalues of a symmetric matrix, and the unit quaternion (x, y, z, w)
-/// that turns the axes onto its eigenvectors.
+/// The eigenvalues of a symmetric matrix, and the unit quaternion (x, y, z, w) that turns the axes onto its
+/// eigenvectors. It uses square roots and no trigonometry, so its bits are the same on every platform.
 pub(super) fn diagonalize(matrix: DMat3) -> (DVec3, [f64; 4]) {
     let mut m = matrix.to_cols_array_2d();
     let (mut vector, mut scalar) = (DVec3::ZERO, 1.0);
@@ -12,7 +17,7 @@ pub(super) fn diagonalize(matrix: DMat3) -> (DVec3, [f64; 4]) {
         // Relative to its own diagonal, so that a rod's small moment is as exact as its large ones.
         let excess = |axis: usize| {
             let (p, q) = ((axis + 1) % 3, (axis + 2) % 3);
-            m[p][q].abs() - 1e-9 * (m[p][p] * m[q][q]).abs().sqrt()
+            m[p][q].abs() - OFF_DIAGONAL_RATIO * (m[p][p] * m[q][q]).abs().sqrt()
         };
         let axis = (1..3).fold(0, |best, axis| if excess(axis) > excess(best) { axis } else { best });
         if !(excess(axis) > 0.0) {

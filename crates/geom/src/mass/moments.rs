@@ -1,4 +1,12 @@
 //! Volume integrals in double precision.
+//!
+//! With the second moment `S = ∫ x xᵀ dV` about the centroid, the inertia tensor at unit density is
+//!
+//! ```text
+//! I = trace(S) · 1 − S
+//! ```
+//!
+//! A closed mesh is integrated as a sum of signed tetrahedra, one from a common apex to each triangle.
 
 use std::f64::consts::PI;
 

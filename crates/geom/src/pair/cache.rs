@@ -1,32 +1,38 @@
-//! What a pair keeps from one search to the next.
+//! The warm start of a pair's closest-point search: the last normal and the last simplex, in 16 bytes.
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
 use crate::{Convex, Transform};
 
-/// Where the last search of a pair ended. Any value is safe, and zero says nothing.
+/// Fits a component of a unit vector into an `i16`, with room for rounding.
+const NORMAL_SCALE: f32 = 32_000.0;
+
+/// Where the last search of a pair ended. Any value is safe, and all zeros means that nothing is known.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
-#[repr(C, align(16))] // A copy in overlapping pieces would stall the next read.
+#[repr(C, align(16))] // It is copied as one register. A copy in pieces would stall the next read.
 pub struct PairCache {
+    /// In fixed point, scaled by [`NORMAL_SCALE`].
     normal: [i16; 3],
+    /// For each vertex of the simplex, the id of a vertex of each shape.
     corners: [[u8; 2]; 3],
+    /// How many of those are in use.
     count: u16,
-    /// Which features of two cylinders met.
-    pub(super) case: u16,
+    /// For two cylinders, the index of the pair of features that was closest.
+    pub(super) features: u16,
 }
 
 impl PairCache {
-    /// The names of the corners that the last search ended at, one of each shape at a time.
+    /// The vertex ids of the last simplex, as one of each shape for each of its vertices.
     #[inline]
     pub(super) fn corners(&self) -> impl Iterator<Item = [u32; 2]> {
-        self.corners.iter().take(usize::from(self.count)).map(|names| names.map(u32::from))
+        self.corners.iter().take(usize::from(self.count)).map(|ids| ids.map(u32::from))
     }
 
-    /// Keeps a corner of each shape, up to three times, if their names fit.
+    /// Stores a vertex of the simplex, if its ids fit in a byte each. There is room for three.
     #[inline]
-    pub(super) fn add_corners(&mut self, names: [u32; 2]) {
-        if let [Ok(first), Ok(second)] = names.map(u8::try_from) {
+    pub(super) fn add_corners(&mut self, ids: [u32; 2]) {
+        if let [Ok(first), Ok(second)] = ids.map(u8::try_from) {
             self.corners[usize::from(self.count)] = [first, second];
             self.count += 1;
         }
@@ -43,7 +49,7 @@ impl PairCache {
 
     #[inline]
     pub(super) fn with_normal(normal: Vec3) -> Self {
-        let part = |part: f32| (part * 32_000.0) as i32 as i16;
+        let part = |part: f32| (part * NORMAL_SCALE) as i32 as i16;
         Self { normal: [part(normal.x), part(normal.y), part(normal.z)], ..Self::default() }
     }
 }

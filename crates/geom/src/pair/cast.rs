@@ -1,18 +1,26 @@
-//! Rays and straight sweeps against any support map.
+//! Ray casts and linear shape casts against any support map, by conservative advancement with GJK.
+//!
+//! GJK gives a separating plane with normal `n`. The shapes cannot touch before the mover reaches that plane, so it can
+//! safely advance along its unit direction `d` by
+//!
+//! ```text
+//! Δ = separation / (−n · d)
+//! ```
+//!
+//! There GJK gives the next plane. The cast hits when the separation is within the tolerance, and misses when the mover
+//! no longer approaches the plane. A ray is the cast of a point.
 
 use glam::{DVec3, Vec3};
 
-use super::epa::Polyhedron;
-use super::gjk::{Difference, Ending, Plane};
+use super::epa::Epa;
+use super::gjk::{MinkowskiDifference, SupportPlane, Termination};
+use super::rounded_core::{AnySupportMap, RoundedCore};
 use super::simplex::Simplex;
-use super::solid::{Opaque, Solid};
 use crate::math::Bounded;
+use crate::tolerances::{CAST_END_SLACK, CAST_MIN_CLOSING, CAST_SKIN_F64, GRAZING_ANGLE_F64};
 use crate::{Ray, RayHit, SupportMap, Transform};
 
 const MAX_ADVANCES: usize = 96;
-
-/// A shape that starts in touch slides freely unless it heads into the surface by more than this, in radians.
-const GRAZING: f64 = 1e-4;
 
 /// Where a moving shape first meets a target, in the target's frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -67,35 +75,40 @@ where
     if !(direction.is_finite() && direction != Vec3::ZERO && start.origin.is_finite() && maximum_distance >= 0.0) {
         return None;
     }
-    let (target, mover) = (Opaque(target), Opaque(mover));
-    let (pair, mut simplex) = Difference::measured(&target, &mover, start);
+    let (target, mover) = (AnySupportMap(target), AnySupportMap(mover));
+    let (pair, mut simplex) = MinkowskiDifference::measured(&target, &mover, start);
     sweep(&pair, &mut simplex, direction.as_dvec3(), f64::from(maximum_distance))
 }
 
-fn sweep<A: Solid, B: Solid>(
-    pair: &Difference<A, B>,
+fn sweep<A: RoundedCore, B: RoundedCore>(
+    pair: &MinkowskiDifference<A, B>,
     simplex: &mut Simplex,
     direction: DVec3,
     maximum_distance: f64,
 ) -> Option<ShapeHit> {
     let radii = f64::from(pair.radii());
-    let skin = 1e-5 * pair.scale;
-    let hit = |simplex: &Simplex, plane: Plane, distance: f64, depth: f64| {
+    let skin = CAST_SKIN_F64 * pair.scale;
+    let hit = |simplex: &Simplex, plane: SupportPlane, distance: f64, depth: f64| {
         let normal = plane.normal.as_vec3();
-        ShapeHit::new(distance as f32, simplex.witnesses()[0] + normal * pair.first.rounding(), normal, depth as f32)
+        ShapeHit::new(
+            distance as f32,
+            simplex.witnesses()[0] + normal * pair.first.convex_radius(),
+            normal,
+            depth as f32,
+        )
     };
 
     let rounding = f64::from(f32::EPSILON) * pair.place.origin.as_dvec3().abs();
-    let (mut plane, _) = pair.resolve(simplex, radii + skin + rounding.element_sum(), &mut Polyhedron::default());
+    let (mut plane, _) = pair.signed_distance(simplex, radii + skin + rounding.element_sum(), &mut Epa::default());
     let touching = skin + rounding.dot(plane.normal.abs());
     if plane.gap - radii < -touching {
         return Some(hit(simplex, plane, 0.0, radii - plane.gap));
     }
     if plane.gap - radii <= touching {
-        return (plane.normal.dot(direction) < -GRAZING).then(|| hit(simplex, plane, 0.0, 0.0));
+        return (plane.normal.dot(direction) < -GRAZING_ANGLE_F64).then(|| hit(simplex, plane, 0.0, 0.0));
     }
 
-    // Each plane is a wall that the mover must reach before it can hit. It stops just short, where there is a normal.
+    // Each advance stops half a skin short of the plane, where the shapes are still apart and GJK can find a normal.
     let mut distance = 0.0;
     for _ in 0..MAX_ADVANCES {
         let (gap, closing) = (plane.gap - radii, -plane.normal.dot(direction));
@@ -103,15 +116,15 @@ fn sweep<A: Solid, B: Solid>(
             return None;
         }
         distance += (gap - 0.5 * skin) / closing;
-        let Some((next, ending)) = pair.approach(simplex, direction * distance, radii + skin) else { break };
+        let Some((next, termination)) = pair.gjk(simplex, direction * distance, radii + skin) else { break };
         plane = next;
-        if ending != Ending::Beyond && plane.gap - radii <= skin {
+        if termination != Termination::Beyond && plane.gap - radii <= skin {
             let closing = -plane.normal.dot(direction);
             if !(closing > 0.0) {
                 return None;
             }
-            distance += (plane.gap - radii).at_least(0.0) / closing.at_least(0.01);
-            return (distance <= maximum_distance + 0.1 * skin)
+            distance += (plane.gap - radii).at_least(0.0) / closing.at_least(CAST_MIN_CLOSING);
+            return (distance <= maximum_distance + CAST_END_SLACK * skin)
                 .then(|| hit(simplex, plane, distance.at_most(maximum_distance), 0.0));
         }
     }

@@ -1,15 +1,27 @@
-//! Deep overlap, by growing a polyhedron inside the set of differences until it reaches the nearest boundary.
+//! Penetration depth of two cores that overlap deeply, by the expanding polytope algorithm (EPA).
+//!
+//! The depth is the distance from the origin to the boundary of the [Minkowski difference](super::gjk). EPA grows a
+//! polytope inside the difference, starting from GJK's last simplex. Each iteration takes the face closest to the
+//! origin, with normal `n`, and adds the support point along `n`:
+//!
+//! ```text
+//! distance of that face  ≤  depth  ≤  n · support(n)
+//! ```
+//!
+//! It ends when the two bounds agree, or when the polytope is full.
 
 use glam::DVec3;
 
-use super::gjk::{Difference, Plane};
+use super::gjk::{MinkowskiDifference, SupportPlane};
+use super::rounded_core::RoundedCore;
 use super::simplex::Simplex;
-use super::solid::Solid;
+use crate::tolerances::{EPA_CONVERGED, EPA_VISIBLE};
 
 const MAX_VERTICES: usize = 128;
 
+/// A triangle of the polytope, with its outward unit normal and its plane's distance from the origin.
 #[derive(Clone, Copy, Debug)]
-struct Side {
+struct EpaFace {
     corners: [u8; 3],
     normal: DVec3,
     distance: f64,
@@ -17,36 +29,45 @@ struct Side {
 
 /// The buffers of the search.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Polyhedron {
+pub(crate) struct Epa {
     points: Vec<DVec3>,
-    sides: Vec<Side>,
+    faces: Vec<EpaFace>,
     horizon: Vec<[u8; 2]>,
 }
 
-impl Polyhedron {
-    /// The plane of least overlap, and whether it is known to be the least. The simplex holds or touches the origin.
-    pub fn shallowest<A: Solid, B: Solid>(&mut self, pair: &Difference<A, B>, simplex: &Simplex) -> (Plane, bool) {
+impl Epa {
+    /// The plane of least penetration, and whether the search converged. The simplex must hold or touch the origin.
+    pub fn least_penetration<A: RoundedCore, B: RoundedCore>(
+        &mut self,
+        pair: &MinkowskiDifference<A, B>,
+        simplex: &Simplex,
+    ) -> (SupportPlane, bool) {
         if let Err(normal) = self.start(pair, simplex) {
-            return (Plane { normal, gap: -normal.dot(pair.support(normal).point) }, true);
+            return (SupportPlane { normal, gap: -normal.dot(pair.support(normal).point) }, true);
         }
-        let mut best = Plane { normal: DVec3::Y, gap: -pair.support(DVec3::Y).point.y };
-        while self.points.len() < MAX_VERTICES && self.sides.len() < 4 * MAX_VERTICES {
-            let nearer = |least: Side, side: Side| if side.distance < least.distance { side } else { least };
-            let Some(Side { normal, distance, .. }) = self.sides.iter().copied().reduce(nearer) else { break };
+        let mut best = SupportPlane { normal: DVec3::Y, gap: -pair.support(DVec3::Y).point.y };
+        while self.points.len() < MAX_VERTICES && self.faces.len() < 4 * MAX_VERTICES {
+            let nearer = |least: EpaFace, face: EpaFace| if face.distance < least.distance { face } else { least };
+            let Some(EpaFace { normal, distance, .. }) = self.faces.iter().copied().reduce(nearer) else { break };
             let point = pair.support(normal).point;
             if -normal.dot(point) > best.gap {
-                best = Plane { normal, gap: -normal.dot(point) };
+                best = SupportPlane { normal, gap: -normal.dot(point) };
             }
-            if !(-best.gap - distance > 10.0 * pair.tolerance) {
+            if !(-best.gap - distance > EPA_CONVERGED * pair.tolerance) {
                 return (best, true);
             }
-            self.grow(point, 1e-3 * pair.tolerance);
+            self.grow(point, EPA_VISIBLE * pair.tolerance);
         }
         (best, false)
     }
 
-    /// Fills the simplex out to a tetrahedron. If the set has no volume, fails with a direction across it.
-    fn start<A: Solid, B: Solid>(&mut self, pair: &Difference<A, B>, simplex: &Simplex) -> Result<(), DVec3> {
+    /// Completes the simplex to a tetrahedron. If the difference has no volume, the error is a direction in which it is
+    /// flat.
+    fn start<A: RoundedCore, B: RoundedCore>(
+        &mut self,
+        pair: &MinkowskiDifference<A, B>,
+        simplex: &Simplex,
+    ) -> Result<(), DVec3> {
         self.points.clear();
         self.points.extend(simplex.vertices().iter().map(|vertex| vertex.point));
         while self.points.len() < 4 {
@@ -67,29 +88,29 @@ impl Polyhedron {
         if (b - a).cross(c - a).dot(d - a) > 0.0 {
             self.points.swap(0, 1);
         }
-        self.sides.clear();
+        self.faces.clear();
         for corners in [[0, 1, 2], [1, 0, 3], [2, 1, 3], [0, 2, 3]] {
-            self.add_side(corners);
+            self.add_face(corners);
         }
         Ok(())
     }
 
-    fn add_side(&mut self, corners: [u8; 3]) {
+    fn add_face(&mut self, corners: [u8; 3]) {
         let [a, b, c] = corners.map(|at| self.points[usize::from(at)]);
-        // A side with no area is never the nearest, and is never seen.
+        // A face with no area must never be the closest, nor be visible from a point.
         let normal = (b - a).cross(c - a).normalize_or_zero();
         let distance = if normal == DVec3::ZERO { f64::INFINITY } else { normal.dot(a) };
-        self.sides.push(Side { corners, normal, distance });
+        self.faces.push(EpaFace { corners, normal, distance });
     }
 
-    /// Replaces the sides that see a point with a fan to it.
+    /// Removes the faces that are visible from a point, and joins the horizon that they leave to that point.
     fn grow(&mut self, point: DVec3, slack: f64) {
         let horizon = &mut self.horizon;
         horizon.clear();
-        self.sides.retain(|side| {
-            let seen = side.normal.dot(point) - side.distance > slack;
+        self.faces.retain(|face| {
+            let seen = face.normal.dot(point) - face.distance > slack;
             if seen {
-                let [a, b, c] = side.corners;
+                let [a, b, c] = face.corners;
                 for [from, to] in [[a, b], [b, c], [c, a]] {
                     match horizon.iter().position(|&edge| edge == [to, from]) {
                         Some(inner) => drop(horizon.swap_remove(inner)),
@@ -103,7 +124,7 @@ impl Polyhedron {
         self.points.push(point);
         for at in 0..self.horizon.len() {
             let [from, to] = self.horizon[at];
-            self.add_side([from, to, apex]);
+            self.add_face([from, to, apex]);
         }
     }
 }

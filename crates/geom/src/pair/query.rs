@@ -1,11 +1,12 @@
-//! Distance, overlap and manifolds of any two support maps.
+//! The public queries on any two support maps: distance and penetration by [GJK](super::gjk) and [EPA](super::epa), and
+//! manifolds by [clipping](super::face_contact).
 
 use glam::{DVec3, Vec3};
 
-use super::epa::Polyhedron;
-use super::faces::Faces;
-use super::gjk::{ClosestPoints, Difference, Ending};
-use super::solid::Opaque;
+use super::epa::Epa;
+use super::face_contact::FaceClipper;
+use super::gjk::{ClosestPoints, MinkowskiDifference, Termination};
+use super::rounded_core::AnySupportMap;
 use crate::{Manifold, SupportMap, Transform};
 
 /// Where two shapes are nearest, or the shortest move that parts them. It is in the first shape's frame.
@@ -43,12 +44,12 @@ where
     A: SupportMap + ?Sized,
     B: SupportMap + ?Sized,
 {
-    let solids = (Opaque(first), Opaque(second));
-    let (pair, mut simplex) = Difference::measured(&solids.0, &solids.1, place);
-    let (plane, ending) = pair.resolve(&mut simplex, f64::INFINITY, &mut Polyhedron::default());
+    let solids = (AnySupportMap(first), AnySupportMap(second));
+    let (pair, mut simplex) = MinkowskiDifference::measured(&solids.0, &solids.1, place);
+    let (plane, termination) = pair.signed_distance(&mut simplex, f64::INFINITY, &mut Epa::default());
     let ClosestPoints { normal, separation, points, .. } = pair.closest_points(&simplex, plane);
     let points = [points[0] + normal * first.radius(), points[1] - normal * second.radius()];
-    Proximity { separation, normal, points, converged: ending == Ending::Converged }
+    Proximity { separation, normal, points, converged: termination == Termination::Converged }
 }
 
 /// The [`proximity`] of shapes that are apart or just touch, and nothing for shapes that overlap.
@@ -75,18 +76,18 @@ where
     A: SupportMap + ?Sized,
     B: SupportMap + ?Sized,
 {
-    let (first, second) = (Opaque(first), Opaque(second));
-    let (pair, mut simplex) = Difference::measured(&first, &second, place);
+    let (first, second) = (AnySupportMap(first), AnySupportMap(second));
+    let (pair, mut simplex) = MinkowskiDifference::measured(&first, &second, place);
     let radii = f64::from(pair.radii());
-    pair.approach(&mut simplex, DVec3::ZERO, radii).is_none_or(|(plane, _)| plane.gap <= radii)
+    pair.gjk(&mut simplex, DVec3::ZERO, radii).is_none_or(|(plane, _)| plane.gap <= radii)
 }
 
 /// The point of a solid shape that is nearest to `point`: `point` itself if it is inside.
 pub fn closest_point<S: SupportMap + ?Sized>(shape: &S, point: Vec3) -> Vec3 {
-    let (solid, origin) = (Opaque(shape), Opaque(&Vec3::ZERO));
+    let (solid, origin) = (AnySupportMap(shape), AnySupportMap(&Vec3::ZERO));
     let place = Transform { origin: point, ..Transform::IDENTITY };
-    let (pair, mut simplex) = Difference::measured(&solid, &origin, &place);
-    match pair.approach(&mut simplex, DVec3::ZERO, f64::INFINITY) {
+    let (pair, mut simplex) = MinkowskiDifference::measured(&solid, &origin, &place);
+    match pair.gjk(&mut simplex, DVec3::ZERO, f64::INFINITY) {
         Some((plane, _)) if plane.gap > f64::from(shape.radius()) => {
             simplex.witnesses()[0] + plane.normal.as_vec3() * shape.radius()
         }
@@ -113,10 +114,10 @@ where
     A: SupportMap + ?Sized,
     B: SupportMap + ?Sized,
 {
-    let (first, second) = (Opaque(first), Opaque(second));
-    let (pair, mut simplex) = Difference::measured(&first, &second, place);
-    let (plane, _) = pair.resolve(&mut simplex, f64::from(margin + pair.radii()), &mut Polyhedron::default());
-    let touch = pair.closest_points(&simplex, plane);
+    let (first, second) = (AnySupportMap(first), AnySupportMap(second));
+    let (pair, mut simplex) = MinkowskiDifference::measured(&first, &second, place);
+    let (plane, _) = pair.signed_distance(&mut simplex, f64::from(margin + pair.radii()), &mut Epa::default());
+    let closest = pair.closest_points(&simplex, plane);
     let size = 0.5 * pair.scale as f32;
-    (touch.separation <= margin).then(|| Faces::default().manifold(&first, &second, place, &touch, size))
+    (closest.separation <= margin).then(|| FaceClipper::default().manifold(&first, &second, place, &closest, size))
 }

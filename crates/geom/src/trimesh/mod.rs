@@ -12,14 +12,10 @@ use glam::Vec3;
 use crate::bvh::lanes::set_lanes;
 use crate::bvh::{BvhItem, ensure};
 use crate::math::Bounded;
+use crate::tolerances::{COORDINATE_LIMIT, MIN_DOUBLE_AREA, SLIVER_RATIO};
 use crate::{Aabb, Bvh, InvalidStructure, Triangle};
-use pack::{PACK, Pack};
-use topology::Face;
-
-/// No coordinate of a hull, a mesh or a heightfield is larger, in metres, so that the square of an area fits an `f32`.
-pub(crate) const COORDINATE_LIMIT: f32 = 1e9;
-/// A triangle that is narrower than this part of its length has no trustworthy normal.
-const SLIVER: f32 = 1e-6;
+use pack::{PACK, TrianglePack};
+use topology::WeldedTriangle;
 
 /// Why a [`TriMesh`] cannot be built.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -82,7 +78,7 @@ pub struct TriMesh {
     /// Its items are the packs.
     tree: Bvh,
     /// Only the last has spare lanes.
-    packs: Vec<Pack>,
+    packs: Vec<TrianglePack>,
     triangle_count: usize,
     degenerate_count: usize,
     duplicate_count: usize,
@@ -96,9 +92,9 @@ impl TriMesh {
     /// Builds a mesh in n log n. A triangle is solid from where it is seen counter-clockwise, or from both sides.
     pub fn new(vertices: &[Vec3], triangles: &[[u32; 3]], double_sided: bool) -> Result<Self, MeshError> {
         check(vertices, triangles)?;
-        let mut faces = sound_faces(vertices, triangles);
-        let sound_count = faces.len();
-        if sound_count == 0 {
+        let mut faces = faces_with_area(vertices, triangles);
+        let count_with_area = faces.len();
+        if count_with_area == 0 {
             return Err(MeshError::AllDegenerate { count: triangles.len() });
         }
         topology::drop_duplicates(&mut faces, vertices.len(), double_sided);
@@ -112,10 +108,10 @@ impl TriMesh {
         let mut items: Vec<_> = (0..faces.len() as u32).map(|at| BvhItem::new(at, triangle(at).bounds())).collect();
         let (mut tree, mut packs) = (Bvh::default(), Vec::with_capacity(faces.len().div_ceil(PACK)));
         tree.rebuild_in_groups(&mut items, PACK, &mut |group| {
-            packs.push(Pack::new(|lane| triangle(group[lane.min(group.len() - 1)].id)));
+            packs.push(TrianglePack::new(|lane| triangle(group[lane.min(group.len() - 1)].id)));
             packs.len() as u32 - 1
         });
-        let (degenerate_count, duplicate_count) = (triangles.len() - sound_count, sound_count - faces.len());
+        let (degenerate_count, duplicate_count) = (triangles.len() - count_with_area, count_with_area - faces.len());
         Ok(Self { tree, packs, triangle_count: faces.len(), degenerate_count, duplicate_count, double_sided })
     }
 
@@ -168,7 +164,7 @@ impl TriMesh {
 
     /// The heap memory that it holds.
     pub fn memory_bytes(&self) -> usize {
-        self.tree.memory_bytes() + self.packs.capacity() * size_of::<Pack>()
+        self.tree.memory_bytes() + self.packs.capacity() * size_of::<TrianglePack>()
     }
 
     /// Checks the tree and the triangles, in linear time.
@@ -179,7 +175,7 @@ impl TriMesh {
             let vertices = set_lanes(self.used_lanes(index)).flat_map(|lane| self.packs[index as usize].vertices(lane));
             ensure(self.tree.get(index) == Some(Aabb::from_points(vertices)), "a leaf's box fits its triangles")?;
         }
-        ensure(self.triangles().all(|triangle| sound_normal(triangle.vertices).is_some()), "triangles have an area")
+        ensure(self.triangles().all(|triangle| normal_if_any(triangle.vertices).is_some()), "triangles have an area")
     }
 
     #[inline(always)]
@@ -208,18 +204,18 @@ fn check(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<(), MeshError> {
 }
 
 /// The triangles that still have an area after welding.
-fn sound_faces(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Vec<Face> {
+fn faces_with_area(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Vec<WeldedTriangle> {
     let welded = weld::weld(vertices, Aabb::from_points(vertices.iter().copied()).size().max_element());
     let face = |(corners, id): (&[u32; 3], u32)| {
         let corners = corners.map(|corner| welded[corner as usize]);
-        Some(Face { corners, id, normal: sound_normal(corners.map(|corner| vertices[corner as usize]))? })
+        Some(WeldedTriangle { corners, id, normal: normal_if_any(corners.map(|corner| vertices[corner as usize]))? })
     };
     triangles.iter().zip(0..).filter_map(face).collect()
 }
 
-fn sound_normal([a, b, c]: [Vec3; 3]) -> Option<Vec3> {
+fn normal_if_any([a, b, c]: [Vec3; 3]) -> Option<Vec3> {
     let longest_squared = a.distance_squared(b).at_least(b.distance_squared(c)).at_least(c.distance_squared(a));
     let scaled = (b - a).cross(c - a);
     let length = scaled.length();
-    (length > (SLIVER * longest_squared).at_least(1e-18)).then(|| scaled / length)
+    (length > (SLIVER_RATIO * longest_squared).at_least(MIN_DOUBLE_AREA)).then(|| scaled / length)
 }

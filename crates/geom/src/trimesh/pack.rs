@@ -1,7 +1,9 @@
+//! The leaves of a mesh's tree: eight triangles, stored so that a ray or a box is tested against all at once.
+
 use fearless_simd::prelude::*;
 use glam::Vec3;
 
-use crate::bvh::lanes::{Eight, load, splat};
+use crate::bvh::lanes::{Float8, load, splat};
 use crate::triangle::ShearedRay;
 use crate::{EdgeKind, Triangle};
 
@@ -13,14 +15,14 @@ pub(super) const ID_LIMIT: usize = 1 << ID_BITS;
 /// Eight triangles that are tested together, in five cache lines.
 #[derive(Clone, Debug)]
 #[repr(C, align(64))]
-pub(super) struct Pack {
+pub(super) struct TrianglePack {
     /// By axis, corner and lane. Spare lanes repeat the last triangle.
     coordinates: [[[f32; PACK]; 3]; 3],
-    /// The id, under two bits for each edge.
+    /// Each triangle's id in the low [`ID_BITS`] bits, and above them two bits for each edge's kind.
     labels: [u32; PACK],
 }
 
-impl Pack {
+impl TrianglePack {
     pub(super) fn new(triangle: impl Fn(usize) -> Triangle) -> Self {
         let mut pack = Self { coordinates: [[[0.0; PACK]; 3]; 3], labels: [0; PACK] };
         for lane in 0..PACK {
@@ -55,7 +57,7 @@ impl Pack {
 
     /// Each triangle's lowest and highest coordinate on an axis.
     #[inline(always)]
-    pub(super) fn span(&self, axis: usize) -> (Eight, Eight) {
+    pub(super) fn span(&self, axis: usize) -> (Float8, Float8) {
         let [a, b, c] = &self.coordinates[axis];
         let (a, b, c) = (load(a), load(b), load(c));
         (a.min(b).min(c), a.max(b).max(c))

@@ -1,3 +1,6 @@
+//! Overlaps, ray casts and closest points on a mesh. Each traverses the tree, and tests a leaf's eight triangles
+//! together.
+
 use glam::Vec3;
 
 use super::TriMesh;
@@ -17,16 +20,18 @@ impl TriMesh {
         });
     }
 
-    /// Whether one of the triangles of [`for_each_triangle`](Self::for_each_triangle) passes a test. It stops at the first.
+    /// Whether one of the triangles of [`for_each_triangle`](Self::for_each_triangle) passes a test. It stops at the
+    /// first.
     #[inline]
     pub fn any_triangle(&self, bounds: &Aabb, mut test: impl FnMut(&Triangle) -> bool) -> bool {
-        self.any_outline(bounds, |_, key| test(&self.triangle_at(key)))
+        self.any_triangle_vertices(bounds, |_, key| test(&self.triangle_at(key)))
     }
 
-    /// As [`any_triangle`](Self::any_triangle), with only the vertices and a key for [`triangle_at`](Self::triangle_at).
+    /// As [`any_triangle`](Self::any_triangle), with only the vertices and a key for
+    /// [`triangle_at`](Self::triangle_at).
     #[doc(hidden)]
     #[inline]
-    pub fn any_outline(&self, bounds: &Aabb, mut test: impl FnMut([Vec3; 3], [u32; 2]) -> bool) -> bool {
+    pub fn any_triangle_vertices(&self, bounds: &Aabb, mut test: impl FnMut([Vec3; 3], [u32; 2]) -> bool) -> bool {
         let Some(probe) = BoxProbe::new(bounds) else { return false };
         self.tree.any_probed(&probe, |index| {
             let pack = &self.packs[index as usize];
@@ -64,8 +69,9 @@ impl TriMesh {
         let probe = RayProbe::new(ray, half_extents);
         self.tree.cast_probe(&probe, ray.maximum_distance, |index, mut reach| {
             let pack = &self.packs[index as usize];
-            let (x, y, z) = (pack.span(0), pack.span(1), pack.span(2));
-            let planes: [[f32; 8]; 6] = [x.0.into(), y.0.into(), z.0.into(), x.1.into(), y.1.into(), z.1.into()];
+            let ((min_x, max_x), (min_y, max_y), (min_z, max_z)) = (pack.span(0), pack.span(1), pack.span(2));
+            let planes: [[f32; 8]; 6] =
+                [min_x.into(), min_y.into(), min_z.into(), max_x.into(), max_y.into(), max_z.into()];
             let (lanes, distances) = probe.enters(|plane| load(&planes[plane]), reach);
             let distances: [f32; 8] = distances.into();
             for lane in set_lanes(lanes & self.used_lanes(index)) {

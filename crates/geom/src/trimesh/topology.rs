@@ -1,4 +1,5 @@
-//! Which triangles repeat, and how each meets its neighbours.
+//! Removes duplicate triangles, and classifies each edge as open, convex, flat or concave. Only open and convex edges
+//! are *active*: contacts on the others would be ghost collisions.
 
 use glam::Vec3;
 
@@ -9,7 +10,7 @@ const MOST_NEIGHBOURS: usize = 16;
 
 /// A triangle of welded vertices.
 #[derive(Clone, Copy)]
-pub(super) struct Face {
+pub(super) struct WeldedTriangle {
     pub(super) corners: [u32; 3],
     pub(super) id: u32,
     pub(super) normal: Vec3,
@@ -42,7 +43,7 @@ fn for_each_group<K: Ord + Copy + Default>(
 }
 
 /// Keeps the first of the faces that have the same corners and the same solid sides.
-pub(super) fn drop_duplicates(faces: &mut Vec<Face>, vertex_count: usize, double_sided: bool) {
+pub(super) fn drop_duplicates(faces: &mut Vec<WeldedTriangle>, vertex_count: usize, double_sided: bool) {
     let entries = faces.iter().zip(0..).map(|(face, index)| {
         let [a, b, c] = face.corners;
         let [first, b, c] = [[a, b, c], [b, c, a], [c, a, b]].into_iter().min().unwrap_or_default();
@@ -54,8 +55,8 @@ pub(super) fn drop_duplicates(faces: &mut Vec<Face>, vertex_count: usize, double
     faces.retain(|_| kept.next() == Some(true));
 }
 
-pub(super) fn edge_kinds(faces: &[Face], points: &[Vec3], double_sided: bool) -> Vec<[EdgeKind; 3]> {
-    // An edge is named by three times its face's index, plus its first corner.
+pub(super) fn edge_kinds(faces: &[WeldedTriangle], points: &[Vec3], double_sided: bool) -> Vec<[EdgeKind; 3]> {
+    // An edge's number is three times its triangle's index, plus the index of the corner that it starts at.
     let corner = |edge: u32, step: u32| faces[edge as usize / 3].corners[((edge + step) % 3) as usize];
     let entries = (0..3 * faces.len() as u32).map(|edge| {
         let (from, to) = (corner(edge, 0), corner(edge, 1));

@@ -1,18 +1,17 @@
+//! Vertex welding, by a spatial hash: each point looks for an earlier one in the cells within the tolerance of it.
+
 use glam::Vec3;
 
 use crate::math::Bounded;
+use crate::tolerances::{MIN_WELD_DISTANCE, RELATIVE_WELD_DISTANCE, WELD_DISTANCE};
 
-/// Points this close, in metres, are one vertex, unless the mesh is small.
-const TOLERANCE: f32 = 1e-5;
-/// The tolerance for a small mesh, as a part of its size.
-const RELATIVE_TOLERANCE: f32 = 2e-6;
 /// A cell's side in tolerances: most points need look in few cells, and a cell holds few vertices.
 const CELL: f64 = 8.0;
 const VACANT: u32 = u32::MAX;
 
 /// For each point, the index of an earlier one that it coincides with, or its own.
 pub(super) fn weld(points: &[Vec3], size: f32) -> Vec<u32> {
-    let tolerance = (size * RELATIVE_TOLERANCE).at_most(TOLERANCE).at_least(1e-20);
+    let tolerance = (size * RELATIVE_WELD_DISTANCE).at_most(WELD_DISTANCE).at_least(MIN_WELD_DISTANCE);
     let per_cell = 1.0 / (CELL * f64::from(tolerance));
     // Half a cell off, so that zero is not on a border.
     let cell = |point: Vec3, shift: f64| (point.as_dvec3() * per_cell + (0.5 + shift)).to_array().map(floor);

@@ -111,8 +111,8 @@ fn dense_round_clouds_give_sound_hulls() {
     let mut dice = Dice(3);
     let ball: Vec<Vec3> = (0..30_000).map(|_| dice.vector().normalize_or(Vec3::X)).collect();
     assert!((checked(&ball, 1e-5).mass_properties().mass - 2.0 * TAU / 3.0).abs() < 5e-3);
-    let drum: Vec<Vec3> = ring(20_000, 0.0).chain(ring(20_000, 1.0)).collect();
-    assert!((checked(&drum, 1e-5).mass_properties().mass - TAU / 2.0).abs() < 1e-4);
+    let cylinder: Vec<Vec3> = ring(20_000, 0.0).chain(ring(20_000, 1.0)).collect();
+    assert!((checked(&cylinder, 1e-5).mass_properties().mass - TAU / 2.0).abs() < 1e-4);
     let cone: Vec<Vec3> = ring(20_000, 0.0).chain([Vec3::Y]).collect();
     assert!((checked(&cone, 1e-5).mass_properties().mass - TAU / 6.0).abs() < 1e-4);
 }

@@ -113,21 +113,24 @@ fn a_cylinder_that_tumbles_past_anything_has_the_true_gap_and_nearest_points() {
         let scale = [0.01, 1.0, 300.0][round / KINDS % 3];
         let [radius, height] =
             [[0.3, 1.2], [0.5, 0.02], [0.02, 1.5], [0.4, 0.8]][dice.below(4)].map(|size| size * scale);
-        let (drum, other) = (Convex::cylinder(radius, height).unwrap(), solid(&mut dice, round % KINDS, scale));
+        let (cylinder, other) = (Convex::cylinder(radius, height).unwrap(), solid(&mut dice, round % KINDS, scale));
         let (mut place, mut cache) = (place(&mut dice, 2.0 * scale), PairCache::default());
         for _ in 0..8 {
-            let (found, separation) = (proximity(&other, &drum, &place), [1e-3, 0.03, 0.3][dice.below(3)] * scale);
+            let (found, separation) = (proximity(&other, &cylinder, &place), [1e-3, 0.03, 0.3][dice.below(3)] * scale);
             place.origin += found.normal * (separation - found.separation);
-            let truth = proximity(&other, &drum, &place);
-            let touch = narrow.closest_points(&other, &drum, &place, f32::INFINITY, &mut cache);
+            let truth = proximity(&other, &cylinder, &place);
+            let touch = narrow.closest_points(&other, &cylinder, &place, f32::INFINITY, &mut cache);
             if truth.converged && truth.separation > 0.0 {
                 let on_other = touch.points[0] + touch.normal * other.radius();
                 let on_drum = place.inverse_point(touch.points[1]);
-                let off =
-                    other.closest_point(on_other).distance(on_other) + drum.closest_point(on_drum).distance(on_drum);
-                let errors =
-                    [touch.separation, gap(&other, &drum, &place, touch.normal), on_other.distance(touch.points[1])]
-                        .map(|gap| (gap - truth.separation).abs());
+                let off = other.closest_point(on_other).distance(on_other)
+                    + cylinder.closest_point(on_drum).distance(on_drum);
+                let errors = [
+                    touch.separation,
+                    gap(&other, &cylinder, &place, touch.normal),
+                    on_other.distance(touch.points[1]),
+                ]
+                .map(|gap| (gap - truth.separation).abs());
                 assert!(
                     errors.iter().all(|error| error + off < 6e-4 * scale),
                     "round {round}: {touch:?} {truth:?} {off}"
@@ -140,10 +143,10 @@ fn a_cylinder_that_tumbles_past_anything_has_the_true_gap_and_nearest_points() {
 
 #[test]
 fn a_cylinder_that_has_slid_onto_an_edge_is_pushed_up_and_not_back() {
-    let (tile, drum) = (Convex::cuboid([2.0; 3]).unwrap(), Convex::cylinder(0.5, 1.0).unwrap());
+    let (tile, cylinder) = (Convex::cuboid([2.0; 3]).unwrap(), Convex::cylinder(0.5, 1.0).unwrap());
     for (x, expected) in [(1.6, Vec3::X), (1.48, Vec3::Y)] {
-        let mut upward = PairCache::toward(&tile, &drum, &Transform::IDENTITY, Vec3::Y);
-        let touch = NarrowPhase::default().closest_points(&tile, &drum, &at([x, 1.499, 0.1]), 1.0, &mut upward);
+        let mut upward = PairCache::toward(&tile, &cylinder, &Transform::IDENTITY, Vec3::Y);
+        let touch = NarrowPhase::default().closest_points(&tile, &cylinder, &at([x, 1.499, 0.1]), 1.0, &mut upward);
         assert!(touch.normal.distance(expected) < 1e-3, "{touch:?}");
     }
 }

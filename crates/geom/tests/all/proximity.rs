@@ -40,8 +40,8 @@ fn no_direction_has_a_wider_gap_than_the_one_found() {
 
 #[test]
 fn overlap_is_found_in_symmetric_poses() {
-    let (drum, pin) = (Convex::cylinder(100.0, 100.0).unwrap(), Convex::cylinder(1.0, 3.0).unwrap());
-    let found = penetration(&drum, &pin, &Transform::IDENTITY).unwrap();
+    let (cylinder, pin) = (Convex::cylinder(100.0, 100.0).unwrap(), Convex::cylinder(1.0, 3.0).unwrap());
+    let found = penetration(&cylinder, &pin, &Transform::IDENTITY).unwrap();
     assert!((found.separation + 51.5).abs() < 0.05 && found.normal.y.abs() > 0.9999, "{found:?}");
 
     let (cube, capsule) = (Convex::cuboid([100.0; 3]).unwrap(), Convex::capsule(0.5, 1.0).unwrap());

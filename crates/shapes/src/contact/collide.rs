@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::arc::Arcs;
 use super::drift::Drift;
-use super::{CollideScratch, PairQuery, ShapePatch, any_outline, convex};
+use super::{CollideScratch, PairQuery, ShapePatch, any_triangle_vertices, convex};
 use crate::Shape;
 use crate::compound::{Compound, Leaf};
 use crate::shape::Kind;
@@ -101,7 +101,7 @@ fn leaf_and_shape(
 /// A distance by which a box that meets no triangle is clear of them all: a few steps' travel, or else 0.
 fn clearance(ground: &Leaf, bounds: &Aabb, travel: Vec3) -> f32 {
     let distance = 0.25 * bounds.size().max_element() + 3.0 * travel.length();
-    if any_outline(ground, &bounds.grown(distance), |_, _| true) { 0.0 } else { distance }
+    if any_triangle_vertices(ground, &bounds.grown(distance), |_, _| true) { 0.0 } else { distance }
 }
 
 /// The parts of a compound against the triangles that the sieve holds, which are those in a box.

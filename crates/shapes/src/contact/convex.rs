@@ -34,7 +34,7 @@ pub(super) fn with_convex(
     }
 
     let lip = seam::lip(thickness);
-    if touch.beside > -lip
+    if touch.side_face_gap > -lip
         && let Some(face) = face_beside([first, second], query, &patch, lip, &drift)
     {
         if touch.separation < -lip {
@@ -105,12 +105,12 @@ fn face_beside(
     // If the other shape is outside a face, so is the middle of its contact points, which is quicker to test.
     let (middle, separation) = middle(&patch.manifold);
     let point = middle + normal * (0.5 * separation);
-    first.for_each_face_beside(point, normal, lip, |face, height| {
+    first.for_each_side_face(point, normal, lip, |face, height| {
         judge(0, face, height + face.dot(place.origin - point) - second.extent(place.inverse_vector(-face)));
     });
     if has_faces(second) {
         let point = middle + patch.first_offset - normal * (0.5 * separation);
-        second.for_each_face_beside(place.inverse_point(point), place.inverse_vector(-normal), lip, |face, height| {
+        second.for_each_side_face(place.inverse_point(point), place.inverse_vector(-normal), lip, |face, height| {
             let face = -place.vector(face);
             judge(1, face, height + face.dot(point) - first.extent(face));
         });

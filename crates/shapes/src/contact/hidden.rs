@@ -8,7 +8,7 @@ use drystone_geom::{ContactPoint, Manifold, Transform};
 use glam::Vec3;
 
 use super::drift::HORIZON;
-use super::{PairQuery, ShapePatch, any_outline, seam};
+use super::{PairQuery, ShapePatch, any_triangle_vertices, seam};
 use crate::Shape;
 use crate::compound::Leaf;
 use crate::shape::Kind;
@@ -68,7 +68,7 @@ pub fn part_extent([first, second]: [&Shape; 2], part: u32, query: &PairQuery, d
                 let swing = 0.5 * query.turn.length().at_most(1.0) * here.size().length();
                 let way = here.swept(query.travel * HORIZON).grown(query.margin + swing);
                 let mut extent = f32::NEG_INFINITY;
-                any_outline(leaf, &way, |vertices, _| {
+                any_triangle_vertices(leaf, &way, |vertices, _| {
                     vertices.iter().for_each(|&vertex| extent = extent.at_least(direction.dot(vertex)));
                     false
                 });

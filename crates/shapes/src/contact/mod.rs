@@ -58,10 +58,10 @@ fn any_triangle(leaf: &Leaf, bounds: &Aabb, test: impl FnMut(&Triangle) -> bool)
 
 /// The same with only each triangle's vertices, and a key to the rest.
 #[inline]
-fn any_outline(leaf: &Leaf, bounds: &Aabb, test: impl FnMut([Vec3; 3], [u32; 2]) -> bool) -> bool {
+fn any_triangle_vertices(leaf: &Leaf, bounds: &Aabb, test: impl FnMut([Vec3; 3], [u32; 2]) -> bool) -> bool {
     match leaf {
-        Leaf::Mesh(mesh) => mesh.any_outline(bounds, test),
-        Leaf::Heightfield(field) => field.any_outline(bounds, test),
+        Leaf::Mesh(mesh) => mesh.any_triangle_vertices(bounds, test),
+        Leaf::Heightfield(field) => field.any_triangle_vertices(bounds, test),
         Leaf::Convex(_) | Leaf::Plane => false,
     }
 }

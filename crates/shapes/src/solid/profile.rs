@@ -31,7 +31,7 @@ impl Profile {
         };
         match convex.core() {
             ConvexCore::Segment { half_height } => balls(*half_height, [0.0; 2]),
-            ConvexCore::Spindle(spindle) => balls(spindle.half_height, spindle.radii),
+            ConvexCore::TaperedCapsule(tapered) => balls(tapered.half_height, tapered.radii),
             ConvexCore::Frustum(frustum) => Self {
                 centers: [0, 1].map(|end| Vec2::new(frustum.radii[end], frustum.heights[end]).as_dvec2()),
                 radii: [radius; 2],

@@ -1,26 +1,34 @@
-//! Searches.
+//! Traversal of the tree, testing a node's eight boxes at once.
+//!
+//! An overlap query goes depth first. Casts and closest-point queries visit the nearest child first, and skip whatever
+//! lies beyond the best hit so far. A ray meets a box by the slab test:
+//!
+//! ```text
+//! enter = max over the axes of (near plane − origin) / direction
+//! leave = min over the axes of (far plane − origin) / direction        it hits if enter ≤ leave
+//! ```
+//!
+//! A moving box is the ray of its centre, against boxes grown by its half extents.
 
 use fearless_simd::prelude::*;
 use glam::Vec3;
 
-use super::lanes::{Eight, load, set_lanes, splat};
-use super::node::{ITEM, Node, WIDTH};
+use super::lanes::{Float8, load, set_lanes, splat};
+use super::node::{BvhNode, ITEM, MAX, MIN, WIDTH};
 use super::{Bvh, ROOT};
 use crate::math::Bounded;
 use crate::simd::prefetch;
+use crate::tolerances::{MAX_RAY_LENGTH, NEARLY_INFINITE, RAY_PADDING, TRAVERSAL_ROUNDING};
 use crate::{Aabb, Ray};
 
-/// The relative error that is allowed for in a distance, ours or a visitor's, so that no item is lost to rounding.
-const ROUNDING: f32 = 16.0 * f32::EPSILON;
-/// No ray reaches farther, in metres, so that one which is parallel to a slab never enters it.
-const FARTHEST: f32 = 1e19;
-/// A tree with more nodes than this is seldom all in the cache, so nodes are fetched as soon as they are known to be needed.
+/// A tree with more nodes than this is seldom all in the cache, so nodes are fetched as soon as they are known to be
+/// needed.
 const MOST_CACHED_NODES: u32 = 512;
 
 /// A box, ready to be tested against eight others.
 pub(crate) struct BoxProbe {
-    min: [Eight; 3],
-    max: [Eight; 3],
+    min: [Float8; 3],
+    max: [Float8; 3],
 }
 
 impl BoxProbe {
@@ -35,20 +43,20 @@ impl BoxProbe {
 
     /// A bit for each lane whose span on an axis meets this box's.
     #[inline(always)]
-    pub(crate) fn meets(&self, span: impl Fn(usize) -> (Eight, Eight)) -> u32 {
-        let (x, y, z) = (span(0), span(1), span(2));
-        let x = x.0.simd_le(self.max[0]) & self.min[0].simd_le(x.1);
-        let y = y.0.simd_le(self.max[1]) & self.min[1].simd_le(y.1);
-        let z = z.0.simd_le(self.max[2]) & self.min[2].simd_le(z.1);
+    pub(crate) fn meets(&self, span: impl Fn(usize) -> (Float8, Float8)) -> u32 {
+        let ((min_x, max_x), (min_y, max_y), (min_z, max_z)) = (span(0), span(1), span(2));
+        let x = min_x.simd_le(self.max[0]) & self.min[0].simd_le(max_x);
+        let y = min_y.simd_le(self.max[1]) & self.min[1].simd_le(max_y);
+        let z = min_z.simd_le(self.max[2]) & self.min[2].simd_le(max_z);
         (x & y & z).to_bitmask() as u32
     }
 
     /// Whether a whole face of some lane's box is inside this one.
     #[inline(always)]
-    fn holds_a_face(&self, node: &Node) -> bool {
+    fn holds_a_face(&self, node: &BvhNode) -> bool {
         let ends = |axis: usize| {
-            let (low, high) = (load(&node.planes[axis]), load(&node.planes[3 + axis]));
-            let within = |end: Eight| self.min[axis].simd_le(end) & end.simd_le(self.max[axis]);
+            let (low, high) = (load(&node.planes[MIN + axis]), load(&node.planes[MAX + axis]));
+            let within = |end: Float8| self.min[axis].simd_le(end) & end.simd_le(self.max[axis]);
             (within(low) | within(high), within(low) & within(high))
         };
         let ((x, all_x), (y, all_y), (z, all_z)) = (ends(0), ends(1), ends(2));
@@ -56,10 +64,10 @@ impl BoxProbe {
     }
 
     #[inline(always)]
-    fn meets_node(&self, node: &Node) -> u32 {
+    fn meets_node(&self, node: &BvhNode) -> u32 {
         self.meets(
             #[inline(always)]
-            |axis| (load(&node.planes[axis]), load(&node.planes[3 + axis])),
+            |axis| (load(&node.planes[MIN + axis]), load(&node.planes[MAX + axis])),
         )
     }
 }
@@ -69,26 +77,40 @@ pub(crate) struct RayProbe {
     slabs: [Slab; 3],
 }
 
-/// On one axis: which of a node's planes is met first and last, from where, and the distance for each metre of gap.
+/// The two planes of a box on one axis, as the ray meets them.
 struct Slab {
-    planes: [usize; 2],
-    origins: [Eight; 2],
-    scales: [Eight; 2],
+    near: SlabPlane,
+    far: SlabPlane,
+}
+
+/// The ray reaches a plane after a distance of `(coordinate − origin) * scale`.
+struct SlabPlane {
+    /// Which of a node's six planes it is.
+    index: usize,
+    origin: Float8,
+    scale: Float8,
 }
 
 impl RayProbe {
     #[inline(always)]
     pub(crate) fn new(ray: &Ray, half_extents: Vec3) -> Self {
         // The padding keeps a ray that lies in a box's face inside the box. With a finite scale, nothing is NaN.
-        let padding = half_extents + (ray.origin.abs() + half_extents) * (2.0 * f32::EPSILON) + 1e-10;
+        let padding = half_extents + (ray.origin.abs() + half_extents) * (2.0 * f32::EPSILON) + RAY_PADDING;
         let slab = |axis: usize| {
-            let scale = (1.0 / ray.direction[axis]).at_least(-1e30).at_most(1e30);
+            let scale = (1.0 / ray.direction[axis]).at_least(-NEARLY_INFINITE).at_most(NEARLY_INFINITE);
             let (origin, lead) = (ray.origin[axis], padding[axis].copysign(scale));
-            let backward = 3 * usize::from(scale < 0.0);
+            let backward = MAX * usize::from(scale < 0.0);
             Slab {
-                planes: [axis + backward, axis + 3 - backward],
-                origins: [splat(origin + lead), splat(origin - lead)],
-                scales: [splat(scale * (1.0 - ROUNDING)), splat(scale * (1.0 + ROUNDING))],
+                near: SlabPlane {
+                    index: axis + backward,
+                    origin: splat(origin + lead),
+                    scale: splat(scale * (1.0 - TRAVERSAL_ROUNDING)),
+                },
+                far: SlabPlane {
+                    index: axis + MAX - backward,
+                    origin: splat(origin - lead),
+                    scale: splat(scale * (1.0 + TRAVERSAL_ROUNDING)),
+                },
             }
         };
         Self { slabs: [slab(0), slab(1), slab(2)] }
@@ -96,11 +118,11 @@ impl RayProbe {
 
     /// The lanes that are entered within reach, and how soon. `plane` gives the three low faces, then the high ones.
     #[inline(always)]
-    pub(crate) fn enters(&self, plane: impl Fn(usize) -> Eight, reach: f32) -> (u32, Eight) {
-        let (mut enter, mut leave) = (splat(0.0), splat(reach.at_most(FARTHEST)));
-        for slab in &self.slabs {
-            enter = ((plane(slab.planes[0]) - slab.origins[0]) * slab.scales[0]).max(enter);
-            leave = ((plane(slab.planes[1]) - slab.origins[1]) * slab.scales[1]).min(leave);
+    pub(crate) fn enters(&self, plane: impl Fn(usize) -> Float8, reach: f32) -> (u32, Float8) {
+        let (mut enter, mut leave) = (splat(0.0), splat(reach.at_most(MAX_RAY_LENGTH)));
+        for Slab { near, far } in &self.slabs {
+            enter = ((plane(near.index) - near.origin) * near.scale).max(enter);
+            leave = ((plane(far.index) - far.origin) * far.scale).min(leave);
         }
         (enter.simd_le(leave).to_bitmask() as u32, enter)
     }
@@ -127,7 +149,8 @@ impl Bvh {
     }
 
     /// As [`any_probed`](Self::any_probed), for a test of whether an item has a point in the box. Each face of a tight
-    /// box touches what it holds, so the answer is often known well above the items.
+    /// bounding box touches something that it holds. So if a whole face is inside the query box, the answer is yes
+    /// without a look at the items.
     #[inline]
     pub(crate) fn any_point_in(&self, probe: &BoxProbe, mut test: impl FnMut(u32) -> bool) -> bool {
         self.len > 0 && self.any_below::<true>(ROOT, probe, &mut test)
@@ -172,7 +195,8 @@ impl Bvh {
         }
     }
 
-    /// Visits the items that a box with these half extents meets as its centre moves along a ray, roughly nearest first.
+    /// Visits the items that a box with these half extents meets as its centre moves along a ray, roughly nearest
+    /// first.
     ///
     /// `visit` gets an id and the reach, which starts as the ray's, and returns the reach from then on: shorter after
     /// a hit, or negative to stop. Items at exactly the reach are still visited, and so may some be that are missed
@@ -198,14 +222,15 @@ impl Bvh {
     /// Visits the items within `reach` of a point, roughly nearest first. `visit` is as for [`cast`](Self::cast).
     #[inline]
     pub fn nearest(&self, point: Vec3, reach: f32, visit: impl FnMut(u32, f32) -> f32) -> f32 {
-        let rounding = splat(point.abs().max_element() * ROUNDING);
-        let test = |node: &Node, reach: f32| {
+        let rounding = splat(point.abs().max_element() * TRAVERSAL_ROUNDING);
+        let test = |node: &BvhNode, reach: f32| {
             let gap = |axis: usize| {
-                let (low, high, at) = (load(&node.planes[axis]), load(&node.planes[3 + axis]), splat(point[axis]));
+                let (low, high, at) =
+                    (load(&node.planes[MIN + axis]), load(&node.planes[MAX + axis]), splat(point[axis]));
                 (low - at).max(at - high).max(splat(0.0))
             };
             let (x, y, z) = (gap(0), gap(1), gap(2));
-            let distance = (x * x + y * y + z * z).sqrt() * splat(1.0 - ROUNDING) - rounding;
+            let distance = (x * x + y * y + z * z).sqrt() * splat(1.0 - TRAVERSAL_ROUNDING) - rounding;
             (distance.simd_le(splat(reach.at_most(f32::MAX))).to_bitmask() as u32, distance.max(splat(0.0)))
         };
         self.nearest_first(reach, test, visit)
@@ -215,13 +240,13 @@ impl Bvh {
     fn nearest_first(
         &self,
         mut reach: f32,
-        test: impl Fn(&Node, f32) -> (u32, Eight),
+        test: impl Fn(&BvhNode, f32) -> (u32, Float8),
         mut visit: impl FnMut(u32, f32) -> f32,
     ) -> f32 {
         if self.len == 0 {
             return reach;
         }
-        let mut stack = Stack { entries: [Entry(0); STACK], len: 0, spilled: Vec::new() };
+        let mut stack = TraversalStack { entries: [StackEntry(0); STACK], len: 0, spilled: Vec::new() };
         let mut child = ROOT;
         loop {
             if child & ITEM != 0 {
@@ -233,11 +258,11 @@ impl Bvh {
                 // A ray that is not finite can seem to enter the spare lanes.
                 let mut lanes = set_lanes(lanes & ((1 << node.count) - 1));
                 if let Some(first) = lanes.next() {
-                    let mut nearest = Entry::new(distances[first], node.children[first]);
+                    let mut nearest = StackEntry::new(distances[first], node.children[first]);
                     stack.make_room();
                     let floor = stack.len;
                     for lane in lanes {
-                        let entry = Entry::new(distances[lane], node.children[lane]);
+                        let entry = StackEntry::new(distances[lane], node.children[lane]);
                         stack.push_in_order(entry.max(nearest), floor);
                         if self.node_count > MOST_CACHED_NODES {
                             self.fetch(entry.max(nearest).child());
@@ -261,9 +286,9 @@ impl Bvh {
 
 /// A child and its distance, ordered by the distance.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Entry(u64);
+struct StackEntry(u64);
 
-impl Entry {
+impl StackEntry {
     #[inline(always)]
     fn new(distance: f32, child: u32) -> Self {
         Self(u64::from(distance.abs().to_bits()) << 32 | u64::from(child))
@@ -282,14 +307,15 @@ impl Entry {
 
 const STACK: usize = 64;
 
-/// The children still to be visited. Only a search that meets every box on a path over eight nodes long spills.
-struct Stack {
-    entries: [Entry; STACK],
+/// The children still to be visited. It spills to the heap only if a search meets every box along a path that is more
+/// than eight nodes deep.
+struct TraversalStack {
+    entries: [StackEntry; STACK],
     len: usize,
-    spilled: Vec<Entry>,
+    spilled: Vec<StackEntry>,
 }
 
-impl Stack {
+impl TraversalStack {
     #[inline(always)]
     fn make_room(&mut self) {
         if self.len > STACK - WIDTH {
@@ -300,7 +326,7 @@ impl Stack {
 
     /// Keeps the entries above `floor` sorted, with the nearest on top.
     #[inline(always)]
-    fn push_in_order(&mut self, mut entry: Entry, floor: usize) {
+    fn push_in_order(&mut self, mut entry: StackEntry, floor: usize) {
         for at in floor..self.len {
             let held = &mut self.entries[at % STACK];
             (*held, entry) = (entry.max(*held), entry.min(*held));
@@ -310,7 +336,7 @@ impl Stack {
     }
 
     #[inline(always)]
-    fn pop(&mut self) -> Option<Entry> {
+    fn pop(&mut self) -> Option<StackEntry> {
         if self.len == 0 {
             return self.spilled.pop();
         }
@@ -320,6 +346,6 @@ impl Stack {
 }
 
 #[cold]
-fn spill(spilled: &mut Vec<Entry>, entries: &[Entry]) {
+fn spill(spilled: &mut Vec<StackEntry>, entries: &[StackEntry]) {
     spilled.extend_from_slice(entries);
 }

@@ -1,18 +1,22 @@
 //! Four floats side by side, for the short loops within one pair of shapes.
 //!
-//! These loops are too short to repay a choice of instruction set at run time. Only glam's lane-by-lane operations
-//! are used, and those are exact on every back end.
+//! These loops are too short to repay a choice of instruction set at run time. Of glam's operations, only those that
+//! work lane by lane and are exact on every back end are used. Its `max` and `min` are not among them, since it leaves
+//! their results for NaN open.
 
 use std::ops::{Add, Div, Mul, Sub};
 
 use glam::{Vec3, Vec4, Vec4Swizzles};
 
+use crate::bvh::lanes::{Baseline, baseline};
+use crate::simd::{Isa, Wide};
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Four(Vec4);
+pub(crate) struct Float4(Vec4);
 
 macro_rules! arithmetic {
     ($($op:ident $method:ident),*) => {$(
-        impl $op for Four {
+        impl $op for Float4 {
             type Output = Self;
 
             #[inline(always)]
@@ -21,7 +25,7 @@ macro_rules! arithmetic {
             }
         }
 
-        impl $op<f32> for Four {
+        impl $op<f32> for Float4 {
             type Output = Self;
 
             #[inline(always)]
@@ -33,7 +37,7 @@ macro_rules! arithmetic {
 }
 arithmetic!(Add add, Sub sub, Mul mul, Div div);
 
-impl Four {
+impl Float4 {
     pub const ZERO: Self = Self::splat(0.0);
 
     #[inline(always)]
@@ -83,14 +87,25 @@ impl Four {
     /// The larger; `other` for equal zeros and NaN.
     #[inline(always)]
     pub fn max(self, other: Self) -> Self {
-        // That is what the x86 instruction does.
-        if cfg!(target_feature = "sse2") { Self(self.0.max(other.0)) } else { other.if_below(self, self, other) }
+        Self::from_register(self.register().max(other.register()))
     }
 
     /// The smaller; `other` for equal zeros and NaN.
     #[inline(always)]
     pub fn min(self, other: Self) -> Self {
-        if cfg!(target_feature = "sse2") { Self(self.0.min(other.0)) } else { self.if_below(other, self, other) }
+        Self::from_register(self.register().min(other.register()))
+    }
+
+    #[inline(always)]
+    fn register(self) -> Wide<Baseline> {
+        baseline().load_slice(&self.lanes())
+    }
+
+    #[inline(always)]
+    fn from_register(register: Wide<Baseline>) -> Self {
+        let mut lanes = [0.0; 4];
+        register.store_slice(&mut lanes);
+        Self::new(lanes)
     }
 
     /// Each lane takes the next one's value, and the last the first's.
@@ -117,6 +132,7 @@ impl Four {
             start = start + 4.0;
         }
         let largest = best.largest();
+        // Indices are counted back from `END`, so that taking the largest lane picks the first of equals.
         let from_end = Self::new([END, END - 1.0, END - 2.0, END - 3.0]) - best_start;
         let from_end = best.if_below(largest, Self::ZERO, from_end).largest().first();
         // Between 2²³ and 2²⁴, an `f32`'s bits count in ones.
@@ -149,19 +165,19 @@ impl Four {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct FourVec3 {
-    pub x: Four,
-    pub y: Four,
-    pub z: Four,
+pub(crate) struct Vec3x4 {
+    pub x: Float4,
+    pub y: Float4,
+    pub z: Float4,
 }
 
-impl FourVec3 {
+impl Vec3x4 {
     #[inline(always)]
     pub fn new([a, b, c, d]: [Vec3; 4]) -> Self {
         Self {
-            x: Four::new([a.x, b.x, c.x, d.x]),
-            y: Four::new([a.y, b.y, c.y, d.y]),
-            z: Four::new([a.z, b.z, c.z, d.z]),
+            x: Float4::new([a.x, b.x, c.x, d.x]),
+            y: Float4::new([a.y, b.y, c.y, d.y]),
+            z: Float4::new([a.z, b.z, c.z, d.z]),
         }
     }
 
@@ -176,7 +192,26 @@ impl FourVec3 {
     }
 
     #[inline(always)]
-    pub fn dot(&self, vector: Vec3) -> Four {
+    pub fn dot(&self, vector: Vec3) -> Float4 {
         self.x * vector.x + self.y * vector.y + self.z * vector.z
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::math::Bounded;
+
+    #[test]
+    fn max_and_min_follow_the_scalar_rule_for_zeros_and_nan() {
+        let values = std::hint::black_box([0.0, -0.0, 1.0, f32::NAN]);
+        for bound in values {
+            let (lanes, bounds) = (Float4::new(values), Float4::splat(bound));
+            assert_eq!(
+                lanes.max(bounds).lanes().map(f32::to_bits),
+                values.map(|value| value.at_least(bound).to_bits())
+            );
+            assert_eq!(lanes.min(bounds).lanes().map(f32::to_bits), values.map(|value| value.at_most(bound).to_bits()));
+        }
     }
 }

@@ -4,7 +4,7 @@ use drystone_geom::simd::{BLOCK, Cpu, Isa, Lanes, Wide, WideVec3};
 use drystone_geom::{Aabb, Convex, ConvexCore, Transform, Triangle, dispatch};
 use glam::Vec3;
 
-use super::any_outline;
+use super::any_triangle_vertices;
 use super::drift::Drift;
 use crate::compound::Leaf;
 
@@ -59,7 +59,7 @@ impl Sieve {
             self.keys.push(key);
             self.keys.len() > most
         };
-        !any_outline(ground, bounds, add)
+        !any_triangle_vertices(ground, bounds, add)
     }
 
     /// Visits, in order, the triangles that it took from `ground` and that may come within `margin` of a shape.
@@ -160,7 +160,7 @@ fn spine(shape: &Convex) -> Aabb {
     match shape.core() {
         ConvexCore::Point => about_origin(Vec3::ZERO),
         ConvexCore::Segment { half_height } => about_origin(Vec3::Y * *half_height),
-        ConvexCore::Spindle(spindle) => about_origin(Vec3::Y * spindle.half_height),
+        ConvexCore::TaperedCapsule(tapered) => about_origin(Vec3::Y * tapered.half_height),
         ConvexCore::Box { half } => about_origin(*half - 0.02 * half.min_element()),
         ConvexCore::Frustum(_) => thinned(shape.bounds()),
         ConvexCore::Hull(polytope) => thinned(polytope.hull().bounds()),
@@ -231,9 +231,9 @@ impl Reach<'_> {
             ConvexCore::Point => axis.x.constant(0.0),
             ConvexCore::Segment { half_height } => size.y * -half_height,
             ConvexCore::Box { half } => dot(size, -*half),
-            ConvexCore::Spindle(spindle) => {
-                let (rise, length) = (axis.y * spindle.half_height, axis.length());
-                (-rise - length * spindle.radii[0]).min(rise - length * spindle.radii[1])
+            ConvexCore::TaperedCapsule(tapered) => {
+                let (rise, length) = (axis.y * tapered.half_height, axis.length());
+                (-rise - length * tapered.radii[0]).min(rise - length * tapered.radii[1])
             }
             ConvexCore::Frustum(frustum) => {
                 let (level, [low, high]) = ((axis.x * axis.x + axis.z * axis.z).sqrt(), frustum.heights);

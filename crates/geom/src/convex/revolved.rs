@@ -1,4 +1,4 @@
-//! The curved cores, which turn about the Y axis.
+//! The curved cores, which are solids of revolution about the Y axis.
 
 use glam::{Vec2, Vec3};
 
@@ -42,7 +42,7 @@ impl Frustum {
         shrunk
     }
 
-    /// The point of a cap's rim that lies in the level unit direction `outward`.
+    /// The point of a cap's rim in the unit direction `outward`, which is perpendicular to the axis.
     #[inline]
     pub(crate) fn rim(&self, end: usize, outward: Vec3) -> Vec3 {
         Vec3::new(outward.x * self.radii[end], self.heights[end], outward.z * self.radii[end])
@@ -56,7 +56,7 @@ impl Frustum {
     }
 }
 
-/// The level part of a direction, as a unit vector (or zero) and a length.
+/// The part of a direction that is perpendicular to the Y axis, as a unit vector (or zero) and a length.
 #[inline]
 pub(crate) fn outward(direction: Vec3) -> (Vec3, f32) {
     let squared = direction.x * direction.x + direction.z * direction.z;
@@ -69,14 +69,14 @@ pub(crate) fn outward(direction: Vec3) -> (Vec3, f32) {
 
 /// The convex hull of two balls at y = ∓`half_height`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Spindle {
+pub struct TaperedCapsule {
     /// Half the distance between the centres.
     pub half_height: f32,
     /// The radius at the bottom, then at the top. In a core, one is 0.
     pub radii: [f32; 2],
 }
 
-impl Spindle {
+impl TaperedCapsule {
     #[inline]
     pub(crate) fn center(&self, end: usize) -> Vec3 {
         Vec3::new(0.0, if end == 0 { -self.half_height } else { self.half_height }, 0.0)
