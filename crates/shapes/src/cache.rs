@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
-use crate::shape::Built;
+use crate::shape::ShapeData;
 use crate::{Shape, ShapeDesc, ShapeError};
 
 /// Lets equal descriptors share one built shape. It keeps no shape alive: each is freed with its last other owner.
@@ -19,7 +19,7 @@ use crate::{Shape, ShapeDesc, ShapeError};
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct ShapeCache {
-    shapes: HashMap<u64, Weak<Built>>,
+    shapes: HashMap<u64, Weak<ShapeData>>,
     /// The entries of freed shapes are swept out when the table reaches this size.
     sweep_at: usize,
 }

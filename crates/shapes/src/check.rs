@@ -3,6 +3,7 @@
 use drystone_geom::math;
 use glam::{Mat3, Quat, Vec3};
 
+use crate::tolerances::{SINGULAR_MATRIX, UNIT_QUATERNION_SQUARED};
 use crate::{ShapeDesc, ShapeError, ShapeErrorKind};
 
 const AXES: [&str; 3] = ["x", "y", "z"];
@@ -106,7 +107,7 @@ pub(crate) fn not_zero(field: &str, value: f32) -> Result<f32, ShapeError> {
 pub(crate) fn invertible(field: &str, matrix: Mat3) -> Result<Mat3, ShapeError> {
     let wide = matrix.as_dmat3();
     let upright = wide.x_axis.length() * wide.y_axis.length() * wide.z_axis.length();
-    if matrix.is_finite() && wide.determinant().abs() > 1e-7 * upright {
+    if matrix.is_finite() && wide.determinant().abs() > SINGULAR_MATRIX * upright {
         return Ok(matrix);
     }
     Err(ShapeError::invalid(field, format!("must be finite and flatten nothing, but is {:?}", matrix.to_cols_array())))
@@ -115,7 +116,7 @@ pub(crate) fn invertible(field: &str, matrix: Mat3) -> Result<Mat3, ShapeError> 
 /// The unit quaternion that a rounded one stands for.
 pub(crate) fn rotation(field: &str, rotation: Quat) -> Result<Quat, ShapeError> {
     let squared = math::dot(rotation, rotation);
-    if (0.81..=1.21).contains(&squared) {
+    if UNIT_QUATERNION_SQUARED.contains(&squared) {
         return Ok(math::normalize(rotation));
     }
     Err(ShapeError::invalid(field, format!("must be a unit quaternion (x, y, z, w), but is {:?}", rotation.to_array())))

@@ -27,7 +27,7 @@ mod cache;
 pub use cache::ShapeCache;
 
 mod compound;
-pub(crate) use compound::{Compound, Leaf, Part};
+pub(crate) use compound::{Compound, Leaf, ShapePart};
 
 mod mesh_data;
 pub use drystone_geom::DecomposeOptions;
@@ -37,10 +37,11 @@ mod scale;
 pub use scale::IntoScale;
 
 mod shape;
-pub(crate) use shape::Kind;
+pub(crate) use shape::ShapeView;
 pub use shape::{MutableCompound, Shape, SubShape};
 
 mod solid;
+mod tolerances;
 
 #[doc(hidden)]
 pub mod query;

@@ -1,9 +1,12 @@
+//! Indexed triangles for drawing, and the meshes of the built-in shapes.
+
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
 use drystone_geom::{Aabb, DecomposeOptions, Heightfield, Hull};
 use glam::{Mat3, Vec2, Vec3};
 
+use crate::tolerances::CIRCLE_ZERO;
 use crate::{ShapeDesc, ShapeError, ShapeForm, check};
 
 /// Triangles as a renderer takes them, counter-clockwise from the front. A clone shares the arrays.
@@ -38,9 +41,9 @@ impl MeshData {
 
     /// A compound of hulls that follows the mesh's hollows.
     ///
-    /// With default options they are the hulls of [`DynamicMeshStrategy::Decompose`](crate::DynamicMeshStrategy::Decompose).
-    /// Call it to choose the options, or to save the result and skip the work when loading. The hulls overlap, so the
-    /// compound weighs more than the mesh.
+    /// With default options they are the hulls of
+    /// [`DynamicMeshStrategy::Decompose`](crate::DynamicMeshStrategy::Decompose). Call it to choose the options, or to
+    /// save the result and skip the work when loading. The hulls overlap, so the compound weighs more than the mesh.
     pub fn decompose(&self, options: &DecomposeOptions) -> Result<ShapeDesc, ShapeError> {
         check::points("vertices", &self.vertices)?;
         check::indices(&self.indices, self.vertices.len())?;
@@ -121,7 +124,10 @@ impl MeshData {
         }
         rings.extend(rings.first().copied().filter(|_| is_loop));
         for pair in rings.windows(2) {
-            let at = |ring: usize, step: u32| pair[ring].0 + step % pair[ring].1;
+            let at = |ring: usize, step: u32| {
+                let (first, count) = pair[ring];
+                first + step % count
+            };
             for step in 0..segments {
                 let (a, b, c, d) = (at(0, step), at(0, step + 1), at(1, step + 1), at(1, step));
                 indices.extend((a != b).then_some([a, b, c]));
@@ -142,5 +148,5 @@ impl From<MeshData> for ShapeDesc {
 /// The cosine and sine of `step` out of `steps` in a turn, which are exact at the quarters.
 pub(crate) fn on_circle(step: u32, steps: u32) -> Vec2 {
     let (sine, cosine) = libm::sincos(TAU * f64::from(step % steps) / f64::from(steps));
-    Vec2::from([cosine, sine].map(|part| if part.abs() < 1e-15 { 0.0 } else { part as f32 }))
+    Vec2::from([cosine, sine].map(|part| if part.abs() < CIRCLE_ZERO { 0.0 } else { part as f32 }))
 }

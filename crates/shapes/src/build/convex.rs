@@ -1,20 +1,22 @@
+//! Builds the convex forms. A scale goes into a shape's sizes where it can, and otherwise a hull stands in.
+
 use std::fmt::Display;
 
 use drystone_geom::math::Bounded;
 use drystone_geom::{Convex, ConvexError, Hull};
 use glam::{Mat3, Vec3};
 
-use super::hulls::{Arrays, Recipe};
-use super::pieces::Pieces;
+use super::hulls::{HullMethod, MeshArrays};
+use super::pieces::ConvexPieces;
 use super::placement::extreme_factors;
-use super::{Builder, Placement};
+use super::{Placement, ShapeBuilder};
 use crate::compound::Leaf;
 use crate::{ShapeDesc, ShapeError, ShapeForm, ShapeWarningKind, check, solid};
 
 /// Around the hull that stands in for an oval cylinder or cone. Its sides lie within 0.13% of the true ones.
 const OVAL_SEGMENTS: u32 = 64;
 
-impl Builder {
+impl ShapeBuilder {
     pub(super) fn add_convex(&mut self, form: &ShapeForm, place: &Placement) -> Result<(), ShapeError> {
         let stretch = place.stretch();
         let (factors, (_, most)) = (stretch.factors.abs(), extreme_factors(place.linear, &stretch));
@@ -58,11 +60,14 @@ impl Builder {
                 (Convex::tapered_cylinder(top, bottom, scaled_height), convex_radius)
             }
             ShapeForm::Convex { ref points, convex_radius } => {
-                let pieces =
-                    self.hulls.get(&Arrays { vertices: points.clone(), indices: None }, Recipe::Hull, || {
+                let pieces = self.hulls.get(
+                    &MeshArrays { vertices: points.clone(), indices: None },
+                    HullMethod::Hull,
+                    || {
                         check::points("points", points)?;
-                        Pieces::hull(points, "points")
-                    })?;
+                        ConvexPieces::hull(points, "points")
+                    },
+                )?;
                 return self.add_stretched(&pieces.hulls[0], convex_radius, place);
             }
             _ => return Ok(()),

@@ -13,11 +13,11 @@ use std::sync::Arc;
 
 use drystone_geom::{Moments, Pose, Transform, TriMesh};
 use glam::{Mat3, Vec3};
-pub(crate) use hulls::Hulls;
+pub(crate) use hulls::HullCache;
 pub(crate) use placement::Placement;
 pub(crate) use surface::check_grid;
 
-use crate::compound::{Leaf, Part};
+use crate::compound::{Leaf, ShapePart};
 use crate::error::joined;
 use crate::{
     DynamicMeshStrategy, ShapeDesc, ShapeError, ShapeErrorKind, ShapeForm, ShapeWarning, ShapeWarningKind, check,
@@ -27,19 +27,19 @@ use crate::{
 const MOST_STRETCHED_BYTES: usize = 256 << 20;
 
 #[derive(Default)]
-pub(crate) struct Builder {
+pub(crate) struct ShapeBuilder {
     /// Set if the shape is for a dynamic body.
     pub strategy: Option<DynamicMeshStrategy>,
-    pub hulls: Hulls,
-    pub parts: Vec<Part>,
+    pub hulls: HullCache,
+    pub parts: Vec<ShapePart>,
     pub warnings: Vec<ShapeWarning>,
     stretched_bytes: usize,
     /// Children that share their arrays share one mesh.
     meshes: HashMap<([usize; 2], bool), (Arc<TriMesh>, Moments)>,
 }
 
-impl Builder {
-    pub fn new(strategy: Option<DynamicMeshStrategy>, hulls: Hulls) -> Self {
+impl ShapeBuilder {
+    pub fn new(strategy: Option<DynamicMeshStrategy>, hulls: HullCache) -> Self {
         Self { strategy, hulls, ..Self::default() }
     }
 
@@ -60,7 +60,7 @@ impl Builder {
                 builder.under("child", |builder| builder.add(child, place))
             }
             ShapeForm::Trimesh { vertices, indices, double_sided } => builder.add_mesh(
-                &hulls::Arrays { vertices: vertices.clone(), indices: indices.clone() },
+                &hulls::MeshArrays { vertices: vertices.clone(), indices: indices.clone() },
                 *double_sided,
                 place,
             ),
@@ -144,7 +144,7 @@ impl Builder {
         let mut moments = moments.transformed(&transform);
         moments.center += place.mass_shift.as_dvec3();
         let (bounds, key, user_data) = (leaf.bounds_at(&transform), self.parts.len() as u32, place.user_data);
-        let part = Part { leaf, transform, bounds, moments, key, owner: 0, user_data, materials: None };
+        let part = ShapePart { leaf, transform, bounds, moments, key, owner: 0, user_data, materials: None };
         check_reach(&part)?;
         self.parts.push(part);
         Ok(())
@@ -160,7 +160,7 @@ pub(crate) fn child_pose(child: &ShapeDesc) -> Result<Pose, ShapeError> {
 }
 
 /// Refuses a part that scale and position together have carried out of range.
-pub(crate) fn check_reach(part: &Part) -> Result<(), ShapeError> {
+pub(crate) fn check_reach(part: &ShapePart) -> Result<(), ShapeError> {
     let corners =
         if matches!(part.leaf, Leaf::Plane) { [part.transform.origin; 2] } else { [part.bounds.min, part.bounds.max] };
     let limit = Vec3::splat(2.0 * ShapeDesc::MAX_SIZE);
@@ -182,9 +182,10 @@ mod tests {
     fn hulls_made_for_a_scale_are_refused_past_their_limit_and_round_shapes_are_not_counted() {
         // Reaching the limit from nothing would take seconds.
         let build = |scale: [f32; 3]| {
-            let mut builder = Builder { stretched_bytes: MOST_STRETCHED_BYTES - 100_000, ..Builder::default() };
-            let drums = ShapeDesc::static_compound(vec![ShapeDesc::cylinder(1.0, 1.0); 20]);
-            builder.add(&drums.scaled(scale), &Placement::ROOT)
+            let mut builder =
+                ShapeBuilder { stretched_bytes: MOST_STRETCHED_BYTES - 100_000, ..ShapeBuilder::default() };
+            let cylinders = ShapeDesc::static_compound(vec![ShapeDesc::cylinder(1.0, 1.0); 20]);
+            builder.add(&cylinders.scaled(scale), &Placement::ROOT)
         };
         assert!(build([2.0, 1.0, 2.0]).is_ok());
         assert!(build([2.0, 1.0, 1.0]).unwrap_err().to_string().contains("256 MiB"));

@@ -5,16 +5,17 @@ use glam::Vec3;
 
 use crate::{MeshData, ShapeError, solid};
 
-/// Where the points that stand for a tetrahedron lie, from a hull's centroid to its face. Each has a third of the volume.
+/// The volume of each tetrahedron from a hull's centroid to a face is sampled at these fractions of the way out. Each
+/// sample stands for a third of it.
 const DEPTHS: [f32; 3] = [0.55, 0.79, 0.94];
 
-pub(super) struct Pieces {
+pub(super) struct ConvexPieces {
     pub hulls: Vec<Convex>,
     /// Of the whole, if that is not the sum over the hulls.
     pub moments: Option<Moments>,
 }
 
-impl Pieces {
+impl ConvexPieces {
     pub fn hull(points: &[Vec3], field: &str) -> Result<Self, ShapeError> {
         let hull = Hull::new(points).map_err(|error| ShapeError::invalid(field, error))?;
         Ok(Self { hulls: vec![Convex::hull(hull)], moments: None })

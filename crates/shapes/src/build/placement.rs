@@ -4,8 +4,7 @@ use drystone_geom::math::Bounded;
 use drystone_geom::{MassProperties, Transform};
 use glam::{Mat3, Vec3};
 
-/// Factors that differ by less than this part are even, and axes whose cosine is less are square.
-pub(crate) const EVEN: f32 = 1e-5;
+use crate::tolerances::{COLLAPSED_AXIS_SINE, UNIFORM_SCALE};
 
 /// The map from a descriptor's frame to the whole shape's.
 #[derive(Clone, Copy, Debug)]
@@ -59,11 +58,14 @@ impl Stretch {
         }
         let [x, y, z] = [linear.x_axis, linear.y_axis, linear.z_axis].map(|axis| axis.as_dvec3());
         let up = y.normalize();
-        // If the map all but folds x onto y, what is left of x is rounding, and need not be square to y.
         let level = x.reject_from_normalized(up);
-        let right = if level.length() > 1e-9 * x.length() { level.normalize() } else { up.any_orthonormal_vector() };
+        let right = if level.length() > COLLAPSED_AXIS_SINE * x.length() {
+            level.normalize()
+        } else {
+            up.any_orthonormal_vector()
+        };
         let forward = right.cross(up);
-        let skew = |a: glam::DVec3, b: glam::DVec3| a.dot(b).abs() > f64::from(EVEN) * a.length() * b.length();
+        let skew = |a: glam::DVec3, b: glam::DVec3| a.dot(b).abs() > f64::from(UNIFORM_SCALE) * a.length() * b.length();
         Self {
             basis: Mat3::from_cols(right.as_vec3(), up.as_vec3(), forward.as_vec3()),
             factors: glam::DVec3::new(x.length(), y.length(), z.length().copysign(z.dot(forward))).as_vec3(),
@@ -82,7 +84,7 @@ impl Stretch {
 }
 
 fn are_even(a: f32, b: f32) -> bool {
-    (a - b).abs() < EVEN * a.at_least(b)
+    (a - b).abs() < UNIFORM_SCALE * a.at_least(b)
 }
 
 /// The least and the most that a map stretches any direction.

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use drystone_geom::{Heightfield, Moments, Transform, TriMesh};
 use glam::{Mat3, Vec3};
 
-use super::hulls::{Arrays, Recipe};
-use super::pieces::Pieces;
-use super::{Builder, Placement};
+use super::hulls::{HullMethod, MeshArrays};
+use super::pieces::ConvexPieces;
+use super::{Placement, ShapeBuilder};
 use crate::compound::Leaf;
 use crate::{
     DynamicMeshStrategy, HeightfieldDesc, MeshData, ShapeError, ShapeErrorKind, ShapeWarningKind, check, solid,
@@ -15,10 +15,10 @@ use crate::{
 
 const MAX_MATERIALS: usize = 256;
 
-impl Builder {
+impl ShapeBuilder {
     pub(super) fn add_mesh(
         &mut self,
-        arrays: &Arrays,
+        arrays: &MeshArrays,
         double_sided: bool,
         place: &Placement,
     ) -> Result<(), ShapeError> {
@@ -34,12 +34,12 @@ impl Builder {
             }
             Some(DynamicMeshStrategy::Convex) => {
                 self.warn(ShapeWarningKind::MeshReplacedByHull);
-                let make = || Pieces::hull(&checked_mesh(arrays)?.used_vertices(), "vertices");
-                self.hulls.get(arrays, Recipe::Hull, make)?
+                let make = || ConvexPieces::hull(&checked_mesh(arrays)?.used_vertices(), "vertices");
+                self.hulls.get(arrays, HullMethod::Hull, make)?
             }
-            Some(DynamicMeshStrategy::Decompose) => {
-                self.hulls.get(arrays, Recipe::Decomposition, || Pieces::decomposed(&checked_mesh(arrays)?))?
-            }
+            Some(DynamicMeshStrategy::Decompose) => self
+                .hulls
+                .get(arrays, HullMethod::Decomposition, || ConvexPieces::decomposed(&checked_mesh(arrays)?))?,
         };
         let first = self.parts.len();
         pieces.hulls.iter().try_for_each(|hull| self.add_stretched(hull, 0.0, place))?;
@@ -52,7 +52,7 @@ impl Builder {
         Ok(())
     }
 
-    fn add_triangles(&mut self, arrays: &Arrays, double_sided: bool, place: &Placement) -> Result<(), ShapeError> {
+    fn add_triangles(&mut self, arrays: &MeshArrays, double_sided: bool, place: &Placement) -> Result<(), ShapeError> {
         let key = (arrays.address(), double_sided);
         let (stretch, basis) =
             if place.stretched { (place.linear, Mat3::IDENTITY) } else { (Mat3::IDENTITY, place.linear) };
@@ -87,7 +87,7 @@ impl Builder {
         if stretch.sheared {
             self.warn(ShapeWarningKind::ShearedHeightfield);
             let MeshData { vertices, indices } = MeshData::of_heightfield(&heightfield(desc, Vec3::ONE)?);
-            return self.add_triangles(&Arrays { vertices, indices: Some(indices) }, false, &place);
+            return self.add_triangles(&MeshArrays { vertices, indices: Some(indices) }, false, &place);
         }
         self.push(
             Leaf::Heightfield(Arc::new(heightfield(desc, stretch.factors)?)),
@@ -117,7 +117,7 @@ impl Builder {
     }
 }
 
-fn checked_mesh(Arrays { vertices, indices }: &Arrays) -> Result<MeshData, ShapeError> {
+fn checked_mesh(MeshArrays { vertices, indices }: &MeshArrays) -> Result<MeshData, ShapeError> {
     check::points("vertices", vertices)?;
     let indices = match indices {
         Some(indices) => check::indices(indices, vertices.len()).map(|()| indices.clone())?,

@@ -1,3 +1,5 @@
+//! The leaves that every shape is made of, and their places in a compound.
+
 use std::sync::Arc;
 
 use drystone_geom::math::Bounded;
@@ -80,7 +82,7 @@ pub(super) fn farthest_corner(bounds: &Aabb, point: Vec3) -> f32 {
 
 /// A leaf in its place. All but the leaf itself is in the whole shape's frame.
 #[derive(Clone, Debug)]
-pub(crate) struct Part {
+pub(crate) struct ShapePart {
     pub leaf: Leaf,
     pub transform: Transform,
     pub bounds: Aabb,
@@ -92,7 +94,7 @@ pub(crate) struct Part {
     pub materials: Option<Arc<[HeightfieldMaterial]>>,
 }
 
-impl Part {
+impl ShapePart {
     pub fn moved(&self, by: &Transform) -> Self {
         let transform = *by * self.transform;
         Self {
@@ -133,7 +135,7 @@ impl Totals {
     }
 }
 
-impl Summarize for Arc<Part> {
+impl Summarize for Arc<ShapePart> {
     type Summary = Totals;
 
     fn summary(&self) -> Totals {

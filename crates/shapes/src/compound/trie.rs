@@ -13,7 +13,7 @@ pub(crate) trait Summarize: Clone {
 }
 
 #[derive(Clone)]
-pub(crate) enum Node<V: Summarize> {
+pub(crate) enum TrieNode<V: Summarize> {
     Leaf { key: u128, value: V },
     Branch(Arc<Branch<V>>),
 }
@@ -24,12 +24,12 @@ pub(crate) struct Branch<V: Summarize> {
     split: u128,
     pub count: usize,
     pub summary: V::Summary,
-    pub halves: [Node<V>; 2],
+    pub halves: [TrieNode<V>; 2],
 }
 
 #[derive(Clone)]
 pub(crate) struct Trie<V: Summarize> {
-    pub root: Option<Node<V>>,
+    pub root: Option<TrieNode<V>>,
 }
 
 impl<V: Summarize> Default for Trie<V> {
@@ -42,19 +42,19 @@ impl<V: Summarize> Trie<V> {
     /// From entries whose keys all differ.
     pub fn new(mut entries: Vec<(u128, V)>) -> Self {
         entries.sort_unstable_by_key(|entry| entry.0);
-        Self { root: (!entries.is_empty()).then(|| Node::of_sorted(&entries)) }
+        Self { root: (!entries.is_empty()).then(|| TrieNode::of_sorted(&entries)) }
     }
 
     pub fn len(&self) -> usize {
-        self.root.as_ref().map_or(0, Node::count)
+        self.root.as_ref().map_or(0, TrieNode::count)
     }
 
     pub fn get(&self, wanted: u128) -> Option<&V> {
         let mut node = self.root.as_ref()?;
         loop {
             match node {
-                Node::Leaf { key, value } => return (*key == wanted).then_some(value),
-                Node::Branch(branch) => node = &branch.halves[usize::from(wanted >= branch.split)],
+                TrieNode::Leaf { key, value } => return (*key == wanted).then_some(value),
+                TrieNode::Branch(branch) => node = &branch.halves[usize::from(wanted >= branch.split)],
             }
         }
     }
@@ -64,8 +64,8 @@ impl<V: Summarize> Trie<V> {
         let mut node = self.root.as_ref()?;
         loop {
             match node {
-                Node::Leaf { key, value } => return (rank == 0).then_some((*key, value)),
-                Node::Branch(branch) => {
+                TrieNode::Leaf { key, value } => return (rank == 0).then_some((*key, value)),
+                TrieNode::Branch(branch) => {
                     let below = branch.halves[0].count();
                     (node, rank) =
                         if rank < below { (&branch.halves[0], rank) } else { (&branch.halves[1], rank - below) };
@@ -79,21 +79,21 @@ impl<V: Summarize> Trie<V> {
         let (mut next, mut rank) = (self.root.as_ref(), 0);
         while let Some(node) = next {
             match node {
-                Node::Leaf { key, .. } => return rank + usize::from(*key < wanted),
-                Node::Branch(branch) if wanted < branch.split => next = Some(&branch.halves[0]),
-                Node::Branch(branch) => (next, rank) = (Some(&branch.halves[1]), rank + branch.halves[0].count()),
+                TrieNode::Leaf { key, .. } => return rank + usize::from(*key < wanted),
+                TrieNode::Branch(branch) if wanted < branch.split => next = Some(&branch.halves[0]),
+                TrieNode::Branch(branch) => (next, rank) = (Some(&branch.halves[1]), rank + branch.halves[0].count()),
             }
         }
         rank
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (u128, &V)> {
-        let mut stack: smallvec::SmallVec<[&Node<V>; 24]> = self.root.iter().collect();
+        let mut stack: smallvec::SmallVec<[&TrieNode<V>; 24]> = self.root.iter().collect();
         std::iter::from_fn(move || {
             loop {
                 match stack.pop()? {
-                    Node::Leaf { key, value } => return Some((*key, value)),
-                    Node::Branch(branch) => stack.extend(branch.halves.iter().rev()),
+                    TrieNode::Leaf { key, value } => return Some((*key, value)),
+                    TrieNode::Branch(branch) => stack.extend(branch.halves.iter().rev()),
                 }
             }
         })
@@ -103,7 +103,7 @@ impl<V: Summarize> Trie<V> {
     pub fn insert(&mut self, key: u128, value: V) {
         match &mut self.root {
             Some(root) => root.insert(key, value),
-            None => self.root = Some(Node::Leaf { key, value }),
+            None => self.root = Some(TrieNode::Leaf { key, value }),
         }
     }
 
@@ -114,7 +114,7 @@ impl<V: Summarize> Trie<V> {
     }
 }
 
-impl<V: Summarize> Node<V> {
+impl<V: Summarize> TrieNode<V> {
     pub fn count(&self) -> usize {
         match self {
             Self::Leaf { .. } => 1,

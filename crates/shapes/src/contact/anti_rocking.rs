@@ -1,20 +1,32 @@
-//! A small shape that lies on a much larger round one.
+//! Extra contact points for a small shape that lies on a much larger round one.
 //!
-//! There the contact runs a long way for a slight tilt. A point that stays put for a step pushes from where the
-//! contact was, which feeds a rocking. Points around it, each with its true gap, catch the tilt in time.
+//! On a surface of radius `R`, a tilt of `θ` moves the point of contact by `R θ`, which is a long way. A single point
+//! that stays put for a step then pushes from where the contact used to be, and that feeds a rocking. So speculative
+//! points are added around it, to catch the tilt in time. At a distance `x` from the contact, the round surface has
+//! fallen away by
+//!
+//! ```text
+//! x² / (2 R)
+//! ```
+//!
+//! which is added to such a point's separation.
 
 use drystone_geom::math::Bounded;
 use drystone_geom::{ContactPoint, Convex, ConvexCore, Manifold};
-use glam::Vec3;
 
 use super::PairQuery;
+use crate::tolerances::{MIN_RING_OFFSET, RING_GAP, RING_LOOK_AHEAD, RING_PROBE_DROP, TIE_BREAK_DIRECTION};
 
-/// The nearest ring has this fraction of the lip for its gap, which is about how far a resting contact sinks.
-const RING_GAP: f32 = 0.1;
+/// The feature id of the first extra point, far above the ids of ordinary vertices.
+const FIRST_RING_FEATURE: u32 = 0xfff0_fff0;
 
-/// Adds those points if the first shape is such a dome, and says how much motion they stay good for.
+/// Spaces three points evenly around a ring.
+const SINE_OF_120_DEGREES: f32 = 0.866;
+
+/// Adds the extra points if the first shape's rolling radius is larger than the whole second shape. Returns the
+/// allowance that they call for.
 #[inline]
-pub(super) fn surround(manifold: &mut Manifold, shape: &Convex, query: &PairQuery, lip: f32) -> Option<f32> {
+pub(super) fn add_ring(manifold: &mut Manifold, shape: &Convex, query: &PairQuery, lip: f32) -> Option<f32> {
     let radius = manifold.rolling_radii[0];
     if radius <= shape.outer_radius()
         || matches!(shape.core(), ConvexCore::Point)
@@ -23,13 +35,14 @@ pub(super) fn surround(manifold: &mut Manifold, shape: &Convex, query: &PairQuer
         return None;
     }
     let (normal, place) = (manifold.normal, &query.second);
-    let (nearest, run) = ((2.0 * radius * RING_GAP * lip).sqrt(), query.turn.cross(normal) * (1.2 * radius));
+    let (nearest, run) =
+        ((2.0 * radius * RING_GAP * lip).sqrt(), query.turn.cross(normal) * (RING_LOOK_AHEAD * radius));
     let distance = run.length().at_least(nearest).at_most(shape.outer_radius());
     let (middle, separation, directions) = match *manifold.points() {
         [point] => {
-            let ahead = if distance > nearest { run } else { normal.cross(place.vector(Vec3::new(0.81, 0.31, 0.49))) };
+            let ahead = if distance > nearest { run } else { normal.cross(place.vector(TIE_BREAK_DIRECTION)) };
             let ahead = ahead.normalize_or(normal.any_orthonormal_vector());
-            let (behind, aside) = (ahead * -0.5, normal.cross(ahead) * 0.866);
+            let (behind, aside) = (ahead * -0.5, normal.cross(ahead) * SINE_OF_120_DEGREES);
             (point.position, point.separation, [Some(ahead), Some(behind + aside), Some(behind - aside)])
         }
         // Along the side of a capsule or a cylinder.
@@ -42,11 +55,11 @@ pub(super) fn surround(manifold: &mut Manifold, shape: &Convex, query: &PairQuer
     };
 
     let on_shape = middle + normal * (0.5 * separation);
-    for (direction, feature) in directions.into_iter().flatten().zip(0xfff0_fff0..) {
-        let outside = on_shape + (direction - normal * 0.1) * distance;
+    for (direction, feature) in directions.into_iter().flatten().zip(FIRST_RING_FEATURE..) {
+        let outside = on_shape + (direction - normal * RING_PROBE_DROP) * distance;
         let offset = place.point(shape.closest_point(place.inverse_point(outside))) - on_shape;
         let aside = offset.dot(direction);
-        if aside > 0.3 * nearest {
+        if aside > MIN_RING_OFFSET * nearest {
             let separation = separation + offset.dot(normal).at_least(0.0) + 0.5 * aside * aside / radius;
             manifold.push(ContactPoint {
                 position: on_shape + offset - normal * (0.5 * separation),

@@ -1,23 +1,34 @@
-//! The triangles that are near a convex part, each taken alone.
+//! The candidate triangles for a convex part, each tested against its own plane, without regard to its neighbours.
+//!
+//! With `n` a triangle's normal and `v` one of its vertices, one support point gives the shape's gap to the whole
+//! plane:
+//!
+//! ```text
+//! gap = n · (support(−n) − v)
+//! ```
+//!
+//! That is a lower bound on the distance to the triangle, and is exact if the support point is over it. Positions are
+//! measured from the shape's origin, so that they stay precise on a large mesh.
 
 use drystone_geom::math::Bounded;
 use drystone_geom::{ClosestPoints, Convex, ConvexCore, EdgeKind, Facet, Manifold, NarrowPhase, Transform, Triangle};
 use glam::Vec3;
 
-use super::drift::{Drift, HORIZON, move_back, moved};
-use super::sieve::Sieve;
+use super::linear_motion::{LinearMotion, move_back, moved};
+use super::midphase::Midphase;
 use crate::compound::Leaf;
+use crate::tolerances::{HORIZON, ON_FEATURE_DISTANCE};
 
 /// The convex shape, at the origin, and the ground around it.
-pub(super) struct Mover<'a> {
+pub(super) struct MovingConvex<'a> {
     pub ground: &'a Leaf,
-    pub sieve: &'a Sieve,
+    pub midphase: &'a Midphase,
     pub shape: &'a Convex,
     pub place: Transform,
     /// Where the shape really is.
     pub origin: Vec3,
-    pub drift: Drift,
-    /// The move for which its contacts may be kept: the solver's horizon, or the margin if it is slower than that.
+    pub motion: LinearMotion,
+    /// The move over which its contacts may be kept: [`HORIZON`] steps of travel, or the margin if that is longer.
     pub path: Vec3,
     pub margin: f32,
     pub lip: f32,
@@ -27,24 +38,24 @@ pub(super) struct Mover<'a> {
 
 /// A triangle that faces the shape, measured from the shape's origin.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Near {
+pub(super) struct CandidateTriangle {
     pub facet: Facet,
     pub edges: [EdgeKind; 3],
     pub id: u32,
     pub material: Option<u8>,
-    /// With the triangle's whole plane.
-    pub touch: ClosestPoints,
+    /// The closest points of the shape and the triangle's whole plane.
+    pub closest: ClosestPoints,
     /// The widest gap that gives a contact with that plane.
     pub reach: f32,
     /// The shape's move until it meets that plane, if it is fast.
     pub shift: Vec3,
-    /// Whether the shape stays outside that plane all step, but for the lip.
-    pub skims: bool,
-    /// Whether it still needs a look.
-    pub open: bool,
+    /// Whether the shape grazes that plane.
+    pub grazes: bool,
+    /// Whether it is within reach and has yet to be collided.
+    pub pending: bool,
 }
 
-impl Near {
+impl CandidateTriangle {
     /// Whether the surface ends, or has a ridge, at one of its edges.
     #[inline]
     pub fn has_active_edge(&self) -> bool {
@@ -66,13 +77,13 @@ impl Near {
 
 /// Lists the triangles that face the shape and that it may reach.
 #[inline]
-pub(super) fn gather(mover: &Mover, list: &mut Vec<Near>) {
-    let Mover { ground, sieve, shape, place, origin, drift, margin, .. } = mover;
+pub(super) fn gather(mover: &MovingConvex, list: &mut Vec<CandidateTriangle>) {
+    let MovingConvex { ground, midphase, shape, place, origin, motion, margin, .. } = mover;
     let (origin, center) = (*origin, place.vector(shape.center()));
 
-    let fast = drift.is_fast(shape.thickness());
+    let fast = motion.is_fast(shape.thickness());
     list.clear();
-    sieve.for_each_near(ground, shape, &Transform { origin, ..*place }, drift, *margin, |mut triangle| {
+    midphase.for_each_candidate(ground, shape, &Transform { origin, ..*place }, motion, *margin, |mut triangle| {
         let scaled_normal = triangle.scaled_normal();
         let mut normal = scaled_normal * (1.0 / scaled_normal.length());
         let [a, b, c] = triangle.vertices;
@@ -84,21 +95,32 @@ pub(super) fn gather(mover: &Mover, list: &mut Vec<Near>) {
             return;
         }
         let facet = Facet { vertices: triangle.vertices, normal };
-        let touch = NarrowPhase::closest_to_plane(&facet, shape, place);
+        let closest = NarrowPhase::closest_to_plane(&facet, shape, place);
 
-        let closing = drift.closing(normal).at_least(0.0);
-        let (reach, skims) = (margin + closing, touch.separation - closing > -mover.lip);
-        let shift = if fast { drift.travel * landing(&facet, triangle.edges, &touch, mover) } else { Vec3::ZERO };
+        let closing = motion.closing(normal).at_least(0.0);
+        let (reach, grazes) = (margin + closing, closest.separation - closing > -mover.lip);
+        let shift = if fast { motion.travel * landing(&facet, triangle.edges, &closest, mover) } else { Vec3::ZERO };
         let Triangle { edges, id, material, .. } = triangle;
-        list.push(Near { facet, edges, id, material, touch, reach, shift, skims, open: touch.separation <= reach });
+        list.push(CandidateTriangle {
+            facet,
+            edges,
+            id,
+            material,
+            closest,
+            reach,
+            shift,
+            grazes,
+            pending: closest.separation <= reach,
+        });
     });
 }
 
-/// The fraction of the step at which a fast shape's lowest point comes down on a triangle's plane, or 0. If that is
-/// short of a valley or a gentle bend that leads onto the triangle, the fraction at which it gets there.
+/// The time at which a fast shape's lowest point comes down on a triangle's plane, or 0 if it does not. If the point
+/// lands short of the triangle and then slides onto it across a concave or flat edge, it is the time at which it
+/// crosses that edge.
 #[inline]
-fn landing(facet: &Facet, edges: [EdgeKind; 3], touch: &ClosestPoints, mover: &Mover) -> f32 {
-    let (travel, gap) = (mover.drift.travel, touch.separation);
+fn landing(facet: &Facet, edges: [EdgeKind; 3], closest: &ClosestPoints, mover: &MovingConvex) -> f32 {
+    let (travel, gap) = (mover.motion.travel, closest.separation);
     let closing = -travel.dot(facet.normal);
     if !(closing * HORIZON > gap.at_least(mover.lip)) {
         return 0.0;
@@ -107,7 +129,8 @@ fn landing(facet: &Facet, edges: [EdgeKind; 3], touch: &ClosestPoints, mover: &M
     let (mut enter, mut leave) = (on_plane, HORIZON);
     for at in 0..3 {
         let inward = facet.normal.cross(facet.vertices[(at + 1) % 3] - facet.vertices[at]);
-        let inside = inward.dot(touch.points[1] - facet.vertices[at]) - 10.0 * mover.slack * inward.abs().element_sum();
+        let inside = inward.dot(closest.points[1] - facet.vertices[at])
+            - ON_FEATURE_DISTANCE * mover.slack * inward.abs().element_sum();
         let speed = inward.dot(travel);
         if inside + speed * on_plane < 0.0 {
             let leads_on = edges[at] == EdgeKind::Concave || (edges[at] == EdgeKind::Flat && gap > -mover.lip);
@@ -125,7 +148,8 @@ pub(super) fn is_over(&Facet { vertices: [a, b, c], normal }: &Facet, point: Vec
     inside(a, b) & inside(b, c) & inside(c, a)
 }
 
-/// The indices of the ends of the edge that is nearest a point of a triangle, or one vertex twice if the point is there.
+/// The indices of the ends of the edge that is nearest a point of a triangle, or one vertex twice if the point is
+/// there.
 pub(super) fn feature_at(vertices: [Vec3; 3], point: Vec3, slack: f32) -> [usize; 2] {
     if let Some(vertex) = vertices.iter().position(|vertex| vertex.distance_squared(point) <= slack * slack) {
         return [vertex; 2];
@@ -142,19 +166,26 @@ pub(super) fn feature_at(vertices: [Vec3; 3], point: Vec3, slack: f32) -> [usize
     }
 }
 
-/// The points of the shape that lie over a triangle, with its normal. `lowest_is_over` vouches for the lowest one.
+/// The points of the shape that lie over a triangle, with its normal. If the caller knows that the lowest point is over
+/// it, that point is used when clipping leaves none.
 #[inline]
-pub(super) fn face_points(near: &Near, mover: &Mover, lowest_is_over: bool, narrow: &mut NarrowPhase) -> Manifold {
+pub(super) fn face_points(
+    candidate: &CandidateTriangle,
+    mover: &MovingConvex,
+    lowest_is_over: bool,
+    narrow: &mut NarrowPhase,
+) -> Manifold {
     let shape = mover.shape;
-    let mut manifold = Manifold::new(near.facet.normal, [0.0, shape.radius()]);
+    let mut manifold = Manifold::new(candidate.facet.normal, [0.0, shape.radius()]);
     if !matches!(shape.core(), ConvexCore::Point) {
-        manifold = narrow.over_facet(&near.facet, shape, &moved(&mover.place, near.shift), &near.touch);
-        if near.shift != Vec3::ZERO {
-            move_back(&mut manifold, near.shift);
+        manifold =
+            narrow.over_facet(&candidate.facet, shape, &moved(&mover.place, candidate.shift), &candidate.closest);
+        if candidate.shift != Vec3::ZERO {
+            move_back(&mut manifold, candidate.shift);
         }
     }
     if lowest_is_over && manifold.points().is_empty() {
-        return near.touch.single_point(shape.radius(), [0.0, shape.radius()]);
+        return candidate.closest.single_point(shape.radius(), [0.0, shape.radius()]);
     }
     manifold
 }

@@ -1,27 +1,29 @@
-//! From a pair of shapes to the pairs of their parts.
+//! From a pair of shapes to the pairs of their parts, and from each of those to its routine.
+//!
+//! A compound's tree is searched with a box around the other shape's whole motion in the step. Each pair of parts is
+//! first collided as if it moved in straight lines. If it turns fast, that result is then checked [along
+//! arcs](super::arc_motion).
 
 use drystone_geom::math::Bounded;
 use drystone_geom::{Aabb, PairCache};
 use glam::Vec3;
 
-use super::arc::Arcs;
-use super::drift::Drift;
+use super::arc_motion::ArcMotion;
+use super::linear_motion::LinearMotion;
 use super::{CollideScratch, PairQuery, ShapePatch, any_triangle_vertices, convex};
 use crate::Shape;
 use crate::compound::{Compound, Leaf};
-use crate::shape::Kind;
+use crate::shape::ShapeView;
+use crate::tolerances::{CLEARANCE_SEARCH_RANGE, MESH_CLEARANCE_PER_SIZE, MESH_CLEARANCE_STEPS};
 
-/// Up to so many parts share one search of a mesh, unless it finds more than so many triangles.
+/// A compound of up to `FEW_PARTS` parts searches a mesh once for all of them, unless that finds over `FEW_TRIANGLES`.
 const FEW_PARTS: usize = 16;
 const FEW_TRIANGLES: usize = 96;
 
-/// How far around it, in its own sizes, a shape that touches nothing looks for its distance.
-const LOOKOUT: f32 = 3.0;
-
 const EVERYWHERE: Aabb = Aabb::new(Vec3::NEG_INFINITY, Vec3::INFINITY);
 
-/// Appends the contacts of two shapes, and says how much relative motion, in metres, may pass before they must be
-/// asked again.
+/// Appends the contacts of two shapes, and returns their allowance: how much relative motion, in metres, may pass
+/// before they must be collided again.
 ///
 /// With no patches that is about a lower bound on their distance. With patches it is infinite unless other parts are
 /// near, or a contact depends on the motion. Meshes, heightfields and planes do not meet each other.
@@ -35,19 +37,20 @@ pub fn collide(
     patches: &mut Vec<ShapePatch>,
 ) -> f32 {
     let compound = match first.kind() {
-        Kind::Leaf(first) => return leaf_and_shape(first, second, query, cache, scratch, patches),
-        Kind::Compound(compound) => compound,
+        ShapeView::Leaf(first) => return leaf_and_shape(first, second, query, cache, scratch, patches),
+        ShapeView::Compound(compound) => compound,
     };
     let bounds = second.bounds_at(&query.second);
     let reach = reach(first.bounds(), bounds, query);
-    // Parts that are out of reach are asked too, nearest first, while their distance may let the pair wait longer.
-    let lookout = match second.kind() {
-        Kind::Leaf(Leaf::Convex(_)) => LOOKOUT * bounds.size().max_element(),
+    // Parts that are out of reach are tested too, nearest first, as long as knowing their distance can raise the
+    // allowance.
+    let search_range = match second.kind() {
+        ShapeView::Leaf(Leaf::Convex(_)) => CLEARANCE_SEARCH_RANGE * bounds.size().max_element(),
         _ => 0.0,
     };
     let (mut allowance, mut visited, known) = (f32::INFINITY, 0, patches.len());
     let gap = |theirs: &Aabb| (theirs.min - reach.max).max(reach.min - theirs.max).max_element().at_least(0.0);
-    let lookout = compound.nearest_first(lookout, gap, |key, part, lookout| {
+    let search_range = compound.nearest_first(search_range, gap, |key, part, search_range| {
         let (start, query) = (patches.len(), query.for_first_part(&part.transform));
         // The cache serves the first part, which is often the only one.
         let cache = if visited == 0 { &mut *cache } else { &mut PairCache::default() };
@@ -59,9 +62,9 @@ pub fn collide(
             patch.parts[0] = key;
         }
         let useful = if patches.len() > known { query.margin } else { f32::INFINITY };
-        lookout.at_most(useful).at_most(allowance - query.margin).at_least(0.0)
+        search_range.at_most(useful).at_most(allowance - query.margin).at_least(0.0)
     });
-    if visited < compound.part_count() { allowance.at_most(query.margin + lookout) } else { allowance }
+    if visited < compound.part_count() { allowance.at_most(query.margin + search_range) } else { allowance }
 }
 
 #[inline]
@@ -74,13 +77,13 @@ fn leaf_and_shape(
     patches: &mut Vec<ShapePatch>,
 ) -> f32 {
     let compound = match second.kind() {
-        Kind::Leaf(second) => return leaves(first, second, query, cache, scratch, patches),
-        Kind::Compound(compound) => compound,
+        ShapeView::Leaf(second) => return leaves(first, second, query, cache, scratch, patches),
+        ShapeView::Compound(compound) => compound,
     };
     if matches!(first, Leaf::Mesh(_) | Leaf::Heightfield(_)) && compound.part_count() <= FEW_PARTS {
         let bounds = reach(first.bounds(), second.bounds_at(&query.second), query);
-        if scratch.sieve.load(first, &bounds, FEW_TRIANGLES) {
-            if scratch.sieve.is_empty() {
+        if scratch.midphase.load(first, &bounds, FEW_TRIANGLES) {
+            if scratch.midphase.is_empty() {
                 return query.margin + clearance(first, &bounds, query.travel);
             }
             return surface_and_few_parts((first, &bounds), compound, query, scratch, patches);
@@ -100,11 +103,11 @@ fn leaf_and_shape(
 
 /// A distance by which a box that meets no triangle is clear of them all: a few steps' travel, or else 0.
 fn clearance(ground: &Leaf, bounds: &Aabb, travel: Vec3) -> f32 {
-    let distance = 0.25 * bounds.size().max_element() + 3.0 * travel.length();
+    let distance = MESH_CLEARANCE_PER_SIZE * bounds.size().max_element() + MESH_CLEARANCE_STEPS * travel.length();
     if any_triangle_vertices(ground, &bounds.grown(distance), |_, _| true) { 0.0 } else { distance }
 }
 
-/// The parts of a compound against the triangles that the sieve holds, which are those in a box.
+/// The parts of a compound against the triangles that the midphase has loaded, which are those in `bounds`.
 fn surface_and_few_parts(
     (ground, bounds): (&Leaf, &Aabb),
     compound: &Compound,
@@ -116,13 +119,14 @@ fn surface_and_few_parts(
     compound.for_each_overlap(&EVERYWHERE, |key, part| {
         let Leaf::Convex(shape) = &part.leaf else { return };
         let (start, query) = (patches.len(), PairQuery { second: query.second * part.transform, ..*query });
-        let (CollideScratch { narrow, surface, sieve }, drift) = (&mut *scratch, Drift::past_ground(shape, &query));
-        allowance = allowance.at_most(surface.collide((ground, sieve), shape, drift, &query, narrow, patches));
+        let (CollideScratch { narrow, mesh, midphase }, motion) =
+            (&mut *scratch, LinearMotion::past_surface(shape, &query));
+        allowance = allowance.at_most(mesh.collide((ground, midphase), shape, motion, &query, narrow, patches));
         if query.turns_fast()
             && follow_arcs([ground, &part.leaf], &query, &PairCache::default(), scratch, (patches, start))
         {
             allowance = 0.0;
-            scratch.sieve.load(ground, bounds, FEW_TRIANGLES);
+            scratch.midphase.load(ground, bounds, FEW_TRIANGLES);
         }
         for patch in &mut patches[start..] {
             patch.parts[1] = key;
@@ -159,10 +163,11 @@ fn follow_arcs(
     (patches, start): (&mut Vec<ShapePatch>, usize),
 ) -> bool {
     let Leaf::Convex(shape) = second else { return false };
-    let Some(arcs) = Arcs::if_needed(first, shape, query, &patches[start..]) else { return false };
+    let Some(arcs) = ArcMotion::if_needed(first, shape, query, &patches[start..]) else { return false };
     match arcs.time_of_impact(first, *cache, &mut scratch.narrow) {
         None if patches.len() == start => return false,
-        // Those that the motion leaves idle still guard against forces and other contacts.
+        // There is no impact, so the patches that would push are dropped. The others still guard against motion from
+        // forces and other contacts.
         None => patches.extract_if(start.., |patch| arcs.may_push(patch)).for_each(drop),
         Some(0.0) => return false,
         Some(time) => {
@@ -182,20 +187,20 @@ fn along_lines(
     scratch: &mut CollideScratch,
     patches: &mut Vec<ShapePatch>,
 ) -> f32 {
-    let CollideScratch { narrow, surface, sieve } = scratch;
+    let CollideScratch { narrow, mesh, midphase } = scratch;
     match (first, second) {
         (Leaf::Convex(first), Leaf::Convex(second)) => {
             convex::with_convex(first, second, query, cache, narrow, patches)
         }
         (Leaf::Plane, Leaf::Convex(second)) => convex::with_plane(second, query, narrow, patches),
         (_, Leaf::Convex(second)) => {
-            let drift = Drift::past_ground(second, query);
-            let bounds = second.bounds_at(&query.second).swept(drift.travel).grown(query.margin + drift.most_swing());
-            sieve.load(first, &bounds, usize::MAX);
-            if sieve.is_empty() {
-                return query.margin + clearance(first, &bounds, drift.travel);
+            let motion = LinearMotion::past_surface(second, query);
+            let bounds = second.bounds_at(&query.second).swept(motion.travel).grown(query.margin + motion.most_swing());
+            midphase.load(first, &bounds, usize::MAX);
+            if midphase.is_empty() {
+                return query.margin + clearance(first, &bounds, motion.travel);
             }
-            surface.collide((first, sieve), second, drift, query, narrow, patches)
+            mesh.collide((first, midphase), second, motion, query, narrow, patches)
         }
         (Leaf::Convex(_), _) => {
             let start = patches.len();

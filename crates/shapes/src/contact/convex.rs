@@ -1,12 +1,19 @@
 //! A convex part against another, or against a plane.
+//!
+//! 1. Find the closest points, and stop if the coming step cannot bring them within the margin.
+//! 2. If the pair is fast, [advance](LinearMotion::advance) it to where it hits.
+//! 3. Build the manifold there, and move it back to the present as a speculative contact.
+//! 4. Apply the [seam rule](super::seam), and add [points against rocking](super::anti_rocking).
 
 use drystone_geom::math::Bounded;
 use drystone_geom::{Convex, ConvexCore, Manifold, NarrowPhase, PairCache};
 use glam::Vec3;
 
-use super::drift::{Drift, is_on_rim, move_back, moved};
-use super::{PairQuery, ShapePatch, dome, seam};
+use super::linear_motion::{LinearMotion, is_on_rim, move_back, moved};
+use super::{PairQuery, ShapePatch, anti_rocking, seam};
+use crate::tolerances::STEEP_COSINE;
 
+/// Appends the patch of two convex parts, if they have one, and returns their allowance.
 #[inline]
 pub(super) fn with_convex(
     first: &Convex,
@@ -16,88 +23,93 @@ pub(super) fn with_convex(
     narrow: &mut NarrowPhase,
     patches: &mut Vec<ShapePatch>,
 ) -> f32 {
-    let drift = Drift::between(first, second, query);
-    let limit = query.margin + drift.most();
-    let mut touch = narrow.closest_points(first, second, &query.second, limit, cache);
-    let distance = touch.separation.at_least(0.0);
-    if !drift.brings_within(&touch, query.margin) {
+    let motion = LinearMotion::between(first, second, query);
+    let limit = query.margin + motion.most();
+    let mut closest = narrow.closest_points(first, second, &query.second, limit, cache);
+    let distance = closest.separation.at_least(0.0);
+    if !motion.brings_within(&closest, query.margin) {
         return distance;
     }
     let thickness = first.thickness().at_most(second.thickness());
-    let touch_after = |shift| narrow.closest_points(first, second, &moved(&query.second, shift), f32::INFINITY, cache);
-    let Some(shift) = drift.advance(&mut touch, thickness, touch_after) else { return distance };
+    let closest_after =
+        |shift| narrow.closest_points(first, second, &moved(&query.second, shift), f32::INFINITY, cache);
+    let Some(shift) = motion.advance(&mut closest, thickness, closest_after) else { return distance };
 
-    let mut patch = ShapePatch::new(narrow.manifold(first, second, &moved(&query.second, shift), &touch));
+    let mut patch = ShapePatch::new(narrow.manifold(first, second, &moved(&query.second, shift), &closest));
     let mut allowance = f32::INFINITY;
     if shift != Vec3::ZERO {
         (patch.first_offset, allowance) = (move_back(&mut patch.manifold, shift), 0.0);
     }
 
     let lip = seam::lip(thickness);
-    if touch.side_face_gap > -lip
-        && let Some(face) = face_beside([first, second], query, &patch, lip, &drift)
+    if closest.side_face_gap > -lip
+        && let Some(face) = side_face([first, second], query, &patch, lip, &motion)
     {
-        if touch.separation < -lip {
+        if closest.separation < -lip {
             // The shape has slid past the lip and onto the face, and the search has kept to its old normal.
             *cache = PairCache::toward(first, second, &query.second, face.normal);
-            touch = narrow.closest_points(first, second, &query.second, f32::INFINITY, cache);
-            patch = ShapePatch::new(narrow.manifold(first, second, &query.second, &touch));
-        } else if face.verdict == Verdict::Drop {
-            // A step may hold back half the margin from the distance of a pair that does not touch.
+            closest = narrow.closest_points(first, second, &query.second, f32::INFINITY, cache);
+            patch = ShapePatch::new(narrow.manifold(first, second, &query.second, &closest));
+        } else if face.action == SeamAction::Drop {
+            // The world may subtract half the margin from the allowance of a pair that does not touch, so that is
+            // added.
             return (face.gap + lip + 0.5 * query.margin).at_least(distance);
-        } else if face.verdict == Verdict::Level {
+        } else if face.action == SeamAction::Level {
             seam::level(&mut patch.manifold, face.normal, 1 - face.side);
             allowance = 0.0;
         }
         allowance = allowance.at_most(lip);
     }
-    let on_dome = if shift == Vec3::ZERO { dome::surround(&mut patch.manifold, second, query, lip) } else { None };
+    let ring_allowance =
+        if shift == Vec3::ZERO { anti_rocking::add_ring(&mut patch.manifold, second, query, lip) } else { None };
     let on_rim = || is_on_rim(first, &patch.manifold, 0, lip) || is_on_rim(second, &patch.manifold, 1, lip);
-    allowance = allowance.at_most(on_dome.unwrap_or_else(|| if on_rim() { lip } else { f32::INFINITY }));
+    allowance = allowance.at_most(ring_allowance.unwrap_or_else(|| if on_rim() { lip } else { f32::INFINITY }));
     patches.push(patch);
     allowance
 }
 
+/// What the seam rule does to a contact, from the mildest action to the strongest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Verdict {
+enum SeamAction {
     Keep,
+    /// It takes the face's normal.
     Level,
     Drop,
 }
 
-/// A face of one shape, beside the contact, that the other shape is outside of but for the lip.
+/// A face next to the contact. The other shape is outside its plane, or less than the lip below it.
 #[derive(Clone, Copy)]
-struct FaceBeside {
-    /// Whose it is.
+struct SideFace {
+    /// The shape that it belongs to: 0 for the first, 1 for the second.
     side: usize,
     /// Turned to point from the first shape to the second.
     normal: Vec3,
     gap: f32,
-    verdict: Verdict,
+    action: SeamAction,
 }
 
-/// Of such faces, the one that does most to the contact.
-fn face_beside(
+/// Of the faces next to a contact, the one that calls for the strongest action.
+fn side_face(
     [first, second]: [&Convex; 2],
     query: &PairQuery,
     patch: &ShapePatch,
     lip: f32,
-    drift: &Drift,
-) -> Option<FaceBeside> {
+    motion: &LinearMotion,
+) -> Option<SideFace> {
     let has_faces = |shape: &Convex| !matches!(shape.core(), ConvexCore::Point | ConvexCore::Segment { .. });
     if !has_faces(first) && !has_faces(second) {
         return None;
     }
-    let (place, normal, mut found) = (&query.second, patch.manifold.normal, None::<FaceBeside>);
+    let (place, normal, mut found) = (&query.second, patch.manifold.normal, None::<SideFace>);
     let mut judge = |side: usize, face: Vec3, gap: f32| {
         if gap > -lip {
-            let verdict = match seam::skims(face, gap, lip, drift) {
-                true if face.dot(normal) <= seam::STEEP_COSINE => Verdict::Drop,
-                true if seam::heads_into(normal, face, lip, drift) => Verdict::Level,
-                _ => Verdict::Keep,
+            let action = match seam::grazes(face, gap, lip, motion) {
+                true if face.dot(normal) <= STEEP_COSINE => SeamAction::Drop,
+                true if seam::heads_into(normal, face, lip, motion) => SeamAction::Level,
+                _ => SeamAction::Keep,
             };
-            if found.is_none_or(|found| verdict > found.verdict) {
-                found = Some(FaceBeside { side, normal: face, gap, verdict });
+            if found.is_none_or(|found| action > found.action) {
+                found = Some(SideFace { side, normal: face, gap, action });
             }
         }
     };
@@ -118,15 +130,18 @@ fn face_beside(
     found
 }
 
+/// The mean position and separation of a manifold's points.
 #[inline]
 fn middle(manifold: &Manifold) -> (Vec3, f32) {
     let points = manifold.points();
-    let sums =
-        points.iter().fold((Vec3::ZERO, 0.0), |sums, point| (sums.0 + point.position, sums.1 + point.separation));
+    let (position, separation) = points.iter().fold((Vec3::ZERO, 0.0), |(position, separation), point| {
+        (position + point.position, separation + point.separation)
+    });
     let share = 1.0 / points.len() as f32;
-    (sums.0 * share, sums.1 * share)
+    (position * share, separation * share)
 }
 
+/// Appends the patch of a convex part and the half-space y ≤ 0, if they have one, and returns their allowance.
 pub(super) fn with_plane(
     shape: &Convex,
     query: &PairQuery,
@@ -134,7 +149,7 @@ pub(super) fn with_plane(
     patches: &mut Vec<ShapePatch>,
 ) -> f32 {
     let gap = query.second.origin.y - shape.extent(query.second.inverse_vector(Vec3::NEG_Y));
-    if !(gap <= query.margin + Drift::past_ground(shape, query).closing(Vec3::Y).at_least(0.0)) {
+    if !(gap <= query.margin + LinearMotion::past_surface(shape, query).closing(Vec3::Y).at_least(0.0)) {
         return gap.at_least(0.0);
     }
     let (manifold, lip) = (narrow.over_plane(shape, &query.second), seam::lip(shape.thickness()));

@@ -1,35 +1,43 @@
-//! Speculative contacts on features that a neighbour's face hides.
+//! Speculative contacts on features that a neighbouring collider's face hides.
 //!
-//! A contact keeps a convex part in front of its plane for the step. Whatever lies behind that plane, such as the edges
-//! and sides of the next brick in a wall, is out of reach, though the part's straight path leads into it.
+//! ```text
+//!         o   the shape, heading down and to the right
+//!          \
+//!    +------v--+---------+      The contact with the first brick keeps the shape above this plane.
+//!    |  first  |  second |      So it cannot reach the second brick's side,
+//!    +---------+---------+      although its straight path leads there.
+//! ```
+//!
+//! Each pair is collided alone and cannot know that. So the world compares the patches of one fast convex part
+//! afterwards. A patch on a surface that lies wholly behind another patch's plane is dropped, or takes that plane's
+//! normal.
 
 use drystone_geom::math::Bounded;
 use drystone_geom::{ContactPoint, Manifold, Transform};
 use glam::Vec3;
 
-use super::drift::HORIZON;
 use super::{PairQuery, ShapePatch, any_triangle_vertices, seam};
 use crate::Shape;
 use crate::compound::Leaf;
-use crate::shape::Kind;
-
-/// Normals within 0.1° of each other are the same.
-const SAME_COSINE: f32 = 0.999_998_5;
+use crate::shape::ShapeView;
+use crate::tolerances::{HORIZON, SAME_PATCH_COSINE};
 
 /// What becomes of a patch.
 #[derive(Clone, Copy, Debug)]
 pub enum Exposure {
-    /// It stands.
+    /// It is kept as it is.
     Exposed,
-    /// It is on a surface that is flush with the other's plane, and holds its points off that plane instead.
+    /// Its surface is flush with the other patch's plane. It is replaced by this manifold, which has that plane's
+    /// normal.
     Flush(Manifold),
-    /// The other holds all its points already.
+    /// It is dropped, since the other patch already holds the shape at all its points.
     Hidden,
 }
 
-/// When a patch closes, in steps, if it does so by more than the lip of a seam in each. Slower ones cannot deflect.
+/// The time at which a patch's gap closes, in steps. There is none if it closes by less than the lip in a step, which
+/// is too slow to deflect the shape.
 ///
-/// An impact on a turning body has none, since the normal that its face will have depends on the time.
+/// There is none for an impact on a turning body either, since the normal of its face depends on the time.
 #[inline]
 pub fn closing_time(patch: &ShapePatch, query: &PairQuery, thickness: f32) -> Option<f32> {
     if patch.time > 0.0 {
@@ -51,8 +59,8 @@ pub fn closing_time(patch: &ShapePatch, query: &PairQuery, thickness: f32) -> Op
 /// the triangles in the second shape's way count.
 pub fn part_extent([first, second]: [&Shape; 2], part: u32, query: &PairQuery, direction: Vec3) -> f32 {
     let (leaf, place) = match first.kind() {
-        Kind::Leaf(leaf) => (leaf, &Transform::IDENTITY),
-        Kind::Compound(compound) => match compound.part(part) {
+        ShapeView::Leaf(leaf) => (leaf, &Transform::IDENTITY),
+        ShapeView::Compound(compound) => match compound.part(part) {
             Some(part) => (&part.leaf, &part.transform),
             None => return f32::INFINITY,
         },
@@ -77,15 +85,16 @@ pub fn part_extent([first, second]: [&Shape; 2], part: u32, query: &PairQuery, d
         }
 }
 
-/// Judges a patch against another of the same convex part, which is `thickness` thick. `extent` says how far the
-/// surface that the one (0) or the other (1) is on reaches along a direction, in the patches' frame.
+/// Judges the first patch against the second. Both are contacts of the same convex part, whose thickness is given.
+/// `extent(i, direction)` says how far the surface under patch `i` reaches along a direction, in the patches' frame.
 pub fn exposure(patches: [&ShapePatch; 2], thickness: f32, extent: impl Fn(usize, Vec3) -> f32) -> Exposure {
     let ([own, other], is_same_pose) = (patches.map(|patch| &patch.manifold), patches[0].time == patches[1].time);
     let (normal, lip) = (other.normal, seam::lip(thickness));
-    if own.normal.dot(normal) > SAME_COSINE {
+    if own.normal.dot(normal) > SAME_PATCH_COSINE {
         return Exposure::Exposed;
     }
-    // Where a slant is slight, each surface is within the lip of the other's plane. The face is the one that rises more.
+    // If the normals differ only slightly, each surface is within the lip of the other's plane. The one that rises more
+    // above the other's plane is then taken as the exposed face.
     let level = plane_offset(other);
     let rise = extent(0, normal) - level;
     if !(rise <= lip && rise < extent(1, own.normal) - plane_offset(own)) {
@@ -116,7 +125,7 @@ fn plane_offset(manifold: &Manifold) -> f32 {
     manifold.points().iter().fold(f32::NEG_INFINITY, |highest, point| highest.at_least(height(point)))
 }
 
-/// Of the second surface. At a corner it is the corner.
+/// The centre of curvature of the second shape's surface at a contact point. At a vertex it is the vertex.
 fn center_of_curvature(manifold: &Manifold, point: &ContactPoint) -> Vec3 {
     point.position + manifold.normal * (0.5 * point.separation + manifold.rolling_radii[1])
 }

@@ -1,35 +1,37 @@
-//! The coming step's motion of one convex part, and where it leads.
+//! The coming step's relative motion of two convex parts, as a straight line plus a bound on what rotation adds.
+//!
+//! In one step, the gap along a unit normal `n` narrows by at most
+//!
+//! ```text
+//! closing(n) = −travel · n + |ω₁ × n| r₁ + |ω₂ × n| r₂ + bend
+//! ```
+//!
+//! where `ω` is a shape's turn in the step, `r` is the radius of its core, and `bend` bounds how far the path of the
+//! second shape's centre curves. A pair gets a speculative contact if that can bring it within the margin.
+//!
+//! The normal between distant shapes is not the normal at which they will hit, and a contact with it would deflect a
+//! shape that only passes by. So a fast pair is first moved along the line by conservative advancement.
 
 use drystone_geom::math::Bounded;
 use drystone_geom::{ClosestPoints, Convex, ConvexCore, Manifold, Transform};
 use glam::Vec3;
 
 use super::PairQuery;
-
-/// Seen from a first body that turns by more than this in a step, in radians, nothing moves in a straight line.
-const STEADY_TURN: f32 = 0.05;
-
-/// A pair that moves by more than this fraction of the smaller shape's thickness in a step is fast.
-const FAST: f32 = 0.1;
-
-/// Surfaces that are within this fraction of the thinner shape's thickness have met.
-pub(super) const NEAR: f32 = 1e-3;
-
-/// How many steps ahead a contact acts: the last substep already brakes for the one after it.
-pub(super) const HORIZON: f32 = 1.5;
+use crate::tolerances::{FAST_TRAVEL, HORIZON, IMPACT_GAP, STEADY_FRAME_TURN};
 
 /// The motion of the second shape past the first: a straight line, and bounds on what turning adds to it.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Drift {
-    /// Of the second shape's middle.
+pub(super) struct LinearMotion {
+    /// How far the second shape's centre moves.
     pub travel: Vec3,
-    /// For each shape, its turn times the distance from its middle at which that turn can move its surface.
+    /// For each shape, the result of [`swing`].
     swings: [Vec3; 2],
-    /// How far the middle's path may bend from the line.
+    /// How far the path of that centre may curve away from the line.
     bend: f32,
 }
 
-/// The part of a turn that moves a shape's surface outward, times the length of its lever.
+/// A shape's turn times the radius of its core, which bounds how far the turn moves its surface outward. A turn about
+/// the `axis` of a shape of revolution moves nothing outward, and is left out.
 #[inline]
 pub(super) fn swing(shape: &Convex, axis: Vec3, turn: Vec3) -> Vec3 {
     match shape.core() {
@@ -39,10 +41,10 @@ pub(super) fn swing(shape: &Convex, axis: Vec3, turn: Vec3) -> Vec3 {
     }
 }
 
-impl Drift {
+impl LinearMotion {
     /// Past a mesh or a plane.
     #[inline(always)]
-    pub fn past_ground(second: &Convex, query: &PairQuery) -> Self {
+    pub fn past_surface(second: &Convex, query: &PairQuery) -> Self {
         let center = query.second.point(second.center());
         Self {
             travel: query.travel_at(center),
@@ -53,14 +55,16 @@ impl Drift {
 
     #[inline(always)]
     pub fn between(first: &Convex, second: &Convex, query: &PairQuery) -> Self {
-        let mut drift = Self::past_ground(second, query);
-        if query.first_turn.length_squared() > STEADY_TURN * STEADY_TURN || matches!(first.core(), ConvexCore::Point) {
-            drift.travel += query.first_turn.cross(query.second.point(second.center()) - first.center());
+        let mut motion = Self::past_surface(second, query);
+        if query.first_turn.length_squared() > STEADY_FRAME_TURN * STEADY_FRAME_TURN
+            || matches!(first.core(), ConvexCore::Point)
+        {
+            motion.travel += query.first_turn.cross(query.second.point(second.center()) - first.center());
             let own_turn = query.turn + query.first_turn;
-            drift.swings =
+            motion.swings =
                 [swing(first, Vec3::Y, query.first_turn), swing(second, query.second.basis.y_axis, own_turn)];
         }
-        drift
+        motion
     }
 
     /// The most that turning can narrow a gap along a unit direction.
@@ -87,39 +91,39 @@ impl Drift {
         self.travel.length() + self.most_swing()
     }
 
-    /// Whether a gap is within the margin now, or may come within half of it. A pair is not asked again before then, so
-    /// this makes the contacts of neighbours in the order in which they are reached.
+    /// Whether a gap is within the margin now, or may come within half of it in this step. The pair is not collided
+    /// again before then, so neighbouring colliders get their contacts in the order in which they are reached.
     #[inline]
-    pub fn brings_within(&self, touch: &ClosestPoints, margin: f32) -> bool {
-        touch.separation <= margin || touch.separation <= 0.5 * margin + self.closing(touch.normal)
+    pub fn brings_within(&self, closest: &ClosestPoints, margin: f32) -> bool {
+        closest.separation <= margin || closest.separation <= 0.5 * margin + self.closing(closest.normal)
     }
 
     #[inline]
     pub fn is_fast(&self, thickness: f32) -> bool {
-        self.travel.length_squared() > (FAST * thickness) * (FAST * thickness)
+        self.travel.length_squared() > (FAST_TRAVEL * thickness) * (FAST_TRAVEL * thickness)
     }
 
-    /// Carries a fast pair along the line to where it hits, since the normal at a distance is not the normal there.
-    /// Gives the second shape's move, with `touch` as it is after that move, or nothing for a miss.
+    /// Conservative advancement of a fast pair along the line. Returns how far the second shape moves until it hits,
+    /// and leaves `closest` as it is there. Returns `None` for a miss, and zero for a pair that is not fast.
     #[inline]
     pub fn advance(
         &self,
-        touch: &mut ClosestPoints,
+        closest: &mut ClosestPoints,
         thickness: f32,
-        mut touch_after: impl FnMut(Vec3) -> ClosestPoints,
+        mut closest_after: impl FnMut(Vec3) -> ClosestPoints,
     ) -> Option<Vec3> {
         const MAX_ADVANCES: usize = 10;
-        let (near, mut fraction) = (NEAR * thickness, 0.0);
+        let (near, mut fraction) = (IMPACT_GAP * thickness, 0.0);
         if !self.is_fast(thickness) {
             return Some(Vec3::ZERO);
         }
         for _ in 0..MAX_ADVANCES {
-            let closing = -self.travel.dot(touch.normal);
-            if touch.separation <= near || closing * (HORIZON - fraction) <= touch.separation {
+            let closing = -self.travel.dot(closest.normal);
+            if closest.separation <= near || closing * (HORIZON - fraction) <= closest.separation {
                 break;
             }
-            let next_fraction = fraction + (touch.separation - 0.5 * near) / closing;
-            let next = touch_after(self.travel * next_fraction);
+            let next_fraction = fraction + (closest.separation - 0.5 * near) / closing;
+            let next = closest_after(self.travel * next_fraction);
             let closing = -self.travel.dot(next.normal);
             if next.separation - closing.at_least(0.0) * (HORIZON - next_fraction) > self.swing(next.normal) {
                 return None;
@@ -127,13 +131,14 @@ impl Drift {
             if closing <= 0.0 {
                 break;
             }
-            (*touch, fraction) = (next, next_fraction);
+            (*closest, fraction) = (next, next_fraction);
         }
         Some(self.travel * fraction)
     }
 }
 
-/// Whether a shape stands on the rim of a cap, where the contact runs round far faster than the shape moves.
+/// Whether a cylinder or a cone stands on one point of a rim. That point runs round the rim far faster than the shape
+/// moves, so the contact soon goes stale.
 #[inline]
 pub(super) fn is_on_rim(shape: &Convex, manifold: &Manifold, side: usize, slack: f32) -> bool {
     matches!(shape.core(), ConvexCore::Frustum(_)) && manifold.rolling_radii[side] <= shape.radius() && {
@@ -147,8 +152,8 @@ pub(super) fn moved(place: &Transform, shift: Vec3) -> Transform {
     Transform { basis: place.basis, origin: place.origin + shift }
 }
 
-/// Takes a manifold that was built after a move of the second shape back to before it, and gives the part of that
-/// move across the normal.
+/// Takes a manifold that was built with the second shape moved by `shift` back to where that shape is now. Returns the
+/// part of the shift that is perpendicular to the normal.
 #[inline]
 pub(super) fn move_back(manifold: &mut Manifold, shift: Vec3) -> Vec3 {
     let (normal, along) = (manifold.normal, shift.dot(manifold.normal));

@@ -1,43 +1,42 @@
 //! A convex part against the triangles of a mesh or a heightfield.
 //!
-//! A triangle that the shape's lowest point is over gives a contact with its own normal. Any other gives the points
-//! that lie over it, and a contact on an edge or a vertex only if no neighbour rises above that contact's plane.
-//! Each contact is then checked for being a [ghost](super::ghost).
+//! The *lowest point* for a triangle is the shape's support point against that triangle's normal.
+//!
+//! 1. Each triangle that has its lowest point over it gives a face contact, with its own normal. The plane of that
+//!    contact holds the whole shape up.
+//! 2. Every other triangle gives the points of the shape that lie over it. It gives a contact on an edge or a vertex
+//!    only if no holding plane covers it, and no neighbour rises above that contact's plane.
+//! 3. Each contact is checked for being a [ghost](super::ghost), and those that are left are [merged](super::merge)
+//!    into patches.
 
 use drystone_geom::math::Bounded;
 use drystone_geom::{ContactPoint, Convex, ConvexCore, EdgeKind, Facet, Manifold, NarrowPhase, Transform};
 use glam::Vec3;
 
-use super::drift::{Drift, HORIZON, is_on_rim, move_back, moved};
-use super::ghost::{Floor, Plane, Skimmed, is_hidden, turn_to};
-use super::merge::Merger;
-use super::near::{Mover, Near, face_points, gather, is_over};
-use super::sieve::Sieve;
+use super::candidates::{CandidateTriangle, MovingConvex, face_points, gather, is_over};
+use super::ghost::{ContactPlane, GrazedPlanes, HoldingPlane, is_hidden, replace_normal};
+use super::linear_motion::{LinearMotion, is_on_rim, move_back, moved};
+use super::merge::PatchMerger;
+use super::midphase::Midphase;
 use super::{PairQuery, ShapePatch, seam};
 use crate::compound::Leaf;
-
-/// A normal within 0.8° of a triangle's is the triangle's.
-const FACE_COSINE: f32 = 0.9999;
-
-/// Deeper than this fraction of the shape's thickness under a triangle, a point may be round a corner from it.
-const DEEP: f32 = 0.1;
-
-/// No shape's middle is within this fraction of its thickness of its surface.
-const BURIED: f32 = 0.25;
+use crate::tolerances::{
+    BURIED_CENTER, DEEP_UNDER_TRIANGLE, HORIZON, LEVEL_HEIGHT, MIN_TRAVEL, STEEP_COSINE, TRIANGLE_FACE_COSINE,
+};
 
 /// The buffers of the search.
 #[derive(Debug, Default)]
-pub(super) struct Surface {
-    near: Vec<Near>,
-    skimmed: Skimmed,
-    floors: Vec<Floor>,
-    merger: Merger,
+pub(super) struct MeshContacts {
+    candidates: Vec<CandidateTriangle>,
+    grazed_planes: GrazedPlanes,
+    holding_planes: Vec<HoldingPlane>,
+    merger: PatchMerger,
     /// How far the shape may move before the contacts are out of date.
     allowance: f32,
 }
 
-/// What a close look at one triangle finds.
-enum Finding {
+/// What the search for a contact on a triangle's edges and vertices finds.
+enum EdgeTest {
     /// Nothing within reach. The distance is at least this.
     Apart(f32),
     /// A contact on an edge or a vertex has been added.
@@ -46,50 +45,56 @@ enum Finding {
     Face(f32),
 }
 
-impl Surface {
+impl MeshContacts {
+    /// Appends the patches of a convex part and the triangles that the midphase has loaded, and returns the allowance.
     pub fn collide(
         &mut self,
-        (ground, sieve): (&Leaf, &Sieve),
+        (ground, midphase): (&Leaf, &Midphase),
         shape: &Convex,
-        drift: Drift,
+        motion: LinearMotion,
         query: &PairQuery,
         narrow: &mut NarrowPhase,
         patches: &mut Vec<ShapePatch>,
     ) -> f32 {
-        let mover = Mover {
+        let mover = MovingConvex {
             ground,
-            sieve,
+            midphase,
             shape,
             place: Transform { origin: Vec3::ZERO, ..query.second },
             origin: query.second.origin,
-            drift,
-            path: drift.travel * HORIZON.at_least(query.margin / drift.travel.length().at_least(1e-12)),
+            motion,
+            path: motion.travel * HORIZON.at_least(query.margin / motion.travel.length().at_least(MIN_TRAVEL)),
             margin: query.margin,
             lip: seam::lip(shape.thickness()),
-            slack: 1e-4 * shape.thickness() + 2.0 * f32::EPSILON * query.second.origin.abs().max_element(),
+            slack: LEVEL_HEIGHT * shape.thickness() + 2.0 * f32::EPSILON * query.second.origin.abs().max_element(),
         };
-        gather(&mover, &mut self.near);
-        if self.near.is_empty() {
+        gather(&mover, &mut self.candidates);
+        if self.candidates.is_empty() {
             return query.margin;
         }
-        self.skimmed.gather(&self.near, &mover);
+        self.grazed_planes.gather(&self.candidates, &mover);
         self.allowance = query.margin;
-        self.floors.clear();
-        for at in 0..self.near.len() {
-            if self.near[at].open && self.is_under_lowest_point(at, &mover) {
-                self.near[at].open = false;
-                let near = &self.near[at];
-                let floor = self.add(&mut face_points(near, &mover, true, narrow), Plane::of(near), at, &mover);
-                self.floors.push(Floor { plane: floor, vertices: self.near[at].facet.vertices });
+        self.holding_planes.clear();
+        for at in 0..self.candidates.len() {
+            if self.candidates[at].pending && self.is_under_lowest_point(at, &mover) {
+                self.candidates[at].pending = false;
+                let candidate = &self.candidates[at];
+                let holding = self.add(
+                    &mut face_points(candidate, &mover, true, narrow),
+                    ContactPlane::of(candidate),
+                    at,
+                    &mover,
+                );
+                self.holding_planes.push(HoldingPlane { plane: holding, vertices: self.candidates[at].facet.vertices });
             }
         }
-        let (mut distance, face_contacts) = (query.margin, self.floors.len());
-        for at in 0..self.near.len() {
-            if self.near[at].open {
-                distance = distance.at_most(self.look_beside(at, &mover, narrow));
+        let (mut distance, face_contacts) = (query.margin, self.holding_planes.len());
+        for at in 0..self.candidates.len() {
+            if self.candidates[at].pending {
+                distance = distance.at_most(self.collide_off_face(at, &mover, narrow));
             }
         }
-        self.hold_buried_middle(&mover, narrow);
+        self.hold_buried_center(&mover, narrow);
         let allowance = self.allowance;
         if self.merger.is_empty() {
             return distance.at_most(allowance).at_least(0.0);
@@ -97,82 +102,92 @@ impl Surface {
         let start = patches.len();
         self.merger.finish(&mover, narrow, patches);
         // A stale normal on an edge, or a stale point on a rim, lags behind the motion and feeds a rocking.
-        let on_edge = self.floors.len() > face_contacts;
+        let on_edge = self.holding_planes.len() > face_contacts;
         let rocks = |ShapePatch { manifold, .. }: &ShapePatch| {
             (on_edge && manifold.rolling_radii[1] > 0.0) || is_on_rim(shape, manifold, 1, mover.lip)
         };
         if patches[start..].iter().any(rocks) { allowance.at_most(mover.lip) } else { allowance }
     }
 
-    /// Adds the contact with a triangle, given its plane, or what is left of it if it is a ghost. Gives the plane that
-    /// holds.
+    /// Adds the contact with a triangle, whose plane is given. If it is a ghost, what is left of it is added instead.
+    /// Returns the plane that now holds the shape.
     #[inline(always)]
-    fn add(&mut self, manifold: &mut Manifold, mut plane: Plane, at: usize, mover: &Mover) -> Plane {
-        let near = &self.near[at];
-        if let Some(grazed) = self.skimmed.grazing_plane(&plane, near, &self.floors, mover) {
-            let dropped = turn_to(manifold, &grazed, mover.lip);
-            if near.has_active_edge() {
+    fn add(
+        &mut self,
+        manifold: &mut Manifold,
+        mut plane: ContactPlane,
+        at: usize,
+        mover: &MovingConvex,
+    ) -> ContactPlane {
+        let candidate = &self.candidates[at];
+        if let Some(grazed) = self.grazed_planes.grazing_plane(&plane, candidate, &self.holding_planes, mover) {
+            let dropped = replace_normal(manifold, &grazed, mover.lip);
+            if candidate.has_active_edge() {
                 self.allowance = self.allowance.at_most(dropped.at_least(mover.lip));
             }
             plane = grazed;
         }
         if !manifold.points().is_empty() {
-            self.merger.add(manifold, near, mover.drift.travel);
+            self.merger.add(manifold, candidate, mover.motion.travel);
         }
         plane
     }
 
     #[inline]
-    fn is_under_lowest_point(&self, at: usize, mover: &Mover) -> bool {
-        let Near { facet, touch, shift, .. } = &self.near[at];
-        let shallow = touch.separation + mover.shape.radius() > -DEEP * mover.shape.thickness();
-        is_over(facet, touch.points[1] + shift) & shallow
+    fn is_under_lowest_point(&self, at: usize, mover: &MovingConvex) -> bool {
+        let CandidateTriangle { facet, closest, shift, .. } = &self.candidates[at];
+        let shallow = closest.separation + mover.shape.radius() > -DEEP_UNDER_TRIANGLE * mover.shape.thickness();
+        is_over(facet, closest.points[1] + shift) & shallow
     }
 
-    /// Adds a contact under the middle of a shape that has sunk nearly to there, or that has sunk in and has no other.
-    /// Its lowest points may be over other triangles, and so deep that those take them to be round a corner.
+    /// Adds a contact under the centre of a shape that has sunk nearly to its centre, or that has sunk in and has no
+    /// other contact. Its lowest points may be over other triangles, and so deep under them that they were rejected as
+    /// being round a corner.
     #[inline]
-    fn hold_buried_middle(&mut self, mover: &Mover, narrow: &mut NarrowPhase) {
+    fn hold_buried_center(&mut self, mover: &MovingConvex, narrow: &mut NarrowPhase) {
         let (middle, is_unheld) = (mover.place.vector(mover.shape.center()), self.merger.is_empty());
-        let buries = |Near { facet, touch, .. }: &&Near| {
-            let is_deep = || facet.normal.dot(middle - facet.vertices[0]) < BURIED * mover.shape.thickness();
+        let buries = |CandidateTriangle { facet, closest, .. }: &&CandidateTriangle| {
+            let is_deep = || facet.normal.dot(middle - facet.vertices[0]) < BURIED_CENTER * mover.shape.thickness();
             let mut cuts = || narrow.closest_to_facet(facet, mover.shape, &mover.place, 0.0).separation < -mover.lip;
-            touch.separation < -mover.lip && is_over(facet, middle) && (is_deep() || (is_unheld && cuts()))
+            closest.separation < -mover.lip && is_over(facet, middle) && (is_deep() || (is_unheld && cuts()))
         };
-        let Some(near) = self.near.iter().find(buries) else { return };
-        let mut manifold = Manifold::new(near.facet.normal, [0.0; 2]);
-        let separation = near.touch.separation.at_least(-mover.shape.thickness());
+        let Some(candidate) = self.candidates.iter().find(buries) else { return };
+        let mut manifold = Manifold::new(candidate.facet.normal, [0.0; 2]);
+        let separation = candidate.closest.separation.at_least(-mover.shape.thickness());
         manifold.push(ContactPoint { position: middle, separation, feature: 0 });
-        self.merger.add(&mut manifold, near, mover.drift.travel);
+        self.merger.add(&mut manifold, candidate, mover.motion.travel);
     }
 
-    /// Looks at a triangle that the shape's lowest point is not over. If it adds nothing, gives a lower bound on the
-    /// distance.
-    fn look_beside(&mut self, at: usize, mover: &Mover, narrow: &mut NarrowPhase) -> f32 {
-        let (near, shape) = (self.near[at], mover.shape);
-        let floor = self.floors.iter().find(|floor| floor.covers(&near, mover)).map(|floor| floor.plane);
-        // Over a gentle bend, the points of a polyhedron's face are all that can touch. A curved shape may rest on the bend.
+    /// Collides a triangle that does not have its lowest point over it. If that adds nothing, the result is a lower
+    /// bound on the distance.
+    fn collide_off_face(&mut self, at: usize, mover: &MovingConvex, narrow: &mut NarrowPhase) -> f32 {
+        let (candidate, shape) = (self.candidates[at], mover.shape);
+        let holding =
+            self.holding_planes.iter().find(|holding| holding.covers(&candidate, mover)).map(|holding| holding.plane);
+        // Over a gentle bend, the points of a polyhedron's face are all that can touch. A curved shape may rest on the
+        // bend.
         let curved = shape.radius() > 0.0 || !matches!(shape.core(), ConvexCore::Box { .. } | ConvexCore::Hull(_));
         let exposed = |edge: &EdgeKind| edge.is_active() || (curved && *edge == EdgeKind::Flat);
         let mut deepest = None;
-        if floor.is_none() && near.edges.iter().any(exposed) {
-            match self.look_closely(at, mover, narrow) {
-                Finding::Apart(distance) => return distance,
-                Finding::Edge => return 0.0,
-                Finding::Face(separation) => deepest = Some(separation),
+        if holding.is_none() && candidate.edges.iter().any(exposed) {
+            match self.collide_edges(at, mover, narrow) {
+                EdgeTest::Apart(distance) => return distance,
+                EdgeTest::Edge => return 0.0,
+                EdgeTest::Face(separation) => deepest = Some(separation),
             }
         }
 
-        let mut manifold = face_points(&near, mover, false, narrow);
+        let mut manifold = face_points(&candidate, mover, false, narrow);
         let least = manifold.least_separation();
-        if let Some(floor) = floor {
-            // The triangle is no nearer than the floor, so lower points are round a corner from it.
-            manifold.retain(|point| point.separation >= floor.separation - mover.lip);
-        } else if deepest.is_none() && least < -DEEP * shape.thickness() {
-            match self.look_closely(at, mover, narrow) {
-                Finding::Apart(distance) => return distance,
-                Finding::Edge => return 0.0,
-                Finding::Face(separation) => deepest = Some(separation),
+        if let Some(holding) = holding {
+            // The triangle is no closer than the plane that covers it, so points that seem deeper are round a corner
+            // from it.
+            manifold.retain(|point| point.separation >= holding.separation - mover.lip);
+        } else if deepest.is_none() && least < -DEEP_UNDER_TRIANGLE * shape.thickness() {
+            match self.collide_edges(at, mover, narrow) {
+                EdgeTest::Apart(distance) => return distance,
+                EdgeTest::Edge => return 0.0,
+                EdgeTest::Face(separation) => deepest = Some(separation),
             }
         }
         if let Some(deepest) = deepest.filter(|&deepest| least < deepest - mover.lip) {
@@ -184,69 +199,75 @@ impl Surface {
             }
         }
         if curved
-            && floor.is_none()
-            && least > near.touch.separation + mover.slack
-            && self.is_across_valley(&near, mover)
+            && holding.is_none()
+            && least > candidate.closest.separation + mover.slack
+            && self.is_across_valley(&candidate, mover)
         {
-            let mut lowest = near.touch.single_point(shape.radius(), [0.0, manifold.rolling_radii[1]]);
-            self.add(&mut lowest, Plane::of(&near), at, mover);
+            let mut lowest = candidate.closest.single_point(shape.radius(), [0.0, manifold.rolling_radii[1]]);
+            self.add(&mut lowest, ContactPlane::of(&candidate), at, mover);
         }
-        if manifold.least_separation() <= near.reach {
-            self.add(&mut manifold, Plane::of(&near), at, mover);
+        if manifold.least_separation() <= candidate.reach {
+            self.add(&mut manifold, ContactPlane::of(&candidate), at, mover);
         }
-        deepest.unwrap_or(near.touch.separation)
+        deepest.unwrap_or(candidate.closest.separation)
     }
 
-    /// Whether the shape's lowest point is just short of a triangle that rises from the ground which it is on. A round
-    /// shape that met it unforeseen would be pushed out of it, and that push would keep it rocking in the valley.
-    fn is_across_valley(&self, near: &Near, mover: &Mover) -> bool {
-        let Facet { vertices, normal } = near.facet;
+    /// Whether the shape's lowest point is just short of a triangle that rises from the ground which it is on. Without
+    /// a contact in advance, a round shape would sink into that triangle and be pushed out, and that push would keep it
+    /// rocking in the valley.
+    fn is_across_valley(&self, candidate: &CandidateTriangle, mover: &MovingConvex) -> bool {
+        let Facet { vertices, normal } = candidate.facet;
         let within_reach = |at: usize| {
             let along = vertices[(at + 1) % 3] - vertices[at];
-            let outside = along.cross(normal).dot(near.touch.points[1] - vertices[at]);
-            outside <= 0.0 || (!near.edges[at].is_active() && outside <= mover.margin * along.length())
+            let outside = along.cross(normal).dot(candidate.closest.points[1] - vertices[at]);
+            outside <= 0.0 || (!candidate.edges[at].is_active() && outside <= mover.margin * along.length())
         };
-        self.floors.iter().any(|floor| floor.plane.separation <= near.touch.separation) && (0..3).all(within_reach)
+        self.holding_planes.iter().any(|holding| holding.plane.separation <= candidate.closest.separation)
+            && (0..3).all(within_reach)
     }
 
     /// Finds the nearest points of the shape and a triangle, and adds them if they are on an edge or a vertex that
     /// sticks out.
-    fn look_closely(&mut self, at: usize, mover: &Mover, narrow: &mut NarrowPhase) -> Finding {
-        let (near, Mover { shape, place, drift, margin, .. }) = (&self.near[at], mover);
-        let face = near.facet.normal;
-        let mut touch = narrow.closest_to_facet(&near.facet, shape, place, margin + drift.most());
-        let separation = touch.separation;
-        if !drift.brings_within(&touch, *margin) {
-            return Finding::Apart(separation);
+    fn collide_edges(&mut self, at: usize, mover: &MovingConvex, narrow: &mut NarrowPhase) -> EdgeTest {
+        let (candidate, MovingConvex { shape, place, motion, margin, .. }) = (&self.candidates[at], mover);
+        let face = candidate.facet.normal;
+        let mut closest = narrow.closest_to_facet(&candidate.facet, shape, place, margin + motion.most());
+        let separation = closest.separation;
+        if !motion.brings_within(&closest, *margin) {
+            return EdgeTest::Apart(separation);
         }
-        let skims = near.skims;
-        let touch_after = |shift| narrow.closest_to_facet(&near.facet, shape, &moved(place, shift), f32::INFINITY);
-        let shift = if skims { Some(Vec3::ZERO) } else { drift.advance(&mut touch, shape.thickness(), touch_after) };
-        let Some(shift) = shift else { return Finding::Apart(separation) };
+        let grazes = candidate.grazes;
+        let closest_after =
+            |shift| narrow.closest_to_facet(&candidate.facet, shape, &moved(place, shift), f32::INFINITY);
+        let shift =
+            if grazes { Some(Vec3::ZERO) } else { motion.advance(&mut closest, shape.thickness(), closest_after) };
+        let Some(shift) = shift else { return EdgeTest::Apart(separation) };
 
-        let cosine = touch.normal.dot(face);
-        let along_face = cosine > FACE_COSINE;
-        if cosine < -FACE_COSINE || (skims && cosine <= seam::STEEP_COSINE) {
-            return Finding::Face(separation);
+        let cosine = closest.normal.dot(face);
+        let along_face = cosine > TRIANGLE_FACE_COSINE;
+        if cosine < -TRIANGLE_FACE_COSINE || (grazes && cosine <= STEEP_COSINE) {
+            return EdgeTest::Face(separation);
         }
-        if !along_face && is_hidden(near, &touch, mover) {
-            return Finding::Face(separation);
+        if !along_face && is_hidden(candidate, &closest, mover) {
+            return EdgeTest::Face(separation);
         }
-        let mut manifold = narrow.facet_manifold(&near.facet, shape, &moved(place, shift), &touch);
+        let mut manifold = narrow.facet_manifold(&candidate.facet, shape, &moved(place, shift), &closest);
         move_back(&mut manifold, shift);
-        // Clipping rounds a normal to the triangle's, which is right only if that plane does not cut the shape farther on.
-        let is_rounded = manifold.normal == face;
-        let floor = if (skims && along_face) || (is_rounded && near.touch.separation >= separation - mover.slack) {
-            seam::level(&mut manifold, face, 1);
-            Plane::of(near)
-        } else {
-            if is_rounded {
-                seam::level(&mut manifold, touch.normal, 1);
-            }
-            Plane::new(touch.normal, touch.points[0], manifold.least_separation())
-        };
-        let floor = self.add(&mut manifold, floor, at, mover);
-        self.floors.push(Floor { plane: floor, vertices: self.near[at].facet.vertices });
-        Finding::Edge
+        // Clipping snaps a normal to the triangle's. That is right only if the triangle's plane does not cut the shape
+        // farther on.
+        let is_snapped = manifold.normal == face;
+        let holding =
+            if (grazes && along_face) || (is_snapped && candidate.closest.separation >= separation - mover.slack) {
+                seam::level(&mut manifold, face, 1);
+                ContactPlane::of(candidate)
+            } else {
+                if is_snapped {
+                    seam::level(&mut manifold, closest.normal, 1);
+                }
+                ContactPlane::new(closest.normal, closest.points[0], manifold.least_separation())
+            };
+        let holding = self.add(&mut manifold, holding, at, mover);
+        self.holding_planes.push(HoldingPlane { plane: holding, vertices: self.candidates[at].facet.vertices });
+        EdgeTest::Edge
     }
 }

@@ -1,39 +1,50 @@
-//! Sorts out the triangles that a shape cannot reach in the coming step, a register's worth at a time.
+//! The midphase: culls the triangles that a shape cannot reach in the coming step, one triangle to each SIMD lane.
+//!
+//! It is a separating axis test on two axes: the triangle's normal, and roughly the direction from the triangle's
+//! closest edge to the shape. A triangle is culled if, along either unit axis `L`,
+//!
+//! ```text
+//! min over the shape of (L · x) + min(L · travel, 0) − max over the vertices of (L · v)  >  margin
+//! ```
+//!
+//! Any axis gives a safe answer, so the second need not be exact.
 
 use drystone_geom::simd::{BLOCK, Cpu, Isa, Lanes, Wide, WideVec3};
 use drystone_geom::{Aabb, Convex, ConvexCore, Transform, Triangle, dispatch};
 use glam::Vec3;
 
 use super::any_triangle_vertices;
-use super::drift::Drift;
+use super::linear_motion::LinearMotion;
 use crate::compound::Leaf;
+use crate::tolerances::INNER_BOX_INSET;
 
 /// A hull with more vertices than this is taken for its bounding box.
 const MOST_VERTICES: usize = 64;
 
 /// The triangles of a mesh or a heightfield in some region.
 #[derive(Debug, Default)]
-pub(super) struct Sieve {
+pub(super) struct Midphase {
     cpu: Cpu,
-    /// Only those that are near are ever made whole.
+    /// For each triangle, the key that fetches its edges and material. Only those that survive culling are fetched.
     keys: Vec<[u32; 2]>,
     /// Their vertices, one triangle to a lane. Lanes past the last hold anything.
     blocks: Vec<[[Lanes; 3]; 3]>,
 }
 
 /// The shape and its motion, in its own frame.
-struct Reach<'a> {
+struct TriangleCuller<'a> {
     shape: &'a Convex,
     place: &'a Transform,
     travel: Vec3,
     /// The widest gap that counts, apart from the travel.
     margin: f32,
-    /// A box in the middle of the shape. The way from a triangle to it is nearly the way to the shape.
-    spine: Aabb,
+    /// A box inside the shape. The direction from a triangle to this box is nearly the direction to the shape.
+    inner_box: Aabb,
+    /// How many times the closest points of that box and a triangle are refined, by projecting each onto the other.
     rounds: usize,
 }
 
-impl Sieve {
+impl Midphase {
     pub fn new(cpu: Cpu) -> Self {
         Self { cpu, ..Self::default() }
     }
@@ -64,30 +75,30 @@ impl Sieve {
 
     /// Visits, in order, the triangles that it took from `ground` and that may come within `margin` of a shape.
     #[inline]
-    pub fn for_each_near(
+    pub fn for_each_candidate(
         &self,
         ground: &Leaf,
         shape: &Convex,
         place: &Transform,
-        drift: &Drift,
+        motion: &LinearMotion,
         margin: f32,
         mut visit: impl FnMut(Triangle),
     ) {
-        let reach = Reach {
+        let culler = TriangleCuller {
             shape,
             place,
-            travel: place.inverse_vector(drift.travel),
-            margin: margin + drift.most_swing() + shape.radius(),
-            spine: spine(shape),
+            travel: place.inverse_vector(motion.travel),
+            margin: margin + motion.most_swing() + shape.radius(),
+            inner_box: inner_box(shape),
             rounds: if matches!(shape.core(), ConvexCore::Point | ConvexCore::Hull(_)) { 1 } else { 3 },
         };
         for (at, keys) in self.keys.chunks(BLOCK).enumerate() {
-            let mut near = !self.out_of_reach(&self.blocks[at], keys.len(), &reach) & ((1 << keys.len()) - 1);
-            while near != 0 {
-                let lane = near.trailing_zeros() as usize % BLOCK;
+            let mut kept = !self.out_of_reach(&self.blocks[at], keys.len(), &culler) & ((1 << keys.len()) - 1);
+            while kept != 0 {
+                let lane = kept.trailing_zeros() as usize % BLOCK;
                 let Some(triangle) = self.triangle(ground, at * BLOCK + lane) else { return };
                 visit(triangle);
-                near &= near - 1;
+                kept &= kept - 1;
             }
         }
     }
@@ -132,8 +143,8 @@ impl Sieve {
         }
     }
 
-    fn out_of_reach(&self, block: &[[Lanes; 3]; 3], count: usize, reach: &Reach) -> u32 {
-        dispatch!(self.cpu, isa => reach.misses(isa, block, count))
+    fn out_of_reach(&self, block: &[[Lanes; 3]; 3], count: usize, culler: &TriangleCuller) -> u32 {
+        dispatch!(self.cpu, isa => culler.misses(isa, block, count))
     }
 }
 
@@ -154,21 +165,21 @@ fn lanes_around<I: Isa>(isa: I, block: &[[Lanes; 3]; 3], count: usize, vertex: V
 }
 
 #[inline]
-fn spine(shape: &Convex) -> Aabb {
+fn inner_box(shape: &Convex) -> Aabb {
     let about_origin = |half: Vec3| Aabb::new(-half, half);
     let thinned = |bounds: Aabb| bounds.grown(-0.5 * bounds.size().min_element());
     match shape.core() {
         ConvexCore::Point => about_origin(Vec3::ZERO),
         ConvexCore::Segment { half_height } => about_origin(Vec3::Y * *half_height),
         ConvexCore::TaperedCapsule(tapered) => about_origin(Vec3::Y * tapered.half_height),
-        ConvexCore::Box { half } => about_origin(*half - 0.02 * half.min_element()),
+        ConvexCore::Box { half } => about_origin(*half - INNER_BOX_INSET * half.min_element()),
         ConvexCore::Frustum(_) => thinned(shape.bounds()),
         ConvexCore::Hull(polytope) => thinned(polytope.hull().bounds()),
     }
 }
 
-impl Reach<'_> {
-    /// A bit for each triangle that its own plane, or one between it and the spine, keeps the shape from.
+impl TriangleCuller<'_> {
+    /// A bit for each triangle that one of the two axes separates from the shape.
     #[inline(always)]
     fn misses<I: Isa>(&self, isa: I, block: &[[Lanes; 3]; 3], count: usize) -> u32 {
         let (mut misses, mut at) = (0, 0);
@@ -182,13 +193,13 @@ impl Reach<'_> {
             let normal = WideVec3::select(facing, normal, -normal);
 
             // Each round brings the two points nearer to being the nearest.
-            let (mut on_spine, mut on_edge) = (self.on_spine((a + b + c) * (1.0 / 3.0)), a);
+            let (mut on_inner_box, mut on_edge) = (self.on_inner_box((a + b + c) * (1.0 / 3.0)), a);
             for _ in 0..self.rounds {
-                let of_two = nearer(on_spine, on_segment(a, b, on_spine), on_segment(b, c, on_spine));
-                on_edge = nearer(on_spine, of_two, on_segment(c, a, on_spine));
-                on_spine = self.on_spine(on_edge);
+                let of_two = nearer(on_inner_box, on_segment(a, b, on_inner_box), on_segment(b, c, on_inner_box));
+                on_edge = nearer(on_inner_box, of_two, on_segment(c, a, on_inner_box));
+                on_inner_box = self.on_inner_box(on_edge);
             }
-            let across = on_spine - on_edge;
+            let across = on_inner_box - on_edge;
 
             // Rounding grows with the triangle's size.
             let size = (a.dot(a).max(b.dot(b)).max(c.dot(c))).sqrt();
@@ -208,8 +219,8 @@ impl Reach<'_> {
     }
 
     #[inline(always)]
-    fn on_spine<I: Isa>(&self, point: WideVec3<I>) -> WideVec3<I> {
-        let Aabb { min, max } = self.spine;
+    fn on_inner_box<I: Isa>(&self, point: WideVec3<I>) -> WideVec3<I> {
+        let Aabb { min, max } = self.inner_box;
         WideVec3::new(
             point.x.at_least(min.x).at_most(max.x),
             point.y.at_least(min.y).at_most(max.y),

@@ -1,29 +1,59 @@
 //! Contacts between two shapes, for the world's narrow phase.
+//!
+//! Contacts are *speculative*: they are made before the shapes touch, with a positive separation, and the solver lets
+//! that gap close but no further. The solver treats a contact as an infinite plane for the whole step. Much of this
+//! module sees to it that such a plane never stops a shape that would have missed, and never pushes along a normal that
+//! the exposed surface does not have.
+//!
+//! ```text
+//! collide                   splits compounds into pairs of parts
+//! ├─ convex                 a convex part against another, or against a plane
+//! │  ├─ seam                hides the seams between flush shapes
+//! │  └─ anti_rocking        steadies a small shape on a large round one
+//! ├─ mesh                   a convex part against a mesh or a heightfield
+//! │  ├─ midphase            culls the triangles that are out of reach
+//! │  ├─ candidates          tests the rest against their planes
+//! │  ├─ ghost               removes ghost contacts on internal edges
+//! │  └─ merge               merges the triangles' contacts into patches
+//! ├─ linear_motion          moves a fast pair along a line to where it hits
+//! └─ arc_motion             does so along arcs for a pair that turns fast
+//!    └─ rigid_motion        takes that patch back to the present
+//!
+//! hidden                    after collide: patches that a neighbour's face hides
+//! time_of_impact            after the solver: continuous collision detection
+//! ```
+//!
+//! Times are in steps, and velocities are distances and angles per step. Three words are used throughout:
+//!
+//! - The *lip* is the height of the highest step between two surfaces that still counts as flush.
+//! - A shape *grazes* a plane if it sinks no deeper than the lip below it during the step.
+//! - A pair's *allowance* is how far its shapes may move relative to each other before its contacts must be found
+//!   again.
 
-mod arc;
+mod anti_rocking;
+mod arc_motion;
+mod candidates;
 mod collide;
 mod convex;
-mod dome;
-mod drift;
 mod ghost;
 mod hidden;
-mod impact;
+mod linear_motion;
 mod merge;
-mod near;
+mod mesh;
+mod midphase;
 mod overlap;
 mod query;
-mod rotor;
+mod rigid_motion;
 mod seam;
-mod sieve;
-mod surface;
+mod time_of_impact;
 
 pub use collide::collide;
 pub use drystone_geom::PairCache;
 pub use hidden::{Exposure, closing_time, exposure, part_extent};
-pub use impact::{Sweep, time_of_impact};
 pub use overlap::overlaps;
 pub use query::{PairQuery, ShapePatch};
-pub use rotor::rewind_patch;
+pub use rigid_motion::rewind_patch;
+pub use time_of_impact::{Sweep, time_of_impact};
 
 use drystone_geom::simd::Cpu;
 use drystone_geom::{Aabb, NarrowPhase, Triangle};
@@ -35,14 +65,14 @@ use crate::compound::Leaf;
 #[derive(Debug, Default)]
 pub struct CollideScratch {
     narrow: NarrowPhase,
-    surface: surface::Surface,
-    sieve: sieve::Sieve,
+    mesh: mesh::MeshContacts,
+    midphase: midphase::Midphase,
 }
 
 impl CollideScratch {
     /// Empty buffers, for routines that use this instruction set.
     pub fn new(cpu: Cpu) -> Self {
-        Self { sieve: sieve::Sieve::new(cpu), ..Self::default() }
+        Self { midphase: midphase::Midphase::new(cpu), ..Self::default() }
     }
 }
 
@@ -56,7 +86,7 @@ fn any_triangle(leaf: &Leaf, bounds: &Aabb, test: impl FnMut(&Triangle) -> bool)
     }
 }
 
-/// The same with only each triangle's vertices, and a key to the rest.
+/// As [`any_triangle`], but `test` gets only each triangle's vertices, and a key by which to fetch the rest.
 #[inline]
 fn any_triangle_vertices(leaf: &Leaf, bounds: &Aabb, test: impl FnMut([Vec3; 3], [u32; 2]) -> bool) -> bool {
     match leaf {

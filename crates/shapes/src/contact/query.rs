@@ -1,6 +1,10 @@
+//! The input and the output of colliding two shapes.
+
 use drystone_geom::math::Bounded;
 use drystone_geom::{Manifold, Transform};
 use glam::Vec3;
+
+use crate::tolerances::{SLOW_FIRST_TURN, SLOW_SECOND_TURN};
 
 /// Where two shapes are and how they are about to move. Everything is in the first shape's frame.
 #[derive(Clone, Copy, Debug, Default)]
@@ -19,21 +23,17 @@ pub struct PairQuery {
     pub first_pivot: Vec3,
     /// The first body's own turn in that step, which `travel` and `turn` already allow for.
     pub first_turn: Vec3,
-    /// From each body's centre of mass to the point of it that keeps its velocity. Zero unless a joint holds the body.
+    /// For each body, the vector from its centre of mass to the point that it turns about, which is the point that
+    /// keeps its velocity. It is zero unless a joint holds the body.
     pub to_axles: [Vec3; 2],
 }
-
-/// Up to these turns in a step, in radians, the first and the second body are followed along straight lines. The first
-/// is the larger or kinematic, and the normal of its face is then off by at most its turn. With four substeps, a tip of
-/// the second is taken to reach too far by a quarter of its turn squared, which is under 1% of its lever.
-const SLOW_TURNS: [f32; 2] = [0.1, 0.18];
 
 impl PairQuery {
     /// Whether either body turns so fast that its points may have to be followed along arcs.
     #[inline(always)]
     pub fn turns_fast(&self) -> bool {
-        self.first_turn.length_squared() > SLOW_TURNS[0] * SLOW_TURNS[0]
-            || (self.turn + self.first_turn).length_squared() > SLOW_TURNS[1] * SLOW_TURNS[1]
+        self.first_turn.length_squared() > SLOW_FIRST_TURN * SLOW_FIRST_TURN
+            || (self.turn + self.first_turn).length_squared() > SLOW_SECOND_TURN * SLOW_SECOND_TURN
     }
 
     #[inline(always)]

@@ -1,4 +1,14 @@
-//! When in a step a fast shape first hits another, so that it can be stopped there.
+//! Continuous collision detection: when in a finished step a fast shape first hit another, so that it can be stopped
+//! there. It is the safety net for motion that the speculative contacts did not foresee.
+//!
+//! It uses conservative advancement. With `n` the normal at the closest points, no point of the shape can reach their
+//! separating plane in less than this fraction of the step:
+//!
+//! ```text
+//! Δt = separation / (|turn × n| · lever − travel · n)
+//! ```
+//!
+//! The shape is advanced by that much, again and again, until it touches or the step is over.
 
 use drystone_geom::math::{self, Bounded};
 use drystone_geom::{Aabb, ClosestPoints, Convex, Facet, NarrowPhase, PairCache, Pose, Transform};
@@ -7,13 +17,8 @@ use glam::Vec3;
 use super::{CollideScratch, any_triangle, seam};
 use crate::Shape;
 use crate::compound::Leaf;
-use crate::shape::Kind;
-
-/// A part that would sink by this fraction of its thickness is stopped. Contacts push out anything shallower.
-const DANGEROUS_DEPTH: f32 = 0.25;
-
-/// With only this part of its radius left, a part's middle ball goes no deeper. Rounding would soon carry it through.
-const LEAST_ROOM: f32 = 0.1;
+use crate::shape::ShapeView;
+use crate::tolerances::{DANGEROUS_DEPTH, DEPTH_PRECISION, MIN_INNER_SPHERE_ROOM};
 
 const MAX_ADVANCES: usize = 48;
 
@@ -30,48 +35,48 @@ pub struct Sweep {
 
 /// The fraction of the step at which the mover first meets the target, if it would go on to sink dangerously deep.
 ///
-/// A part that starts in touch with a surface may slide along it: only a ball at its middle, half as thick as the
-/// part, is kept out.
+/// A part that starts in touch with a surface may slide along it. Only a sphere at its centre, half as thick as the
+/// part, is then kept out.
 pub fn time_of_impact(target: &Shape, mover: &Shape, sweep: &Sweep, scratch: &mut CollideScratch) -> Option<f32> {
     let mut earliest = None;
     let mut sweep_part = |leaf: &Leaf, part: &Transform| {
         let Leaf::Convex(shape) = leaf else { return };
-        let mut sweep_past = |target: &Leaf, path: &Path| {
+        let mut sweep_past = |target: &Leaf, path: &PartSweep| {
             earliest = path.first_hit(target, earliest.unwrap_or(1.0), &mut scratch.narrow).or(earliest);
         };
-        let path = Path::new(shape, *part, sweep);
+        let path = PartSweep::new(shape, *part, sweep);
         match target.kind() {
-            Kind::Leaf(target) => sweep_past(target, &path),
-            Kind::Compound(compound) => compound.for_each_overlap(&path.bounds(), |_, target| {
+            ShapeView::Leaf(target) => sweep_past(target, &path),
+            ShapeView::Compound(compound) => compound.for_each_overlap(&path.bounds(), |_, target| {
                 sweep_past(&target.leaf, &path.in_frame(&target.transform));
             }),
         }
     };
     match mover.kind() {
-        Kind::Leaf(leaf) => sweep_part(leaf, &Transform::IDENTITY),
-        Kind::Compound(compound) => compound.parts().for_each(|(_, part)| sweep_part(&part.leaf, &part.transform)),
+        ShapeView::Leaf(leaf) => sweep_part(leaf, &Transform::IDENTITY),
+        ShapeView::Compound(compound) => compound.parts().for_each(|(_, part)| sweep_part(&part.leaf, &part.transform)),
     }
     earliest
 }
 
 /// The motion of one convex part, in the frame of one part of the target.
 #[derive(Clone, Copy)]
-struct Path<'a> {
+struct PartSweep<'a> {
     shape: &'a Convex,
     sweep: &'a Sweep,
     /// From the part's frame to the mover's, and from the target's frame to this one.
     part: Transform,
     frame: Option<Transform>,
     start: Transform,
-    /// Of the pivot.
+    /// How far the pivot moves.
     travel: Vec3,
     /// The axis of the turn, times its greatest rate.
     turn: Vec3,
-    /// How far from the pivot the turn acts.
+    /// The greatest distance from the pivot to a point of the part's core.
     lever: f32,
 }
 
-impl<'a> Path<'a> {
+impl<'a> PartSweep<'a> {
     fn new(shape: &'a Convex, part: Transform, sweep: &'a Sweep) -> Self {
         let Sweep { start, end, pivot } = *sweep;
         let change = math::compose(end.rotation, start.rotation.conjugate());
@@ -83,7 +88,7 @@ impl<'a> Path<'a> {
             frame: None,
             start: Transform::from(start) * part,
             travel: end.transform_point(pivot) - start.transform_point(pivot),
-            // A blend is fastest halfway, at four times the tangent of a quarter of the angle.
+            // A normalised linear blend of two rotations turns fastest halfway, at 4 tan(angle / 4).
             turn: change.xyz() * (4.0 / (1.0 + change.w.abs())),
             lever: center.distance(pivot) + shape.outer_radius() - shape.radius(),
         }
@@ -117,16 +122,16 @@ impl<'a> Path<'a> {
         match target {
             Leaf::Convex(target) => {
                 let mut cache = PairCache::default();
-                let mut touch = |shape: &Convex, place: &Transform| {
+                let mut closest = |shape: &Convex, place: &Transform| {
                     narrow.closest_points(target, shape, place, f32::INFINITY, &mut cache)
                 };
-                let start = touch(self.shape, &self.start);
-                self.hit(start, before, touch)
+                let start = closest(self.shape, &self.start);
+                self.hit(start, before, closest)
             }
             Leaf::Plane => {
                 let ground = Facet { normal: Vec3::Y, ..Facet::default() };
-                let touch = |shape: &Convex, place: &Transform| NarrowPhase::closest_to_plane(&ground, shape, place);
-                self.hit(touch(self.shape, &self.start), before, touch)
+                let closest = |shape: &Convex, place: &Transform| NarrowPhase::closest_to_plane(&ground, shape, place);
+                self.hit(closest(self.shape, &self.start), before, closest)
             }
             Leaf::Mesh(_) | Leaf::Heightfield(_) => {
                 let (mut earliest, center) = (None, self.start.point(self.shape.center()));
@@ -139,10 +144,10 @@ impl<'a> Path<'a> {
                         facet = Facet { vertices: triangle.flipped().vertices, normal: -facet.normal };
                     }
                     let start = NarrowPhase::closest_to_plane(&facet, self.shape, &self.start);
-                    let touch = |shape: &Convex, place: &Transform| {
+                    let closest = |shape: &Convex, place: &Transform| {
                         narrow.closest_to_facet(&facet, shape, place, f32::INFINITY)
                     };
-                    earliest = self.hit(start, earliest.unwrap_or(before), touch).or(earliest);
+                    earliest = self.hit(start, earliest.unwrap_or(before), closest).or(earliest);
                     earliest == Some(0.0)
                 });
                 earliest
@@ -150,12 +155,13 @@ impl<'a> Path<'a> {
         }
     }
 
-    /// `start` is a plane between the two at the start, and `touch` finds the best one for a shape at a place.
+    /// The time of impact with one convex piece of the target. `start` is a separating plane at the start of the step,
+    /// and `closest` finds the closest points for a shape at a place.
     fn hit(
         &self,
         start: ClosestPoints,
         before: f32,
-        mut touch: impl FnMut(&Convex, &Transform) -> ClosestPoints,
+        mut closest: impl FnMut(&Convex, &Transform) -> ClosestPoints,
     ) -> Option<f32> {
         let thickness = self.shape.thickness();
         let (depth, lip) = (DANGEROUS_DEPTH * thickness, seam::lip(thickness));
@@ -163,26 +169,26 @@ impl<'a> Path<'a> {
             return None;
         }
         if start.separation > lip {
-            let mut touch = |fraction: f32| touch(self.shape, &self.at(fraction));
-            let (first, there) = self.advance(0.0, start, before, 0.0, lip, &mut touch)?;
-            return self.advance(first, there, 1.0, -depth, 0.2 * depth, &mut touch).map(|_| first);
+            let mut closest = |fraction: f32| closest(self.shape, &self.at(fraction));
+            let (first, there) = self.advance(0.0, start, before, 0.0, lip, &mut closest)?;
+            return self.advance(first, there, 1.0, -depth, DEPTH_PRECISION * depth, &mut closest).map(|_| first);
         }
 
         let center = self.shape.center();
         let ball = Convex::sphere(0.5 * thickness - depth).ok()?;
         let lever = self.part.point(center).distance(self.sweep.pivot);
-        let mut touch = |fraction: f32| {
+        let mut closest = |fraction: f32| {
             let place = self.at(fraction);
-            touch(&ball, &Transform { origin: place.point(center), ..place })
+            closest(&ball, &Transform { origin: place.point(center), ..place })
         };
-        // A ball that is already in may go half of the way that is left to its centre.
-        let start = touch(0.0);
+        // A sphere that already overlaps the surface may sink by half the distance that is left to its centre.
+        let start = closest(0.0);
         let room = (0.5 * (start.separation + ball.radius())).at_most(ball.radius());
         let path = Self { lever, ..*self };
-        if !(room > LEAST_ROOM * ball.radius()) {
+        if !(room > MIN_INNER_SPHERE_ROOM * ball.radius()) {
             return (room > 0.0 && path.closing(start.normal) > 0.0).then_some(0.0);
         }
-        let hit = path.advance(0.0, start, before, room - ball.radius(), 0.2 * room, &mut touch);
+        let hit = path.advance(0.0, start, before, room - ball.radius(), DEPTH_PRECISION * room, &mut closest);
         hit.map(|(fraction, _)| fraction)
     }
 
@@ -195,7 +201,7 @@ impl<'a> Path<'a> {
         before: f32,
         level: f32,
         tolerance: f32,
-        touch: &mut impl FnMut(f32) -> ClosestPoints,
+        closest: &mut impl FnMut(f32) -> ClosestPoints,
     ) -> Option<(f32, ClosestPoints)> {
         for _ in 0..MAX_ADVANCES {
             let (gap, closing) = (there.separation - level, self.closing(there.normal));
@@ -206,7 +212,7 @@ impl<'a> Path<'a> {
                 return None;
             }
             fraction += gap / closing;
-            there = touch(fraction);
+            there = closest(fraction);
         }
         Some((fraction, there))
     }

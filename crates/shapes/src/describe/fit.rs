@@ -1,9 +1,10 @@
-//! Forced types.
+//! Fits a shape of a type that the caller has chosen around any geometry.
 
 use drystone_geom::math::Bounded;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::{DescribeOptions, grid, table};
+use crate::tolerances::{CENTERED_OFFSET, FLAT_SIDE};
 use crate::{Geometry, ShapeDesc, ShapeError, ShapeType};
 
 /// A fitted cone's height is tried in this many steps, from the geometry's own to three times that.
@@ -36,9 +37,9 @@ pub(super) fn describe(
     if widest < ShapeDesc::MIN_SIZE {
         return Err(ShapeError::invalid("vertices", format!("span only {widest:e} m, so no {forced} fits them")));
     }
-    let is_centered = bounds.center().abs().max_element() <= 1e-6 * widest;
+    let is_centered = bounds.center().abs().max_element() <= CENTERED_OFFSET * widest;
     let center = if is_centered { Vec3::ZERO } else { bounds.center() };
-    let size = bounds.size().map(|side| if side > 1e-5 * widest { side } else { 0.0 });
+    let size = bounds.size().map(|side| if side > FLAT_SIDE * widest { side } else { 0.0 });
     let size = size.map(|side| if side < ShapeDesc::MIN_SIZE { table::slab_thickness(widest) } else { side });
     // Each vertex's distance from the axis, and its height.
     let outline: Vec<Vec2> = mesh

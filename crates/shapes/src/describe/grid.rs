@@ -3,24 +3,22 @@
 use glam::Vec3;
 
 use crate::build::check_grid;
+use crate::tolerances::GRID_LINE_ERROR;
 use crate::{HeightfieldDesc, MeshData, ShapeDesc, ShapeError};
 
-/// How far a vertex may lie from its grid line, as a part of the spacing.
-const STRAY: f32 = 0.01;
-
 /// Evenly spaced lines along one axis.
-struct Lines {
+struct GridLines {
     count: u32,
     center: f32,
     spacing: f32,
 }
 
-impl Lines {
+impl GridLines {
     fn through(coordinates: impl Iterator<Item = f32>) -> Self {
         let mut sorted: Vec<f32> = coordinates.collect();
         sorted.sort_unstable_by(f32::total_cmp);
         let widest_gap = sorted.windows(2).map(|pair| pair[1] - pair[0]).max_by(f32::total_cmp).unwrap_or(0.0);
-        sorted.dedup_by(|next, kept| *next - *kept <= 2.0 * STRAY * widest_gap);
+        sorted.dedup_by(|next, kept| *next - *kept <= 2.0 * GRID_LINE_ERROR * widest_gap);
         let (count, first, last) = (sorted.len(), sorted[0], sorted[sorted.len() - 1]);
         let center = 0.5 * (first + last);
         let spacing = match count {
@@ -40,7 +38,7 @@ impl Lines {
     fn index_of(&self, coordinate: f32) -> Option<usize> {
         let place = (coordinate - self.center) / self.spacing + 0.5 * (self.count - 1) as f32;
         let index = ((place + 0.5) as u32).min(self.count - 1);
-        ((place - index as f32).abs() <= STRAY).then_some(index as usize)
+        ((place - index as f32).abs() <= GRID_LINE_ERROR).then_some(index as usize)
     }
 }
 
@@ -49,7 +47,7 @@ pub(super) fn describe(mesh: &MeshData, block_size: Option<u32>) -> Result<Shape
     let not_a_grid = |why: String| {
         ShapeError::invalid("vertices", format!("a heightfield needs a regular grid in x and z, but {why}"))
     };
-    let [x, z] = [0, 2].map(|axis| Lines::through(mesh.vertices.iter().map(|vertex| vertex[axis])));
+    let [x, z] = [0, 2].map(|axis| GridLines::through(mesh.vertices.iter().map(|vertex| vertex[axis])));
     let (columns, rows) = (x.count as usize, z.count as usize);
     if columns < 2 || rows < 2 || columns.saturating_mul(rows) > mesh.vertices.len() {
         return Err(not_a_grid(format!("{} vertices lie on {columns} columns and {rows} rows", mesh.vertices.len())));
@@ -60,7 +58,7 @@ pub(super) fn describe(mesh: &MeshData, block_size: Option<u32>) -> Result<Shape
         let cell = x.index_of(vertex.x).zip(z.index_of(vertex.z));
         let (column, row) = cell.ok_or_else(|| not_a_grid(format!("vertex {index} at {vertex} is off it")))?;
         let height = &mut heights[row * columns + column];
-        if (*height - vertex.y).abs() > STRAY * x.spacing {
+        if (*height - vertex.y).abs() > GRID_LINE_ERROR * x.spacing {
             return Err(not_a_grid(format!("vertex {index} at {vertex} lies over another at the height {height}")));
         }
         *height = vertex.y;

@@ -5,6 +5,7 @@ use glam::{DQuat, Mat3, Quat, Vec3};
 
 use super::DescribeOptions;
 use crate::build::placement::Stretch;
+use crate::tolerances::UNIT_SCALE;
 use crate::{Geometry, IntoScale, ShapeDesc, ShapeError, ShapeErrorKind, ShapeForm, check};
 
 /// The most groups that may lie above a mesh.
@@ -100,9 +101,9 @@ impl GeometryNode {
 
     /// The descriptor of every mesh at or below it, each placed as it is drawn, or `None` if none gives a shape.
     ///
-    /// It is in this node's frame: the node's own position and rotation belong to the body, and so does its scale unless
-    /// [`DescribeOptions::apply_object_scale`] is set. One mesh at the origin gives its own descriptor, and anything
-    /// else a compound.
+    /// It is in this node's frame: the node's own position and rotation belong to the body, and so does its scale
+    /// unless [`DescribeOptions::apply_object_scale`] is set. One mesh at the origin gives its own descriptor, and
+    /// anything else a compound.
     pub fn describe(&self, options: &DescribeOptions) -> Result<Option<ShapeDesc>, ShapeError> {
         options.validate()?;
         let scale =
@@ -156,8 +157,7 @@ fn placed(mut part: ShapeDesc, linear: Mat3, origin: Vec3) -> ShapeDesc {
     }
     let rotation = DQuat::from_mat3(&stretch.basis.as_dmat3()).to_array().map(|part| part as f32);
     part.rotation = math::normalize(Quat::from_array(rotation));
-    // Rotations leave a rounding error in a scale of 1.
-    let factors = stretch.factors.map(|factor| if (factor - 1.0).abs() < 1e-6 { 1.0 } else { factor });
+    let factors = stretch.factors.map(|factor| if (factor - 1.0).abs() < UNIT_SCALE { 1.0 } else { factor });
     let size = factors.abs();
     match &mut part.form {
         _ if factors == Vec3::ONE => {}

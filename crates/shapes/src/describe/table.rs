@@ -8,12 +8,9 @@ use glam::Vec3;
 use super::{DescribeOptions, MeshRule};
 use crate::mesh_data::on_circle;
 use crate::solid::SEGMENTS;
+use crate::tolerances::{SLAB_THICKNESS, SLAB_THICKNESS_PER_WIDTH};
 use crate::{Geometry, MeshData, ShapeDesc, ShapeError, ShapeForm};
 
-/// The thickness of flat geometry, in metres.
-const SLAB: f32 = 0.002;
-/// Small flat geometry is at most this part of its width thick.
-const SLAB_SHARE: f32 = 0.05;
 /// The spheres of a torus lie this part of their radius apart, which leaves grooves 6% of it deep.
 const BEAD_SPACING: f32 = 0.7;
 const MOST_BEADS: u32 = 4096;
@@ -61,7 +58,7 @@ pub(super) fn trimesh(mesh: MeshData) -> ShapeDesc {
 }
 
 pub(super) fn slab_thickness(width: f32) -> f32 {
-    SLAB.at_most(SLAB_SHARE * width).at_least(ShapeDesc::MIN_SIZE)
+    SLAB_THICKNESS.at_most(SLAB_THICKNESS_PER_WIDTH * width).at_least(ShapeDesc::MIN_SIZE)
 }
 
 fn ring(inner: f32, outer: f32) -> ShapeDesc {

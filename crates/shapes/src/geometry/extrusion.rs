@@ -1,5 +1,8 @@
+//! The mesh of an extruded polygon: two caps, triangulated by ear clipping, and the walls between them.
+
 use glam::Vec2;
 
+use crate::tolerances::TRIANGULATION_AREA_ERROR;
 use crate::{MeshData, ShapeError};
 
 /// Positive if the polygon runs counter-clockwise.
@@ -37,7 +40,7 @@ pub(super) fn mesh(outline: &[Vec2], holes: &[Vec<Vec2>], depth: f32) -> Result<
         indices.extend([[a, c, b], [front + a, front + b, front + c]]);
         covered += own.abs();
     }
-    if !((covered - area).abs() <= 1e-6 * area) {
+    if !((covered - area).abs() <= TRIANGULATION_AREA_ERROR * area) {
         return Err(ShapeError::invalid("outline", "crosses itself or a hole, or a hole lies outside it"));
     }
     for ring in starts.windows(2) {

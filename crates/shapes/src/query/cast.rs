@@ -1,19 +1,20 @@
+//! Ray casts and linear shape casts against any shape. A compound's parts are visited nearest first, by the slab test
+//! on their bounds.
+
 use drystone_geom::math::Bounded;
 use drystone_geom::{Aabb, Convex, Ray, RayHit, ShapeHit, SupportMap, Transform};
 use glam::Vec3;
 
 use super::{PartHit, first_among, rounding};
-use crate::{Kind, Leaf, Part, Shape};
-
-/// A shape that starts in touch with a plane slides freely unless it heads into it by more than this, in radians.
-const GRAZING: f32 = 1e-4;
+use crate::tolerances::{GRAZING_ANGLE, NEARLY_INFINITE, PADDED_HALF, PLANE_CAST_SKIN};
+use crate::{Leaf, Shape, ShapePart, ShapeView};
 
 /// Where a ray first meets a shape.
 #[inline]
 pub fn cast_ray(shape: &Shape, ray: &Ray) -> Option<PartHit> {
     match shape.kind() {
-        Kind::Leaf(leaf) => ray_at_leaf(leaf, ray),
-        Kind::Compound(compound) => first_among(compound, ray.maximum_distance, entry(ray, Vec3::ZERO), |part| {
+        ShapeView::Leaf(leaf) => ray_at_leaf(leaf, ray),
+        ShapeView::Compound(compound) => first_among(compound, ray.maximum_distance, entry(ray, Vec3::ZERO), |part| {
             ray_at_leaf(&part.leaf, &ray.in_frame(&part.transform))
         }),
     }
@@ -40,10 +41,11 @@ fn ray_at_leaf(leaf: &Leaf, ray: &Ray) -> Option<PartHit> {
 #[inline]
 pub fn cast_shape(target: &Shape, mover: &Shape, start: &Transform, direction: Vec3, reach: f32) -> Option<PartHit> {
     match mover.kind() {
-        Kind::Leaf(leaf) => leaf_at_shape(target, leaf, start, direction, reach),
-        Kind::Compound(compound) => {
-            let cast =
-                |(_, part): (_, &Part)| leaf_at_shape(target, &part.leaf, &(*start * part.transform), direction, reach);
+        ShapeView::Leaf(leaf) => leaf_at_shape(target, leaf, start, direction, reach),
+        ShapeView::Compound(compound) => {
+            let cast = |(_, part): (_, &ShapePart)| {
+                leaf_at_shape(target, &part.leaf, &(*start * part.transform), direction, reach)
+            };
             compound.parts().filter_map(cast).reduce(|best, hit| if hit.rank() < best.rank() { hit } else { best })
         }
     }
@@ -52,11 +54,13 @@ pub fn cast_shape(target: &Shape, mover: &Shape, start: &Transform, direction: V
 #[inline]
 fn leaf_at_shape(target: &Shape, mover: &Leaf, start: &Transform, direction: Vec3, reach: f32) -> Option<PartHit> {
     match target.kind() {
-        Kind::Leaf(leaf) => leaf_at_leaf(leaf, mover, start, direction, reach),
-        Kind::Compound(compound) => {
+        ShapeView::Leaf(leaf) => leaf_at_leaf(leaf, mover, start, direction, reach),
+        ShapeView::Compound(compound) => {
             let bounds = mover.bounds_at(start);
-            let entry =
-                entry(&Ray { origin: bounds.center(), direction, maximum_distance: reach }, bounds.size() * 0.5001);
+            let entry = entry(
+                &Ray { origin: bounds.center(), direction, maximum_distance: reach },
+                bounds.size() * PADDED_HALF,
+            );
             let distance = |theirs: &Aabb| if matches!(mover, Leaf::Plane) { 0.0 } else { entry(theirs) };
             first_among(compound, reach, distance, |part| {
                 let (start, direction) = (part.transform.inverse() * *start, part.transform.inverse_vector(direction));
@@ -101,10 +105,10 @@ fn convex_at_leaf(target: &Leaf, mover: &Convex, start: &Transform, direction: V
 
 fn convex_at_plane(mover: &Convex, start: &Transform, direction: Vec3, reach: f32) -> Option<ShapeHit> {
     let lowest = start.point(mover.support(start.inverse_vector(Vec3::NEG_Y)));
-    let (gap, touching) = (lowest.y, 2e-5 * mover.outer_radius());
+    let (gap, touching) = (lowest.y, PLANE_CAST_SKIN * mover.outer_radius());
     let (distance, depth) = match gap {
         _ if gap < -touching => (0.0, -gap),
-        _ if gap <= touching => (-direction.y > GRAZING).then_some((0.0, 0.0))?,
+        _ if gap <= touching => (-direction.y > GRAZING_ANGLE).then_some((0.0, 0.0))?,
         _ => (gap / -direction.y, 0.0),
     };
     let within = distance >= 0.0 && distance <= reach.at_most(f32::MAX);
@@ -114,7 +118,8 @@ fn convex_at_plane(mover: &Convex, start: &Transform, direction: Vec3, reach: f3
 /// Gives how soon a box that moves along a ray can meet another, or infinity if it cannot.
 #[inline]
 fn entry(ray: &Ray, half_extents: Vec3) -> impl Fn(&Aabb) -> f32 + use<> {
-    let (origin, rate) = (ray.origin, ray.direction.recip().clamp(Vec3::splat(-1e30), Vec3::splat(1e30)));
+    let (origin, rate) =
+        (ray.origin, ray.direction.recip().clamp(Vec3::splat(-NEARLY_INFINITE), Vec3::splat(NEARLY_INFINITE)));
     move |bounds| {
         let half = half_extents + rounding(bounds, origin);
         let (low, high) = ((bounds.min - half - origin) * rate, (bounds.max + half - origin) * rate);

@@ -11,7 +11,7 @@ pub use point::{closest_point, contains_point};
 use drystone_geom::{Aabb, Convex, Transform, Triangle};
 use glam::Vec3;
 
-use crate::{Compound, Kind, Leaf, Part, Shape};
+use crate::{Compound, Leaf, Shape, ShapePart, ShapeView};
 
 /// A place on a shape that a query found.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -58,7 +58,8 @@ pub enum Primitive<'a> {
     Plane,
 }
 
-/// Visits the pieces that may meet a box, each with its part's key and place. `place` puts the shape in the box's frame.
+/// Visits the pieces that may meet a box, each with its part's key and place. `place` puts the shape in the box's
+/// frame.
 #[inline]
 pub fn for_each_primitive(
     shape: &Shape,
@@ -78,31 +79,34 @@ pub fn for_each_primitive(
         }
     };
     match shape.kind() {
-        Kind::Leaf(leaf) => open(leaf, 0, place),
-        Kind::Compound(compound) => compound.for_each_overlap(&bounds.transformed(&place.inverse()), |key, part| {
-            open(&part.leaf, key, &(*place * part.transform));
-        }),
+        ShapeView::Leaf(leaf) => open(leaf, 0, place),
+        ShapeView::Compound(compound) => {
+            compound.for_each_overlap(&bounds.transformed(&place.inverse()), |key, part| {
+                open(&part.leaf, key, &(*place * part.transform));
+            })
+        }
     }
 }
 
 /// The one convex part that a shape is, if it is, and its place in the shape.
 pub fn as_convex(shape: &Shape) -> Option<(&Convex, Transform)> {
     let (leaf, place) = match shape.kind() {
-        Kind::Leaf(leaf) => (leaf, Transform::IDENTITY),
-        Kind::Compound(compound) if compound.part_count() == 1 => {
+        ShapeView::Leaf(leaf) => (leaf, Transform::IDENTITY),
+        ShapeView::Compound(compound) if compound.part_count() == 1 => {
             compound.parts().next().map(|(_, part)| (&part.leaf, part.transform))?
         }
-        Kind::Compound(_) => return None,
+        ShapeView::Compound(_) => return None,
     };
     if let Leaf::Convex(convex) = leaf { Some((convex, place)) } else { None }
 }
 
-/// The first of the hits on a compound's parts. `distance` is a lower bound for a box, and `test` works in a part's frame.
+/// The first of the hits on a compound's parts. `distance` is a lower bound for a box, and `test` works in a part's
+/// frame.
 fn first_among(
     compound: &Compound,
     reach: f32,
     distance: impl FnMut(&Aabb) -> f32,
-    mut test: impl FnMut(&Part) -> Option<PartHit>,
+    mut test: impl FnMut(&ShapePart) -> Option<PartHit>,
 ) -> Option<PartHit> {
     let mut best = None::<PartHit>;
     compound.nearest_first(reach, distance, |key, part, reach| {

@@ -1,10 +1,12 @@
+//! Whether two shapes overlap. Spheres take closed forms, boxes the separating axis test, and other convex parts GJK.
+
 use std::ops::ControlFlow;
 
 use drystone_geom::{Aabb, Convex, ConvexCore, NarrowPhase, PairCache, SupportMap, Transform, Triangle, intersects};
 use glam::{Mat3, Vec3};
 
 use super::rounding;
-use crate::{Kind, Leaf, Shape};
+use crate::{Leaf, Shape, ShapeView};
 
 /// The key of a part of `target` that `probe` overlaps or touches. `place` puts the probe in the target's frame.
 ///
@@ -39,8 +41,8 @@ pub(super) fn first_part(
     mut test: impl FnMut(&Leaf, Option<&Transform>) -> bool,
 ) -> Option<u32> {
     match shape.kind() {
-        Kind::Leaf(leaf) => test(leaf, None).then_some(0),
-        Kind::Compound(compound) => {
+        ShapeView::Leaf(leaf) => test(leaf, None).then_some(0),
+        ShapeView::Compound(compound) => {
             let (bounds, mut found) = (bounds(), None);
             let _ = compound.walk(
                 |theirs| theirs.grown(rounding(theirs, Vec3::ZERO)).overlaps(&bounds),
@@ -88,7 +90,8 @@ fn sharp_box(shape: &Convex) -> Option<Vec3> {
 fn meets_convex(target: &Convex, probe: &Convex, place: &Transform, narrow: &mut NarrowPhase) -> bool {
     let is_sphere = |shape: &Convex| matches!(shape.core(), ConvexCore::Point);
     if let Some(half) = sharp_box(probe).filter(|_| !is_sphere(target)) {
-        // Most candidates have their middle in the box, or else settle it with their nearest corner.
+        // Two quick tests settle most candidates: whether the target's centre is in the box, and whether its support
+        // point toward the box is inside it or falls short of it.
         let center = place.inverse_point(target.center());
         let toward = center.clamp(-half, half) - center;
         if toward == Vec3::ZERO {

@@ -1,10 +1,13 @@
+//! Whether a shape contains a point, and its closest point to one.
+
 use drystone_geom::math::Bounded;
 use drystone_geom::{Aabb, Transform, Triangle, proximity};
 use glam::Vec3;
 
 use super::overlap::first_part;
 use super::{PartHit, first_among, rounding};
-use crate::{Kind, Leaf, Part, Shape};
+use crate::tolerances::ON_TRIANGLE_DISTANCE;
+use crate::{Leaf, Shape, ShapePart, ShapeView};
 
 /// The key of a solid part that holds a point. Meshes and heightfields have no inside.
 #[inline]
@@ -24,12 +27,12 @@ pub fn contains_point(shape: &Shape, point: Vec3) -> Option<u32> {
 /// A shape's nearest point within reach: the point itself if it is inside a solid.
 pub fn closest_point(shape: &Shape, point: Vec3, reach: f32) -> Option<PartHit> {
     match shape.kind() {
-        Kind::Leaf(leaf) => closest_on_leaf(leaf, point, reach),
-        Kind::Compound(compound) => {
+        ShapeView::Leaf(leaf) => closest_on_leaf(leaf, point, reach),
+        ShapeView::Compound(compound) => {
             let distance = |bounds: &Aabb| {
                 (bounds.min - point).max(point - bounds.max).max(Vec3::ZERO).length() - 2.0 * rounding(bounds, point)
             };
-            let test = |part: &Part| closest_on_leaf(&part.leaf, part.transform.inverse_point(point), reach);
+            let test = |part: &ShapePart| closest_on_leaf(&part.leaf, part.transform.inverse_point(point), reach);
             first_among(compound, reach, distance, test)
         }
     }
@@ -42,7 +45,7 @@ fn closest_on_leaf(leaf: &Leaf, point: Vec3, reach: f32) -> Option<PartHit> {
     };
     let of_triangle = |(nearest, triangle): (Vec3, Triangle)| {
         let distance = point.distance(nearest);
-        let lies_on_it = distance <= 1e-5 * point.abs().max_element();
+        let lies_on_it = distance <= ON_TRIANGLE_DISTANCE * point.abs().max_element();
         let normal = (point - nearest).try_normalize().filter(|_| !lies_on_it).unwrap_or_else(|| triangle.normal());
         PartHit { distance, point: nearest, normal, ..PartHit::default() }.on(&triangle)
     };

@@ -4,24 +4,24 @@ use std::sync::Arc;
 
 use drystone_geom::Transform;
 
-use super::children::Children;
+use super::children::ChildList;
 use super::terrain::Terrain;
-use super::{Built, Editable, Parts, Shape};
-use crate::build::{Builder, Hulls, Placement};
+use super::{Editable, PartStorage, Shape, ShapeData};
+use crate::build::{HullCache, Placement, ShapeBuilder};
 use crate::compound::{Compound, Leaf};
 use crate::{DynamicMeshStrategy, ShapeDesc, ShapeError, ShapeForm, check};
 
 impl ShapeDesc {
     /// Checks the descriptor and builds its shape. An error names the field, its value and the path to it.
     pub fn build(&self) -> Result<Shape, ShapeError> {
-        assemble(self.clone(), Builder::new(None, Hulls::default()))
+        assemble(self.clone(), ShapeBuilder::new(None, HullCache::default()))
     }
 }
 
 impl Shape {
     /// Builds a descriptor that shares this shape's arrays.
     pub(super) fn rebuilt(&self, desc: ShapeDesc, strategy: Option<DynamicMeshStrategy>) -> Result<Self, ShapeError> {
-        assemble(desc, Builder::new(strategy, self.0.hulls.clone()))
+        assemble(desc, ShapeBuilder::new(strategy, self.0.hulls.clone()))
     }
 }
 
@@ -41,30 +41,30 @@ impl TryFrom<ShapeDesc> for Shape {
     }
 }
 
-fn assemble(mut shell: ShapeDesc, mut builder: Builder) -> Result<Shape, ShapeError> {
-    check::count(&shell, 0, ShapeDesc::MAX_CHILDREN + ShapeDesc::MAX_NESTING + 1)?;
+fn assemble(mut base_desc: ShapeDesc, mut builder: ShapeBuilder) -> Result<Shape, ShapeError> {
+    check::count(&base_desc, 0, ShapeDesc::MAX_CHILDREN + ShapeDesc::MAX_NESTING + 1)?;
     let mut editable = Editable::No;
-    if let ShapeForm::MutableCompound { .. } = core(&shell).form {
-        editable = Editable::Children(Box::new(children_of(&shell, &Placement::ROOT, 1, &mut builder)?));
-        shell = with_core(&shell, ShapeForm::MutableCompound { children: Arc::default() });
+    if let ShapeForm::MutableCompound { .. } = core(&base_desc).form {
+        editable = Editable::Children(Box::new(children_of(&base_desc, &Placement::ROOT, 1, &mut builder)?));
+        base_desc = with_core(&base_desc, ShapeForm::MutableCompound { children: Arc::default() });
     } else {
-        builder.add(&shell, &Placement::ROOT)?;
-        if let (ShapeForm::Heightfield(field), [part]) = (&core(&shell).form, &builder.parts[..])
+        builder.add(&base_desc, &Placement::ROOT)?;
+        if let (ShapeForm::Heightfield(field), [part]) = (&core(&base_desc).form, &builder.parts[..])
             && matches!(part.leaf, Leaf::Heightfield(_))
         {
             let (terrain, form) = Terrain::new(field);
-            (editable, shell) = (Editable::Terrain(terrain), with_core(&shell, form));
+            (editable, base_desc) = (Editable::Terrain(terrain), with_core(&base_desc, form));
         }
     }
-    let Builder { strategy, hulls, parts, warnings, .. } = builder;
+    let ShapeBuilder { strategy, hulls, parts, warnings, .. } = builder;
     let parts = match (&editable, &parts[..]) {
-        (Editable::Children(children), _) => Parts::Many(children.compound()),
-        (_, [part]) if part.transform == Transform::IDENTITY => Parts::Single(part.clone()),
-        _ => Parts::Many(Compound::new(parts)),
+        (Editable::Children(children), _) => PartStorage::Many(children.compound()),
+        (_, [part]) if part.transform == Transform::IDENTITY => PartStorage::Single(part.clone()),
+        _ => PartStorage::Many(Compound::new(parts)),
     };
     let totals = parts.totals();
     let (mass, dynamic) = (editable.mass(&totals), Default::default());
-    Ok(Shape(Arc::new(Built { parts, totals, mass, shell, editable, warnings, strategy, hulls, dynamic })))
+    Ok(Shape(Arc::new(ShapeData { parts, totals, mass, base_desc, editable, warnings, strategy, hulls, dynamic })))
 }
 
 /// Builds the mutable compound that lies under some decorators. Its children lie `depth` deep.
@@ -72,11 +72,11 @@ fn children_of(
     desc: &ShapeDesc,
     place: &Placement,
     depth: usize,
-    builder: &mut Builder,
-) -> Result<Children, ShapeError> {
+    builder: &mut ShapeBuilder,
+) -> Result<ChildList, ShapeError> {
     builder.inside(desc, place, |builder, place| match decorated(desc) {
         Some(child) => builder.under("child", |builder| children_of(child, place, depth + 1, builder)),
-        None => Children::new(desc.form.children(), *place, depth, builder),
+        None => ChildList::new(desc.form.children(), *place, depth, builder),
     })
 }
 

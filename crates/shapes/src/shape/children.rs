@@ -1,6 +1,8 @@
 //! A mutable compound's list of children, in which an index, a key and an insertion each cost log n.
 //!
 //! Each child has a label, and the labels rise along the list, so its index is the number of labels below its own.
+//!
+//! This is the order-maintenance problem, solved by list labelling.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -8,9 +10,9 @@ use std::sync::Arc;
 use drystone_geom::{Pose, Transform};
 use glam::{Mat3, Vec3};
 
-use crate::build::{Builder, Placement, check_reach, child_pose};
+use crate::build::{Placement, ShapeBuilder, check_reach, child_pose};
 use crate::compound::trie::{Plain, Trie};
-use crate::compound::{Compound, Part};
+use crate::compound::{Compound, ShapePart};
 use crate::{ShapeDesc, ShapeError, ShapeErrorKind, ShapeForm, check};
 
 /// The first child's label, which leaves as much room before it as after.
@@ -24,7 +26,7 @@ pub(super) struct Child {
     /// Its parts have this key and the following ones. No key is used twice.
     first_key: u32,
     /// Its parts before `motion`, so that moving it builds nothing.
-    local: Arc<[Part]>,
+    local: Arc<[ShapePart]>,
     motion: Transform,
     descriptors: usize,
 }
@@ -39,8 +41,8 @@ impl Child {
         self.local.len().max(1) as u32
     }
 
-    pub fn parts(&self) -> impl Iterator<Item = Part> {
-        self.local.iter().zip(self.keys()).map(|(part, key)| Part {
+    pub fn parts(&self) -> impl Iterator<Item = ShapePart> {
+        self.local.iter().zip(self.keys()).map(|(part, key)| ShapePart {
             key,
             owner: self.first_key,
             ..part.moved(&self.motion)
@@ -49,7 +51,7 @@ impl Child {
 }
 
 #[derive(Clone)]
-pub(super) struct Children {
+pub(super) struct ChildList {
     by_label: Trie<Plain<Arc<Child>>>,
     /// By each child's first key.
     labels: Trie<Plain<u128>>,
@@ -60,8 +62,13 @@ pub(super) struct Children {
     descriptors: usize,
 }
 
-impl Children {
-    pub fn new(descs: &[ShapeDesc], place: Placement, depth: usize, builder: &mut Builder) -> Result<Self, ShapeError> {
+impl ChildList {
+    pub fn new(
+        descs: &[ShapeDesc],
+        place: Placement,
+        depth: usize,
+        builder: &mut ShapeBuilder,
+    ) -> Result<Self, ShapeError> {
         let mut list =
             Self { by_label: Trie::default(), labels: Trie::default(), next_key: 0, place, depth, descriptors: 0 };
         let mut children = Vec::with_capacity(descs.len());
@@ -112,7 +119,7 @@ impl Children {
     }
 
     /// Checks and builds a child that is to be inserted next.
-    pub fn prepare(&self, desc: ShapeDesc, builder: &mut Builder) -> Result<Child, ShapeError> {
+    pub fn prepare(&self, desc: ShapeDesc, builder: &mut ShapeBuilder) -> Result<Child, ShapeError> {
         let descriptors = check::count(&desc, self.depth, ShapeDesc::MAX_CHILDREN - self.descriptors)?;
         let pose = child_pose(&desc)?;
         let local = self.build(&desc, pose, builder)?;
@@ -126,7 +133,7 @@ impl Children {
     }
 
     /// Checks a child's move to the pose that `desc` has.
-    pub fn prepare_move(&self, old: &Child, desc: ShapeDesc, builder: &mut Builder) -> Result<Child, ShapeError> {
+    pub fn prepare_move(&self, old: &Child, desc: ShapeDesc, builder: &mut ShapeBuilder) -> Result<Child, ShapeError> {
         let pose = child_pose(&desc)?;
         // Under a scale, a child's form depends on which way it is turned.
         let changes_form = self.place.stretched && desc.rotation != old.desc.rotation;
@@ -136,7 +143,7 @@ impl Children {
         Ok(child)
     }
 
-    fn build(&self, desc: &ShapeDesc, pose: Pose, builder: &mut Builder) -> Result<Arc<[Part]>, ShapeError> {
+    fn build(&self, desc: &ShapeDesc, pose: Pose, builder: &mut ShapeBuilder) -> Result<Arc<[ShapePart]>, ShapeError> {
         let mut place = Placement { mass_shift: Vec3::ZERO, ..self.place };
         if place.stretched {
             place.linear *= Transform::from(pose).basis;

@@ -14,8 +14,8 @@ use glam::{Mat3, Vec3};
 pub use mutable::MutableCompound;
 
 use crate::IntoScale;
-use crate::build::Hulls;
-use crate::compound::{Compound, Leaf, Part, Totals};
+use crate::build::HullCache;
+use crate::compound::{Compound, Leaf, ShapePart, Totals};
 use crate::{
     DynamicMeshStrategy, HeightfieldMaterial, MeshData, ShapeDesc, ShapeError, ShapeForm, ShapeType, ShapeWarning,
     solid,
@@ -36,20 +36,21 @@ use crate::{
 /// # Ok::<(), drystone_shapes::ShapeError>(())
 /// ```
 #[derive(Clone)]
-pub struct Shape(pub(crate) Arc<Built>);
+pub struct Shape(pub(crate) Arc<ShapeData>);
 
 #[derive(Clone)]
-pub(crate) struct Built {
-    parts: Parts,
+pub(crate) struct ShapeData {
+    parts: PartStorage,
     totals: Totals,
     mass: MassProperties,
-    /// What it was built from, without the arrays that `editable` holds.
-    shell: ShapeDesc,
+    /// Its descriptor, without the children or samples that can be edited. Those are kept in `editable` or the built
+    /// parts.
+    base_desc: ShapeDesc,
     editable: Editable,
     warnings: Vec<ShapeWarning>,
     /// Set if hulls stand in for its meshes.
     strategy: Option<DynamicMeshStrategy>,
-    hulls: Hulls,
+    hulls: HullCache,
     /// Its forms for a dynamic body: by hull, and by decomposition.
     dynamic: [OnceLock<Shape>; 2],
 }
@@ -57,9 +58,9 @@ pub(crate) struct Built {
 // Most shapes are a single part, which the step should reach without another pointer.
 #[allow(clippy::large_enum_variant)]
 #[derive(Clone)]
-enum Parts {
+enum PartStorage {
     /// In the shape's own frame.
-    Single(Part),
+    Single(ShapePart),
     Many(Compound),
 }
 
@@ -67,13 +68,13 @@ enum Parts {
 #[derive(Clone)]
 enum Editable {
     No,
-    Children(Box<children::Children>),
+    Children(Box<children::ChildList>),
     Terrain(terrain::Terrain),
 }
 
 /// A shape as collision routines see it.
 #[derive(Clone, Copy)]
-pub(crate) enum Kind<'a> {
+pub(crate) enum ShapeView<'a> {
     /// In the shape's own frame, with the key 0.
     Leaf(&'a Leaf),
     Compound(&'a Compound),
@@ -93,15 +94,15 @@ impl Shape {
     /// The descriptor that builds this shape, with any edits.
     pub fn desc(&self) -> ShapeDesc {
         match &self.0.editable {
-            Editable::No => self.0.shell.clone(),
-            Editable::Children(children) => assemble::with_core(&self.0.shell, children.form()),
-            Editable::Terrain(terrain) => assemble::with_core(&self.0.shell, terrain.form(self)),
+            Editable::No => self.0.base_desc.clone(),
+            Editable::Children(children) => assemble::with_core(&self.0.base_desc, children.form()),
+            Editable::Terrain(terrain) => assemble::with_core(&self.0.base_desc, terrain.form(self)),
         }
     }
 
     /// The type of its descriptor.
     pub fn shape_type(&self) -> ShapeType {
-        self.0.shell.shape_type()
+        self.0.base_desc.shape_type()
     }
 
     /// The ways in which it differs from its descriptor.
@@ -128,12 +129,12 @@ impl Shape {
         }
         let of_children = self.children().map_or(0, |children| children.iter().map(|child| names(&child.desc)).sum());
         let of_parts = match &self.0.parts {
-            Parts::Single(part) => part.leaf.memory_bytes(),
-            Parts::Many(compound) => {
-                compound.parts().map(|(_, part)| 2 * size_of::<Part>() + part.leaf.memory_bytes()).sum()
+            PartStorage::Single(part) => part.leaf.memory_bytes(),
+            PartStorage::Many(compound) => {
+                compound.parts().map(|(_, part)| 2 * size_of::<ShapePart>() + part.leaf.memory_bytes()).sum()
             }
         };
-        names(&self.0.shell) + of_children + of_parts
+        names(&self.0.base_desc) + of_children + of_parts
     }
 
     /// The box around it. A plane's is endless, and an empty compound's is empty.
@@ -160,9 +161,9 @@ impl Shape {
     /// Its surface, for drawing. Round shapes have 48 sides, and a plane is a square 1 km wide.
     pub fn mesh(&self) -> MeshData {
         match &self.0.parts {
-            Parts::Single(part) => solid::leaf_mesh(&part.leaf),
-            Parts::Many(compound) => {
-                let placed = |(_, part): (_, &Part)| {
+            PartStorage::Single(part) => solid::leaf_mesh(&part.leaf),
+            PartStorage::Many(compound) => {
+                let placed = |(_, part): (_, &ShapePart)| {
                     solid::leaf_mesh(&part.leaf).mapped(part.transform.basis, part.transform.origin)
                 };
                 MeshData::joined(compound.parts().map(placed))
@@ -225,8 +226,8 @@ impl Shape {
     #[inline]
     pub fn bounds_at(&self, place: &Transform) -> Aabb {
         match self.kind() {
-            Kind::Leaf(leaf) => leaf.bounds_at(place),
-            Kind::Compound(compound) => compound.bounds_at(place),
+            ShapeView::Leaf(leaf) => leaf.bounds_at(place),
+            ShapeView::Compound(compound) => compound.bounds_at(place),
         }
     }
 
@@ -234,8 +235,8 @@ impl Shape {
     #[doc(hidden)]
     pub fn reach(&self, about: Vec3) -> f32 {
         match self.kind() {
-            Kind::Leaf(leaf) => leaf.reach(about),
-            Kind::Compound(compound) => compound.reach(about),
+            ShapeView::Leaf(leaf) => leaf.reach(about),
+            ShapeView::Compound(compound) => compound.reach(about),
         }
     }
 
@@ -260,29 +261,29 @@ impl Shape {
     }
 
     #[inline]
-    pub(crate) fn kind(&self) -> Kind<'_> {
+    pub(crate) fn kind(&self) -> ShapeView<'_> {
         match &self.0.parts {
-            Parts::Single(part) => Kind::Leaf(&part.leaf),
-            Parts::Many(compound) => Kind::Compound(compound),
+            PartStorage::Single(part) => ShapeView::Leaf(&part.leaf),
+            PartStorage::Many(compound) => ShapeView::Compound(compound),
         }
     }
 
-    fn part(&self, key: u32) -> Option<&Part> {
+    fn part(&self, key: u32) -> Option<&ShapePart> {
         match &self.0.parts {
-            Parts::Single(part) => Some(part),
-            Parts::Many(compound) => compound.part(key),
+            PartStorage::Single(part) => Some(part),
+            PartStorage::Many(compound) => compound.part(key),
         }
     }
 
     fn part_count(&self) -> usize {
         match &self.0.parts {
-            Parts::Single(_) => 1,
-            Parts::Many(compound) => compound.part_count(),
+            PartStorage::Single(_) => 1,
+            PartStorage::Many(compound) => compound.part_count(),
         }
     }
 
     /// Changes this handle's own copy.
-    fn edit(&mut self, change: impl FnOnce(&mut Built)) {
+    fn edit(&mut self, change: impl FnOnce(&mut ShapeData)) {
         let built = Arc::make_mut(&mut self.0);
         change(built);
         built.totals = built.parts.totals();
@@ -301,7 +302,7 @@ impl Editable {
     }
 }
 
-impl Parts {
+impl PartStorage {
     fn totals(&self) -> Totals {
         match self {
             Self::Single(part) => part.totals(),

@@ -5,15 +5,15 @@ use std::mem::discriminant;
 use drystone_geom::{Aabb, Pose};
 use glam::{Quat, Vec3};
 
-use super::children::{Child, Children};
-use super::{Built, Editable, Parts, Shape, assemble};
-use crate::build::{Builder, Hulls, child_pose};
+use super::children::{Child, ChildList};
+use super::{Editable, PartStorage, Shape, ShapeData, assemble};
+use crate::build::{HullCache, ShapeBuilder, child_pose};
 use crate::compound::Compound;
 use crate::{DynamicMeshStrategy, ShapeDesc, ShapeError, ShapeErrorKind, ShapeWarning};
 
 /// A view of a [`Shape`] that is known to be a mutable compound.
 #[derive(Clone, Copy)]
-pub struct MutableCompound<'a>(&'a Children);
+pub struct MutableCompound<'a>(&'a ChildList);
 
 impl<'a> MutableCompound<'a> {
     /// The number of children.
@@ -103,7 +103,7 @@ impl Shape {
         if index > count {
             return Err(ShapeError::invalid("index", format!("is {index}, but there are only {count} children")));
         }
-        let mut builder = Builder::new(strategy, Hulls::default());
+        let mut builder = ShapeBuilder::new(strategy, HullCache::default());
         let child = builder.under(format_args!("children[{index}]"), |builder| children.prepare(child, builder))?;
         self.edit_children(builder, |children, compound| {
             child.parts().for_each(|part| compound.insert(part));
@@ -126,7 +126,7 @@ impl Shape {
             return Ok(());
         }
         let desc = old.desc.clone().position(position).rotation(rotation);
-        let mut builder = Builder::new(self.0.strategy, self.0.hulls.clone());
+        let mut builder = ShapeBuilder::new(self.0.strategy, self.0.hulls.clone());
         let child =
             builder.under(format_args!("children[{index}]"), |builder| children.prepare_move(old, desc, builder))?;
         builder.warnings.retain(|new| self.warnings().iter().all(|known| !is_like(known, new)));
@@ -140,7 +140,7 @@ impl Shape {
     /// Removes a child, and returns its descriptor. Higher indices shift down by one.
     pub fn remove_sub_shape(&mut self, index: usize) -> Result<ShapeDesc, ShapeError> {
         let child = self.require_children()?.get(index)?.clone();
-        self.edit_children(Builder::default(), |children, compound| {
+        self.edit_children(ShapeBuilder::default(), |children, compound| {
             child.keys().for_each(|key| compound.remove(key));
             children.remove(&child);
         });
@@ -157,7 +157,7 @@ impl Shape {
     /// What edits have made of the parts' keys, which the descriptor does not say. Empty for other types of shape.
     #[doc(hidden)]
     pub fn part_keys(&self) -> Vec<u32> {
-        self.children().map(Children::keys).unwrap_or_default()
+        self.children().map(ChildList::keys).unwrap_or_default()
     }
 
     /// This shape with the keys that `part_keys` gave for an equal one.
@@ -167,31 +167,31 @@ impl Shape {
         if keys != self.part_keys() {
             let children = self.require_children()?.with_keys(keys);
             let children = children.ok_or_else(|| ShapeError::invalid("keys", "do not fit the compound's children"))?;
-            shape.edit_children(Builder::default(), |list, compound| {
+            shape.edit_children(ShapeBuilder::default(), |list, compound| {
                 (*compound, *list) = (children.compound(), children)
             });
         }
         Ok(shape)
     }
 
-    pub(super) fn children(&self) -> Option<&Children> {
+    pub(super) fn children(&self) -> Option<&ChildList> {
         match &self.0.editable {
             Editable::Children(children) => Some(children),
             _ => None,
         }
     }
 
-    fn require_children(&self) -> Result<&Children, ShapeError> {
+    fn require_children(&self) -> Result<&ChildList, ShapeError> {
         self.children().ok_or_else(|| {
-            let found = assemble::core(&self.0.shell).shape_type();
+            let found = assemble::core(&self.0.base_desc).shape_type();
             let problem = format!("a {found} has no children to edit: build the shape from a mutableCompound");
             ShapeError::new(ShapeErrorKind::WrongType, "", problem)
         })
     }
 
-    fn edit_children(&mut self, builder: Builder, change: impl FnOnce(&mut Children, &mut Compound)) {
-        self.edit(|Built { parts, editable, warnings, strategy, .. }| {
-            if let (Editable::Children(children), Parts::Many(compound)) = (editable, parts) {
+    fn edit_children(&mut self, builder: ShapeBuilder, change: impl FnOnce(&mut ChildList, &mut Compound)) {
+        self.edit(|ShapeData { parts, editable, warnings, strategy, .. }| {
+            if let (Editable::Children(children), PartStorage::Many(compound)) = (editable, parts) {
                 change(children, compound);
             }
             *strategy = strategy.or(builder.strategy);

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use drystone_geom::{Aabb, Heightfield, HeightfieldError};
 
-use super::{Editable, Parts, Shape, assemble};
-use crate::compound::{Leaf, Part};
+use super::{Editable, PartStorage, Shape, assemble};
+use crate::compound::{Leaf, ShapePart};
 use crate::{HeightfieldDesc, HeightfieldMaterial, ShapeError, ShapeErrorKind, ShapeForm, check};
 
-/// Which of a heightfield's lists its descriptor takes from the built field, as it always does the heights.
+/// Which lists of a heightfield's descriptor are read back from the built field, since edits may have changed them. The
+/// heights always are.
 #[derive(Clone, Copy)]
 pub(super) struct Terrain {
     material_indices: bool,
@@ -26,7 +27,7 @@ impl Terrain {
     }
 
     pub fn form(self, shape: &Shape) -> ShapeForm {
-        let mut form = assemble::core(&shape.0.shell).form.clone();
+        let mut form = assemble::core(&shape.0.base_desc).form.clone();
         if let (ShapeForm::Heightfield(desc), Some(field)) = (&mut form, shape.as_heightfield()) {
             let (desc, columns, quads) = (Arc::make_mut(desc), field.columns(), 0..field.quad_count() as u32);
             desc.heights = (0..columns * field.rows()).map(|at| field.height(at % columns, at / columns)).collect();
@@ -42,7 +43,8 @@ impl Terrain {
 }
 
 /// These work on a `heightfield`, also under decorators, and are errors on any other shape. Other holders of the shape
-/// do not see an edit. Each edit returns a box, in the shape's frame, around what it changed, which is empty if nothing.
+/// do not see an edit. Each edit returns a box, in the shape's frame, around what it changed, which is empty if
+/// nothing.
 impl Shape {
     /// Its grid, for reading samples, holes and material indices.
     pub fn as_heightfield(&self) -> Option<&Heightfield> {
@@ -118,9 +120,9 @@ impl Shape {
         Ok((field, row * columns + column))
     }
 
-    fn terrain(&self) -> Result<(&Part, &Heightfield), ShapeError> {
+    fn terrain(&self) -> Result<(&ShapePart, &Heightfield), ShapeError> {
         match (&self.0.editable, self.part(0)) {
-            (Editable::Terrain(_), Some(part @ Part { leaf: Leaf::Heightfield(field), .. })) => Ok((part, field)),
+            (Editable::Terrain(_), Some(part @ ShapePart { leaf: Leaf::Heightfield(field), .. })) => Ok((part, field)),
             _ => {
                 let problem =
                     format!("a {} has no samples to edit: build the shape from a heightfield", self.shape_type());
@@ -139,12 +141,12 @@ impl Shape {
         let mut field = field.clone();
         let changed = change(&mut field, &mut terrain).map_err(|error| ShapeError::invalid(argument, error))?;
         let (leaf, transform) = (Leaf::Heightfield(Arc::new(field)), part.transform);
-        let part = Part { bounds: leaf.bounds_at(&transform), leaf, ..part.clone() };
+        let part = ShapePart { bounds: leaf.bounds_at(&transform), leaf, ..part.clone() };
         self.edit(|built| {
             built.editable = Editable::Terrain(terrain);
             match &mut built.parts {
-                Parts::Single(single) => *single = part,
-                Parts::Many(compound) => compound.insert(part),
+                PartStorage::Single(single) => *single = part,
+                PartStorage::Many(compound) => compound.insert(part),
             }
         });
         Ok(changed.transformed(&transform))

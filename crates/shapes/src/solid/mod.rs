@@ -5,17 +5,16 @@ mod rounded;
 
 use drystone_geom::{Convex, ConvexCore, Moments};
 use glam::{DMat3, DVec3, Vec2, Vec3};
-use profile::Profile;
+use profile::RevolvedProfile;
 
 use crate::MeshData;
 use crate::compound::Leaf;
+use crate::tolerances::{CLOSED_MESH_LEAK, MIN_ENCLOSED_VOLUME};
 
 /// Around the axis of a round shape. The mesh then holds over 99% of the volume.
 pub(crate) const SEGMENTS: u32 = 48;
 /// How far a plane is drawn from its origin, in metres.
 const PLANE_REACH: f32 = 500.0;
-/// A surface is closed if its gaps account for less than this part of its volume.
-const LEAK: f64 = 1e-3;
 
 pub(crate) fn convex_moments(convex: &Convex) -> Moments {
     match (convex.core(), convex.radius()) {
@@ -23,7 +22,7 @@ pub(crate) fn convex_moments(convex: &Convex) -> Moments {
         (ConvexCore::Box { half }, radius) => rounded::box_moments(half.as_dvec3(), radius.into()),
         (ConvexCore::Hull(polytope), 0.0) => polytope.hull().moments(),
         (ConvexCore::Hull(_), _) => Moments::of_triangles(convex_mesh(convex, SEGMENTS).triangles()),
-        _ => Profile::of(convex).moments(),
+        _ => RevolvedProfile::of(convex).moments(),
     }
 }
 
@@ -33,7 +32,7 @@ pub(crate) fn convex_mesh(convex: &Convex, segments: u32) -> MeshData {
         (ConvexCore::Box { half }, radius) => rounded::box_mesh(*half, radius),
         (ConvexCore::Hull(polytope), 0.0) => MeshData::of_hull(polytope.hull()),
         (ConvexCore::Hull(polytope), radius) => rounded::hull_mesh(polytope.hull(), radius),
-        _ => MeshData::revolved(&Profile::of(convex).points(segments), segments),
+        _ => MeshData::revolved(&RevolvedProfile::of(convex).points(segments), segments),
     }
 }
 
@@ -57,7 +56,8 @@ pub(crate) fn box_mesh(half: Vec3) -> MeshData {
 
 /// The inside of a surface that is closed, whichever way it faces.
 ///
-/// The test is the divergence theorem, not the topology, so that unwelded seams and T-junctions still count as closed.
+/// The test uses the divergence theorem and not the topology, so that unwelded seams and T-junctions still count as
+/// closed. Over a closed surface, `∫ n dA` is zero and `∫ x nᵀ dA` is the volume times the identity.
 pub(crate) fn enclosed(mesh: &MeshData) -> Option<Moments> {
     let bounds = mesh.bounds();
     let (center, size) = (bounds.center().as_dvec3(), bounds.size().as_dvec3());
@@ -72,8 +72,8 @@ pub(crate) fn enclosed(mesh: &MeshData) -> Option<Moments> {
         flux += DMat3::from_cols(middle * normal.x, middle * normal.y, middle * normal.z);
     }
     let volume = flux.x_axis.x;
-    let slack = LEAK * volume.abs();
-    let closed = volume.abs() > 1e-9
+    let slack = CLOSED_MESH_LEAK * volume.abs();
+    let closed = volume.abs() > MIN_ENCLOSED_VOLUME
         && area.abs().max_element() <= slack
         && flux.abs_diff_eq(DMat3::from_diagonal(DVec3::splat(volume)), slack);
     closed.then(|| Moments::of_triangles(mesh.triangles()).times(volume.signum()))

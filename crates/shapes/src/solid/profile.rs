@@ -1,4 +1,4 @@
-//! The outline of every convex shape that turns about Y.
+//! The profile of a convex solid of revolution about Y, from which its mesh and its mass follow.
 
 use std::f64::consts::{FRAC_PI_2, TAU};
 
@@ -6,18 +6,20 @@ use drystone_geom::math::Bounded;
 use drystone_geom::{Convex, ConvexCore, Moments};
 use glam::{DVec2, Vec2};
 
+use crate::tolerances::{POLE_COSINE, SEGMENT_COUNT_ROUNDING};
+
 /// The slices in which a rounded rim is integrated, since its squared radius is no polynomial.
 const RIM_SLICES: u32 = 16;
 
 /// Two arcs in (distance from the axis, height), the bottom one first, and the straight side between them.
-pub(super) struct Profile {
+pub(super) struct RevolvedProfile {
     centers: [DVec2; 2],
     radii: [f64; 2],
     /// How far the side's normal points up, in radians.
     slope: f64,
 }
 
-impl Profile {
+impl RevolvedProfile {
     pub fn of(convex: &Convex) -> Self {
         let radius = f64::from(convex.radius());
         let balls = |half_height: f32, extra: [f32; 2]| {
@@ -48,7 +50,7 @@ impl Profile {
     fn point(&self, end: usize, step: u32, steps: u32) -> DVec2 {
         let [from, to] = self.angles(end);
         let (sine, cosine) = libm::sincos(from + (to - from) * f64::from(step) / f64::from(steps));
-        self.centers[end] + DVec2::new(if cosine < 1e-12 { 0.0 } else { cosine }, sine) * self.radii[end]
+        self.centers[end] + DVec2::new(if cosine < POLE_COSINE { 0.0 } else { cosine }, sine) * self.radii[end]
     }
 
     /// From the bottom of the axis to its top, with arcs cut as a whole circle of this many segments would be.
@@ -56,7 +58,7 @@ impl Profile {
         let mut points = vec![DVec2::Y * (self.centers[0].y - self.radii[0])];
         for end in 0..2 {
             let [from, to] = self.angles(end);
-            let steps = ((to - from) / TAU * f64::from(segments) - 1e-6).ceil().at_least(1.0) as u32;
+            let steps = ((to - from) / TAU * f64::from(segments) - SEGMENT_COUNT_ROUNDING).ceil().at_least(1.0) as u32;
             points.extend((0..=steps).map(|step| self.point(end, step, steps)));
         }
         points.push(DVec2::Y * (self.centers[1].y + self.radii[1]));

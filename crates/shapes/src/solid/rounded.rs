@@ -26,10 +26,13 @@ pub(super) fn box_moments(half: DVec3, radius: f64) -> Moments {
             shifted(2.0 * (b + c) * disc, 4.0 * radius / (3.0 * PI), radius * radius / 4.0),
             shifted(ball, 3.0 * radius / 8.0, radius * radius / 5.0),
         ];
-        pieces.into_iter().fold((0.0, 0.0), |sum, piece| (sum.0 + piece.0, sum.1 + piece.1))
+        pieces.into_iter().fold((0.0, 0.0), |(volume, moment), (more_volume, more_moment)| {
+            (volume + more_volume, moment + more_moment)
+        })
     };
-    let [x, y, z] = [0, 1, 2].map(|axis| along(half[axis], half[(axis + 1) % 3], half[(axis + 2) % 3]));
-    Moments { volume: x.0, center: DVec3::ZERO, spread: DMat3::from_diagonal(DVec3::new(x.1, y.1, z.1)) }
+    let [(volume, xx), (_, yy), (_, zz)] =
+        [0, 1, 2].map(|axis| along(half[axis], half[(axis + 1) % 3], half[(axis + 2) % 3]));
+    Moments { volume, center: DVec3::ZERO, spread: DMat3::from_diagonal(DVec3::new(xx, yy, zz)) }
 }
 
 pub(super) fn box_mesh(half: Vec3, radius: f32) -> MeshData {

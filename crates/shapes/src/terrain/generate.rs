@@ -96,8 +96,8 @@ impl TerrainOptions {
         Self { center: center.into(), ..self }
     }
 
-    /// Sums the octaves. `add_row` gets a row, the first sample's place and the spacing in cycles, the amplitude and the
-    /// octave's number.
+    /// Sums the octaves. `add_row` gets a row, the first sample's place and the spacing in cycles, the amplitude and
+    /// the octave's number.
     fn generate(
         &self,
         mut add_row: impl FnMut(&mut [f32], [f64; 2], f64, f32, u64),
@@ -106,7 +106,7 @@ impl TerrainOptions {
             check_grid([self.size; 2], None).map_err(|error| ShapeError::new(error.kind(), "size", error.problem()))?;
         let spacing = f64::from(check::length("spacing", self.spacing)?);
         let frequency = self.frequency.unwrap_or(4.0 / (self.size as f32 * self.spacing));
-        let mut octave =
+        let (mut frequency, mut amplitude) =
             (f64::from(check::positive("frequency", frequency)?), check::coordinate("amplitude", self.amplitude)?);
         let (lacunarity, gain) = (check::positive("lacunarity", self.lacunarity)?, check::finite("gain", self.gain)?);
         let center = self.center.to_array();
@@ -121,13 +121,13 @@ impl TerrainOptions {
         let half = 0.5 * f64::from(self.size - 1) * spacing;
         let mut octaves = Vec::new();
         for number in 1..=self.octaves {
-            if !(1.0 / MAX_CYCLES..MAX_CYCLES).contains(&(octave.0 * (half + center[0].abs() + center[1].abs()))) {
+            if !(1.0 / MAX_CYCLES..MAX_CYCLES).contains(&(frequency * (half + center[0].abs() + center[1].abs()))) {
                 let problem =
-                    format!("comes to {:e} cycles a metre in octave {number}, which is out of range", octave.0);
+                    format!("comes to {:e} cycles a metre in octave {number}, which is out of range", frequency);
                 return Err(ShapeError::invalid("frequency", problem));
             }
-            octaves.push(octave);
-            octave = (octave.0 * f64::from(lacunarity), octave.1 * gain);
+            octaves.push((frequency, amplitude));
+            (frequency, amplitude) = (frequency * f64::from(lacunarity), amplitude * gain);
         }
 
         let mut heights: Arc<[f32]> = std::iter::repeat_n(0.0, count).collect();

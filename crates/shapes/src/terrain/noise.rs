@@ -1,8 +1,8 @@
 //! Gradient noise on a lattice of triangles.
 //!
 //! Each lattice point adds `(reach² - d²)⁴` times the dot product of the offset with its own random gradient. No point
-//! reaches past the triangles that it is a corner of, so the sum can be taken point by point along a row of samples, with
-//! one hash for the whole span and an inner loop that is plain arithmetic.
+//! reaches past the triangles that it is a corner of, so the sum can be taken point by point along a row of samples,
+//! with one hash for the whole span and an inner loop that is plain arithmetic.
 
 use drystone_geom::math::Bounded;
 

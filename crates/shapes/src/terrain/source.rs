@@ -110,7 +110,8 @@ impl std::fmt::Debug for HeightfieldSource<'_> {
 }
 
 impl HeightfieldDesc {
-    /// Sets each quad's material, as `u8` or `Option<u8>`, by a function of the x and z of its centre. Set the scale first.
+    /// Sets each quad's material, as `u8` or `Option<u8>`, by a function of the x and z of its centre. Set the scale
+    /// first.
     #[must_use]
     pub fn material_indices_from<I: Into<Option<u8>>>(self, mut index: impl FnMut(f32, f32) -> I) -> Self {
         // A grid that the heights do not fill is refused when it is built.
