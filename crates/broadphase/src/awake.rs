@@ -1,42 +1,48 @@
+//! The awake proxies, stored densely for the sweep, and the tree that serves queries on them.
+
 use drystone_geom::simd::Row;
 use drystone_geom::{Aabb, Bvh, BvhItem};
 use glam::Vec3;
 
 use crate::ProxyFilter;
 use crate::broad_phase::Proxy;
-use crate::filter::Crowd;
+use crate::filter::FilterSummary;
 use crate::lazy_tree::{Backlog, LazyTree};
+use crate::tolerances::{
+    EDIT_ROUNDS_PER_REBUILD, MAX_AREA_GROWTH, MAX_REFITS, REFIT_SHARE, RESIZE_SHARE, STALE_FILTER_SHARE,
+};
 
-/// In a row of [`Awake::now`], after the box: 1 if the proxy has moved since the last update, else 0.
+/// The columns of a row at which the box's minimum and maximum corners start. Add the axis to either.
+pub(crate) const MIN: usize = 0;
+pub(crate) const MAX: usize = 3;
+
+/// The column of [`AwakeSet::now`] that is 1 if the proxy has moved since the last update, and else 0. It is a float so
+/// that the sweep loads it with the box.
 pub(crate) const MOVED: usize = 6;
-/// And then, as bits, where a mover is in [`Awake::movers`].
+
+/// The column that holds the bits of a moved proxy's index in [`AwakeSet::movers`].
 const MOVER_INDEX: usize = 7;
-/// Refitting the whole tree is quicker than editing more than one item in this many.
-const REFIT_SHARE: usize = 24;
-/// The tree is built again when refits have made its area grow by this factor,
-const MOST_GROWTH: f32 = 1.3;
-/// or after this many of them, since a scene that shrinks hides the growth.
-const MOST_REFITS: usize = 128;
 
 /// The awake proxies, packed into slots with no gaps.
 #[derive(Debug, Default)]
-pub(crate) struct Awake {
+pub(crate) struct AwakeSet {
     pub(crate) ids: Vec<u32>,
     pub(crate) now: Vec<Row>,
     /// The boxes at the last update.
     pub(crate) before: Vec<Row>,
     pub(crate) filters: Vec<ProxyFilter>,
+    /// The slots of the proxies that have moved since the last update.
     pub(crate) movers: Vec<u32>,
-    /// May also cover the `departed`, who have left since it was drawn up.
-    pub(crate) crowd: Crowd,
+    /// It may also cover proxies that have left since it was made. `departed` counts those.
+    pub(crate) filter_summary: FilterSummary,
     departed: usize,
     /// Its items are slots. Copies do not share it, so that a step after a snapshot allocates nothing.
     pub(crate) lazy_tree: LazyTree,
 }
 
 #[inline(always)]
-pub(crate) fn bounds_in(Row(row): &Row) -> Aabb {
-    Aabb::new(Vec3::new(row[0], row[1], row[2]), Vec3::new(row[3], row[4], row[5]))
+pub(crate) fn bounds_in(&Row([min_x, min_y, min_z, max_x, max_y, max_z, ..]): &Row) -> Aabb {
+    Aabb::new(Vec3::new(min_x, min_y, min_z), Vec3::new(max_x, max_y, max_z))
 }
 
 #[inline(always)]
@@ -44,7 +50,7 @@ fn row_of(Aabb { min, max }: Aabb) -> Row {
     Row([min.x, min.y, min.z, max.x, max.y, max.z, 0.0, 0.0])
 }
 
-impl Awake {
+impl AwakeSet {
     #[inline]
     pub(crate) fn len(&self) -> usize {
         self.ids.len()
@@ -69,7 +75,7 @@ impl Awake {
         self.now.push(row_of(proxy.before));
         self.before.push(row_of(proxy.before));
         self.filters.push(*proxy.filter);
-        self.crowd.add(proxy.filter);
+        self.filter_summary.add(proxy.filter);
         self.note_edit(slot);
         if proxy.now != proxy.before {
             self.set_bounds(slot, proxy.now);
@@ -111,14 +117,14 @@ impl Awake {
     }
 
     /// Ends an update.
-    pub(crate) fn settle(&mut self) {
+    pub(crate) fn finish_update(&mut self) {
         for slot in self.movers.drain(..) {
             self.now[slot as usize].0[MOVED] = 0.0;
             self.before[slot as usize] = self.now[slot as usize];
         }
-        if self.departed > self.len() / 8 {
-            (self.crowd, self.departed) = (Crowd::default(), 0);
-            self.filters.iter().for_each(|filter| self.crowd.add(filter));
+        if self.departed > self.len() / STALE_FILTER_SHARE {
+            (self.filter_summary, self.departed) = (FilterSummary::default(), 0);
+            self.filters.iter().for_each(|filter| self.filter_summary.add(filter));
         }
     }
 
@@ -128,7 +134,7 @@ impl Awake {
         self.before.clone_from(&source.before);
         self.filters.clone_from(&source.filters);
         self.movers.clone_from(&source.movers);
-        (self.crowd, self.departed) = (source.crowd, source.departed);
+        (self.filter_summary, self.departed) = (source.filter_summary, source.departed);
         self.lazy_tree.edit().overflowed = true;
     }
 
@@ -150,14 +156,15 @@ impl Awake {
     fn catch_up(&self, tree: &mut Bvh, backlog: &mut Backlog) {
         let bounds = |slot: u32| bounds_in(&self.now[slot as usize]);
         let (had, has) = (tree.len() as u32, self.len() as u32);
-        backlog.wear += if backlog.overflowed { self.len() } else { backlog.edited.len() * MOST_REFITS / 4 };
-        if had.abs_diff(has) <= has / 4 && backlog.wear <= self.len().saturating_mul(MOST_REFITS) {
+        backlog.wear +=
+            if backlog.overflowed { self.len() } else { backlog.edited.len() * MAX_REFITS / EDIT_ROUNDS_PER_REBUILD };
+        if had.abs_diff(has) <= has / RESIZE_SHARE && backlog.wear <= self.len().saturating_mul(MAX_REFITS) {
             (has..had).for_each(|slot| _ = tree.remove(slot));
             if !backlog.overflowed {
                 let remaining = backlog.edited.iter().filter(|&&slot| slot < has);
                 return remaining.for_each(|&slot| tree.insert(slot, bounds(slot)));
             }
-            if tree.refit(bounds) <= backlog.built_area * MOST_GROWTH {
+            if tree.refit(bounds) <= backlog.built_area * MAX_AREA_GROWTH {
                 return (had..has).for_each(|slot| tree.insert(slot, bounds(slot)));
             }
         }

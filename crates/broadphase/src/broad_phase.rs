@@ -1,12 +1,14 @@
+//! Adding, moving and removing proxies.
+
 use drystone_geom::cow_vec::CowVec;
 use drystone_geom::{Aabb, Bvh};
 use glam::Vec3;
 
 use crate::ProxyFilter;
-use crate::awake::{Awake, bounds_in};
-use crate::filter::Crowd;
-use crate::resting::{Record, Resting};
-use crate::update::Scratch;
+use crate::awake::{AwakeSet, bounds_in};
+use crate::filter::FilterSummary;
+use crate::resting::{RestingProxy, RestingSet};
+use crate::update::UpdateScratch;
 
 /// A box that overlaps nothing, not even an infinite one.
 pub(crate) const NOWHERE: Aabb = Aabb::new(Vec3::NAN, Vec3::NAN);
@@ -22,14 +24,23 @@ pub enum Activity {
     Awake,
 }
 
-/// A proxy's activity in two bits, under its slot if it is awake, and else under one more than its index among the
-/// changes, or 0.
+/// Where a proxy is stored, in 32 bits since there is one for every id. The low two bits are 0 if the id is not in use,
+/// and else give the activity. The rest are the [`slot`](Self::slot) of an awake proxy, or the [`change`](Self::change)
+/// of a resting one.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Place(u32);
+pub(crate) struct ProxyLocation(u32);
 
-impl Place {
+impl ProxyLocation {
     #[inline]
-    fn new(activity: Activity, number: u32) -> Self {
+    fn awake(slot: u32) -> Self {
+        Self::pack(Activity::Awake, slot)
+    }
+
+    fn resting(activity: Activity, change: Option<usize>) -> Self {
+        Self::pack(activity, change.map_or(0, |index| index as u32 + 1))
+    }
+
+    fn pack(activity: Activity, number: u32) -> Self {
         Self(number << 2 | (activity as u32 + 1))
     }
 
@@ -44,8 +55,14 @@ impl Place {
     }
 
     #[inline]
-    fn number(self) -> u32 {
+    /// An awake proxy's slot.
+    fn slot(self) -> u32 {
         self.0 >> 2
+    }
+
+    /// A resting proxy's index in [`RestingSet::changes`], if it has changed since the last update.
+    fn change(self) -> Option<usize> {
+        ((self.0 >> 2) as usize).checked_sub(1)
     }
 }
 
@@ -79,13 +96,13 @@ pub(crate) struct Proxy<'a> {
 /// ```
 #[derive(Debug, Default)]
 pub struct BroadPhase {
-    places: CowVec<Place>,
+    locations: CowVec<ProxyLocation>,
     /// By id. Those of awake proxies mean nothing.
-    pub(crate) records: CowVec<Record>,
+    pub(crate) records: CowVec<RestingProxy>,
     /// By activity.
-    pub(crate) resting: [Resting; 2],
-    pub(crate) awake: Awake,
-    pub(crate) scratch: Scratch,
+    pub(crate) resting: [RestingSet; 2],
+    pub(crate) awake: AwakeSet,
+    pub(crate) scratch: UpdateScratch,
 }
 
 impl Clone for BroadPhase {
@@ -96,7 +113,7 @@ impl Clone for BroadPhase {
     }
 
     fn clone_from(&mut self, source: &Self) {
-        self.places.clone_from(&source.places);
+        self.locations.clone_from(&source.locations);
         self.records.clone_from(&source.records);
         for activity in [Activity::Static, Activity::Asleep] {
             self.resting[activity as usize]
@@ -109,7 +126,8 @@ impl Clone for BroadPhase {
 impl BroadPhase {
     /// The number of proxies.
     pub fn len(&self) -> usize {
-        self.awake.len() + self.resting[0].len + self.resting[1].len
+        let [statics, sleepers] = &self.resting;
+        self.awake.len() + statics.len + sleepers.len
     }
 
     /// Whether there are none.
@@ -121,16 +139,16 @@ impl BroadPhase {
     pub fn insert(&mut self, id: u32, bounds: Aabb, activity: Activity, filter: ProxyFilter) {
         if id < Bvh::ID_LIMIT {
             self.remove(id);
-            self.put(activity, Proxy { id, now: tidy(bounds), before: NOWHERE, filter: &filter });
+            self.put(activity, Proxy { id, now: canonical(bounds), before: NOWHERE, filter: &filter });
         }
     }
 
     /// A proxy's activity, and its boxes now and at the last update: with its filter, all that later updates depend on.
     pub fn history(&self, id: u32) -> Option<(Activity, [Aabb; 2])> {
-        let place = self.place(id);
-        let activity = place.activity()?;
+        let location = self.location(id);
+        let activity = location.activity()?;
         let proxy = if activity == Activity::Awake {
-            self.awake.proxy(place.number())
+            self.awake.proxy(location.slot())
         } else {
             self.resting_proxy(activity, id)
         };
@@ -141,7 +159,7 @@ impl BroadPhase {
     pub fn insert_with_history(&mut self, id: u32, activity: Activity, [now, before]: [Aabb; 2], filter: ProxyFilter) {
         if id < Bvh::ID_LIMIT {
             self.remove(id);
-            self.put(activity, Proxy { id, now: tidy(now), before: tidy(before), filter: &filter });
+            self.put(activity, Proxy { id, now: canonical(now), before: canonical(before), filter: &filter });
         }
     }
 
@@ -154,33 +172,33 @@ impl BroadPhase {
 
     /// Takes a proxy out.
     pub fn remove(&mut self, id: u32) {
-        let place = self.place(id);
-        let Some(activity) = place.activity() else { return };
+        let location = self.location(id);
+        let Some(activity) = location.activity() else { return };
         let moved_in = if activity == Activity::Awake {
-            self.awake.remove(place.number())
+            self.awake.remove(location.slot())
         } else {
             let set = &mut self.resting[activity as usize];
             set.len -= 1;
-            set.crowd = if set.len == 0 { Crowd::default() } else { set.crowd };
+            set.filter_summary = if set.len == 0 { FilterSummary::default() } else { set.filter_summary };
             set.note_edit(id);
-            (place.number() as usize).checked_sub(1).and_then(|index| {
+            location.change().and_then(|index| {
                 set.changes.swap_remove(index);
-                set.changes.get(index).map(|change| change.0)
+                set.changes.get(index).map(|change| change.id)
             })
         };
         if let Some(other) = moved_in {
-            self.places[other as usize] = place;
+            self.locations[other as usize] = location;
         }
-        self.places[id as usize] = Place::default();
+        self.locations[id as usize] = ProxyLocation::default();
     }
 
     /// Moves a proxy.
     #[inline]
     pub fn set_bounds(&mut self, id: u32, bounds: Aabb) {
-        let place = self.place(id);
-        match place.activity() {
-            Some(Activity::Awake) => self.awake.set_bounds(place.number(), tidy(bounds)),
-            Some(activity) => self.move_resting(id, activity, tidy(bounds)),
+        let location = self.location(id);
+        match location.activity() {
+            Some(Activity::Awake) => self.awake.set_bounds(location.slot(), canonical(bounds)),
+            Some(activity) => self.move_resting(id, activity, canonical(bounds)),
             None => {}
         }
     }
@@ -188,9 +206,10 @@ impl BroadPhase {
     /// Changes how a proxy is expected to move. Between awake and asleep, no pair is reported for it. To or from
     /// static, it is as if it were inserted again.
     pub fn set_activity(&mut self, id: u32, activity: Activity) {
-        let place = self.place(id);
-        let Some(was) = place.activity().filter(|&was| was != activity) else { return };
-        let proxy = if was == Activity::Awake { self.awake.proxy(place.number()) } else { self.resting_proxy(was, id) };
+        let location = self.location(id);
+        let Some(was) = location.activity().filter(|&was| was != activity) else { return };
+        let proxy =
+            if was == Activity::Awake { self.awake.proxy(location.slot()) } else { self.resting_proxy(was, id) };
         let before = if was == Activity::Static || activity == Activity::Static { NOWHERE } else { proxy.before };
         let (now, filter) = (proxy.now, *proxy.filter);
         self.remove(id);
@@ -200,9 +219,9 @@ impl BroadPhase {
     /// A proxy's box. An empty box, or that of an id not in use, comes back as NaN, which overlaps nothing.
     #[inline(always)]
     pub fn bounds(&self, id: u32) -> Aabb {
-        let place = self.place(id);
-        match place.activity() {
-            Some(Activity::Awake) => bounds_in(&self.awake.now[place.number() as usize]),
+        let location = self.location(id);
+        match location.activity() {
+            Some(Activity::Awake) => bounds_in(&self.awake.now[location.slot() as usize]),
             Some(_) => self.records[id as usize].bounds,
             None => NOWHERE,
         }
@@ -211,15 +230,15 @@ impl BroadPhase {
     /// A proxy's activity, if the id is in use.
     #[inline]
     pub fn activity(&self, id: u32) -> Option<Activity> {
-        self.place(id).activity()
+        self.location(id).activity()
     }
 
     #[inline(always)]
     pub(crate) fn resting_proxy(&self, activity: Activity, id: u32) -> Proxy<'_> {
-        let (Record { bounds, filter }, changes) =
+        let (RestingProxy { bounds, filter }, changes) =
             (&self.records[id as usize], &self.resting[activity as usize].changes);
-        let number = if changes.is_empty() { 0 } else { self.places[id as usize].number() as usize };
-        Proxy { id, now: *bounds, before: if number == 0 { *bounds } else { changes[number - 1].1 }, filter }
+        let change = if changes.is_empty() { None } else { self.locations[id as usize].change() };
+        Proxy { id, now: *bounds, before: change.map_or(*bounds, |index| changes[index].before), filter }
     }
 
     #[inline]
@@ -229,37 +248,37 @@ impl BroadPhase {
     }
 
     /// Makes the present boxes the ones that the next update compares with.
-    pub(crate) fn settle(&mut self) {
-        self.awake.settle();
+    pub(crate) fn finish_update(&mut self) {
+        self.awake.finish_update();
         for activity in [Activity::Static, Activity::Asleep] {
             let set = &mut self.resting[activity as usize];
-            set.changes.iter().for_each(|&(id, _)| self.places[id as usize] = Place::new(activity, 0));
-            set.settle();
+            set.changes
+                .iter()
+                .for_each(|change| self.locations[change.id as usize] = ProxyLocation::resting(activity, None));
+            set.finish_update();
         }
     }
 
     #[inline]
-    fn place(&self, id: u32) -> Place {
-        self.places.get(id as usize).copied().unwrap_or_default()
+    fn location(&self, id: u32) -> ProxyLocation {
+        self.locations.get(id as usize).copied().unwrap_or_default()
     }
 
     fn put(&mut self, activity: Activity, proxy: Proxy) {
-        let number = if activity == Activity::Awake {
-            self.awake.push(proxy)
+        let location = if activity == Activity::Awake {
+            ProxyLocation::awake(self.awake.push(proxy))
         } else {
-            self.records.set(proxy.id as usize, Record { bounds: proxy.now, filter: *proxy.filter });
+            self.records.set(proxy.id as usize, RestingProxy { bounds: proxy.now, filter: *proxy.filter });
             let set = &mut self.resting[activity as usize];
             set.len += 1;
-            set.crowd.add(proxy.filter);
+            set.filter_summary.add(proxy.filter);
             set.note_edit(proxy.id);
-            if proxy.now == proxy.before {
-                0
-            } else {
-                set.changes.push((proxy.id, proxy.before));
-                set.changes.len() as u32
-            }
+            ProxyLocation::resting(
+                activity,
+                (proxy.now != proxy.before).then(|| set.note_change(proxy.id, proxy.before)),
+            )
         };
-        self.places.set(proxy.id as usize, Place::new(activity, number));
+        self.locations.set(proxy.id as usize, location);
     }
 
     fn move_resting(&mut self, id: u32, activity: Activity, bounds: Aabb) {
@@ -270,14 +289,13 @@ impl BroadPhase {
         self.records[id as usize].bounds = bounds;
         let set = &mut self.resting[activity as usize];
         set.note_edit(id);
-        if self.places[id as usize].number() == 0 {
-            set.changes.push((id, before));
-            self.places[id as usize] = Place::new(activity, set.changes.len() as u32);
+        if self.locations[id as usize].change().is_none() {
+            self.locations[id as usize] = ProxyLocation::resting(activity, Some(set.note_change(id, before)));
         }
     }
 }
 
 #[inline]
-fn tidy(bounds: Aabb) -> Aabb {
+fn canonical(bounds: Aabb) -> Aabb {
     if bounds.is_empty() { NOWHERE } else { bounds }
 }

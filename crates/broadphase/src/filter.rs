@@ -1,3 +1,5 @@
+//! Collision filters, and a conservative summary of many of them.
+
 /// What a proxy pairs with.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ProxyFilter {
@@ -32,7 +34,7 @@ impl ProxyFilter {
 
 /// What is known of all the filters in a set, so that a proxy which none of them accepts can skip the whole set.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Crowd {
+pub(crate) struct FilterSummary {
     /// The layers that some member is on, and those that all are on.
     some_layers: u64,
     common_layers: u64,
@@ -41,19 +43,19 @@ pub(crate) struct Crowd {
     /// 0 if they differ.
     common_group: u32,
     common_owner: Option<u32>,
-    inhabited: bool,
+    has_members: bool,
 }
 
-impl Crowd {
+impl FilterSummary {
     #[inline]
     pub(crate) fn add(&mut self, filter: &ProxyFilter) {
         let wanted = filter.collides_with & !filter.ignores;
         if filter.layers == 0 || wanted == 0 {
             return;
         }
-        if !self.inhabited {
+        if !self.has_members {
             (self.common_layers, self.common_ignores) = (u64::MAX, u64::MAX);
-            (self.common_group, self.common_owner, self.inhabited) = (filter.group, Some(filter.owner), true);
+            (self.common_group, self.common_owner, self.has_members) = (filter.group, Some(filter.owner), true);
         }
         self.some_layers |= filter.layers;
         self.common_layers &= filter.layers;

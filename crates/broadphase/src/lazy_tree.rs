@@ -1,3 +1,5 @@
+//! A tree whose edits are deferred until it is searched.
+
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use drystone_geom::{Bvh, BvhItem};

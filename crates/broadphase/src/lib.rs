@@ -12,6 +12,7 @@ mod query;
 mod resting;
 mod sort;
 mod sweep;
+mod tolerances;
 mod update;
 
 pub use broad_phase::{Activity, BroadPhase};

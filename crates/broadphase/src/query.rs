@@ -1,3 +1,5 @@
+//! Overlap, cast and nearest-point queries, which search the tree of each activity in turn.
+
 use std::ops::BitOr;
 
 use drystone_geom::{Aabb, Bvh, Ray};

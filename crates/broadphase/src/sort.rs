@@ -1,6 +1,11 @@
+//! A least-significant-digit radix sort, for the sweep's entries and for the pairs.
+
 use std::ops::Range;
 
 const MOST_DIGIT_BITS: u32 = 10;
+
+/// With fewer pairs than this, a comparison sort is quicker.
+const MIN_RADIX_SORTED: usize = 256;
 
 /// Sorts by a range of bits, and keeps the order of values that are equal in them.
 pub(crate) fn radix_sort(values: &mut Vec<u64>, spare: &mut Vec<u64>, bits: Range<u32>) {
@@ -27,11 +32,11 @@ pub(crate) fn radix_sort(values: &mut Vec<u64>, spare: &mut Vec<u64>, bits: Rang
     }
 }
 
-/// Pairs of ids, each as the lower id above the higher.
+/// Pairs of ids, each with the lower id in its high 32 bits, so that they sort as numbers.
 #[derive(Debug, Default)]
-pub(crate) struct Pairs(pub(crate) Vec<u64>);
+pub(crate) struct PairList(pub(crate) Vec<u64>);
 
-impl Pairs {
+impl PairList {
     #[inline(always)]
     pub(crate) fn push(&mut self, a: u32, b: u32) {
         self.0.push(u64::from(a.min(b)) << 32 | u64::from(a.max(b)));
@@ -39,7 +44,7 @@ impl Pairs {
 
     /// Moves them into `sorted`, in order and without repeats.
     pub(crate) fn drain_into(&mut self, sorted: &mut Vec<[u32; 2]>, spare: &mut Vec<u64>) {
-        if self.0.len() < 256 {
+        if self.0.len() < MIN_RADIX_SORTED {
             self.0.sort_unstable();
         } else {
             let width = u32::BITS - self.0.iter().fold(0, |all, &pair| all | pair as u32).leading_zeros();

@@ -1,4 +1,12 @@
-//! Finding the new pairs. A pair is new if its boxes overlap and their former boxes did not, so no set of pairs is kept.
+//! Finds the new pairs.
+//!
+//! ```text
+//! new(a, b) = overlap(a.now, b.now) and not overlap(a.before, b.before) and the filters accept
+//! ```
+//!
+//! Each proxy keeps its box from the last update, so no set of pairs has to be stored. Awake proxies find each other
+//! by [sweep and prune](crate::sweep), or through their tree if few have moved. Any pair with a static or sleeping
+//! proxy is found by searching a tree.
 
 use std::ops::Range;
 
@@ -7,21 +15,19 @@ use drystone_geom::simd::Cpu;
 use drystone_tasks::Team;
 
 use crate::broad_phase::Proxy;
-use crate::filter::Crowd;
-use crate::sort::Pairs;
-use crate::sweep::{self, Column, Sweep};
+use crate::filter::FilterSummary;
+use crate::resting::RestingChange;
+use crate::sort::PairList;
+use crate::sweep::{Column, SweepAndPrune};
+use crate::tolerances::{CALM_UPDATES, ONE_COLUMN, SEARCH_SHARE};
 use crate::{Activity, BroadPhase};
 
-/// When fewer than one awake proxy in this many has moved, searching the tree for each is quicker than a sweep.
-const SEARCH_SHARE: usize = 32;
-/// Bringing a neglected tree up to date costs more than a sweep, so it waits for this many such updates in a row.
-const CALM_UPDATES: u32 = 3;
 /// The proxies to be dealt with that make a job worth handing to another thread.
 const JOB_SIZE: usize = 128;
 
 #[derive(Debug, Default)]
-pub(crate) struct Scratch {
-    sweep: Sweep,
+pub(crate) struct UpdateScratch {
+    sweep: SweepAndPrune,
     jobs: Vec<Job>,
     spare: Vec<u64>,
     calm_updates: u32,
@@ -30,18 +36,18 @@ pub(crate) struct Scratch {
 #[derive(Debug, Default)]
 #[repr(align(128))] // Threads write to jobs that lie side by side.
 struct Job {
-    pairs: Pairs,
+    pairs: PairList,
     column: Column,
 }
 
 /// One job's part of each list.
 #[derive(Clone, Copy)]
-pub(crate) struct Share {
+pub(crate) struct JobShare {
     index: usize,
     count: usize,
 }
 
-impl Share {
+impl JobShare {
     pub(crate) fn of(self, len: usize) -> Range<usize> {
         let size = len.div_ceil(self.count);
         len.min(size * self.index)..len.min(size * (self.index + 1))
@@ -50,8 +56,14 @@ impl Share {
 
 /// Adds the new pairs that a proxy makes with the items of a tree.
 #[inline(always)]
-pub(crate) fn search<'a>(proxy: Proxy, tree: &Bvh, crowd: &Crowd, item: impl Fn(u32) -> Proxy<'a>, pairs: &mut Pairs) {
-    if crowd.may_accept(proxy.filter) {
+pub(crate) fn search<'a>(
+    proxy: Proxy,
+    tree: &Bvh,
+    filter_summary: &FilterSummary,
+    item: impl Fn(u32) -> Proxy<'a>,
+    pairs: &mut PairList,
+) {
+    if filter_summary.may_accept(proxy.filter) {
         tree.for_each_overlap(&proxy.now, |found| {
             let other = item(found);
             if !proxy.before.overlaps(&other.before) && proxy.filter.accepts(other.filter) {
@@ -74,7 +86,8 @@ impl BroadPhase {
     #[doc(hidden)]
     pub fn update_among(&mut self, team: Team, cpu: Cpu, pairs: &mut Vec<[u32; 2]>) {
         pairs.clear();
-        let changes = self.awake.movers.len() + self.resting[0].changes.len() + self.resting[1].changes.len();
+        let [statics, sleepers] = &self.resting;
+        let changes = self.awake.movers.len() + statics.changes.len() + sleepers.changes.len();
         if changes == 0 {
             return;
         }
@@ -88,7 +101,7 @@ impl BroadPhase {
         jobs.resize_with(count.max(jobs.len()), Job::default);
 
         team.for_each(&mut jobs[..count], |index, job| {
-            let share = Share { index, count };
+            let share = JobShare { index, count };
             if sweeps {
                 self.scratch.sweep.run(cpu, &self.awake, share, &mut job.column, &mut job.pairs);
             } else {
@@ -106,35 +119,36 @@ impl BroadPhase {
         });
         all.into_iter().for_each(|all| all.drain_into(pairs, &mut spare));
         (self.scratch.jobs, self.scratch.spare) = (jobs, spare);
-        self.settle();
+        self.finish_update();
     }
 
     fn should_sweep(&mut self) -> bool {
         let awake = &mut self.awake;
-        if awake.movers.is_empty() || !awake.crowd.may_meet(&awake.crowd) {
+        if awake.movers.is_empty() || !awake.filter_summary.may_meet(&awake.filter_summary) {
             return false;
         }
-        let calm = awake.len() > sweep::ONE_COLUMN && awake.movers.len() < awake.len() / SEARCH_SHARE;
+        let calm = awake.len() > ONE_COLUMN && awake.movers.len() < awake.len() / SEARCH_SHARE;
         self.scratch.calm_updates = if calm { CALM_UPDATES.min(self.scratch.calm_updates + 1) } else { 0 };
         !calm || (awake.lazy_tree.has_overflowed() && self.scratch.calm_updates < CALM_UPDATES)
     }
 
-    fn awake_against_awake(&self, share: Share, pairs: &mut Pairs) {
+    fn awake_against_awake(&self, share: JobShare, pairs: &mut PairList) {
         let awake = &self.awake;
-        if awake.crowd.may_meet(&awake.crowd) {
+        if awake.filter_summary.may_meet(&awake.filter_summary) {
             for &slot in &awake.movers[share.of(awake.movers.len())] {
-                search(awake.proxy(slot), awake.tree(), &awake.crowd, |slot| awake.proxy(slot), pairs);
+                search(awake.proxy(slot), awake.tree(), &awake.filter_summary, |slot| awake.proxy(slot), pairs);
             }
         }
     }
 
-    fn awake_against(&self, activity: Activity, share: Share, pairs: &mut Pairs) {
+    fn awake_against(&self, activity: Activity, share: JobShare, pairs: &mut PairList) {
         let (awake, set) = (&self.awake, &self.resting[activity as usize]);
-        if awake.len() == 0 || !awake.crowd.may_meet(&set.crowd) {
+        if awake.len() == 0 || !awake.filter_summary.may_meet(&set.filter_summary) {
             return;
         }
         let resting = |id| self.resting_proxy(activity, id);
-        // After a level is loaded, the few look for the many.
+        // Usually the proxies that changed search the other set's tree. After a level is loaded, more resting proxies
+        // have changed than there are awake ones, so all the awake ones search instead.
         let everyone = set.changes.len() > awake.len();
         let seekers = share.of(if everyone { awake.len() } else { awake.movers.len() });
         if !seekers.is_empty() {
@@ -143,29 +157,29 @@ impl BroadPhase {
                 search(
                     awake.proxy(if everyone { at as u32 } else { awake.movers[at] }),
                     tree,
-                    &set.crowd,
+                    &set.filter_summary,
                     resting,
                     pairs,
                 );
             }
         }
         if !everyone {
-            for &(id, _) in &set.changes[share.of(set.changes.len())] {
-                search(resting(id), awake.tree(), &awake.crowd, |slot| awake.proxy(slot), pairs);
+            for &RestingChange { id, .. } in &set.changes[share.of(set.changes.len())] {
+                search(resting(id), awake.tree(), &awake.filter_summary, |slot| awake.proxy(slot), pairs);
             }
         }
     }
 
-    fn among_resting(&self, share: Share, pairs: &mut Pairs) {
+    fn among_resting(&self, share: JobShare, pairs: &mut PairList) {
         let [statics, sleepers] = &self.resting;
         let mut seek = |from: Activity, id: u32, among: Activity| {
-            let (proxy, crowd) = (self.resting_proxy(from, id), &self.resting[among as usize].crowd);
-            if crowd.may_accept(proxy.filter) {
-                search(proxy, self.resting_tree(among), crowd, |id| self.resting_proxy(among, id), pairs);
+            let (proxy, filter_summary) = (self.resting_proxy(from, id), &self.resting[among as usize].filter_summary);
+            if filter_summary.may_accept(proxy.filter) {
+                search(proxy, self.resting_tree(among), filter_summary, |id| self.resting_proxy(among, id), pairs);
             }
         };
         let everyone = statics.changes.len() > sleepers.len;
-        for &(id, _) in &sleepers.changes[share.of(sleepers.changes.len())] {
+        for &RestingChange { id, .. } in &sleepers.changes[share.of(sleepers.changes.len())] {
             seek(Activity::Asleep, id, Activity::Asleep);
             if !everyone {
                 seek(Activity::Asleep, id, Activity::Static);
@@ -177,7 +191,7 @@ impl BroadPhase {
                 seek(Activity::Asleep, id, Activity::Static);
             }
         } else {
-            for &(id, _) in &statics.changes[share.of(statics.changes.len())] {
+            for &RestingChange { id, .. } in &statics.changes[share.of(statics.changes.len())] {
                 seek(Activity::Static, id, Activity::Asleep);
             }
         }

@@ -1,7 +1,18 @@
 //! Sweep and prune over the awake boxes.
 //!
-//! Space is cut into columns along the sweep axis. The boxes in each column are sorted along it, and tested sixteen at
-//! a time against those that follow. Nothing is kept from one update to the next, so no motion is a bad case.
+//! The boxes are sorted by their minimum along one axis. Each then needs testing only against those that start before
+//! it ends:
+//!
+//! ```text
+//!    a  [---------]
+//!    b      [--------]            a is tested against b and c,
+//!    c           [--]             and the scan stops at d
+//!    d                  [----]
+//! ```
+//!
+//! In a large scene, too many boxes overlap on any one axis. So a [grid](grid) first cuts space into columns along the
+//! sweep axis, and each [column](mod@column) is swept alone. Nothing is kept from one update to the next, so no kind of
+//! motion is a bad case.
 
 mod column;
 mod grid;
@@ -11,18 +22,17 @@ use drystone_geom::{Bvh, BvhItem};
 
 pub(crate) use column::Column;
 
-use crate::awake::{Awake, bounds_in};
-use crate::sort::{Pairs, radix_sort};
-use crate::update::{Share, search};
+use crate::awake::{AwakeSet, bounds_in};
+use crate::sort::{PairList, radix_sort};
+use crate::tolerances::ONE_COLUMN;
+use crate::update::{JobShare, search};
 use grid::Grid;
 
-/// Up to this many boxes, testing them all is quicker than sorting them.
-pub(crate) const ONE_COLUMN: usize = 256;
-
 #[derive(Debug, Default)]
-pub(crate) struct Sweep {
+pub(crate) struct SweepAndPrune {
     grid: Grid,
-    /// A slot, under its place along the sweep axis, under a column that its box reaches into.
+    /// One for each column that a box reaches into. From the high bits down, an entry holds the column, the box's cell
+    /// along the sweep axis, and in the low 32 bits its slot. Sorting them so groups each column and orders it.
     entries: Vec<u64>,
     /// The boxes that would reach into too many columns, or too far along one.
     oversized: Vec<BvhItem>,
@@ -30,9 +40,9 @@ pub(crate) struct Sweep {
     oversized_moved: bool,
 }
 
-impl Sweep {
+impl SweepAndPrune {
     /// Puts the boxes into columns.
-    pub(crate) fn plan(&mut self, awake: &Awake, spare: &mut Vec<u64>) {
+    pub(crate) fn plan(&mut self, awake: &AwakeSet, spare: &mut Vec<u64>) {
         self.oversized.clear();
         self.oversized_moved = false;
         if awake.len() <= ONE_COLUMN {
@@ -43,7 +53,7 @@ impl Sweep {
         let grid = Grid::fitted_to(awake);
         let mut count = 0;
         for ((row, filter), slot) in awake.now.iter().zip(&awake.filters).zip(0..) {
-            if !awake.crowd.may_accept(filter) {
+            if !awake.filter_summary.may_accept(filter) {
                 continue;
             }
             if grid.takes(row) {
@@ -62,7 +72,7 @@ impl Sweep {
     }
 
     /// Adds a share of the new pairs.
-    pub(crate) fn run(&self, cpu: Cpu, awake: &Awake, share: Share, column: &mut Column, pairs: &mut Pairs) {
+    pub(crate) fn run(&self, cpu: Cpu, awake: &AwakeSet, share: JobShare, column: &mut Column, pairs: &mut PairList) {
         // A job takes the columns that start in its share of the entries.
         let end_of_column = |at: usize| {
             let own = self.grid.column_of_entry(self.entries[at]);
@@ -80,7 +90,7 @@ impl Sweep {
             let everyone = self.oversized_moved;
             for at in share.of(if everyone { awake.len() } else { awake.movers.len() }) {
                 let slot = if everyone { at as u32 } else { awake.movers[at] };
-                search(awake.proxy(slot), tree, &awake.crowd, |slot| awake.proxy(slot), pairs);
+                search(awake.proxy(slot), tree, &awake.filter_summary, |slot| awake.proxy(slot), pairs);
             }
         }
     }
