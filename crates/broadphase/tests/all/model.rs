@@ -6,12 +6,15 @@ use drystone_broadphase::{Activity, BroadPhase, ProxyFilter};
 use drystone_geom::Aabb;
 use glam::Vec3;
 
-pub struct Random(pub u64);
+pub struct Random(fastrand::Rng);
 
 impl Random {
+    pub fn new(seed: u64) -> Self {
+        Self(fastrand::Rng::with_seed(seed))
+    }
+
     pub fn below(&mut self, count: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (((self.0 >> 32) * count as u64) >> 32) as usize
+        self.0.u32(..count as u32) as usize
     }
 
     /// From 0 to 1, in steps coarse enough that faces often coincide.
@@ -46,7 +49,7 @@ pub fn overlap(a: &Aabb, b: &Aabb) -> bool {
 
 impl Model {
     pub fn new(seed: u64, count: usize) -> Self {
-        let mut random = Random(seed);
+        let mut random = Random::new(seed);
         let extent = [Vec3::splat(8.0), Vec3::new(40.0, 0.0, 40.0), Vec3::new(1.0, 200.0, 2.0), Vec3::splat(30.0)];
         let extent = extent[random.below(extent.len())];
         let (broad_phase, known) = Default::default();

@@ -72,7 +72,7 @@ fn check(tree: &Bvh, boxes: &BTreeMap<u32, Aabb>, dice: &mut Dice) {
 #[test]
 fn searches_find_what_brute_force_finds_between_random_edits_and_copies_stay_as_they_were() {
     for seed in 0..30 {
-        let (dice, count) = (&mut Dice(seed), [1, 9, 70, 1500][seed as usize % 4]);
+        let (dice, count) = (&mut Dice::new(seed), [1, 9, 70, 1500][seed as usize % 4]);
         let listed: Vec<_> = (0..dice.below(count + 1)).map(|_| (dice.below(count) as u32, any_box(dice))).collect();
         let (mut tree, mut boxes) = (Bvh::new(listed.iter().copied()), BTreeMap::from_iter(listed));
         for round in 0..6 {

@@ -37,7 +37,7 @@ fn a_sweep_stops_at_the_first_touch() {
 
 #[test]
 fn closed_form_rays_agree_with_the_general_cast() {
-    let (mut dice, mut hits) = (Dice(8), 0);
+    let (mut dice, mut hits) = (Dice::new(8), 0);
     for round in 0..100 * KINDS {
         let shape = solid(&mut dice, round % KINDS, 1.0);
         for _ in 0..20 {
@@ -68,7 +68,7 @@ fn closed_form_rays_agree_with_the_general_cast() {
 
 #[test]
 fn a_sweep_at_a_huge_box_is_exact() {
-    let (ball, mut dice) = (Convex::sphere(0.5).unwrap(), Dice(9));
+    let (ball, mut dice) = (Convex::sphere(0.5).unwrap(), Dice::new(9));
     for width in [10.0, 100.0, 1000.0] {
         let floor = Convex::cuboid([width, 2.0, width]).unwrap();
         for _ in 0..200 {

@@ -17,7 +17,7 @@ fn a_bad_size_is_an_error_that_names_it() {
 
 #[test]
 fn bounds_and_reach_are_those_of_the_support_map() {
-    let mut dice = Dice(1);
+    let mut dice = Dice::new(1);
     for round in 0..50 * KINDS {
         let (shape, place) = (solid(&mut dice, round % KINDS, 1.0), place(&mut dice, 3.0));
         let bounds = shape.bounds_at(&place);
@@ -47,7 +47,7 @@ fn rounding_leaves_the_faces_where_they_were() {
 
 #[test]
 fn closed_forms_find_the_nearest_point_that_the_search_finds() {
-    let mut dice = Dice(2);
+    let mut dice = Dice::new(2);
     for round in 0..400 * KINDS {
         let (shape, point) = (solid(&mut dice, round % KINDS, 1.0), dice.vector() * 1.2);
         let (own, searched) = (shape.closest_point(point), closest_point(&shape, point));

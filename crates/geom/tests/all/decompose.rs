@@ -57,7 +57,7 @@ fn covered(soup: &[[Vec3; 3]], tolerance: f32, maximum_hulls: u32) -> Decomposit
 /// Checks that the hulls take no point that is well clear of the mesh, among those for which `is_free` holds.
 #[track_caller]
 fn assert_leaves_room(soup: &[[Vec3; 3]], hulls: &[Hull], clearance: f32, is_free: impl Fn(Vec3) -> bool) {
-    let (mesh, mut dice) = (TriMesh::new(soup.as_flattened(), &indices(soup), true).unwrap(), Dice(5));
+    let (mesh, mut dice) = (TriMesh::new(soup.as_flattened(), &indices(soup), true).unwrap(), Dice::new(5));
     let points = (0..10_000).map(|_| mesh.bounds().center() + dice.vector() * mesh.bounds().size() * 0.5);
     let clear: Vec<Vec3> =
         points.filter(|&point| is_free(point) && mesh.closest_point(point, clearance).is_none()).collect();
@@ -94,7 +94,7 @@ fn a_thick_solid_is_filled_and_its_dent_is_not() {
     let mortar = lathe(&[[0.0, 0.0], [1.0, 0.0], [1.0, 1.5], [0.6, 1.5], [0.0, 0.9]], 12);
     let found = covered(&mortar, 0.03, 64);
     assert_leaves_room(&mortar, &found.hulls, 0.045, |point| point.y > 0.9 + point.with_y(0.0).length());
-    let mut dice = Dice(6);
+    let mut dice = Dice::new(6);
     for point in (0..2000).map(|_| dice.vector() * Vec3::new(0.65, 0.4, 0.65) + Vec3::Y * 0.45) {
         assert!(outside(&found.hulls, point) < 0.01, "{point} is in a void");
     }
@@ -129,7 +129,7 @@ fn the_cap_wins_over_the_tolerance_and_the_error_says_so() {
 
 #[test]
 fn loose_triangles_are_covered_within_the_cap_and_the_same_each_time() {
-    let mut dice = Dice(7);
+    let mut dice = Dice::new(7);
     for count in [1, 2, 10, 150] {
         let soup: Soup = (0..count)
             .map(|_| dice.vector())

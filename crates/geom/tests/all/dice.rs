@@ -3,12 +3,15 @@
 use drystone_geom::{Aabb, Ray};
 use glam::Vec3;
 
-pub struct Dice(pub u64);
+pub struct Dice(fastrand::Rng);
 
 impl Dice {
+    pub fn new(seed: u64) -> Self {
+        Self(fastrand::Rng::with_seed(seed))
+    }
+
     pub fn below(&mut self, count: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (((self.0 >> 32) * count as u64) >> 32) as usize
+        self.0.u32(..count as u32) as usize
     }
 
     /// From -1 to 1, and often a round number, so that things coincide.

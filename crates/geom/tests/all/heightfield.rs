@@ -59,7 +59,7 @@ fn bad_input_is_an_error_that_names_the_cause_and_changes_nothing() {
 #[test]
 fn an_edited_field_equals_a_fresh_one_and_its_copies_stay_as_they_were() {
     for (seed, (columns, rows)) in [(2, 2), (65, 3), (131, 70), (9, 129)].into_iter().enumerate() {
-        let (dice, mut heights) = (&mut Dice(seed as u64), vec![0.0; columns * rows]);
+        let (dice, mut heights) = (&mut Dice::new(seed as u64), vec![0.0; columns * rows]);
         let mut materials = vec![None; (columns - 1) * (rows - 1)];
         let (original, mut holes) = (Heightfield::new(columns, rows, &heights, Vec3::ONE).unwrap(), Vec::new());
         let mut field = original.clone();
@@ -90,7 +90,7 @@ fn an_edited_field_equals_a_fresh_one_and_its_copies_stay_as_they_were() {
 
 #[test]
 fn its_edges_are_of_the_kinds_that_a_mesh_finds_however_it_is_mirrored() {
-    let dice = &mut Dice(5);
+    let dice = &mut Dice::new(5);
     let heights: Vec<_> = (0..70 * 12).map(|_| 0.1 * dice.signed()).collect();
     for mirror in 0..8 {
         let signs = Vec3::from_array([0, 1, 2].map(|axis| if mirror >> axis & 1 == 0 { 1.0 } else { -1.0 }));

@@ -42,7 +42,7 @@ fn points_that_span_no_area_are_refused() {
 
 #[test]
 fn a_flat_grid_gives_a_plate_however_it_is_turned() {
-    let mut dice = Dice(1);
+    let mut dice = Dice::new(1);
     for _ in 0..50 {
         let turn = math::from_rotation_vector(dice.vector() * 2.0);
         let grid: Vec<Vec3> =
@@ -63,7 +63,7 @@ fn a_thin_plate_keeps_its_own_thickness() {
 fn a_shuffled_and_turned_lattice_gives_a_cube() {
     for (shift, volume_slack, slack) in [(0.0, 1e-4, 1e-5), (1000.0, 1e-3, 5e-4)] {
         for seed in 0..100 {
-            let mut dice = Dice(seed);
+            let mut dice = Dice::new(seed);
             let turn = math::from_rotation_vector(dice.vector() * 3.0);
             let site = |at: u32| Vec3::from([at % 11, at / 11 % 11, at / 121].map(|step| step as f32 / 10.0));
             let mut points: Vec<Vec3> = (0..1331).map(|at| math::rotate(turn, site(at)) + Vec3::X * shift).collect();
@@ -84,7 +84,7 @@ fn a_prism_keeps_every_side_and_has_two_whole_caps() {
 
 #[test]
 fn hulls_hold_their_points_at_any_size_and_proportion() {
-    let mut dice = Dice(2);
+    let mut dice = Dice::new(2);
     for round in 0..1500 {
         let size = [1e-4, 1.0, 1e4][round % 3];
         let stretch = Vec3::from([(); 3].map(|()| [1.0, 1.0, 0.1, 1e-3, 1e-5][dice.below(5)])).with_x(1.0) * size;
@@ -108,7 +108,7 @@ fn hulls_hold_their_points_at_any_size_and_proportion() {
 
 #[test]
 fn dense_round_clouds_give_sound_hulls() {
-    let mut dice = Dice(3);
+    let mut dice = Dice::new(3);
     let ball: Vec<Vec3> = (0..30_000).map(|_| dice.vector().normalize_or(Vec3::X)).collect();
     assert!((checked(&ball, 1e-5).mass_properties().mass - 2.0 * TAU / 3.0).abs() < 5e-3);
     let cylinder: Vec<Vec3> = ring(20_000, 0.0).chain(ring(20_000, 1.0)).collect();
@@ -130,7 +130,7 @@ fn a_shrunk_hull_has_its_faces_moved_in() {
 
 #[test]
 fn rounding_never_makes_a_thin_plate_larger() {
-    let mut dice = Dice(12);
+    let mut dice = Dice::new(12);
     for _ in 0..60 {
         let outline = |step: u32| Vec3::new(libm::sinf(0.21 * step as f32), 0.0, libm::cosf(0.21 * step as f32));
         let points: Vec<Vec3> = (0..30).map(|step| outline(step) * (1.0 + 0.02 * dice.vector().x)).collect();
@@ -145,7 +145,7 @@ fn rounding_never_makes_a_thin_plate_larger() {
 
 #[test]
 fn rounding_moves_no_part_of_a_hull_outward() {
-    let mut dice = Dice(13);
+    let mut dice = Dice::new(13);
     for round in 0..1500 {
         let stretch = Vec3::from([(); 3].map(|()| [1.0, 0.1, 1e-2, 1e-3, 1e-4][dice.below(5)])).with_x(1.0);
         let turn = math::from_rotation_vector(dice.vector() * [0.0, 2.0][round % 2]);
@@ -170,7 +170,7 @@ fn points_that_are_too_far_to_work_with_are_refused() {
 
 #[test]
 fn the_farthest_vertex_of_a_fine_hull_is_found_far_from_the_origin() {
-    let (mut dice, far) = (Dice(41), Vec3::new(-7500.0, -7500.0, -10_000.0));
+    let (mut dice, far) = (Dice::new(41), Vec3::new(-7500.0, -7500.0, -10_000.0));
     let turn = drystone_geom::math::from_rotation_vector(Vec3::new(0.3, 0.9, -0.5));
     let ring = |count: usize, radius: f32, y: f32| {
         let angle = move |at: usize| std::f32::consts::TAU * at as f32 / count as f32;

@@ -92,7 +92,7 @@ fn a_cache_from_any_earlier_pose_leads_to_the_same_gap() {
 
 #[test]
 fn triangles_agree_with_the_general_search() {
-    let (mut dice, mut narrow) = (Dice(5), NarrowPhase::default());
+    let (mut dice, mut narrow) = (Dice::new(5), NarrowPhase::default());
     for round in 0..1000 * KINDS {
         let (shape, place) = (solid(&mut dice, round % KINDS, 1.0), place(&mut dice, 1.0));
         let vertices = [(); 3].map(|()| dice.vector() * 2.0);
@@ -108,7 +108,7 @@ fn triangles_agree_with_the_general_search() {
 
 #[test]
 fn a_cylinder_that_tumbles_past_anything_has_the_true_gap_and_nearest_points() {
-    let (mut dice, mut narrow) = (Dice(17), NarrowPhase::default());
+    let (mut dice, mut narrow) = (Dice::new(17), NarrowPhase::default());
     for round in 0..200 * KINDS {
         let scale = [0.01, 1.0, 300.0][round / KINDS % 3];
         let [radius, height] =
@@ -153,7 +153,7 @@ fn a_cylinder_that_has_slid_onto_an_edge_is_pushed_up_and_not_back() {
 
 #[test]
 fn a_cone_that_is_rounded_to_a_ball_touches_only_where_it_is() {
-    let mut dice = Dice(32);
+    let mut dice = Dice::new(32);
     let plate = Convex::cuboid([0.4, 0.1, 0.4]).unwrap();
     for _ in 0..2000 {
         let radius = 0.002 + 0.002 * dice.signed().abs();
@@ -215,7 +215,7 @@ fn a_resting_pair_keeps_its_features_while_it_trembles() {
         Convex::hull(Hull::new(&corners).unwrap()),
         Convex::cylinder(0.5, 1.0).unwrap(),
     ];
-    let mut dice = Dice(6);
+    let mut dice = Dice::new(6);
     for (kind, shape) in shapes.iter().enumerate() {
         for (yaw, offset) in [(0.0, 0.0), (0.0, 0.5), (0.6, 0.0), (0.3, 0.23)] {
             let mut features = || {
@@ -237,7 +237,7 @@ fn a_resting_pair_keeps_its_features_while_it_trembles() {
 
 #[test]
 fn a_box_that_is_rounded_to_a_ball_a_rod_or_a_plate_touches_only_where_it_is() {
-    let mut dice = Dice(31);
+    let mut dice = Dice::new(31);
     for size in [[0.2, 0.2, 0.2], [0.2, 0.2, 0.4], [0.2, 0.200_000_1, 0.4], [0.2, 0.3, 0.4]] {
         let small = Convex::cuboid(size).unwrap().rounded(1.0);
         for large in [Convex::cylinder(3.0, 2.0).unwrap(), Convex::cuboid([6.0, 2.0, 6.0]).unwrap()] {

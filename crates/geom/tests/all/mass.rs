@@ -31,7 +31,7 @@ fn a_new_mass_scales_the_inertia() {
 
 #[test]
 fn the_hull_of_a_placed_box_weighs_as_the_box_and_gives_its_axes_back() {
-    let mut dice = Dice(4);
+    let mut dice = Dice::new(4);
     for _ in 0..500 {
         let (size, pose) = (
             dice.vector().abs() + 0.1,

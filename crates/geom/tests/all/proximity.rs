@@ -76,7 +76,7 @@ fn exact_touches_and_shared_centres_have_sound_normals() {
 
 #[test]
 fn a_small_shape_on_a_huge_one_keeps_its_precision() {
-    let (cylinder, mut dice) = (Convex::cylinder(0.5, 1.0).unwrap(), Dice(3));
+    let (cylinder, mut dice) = (Convex::cylinder(0.5, 1.0).unwrap(), Dice::new(3));
     for width in [10.0, 200.0, 10_000.0] {
         let slab = Convex::cuboid([width, 0.2, width]).unwrap();
         let triangle = [[-1.0, -1.0], [0.0, 2.0], [2.0, -1.0]].map(|[x, z]| Vec3::new(x * width, 0.1, z * width));
@@ -101,7 +101,7 @@ fn a_small_shape_on_a_huge_one_keeps_its_precision() {
 
 #[test]
 fn input_that_is_not_finite_neither_panics_nor_hangs() {
-    let mut dice = Dice(4);
+    let mut dice = Dice::new(4);
     for kinds in 0..KINDS * KINDS {
         let (first, second) = (solid(&mut dice, kinds / KINDS, 1.0), solid(&mut dice, kinds % KINDS, 1.0));
         for bad in [f32::NAN, f32::INFINITY, 1e30, 0.0] {

@@ -60,7 +60,7 @@ pub fn gap(first: &impl SupportMap, second: &impl SupportMap, place: &Transform,
 
 /// Runs a check on every ordered pair of kinds, with sizes from millimetres to tens of metres.
 pub fn for_each_pair(rounds: usize, mut check: impl FnMut(&mut Dice, &Convex, &Convex, f32, &str)) {
-    let mut dice = Dice(7);
+    let mut dice = Dice::new(7);
     for round in 0..rounds {
         for kinds in 0..KINDS * KINDS {
             let (kinds, scale) = ([kinds / KINDS, kinds % KINDS], [1.0, 0.002, 30.0][round % 3]);

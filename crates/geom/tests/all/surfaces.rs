@@ -64,7 +64,7 @@ macro_rules! against_a_scan {
 #[test]
 fn queries_of_heightfields_and_meshes_find_what_a_scan_finds() {
     for seed in 0..12 {
-        let dice = &mut Dice(seed);
+        let dice = &mut Dice::new(seed);
         let field = rough_field(dice);
         against_a_scan!(&field, dice);
         let mesh = mesh_of(&field);
@@ -107,7 +107,7 @@ fn the_quick_sweep_of_a_ball_agrees_with_the_general_one() {
         Convex::tapered_capsule(0.3, 0.9, 2.0),
         Convex::tapered_cylinder(0.0, 1.0, 2.0),
     ];
-    let (ball, dice, mut hits) = (Convex::sphere(0.37).unwrap(), &mut Dice(1), 0);
+    let (ball, dice, mut hits) = (Convex::sphere(0.37).unwrap(), &mut Dice::new(1), 0);
     for target in targets.map(Result::unwrap) {
         for _ in 0..1000 {
             let ray = dice.ray(Vec3::splat(3.1));

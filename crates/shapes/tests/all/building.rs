@@ -155,7 +155,7 @@ fn the_cache_shares_equal_descriptors_and_lets_go_of_unused_shapes() {
 
 #[test]
 fn any_descriptor_is_refused_or_builds_a_sound_shape_that_its_own_descriptor_builds_again() {
-    let (mut dice, mut built) = (Dice(1), 0);
+    let (mut dice, mut built) = (Dice::new(1), 0);
     for _ in 0..1500 {
         let desc = dice.desc();
         let Ok(shape) = desc.build() else { continue };

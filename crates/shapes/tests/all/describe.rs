@@ -160,7 +160,7 @@ fn the_other_forced_types_take_triangles_wrap_or_are_refused() {
 
 #[test]
 fn each_part_is_placed_as_it_is_drawn_through_any_groups() {
-    let mut dice = Dice(9);
+    let mut dice = Dice::new(9);
     for round in 0..200 {
         let geometry = [Geometry::cuboid([1.0, 2.0, 0.5]), Geometry::tetrahedron(1.0), cup()][round % 3].clone();
         let mut drawn: Vec<Vec3> = geometry.mesh().unwrap().vertices.to_vec();

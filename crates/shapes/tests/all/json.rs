@@ -9,7 +9,7 @@ fn read(text: &str) -> ShapeDesc {
 
 #[test]
 fn any_descriptor_survives_json_with_its_key() {
-    let (mut dice, mut keys) = (Dice(4), std::collections::BTreeMap::new());
+    let (mut dice, mut keys) = (Dice::new(4), std::collections::BTreeMap::new());
     for _ in 0..3000 {
         let desc = dice.desc();
         match desc.to_json() {
@@ -25,7 +25,7 @@ fn any_descriptor_survives_json_with_its_key() {
 
 #[test]
 fn every_float_comes_back_to_the_bit() {
-    let mut dice = Dice(5);
+    let mut dice = Dice::new(5);
     let any = (0..30_000).map(|_| f32::from_bits((dice.below(1 << 16) << 16 | dice.below(1 << 16)) as u32));
     let heights: Vec<f32> =
         any.filter(|value| value.is_finite()).chain([7.038_531e-26, f32::MAX, 1e-45, 16_777_218.0]).collect();

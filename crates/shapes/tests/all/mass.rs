@@ -25,7 +25,7 @@ fn ball(radius: f32, center: f32) -> MassProperties {
 
 #[test]
 fn simple_shapes_match_their_closed_forms() {
-    let mut dice = Dice(2);
+    let mut dice = Dice::new(2);
     for _ in 0..100 {
         let [r, h, _] = (dice.vector(3.0).abs() + 0.01).to_array();
         assert_weighs(weigh(ShapeDesc::sphere(r)), ball(r, 0.0), 1e-5);
@@ -49,7 +49,7 @@ fn the_fullest_rounding_makes_a_ball_or_a_capsule() {
 
 #[test]
 fn a_flat_tapered_cylinder_whose_rounded_rims_meet_weighs_a_little_less_than_a_sharp_one() {
-    let mut dice = Dice(5);
+    let mut dice = Dice::new(5);
     let others = std::iter::repeat_with(|| dice.vector(0.05).abs() + Vec3::new(1.0, 1.1, 0.02));
     for sizes in std::iter::once(Vec3::new(1.0, 1.118_436_7, 0.063_183_8)).chain(others.take(300)) {
         let sharp = ShapeDesc::tapered_cylinder(sizes.x, sizes.y, sizes.z);
@@ -96,7 +96,7 @@ fn is_plain_solid(desc: &ShapeDesc) -> bool {
 
 #[test]
 fn any_solid_weighs_what_its_own_mesh_does() {
-    let mut dice = Dice(3);
+    let mut dice = Dice::new(3);
     let shapes = (0..20_000).map(|_| dice.desc()).filter(is_plain_solid).filter_map(|desc| desc.build().ok());
     let sized = shapes.filter(|shape| shape.volume() > 1e-3 && shape.bounds().size().max_element() < 1e3);
     // A ball's mesh of 48 sides lacks 0.7% of its volume and 1.2% of its inertia.

@@ -23,7 +23,7 @@ fn an_edited_compound_equals_a_freshly_built_one_and_other_holders_see_no_change
         |desc| desc.scaled([-2.0; 3]),
         |desc| desc.offset_center_of_mass(Vec3::X).scaled([1.0, 2.0, 0.5]),
     ];
-    let mut dice = Dice(8);
+    let mut dice = Dice::new(8);
     for decorate in decorators {
         let (mut shape, mut model) = (decorate(ShapeDesc::mutable_compound([])).build().unwrap(), Vec::new());
         for number in 1..200 {

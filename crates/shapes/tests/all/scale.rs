@@ -65,7 +65,7 @@ fn a_cylinder_stays_truly_round_unless_it_becomes_oval() {
 
 #[test]
 fn shapes_follow_any_linear_map() {
-    let mut dice = Dice(6);
+    let mut dice = Dice::new(6);
     let solids =
         [ShapeDesc::cuboid([1.0, 2.0, 3.0]), ShapeDesc::tapered_cylinder(0.3, 1.0, 2.0), cup().mesh().unwrap().into()];
     for round in 0..150 {
@@ -84,7 +84,7 @@ fn shapes_follow_any_linear_map() {
 
 #[test]
 fn terrain_and_planes_follow_any_linear_map() {
-    let mut dice = Dice(7);
+    let mut dice = Dice::new(7);
     let hills = HeightfieldDesc::new([0.0, 0.3, 0.1, 0.5, 0.2, 0.0], [3, 2]);
     for round in 0..100 {
         let desc =
@@ -103,7 +103,7 @@ fn terrain_and_planes_follow_any_linear_map() {
 #[test]
 fn a_ball_stays_round_under_a_map_that_all_but_folds_two_axes_together() {
     let shear = Mat3::from_cols(Vec3::X, Vec3::new(-0.5, 1.0, 0.0), Vec3::Z);
-    let mut dice = Dice(8);
+    let mut dice = Dice::new(8);
     for _ in 0..20 {
         let flattened = Shape::sphere(1.0).unwrap().deformed(shear).unwrap().desc().scaled([1.27, -3e-33, 0.75]);
         let turned = ShapeDesc::static_compound([flattened.rotation(math::from_rotation_vector(dice.vector(2.0)))]);

@@ -90,7 +90,7 @@ fn rays_report_materials_and_fall_through_holes() {
 
 #[test]
 fn the_drawable_mesh_is_the_simulated_one_and_describes_back_to_the_same_field() {
-    let (mut dice, options) = (Dice(10), DescribeOptions::new().shape_type(ShapeType::Heightfield));
+    let (mut dice, options) = (Dice::new(10), DescribeOptions::new().shape_type(ShapeType::Heightfield));
     for _ in 0..60 {
         let count = [(); 2].map(|()| 3 + dice.below(30) as u32);
         let heights: Vec<f32> = (0..count[0] * count[1]).map(|_| dice.vector(2.0).x).collect();
