@@ -28,14 +28,14 @@ const JOB_SIZE: usize = 128;
 #[derive(Debug, Default)]
 pub(crate) struct UpdateScratch {
     sweep: SweepAndPrune,
-    jobs: Vec<Job>,
+    jobs: Vec<PairJob>,
     spare: Vec<u64>,
     calm_updates: u32,
 }
 
 #[derive(Debug, Default)]
 #[repr(align(128))] // Threads write to jobs that lie side by side.
-struct Job {
+struct PairJob {
     pairs: PairList,
     column: Column,
 }
@@ -98,7 +98,7 @@ impl BroadPhase {
         }
         let wanted = (changes + if sweeps { self.awake.len() / 2 } else { 0 }) / JOB_SIZE;
         let count = if team.size() > 1 { wanted.clamp(1, 4 * team.size()) } else { 1 };
-        jobs.resize_with(count.max(jobs.len()), Job::default);
+        jobs.resize_with(count.max(jobs.len()), PairJob::default);
 
         team.for_each(&mut jobs[..count], |index, job| {
             let share = JobShare { index, count };

@@ -10,7 +10,7 @@
 //!    d                  [----]
 //! ```
 //!
-//! In a large scene, too many boxes overlap on any one axis. So a [grid](grid) first cuts space into columns along the
+//! In a large scene, too many boxes overlap on any one axis. So a [grid] first cuts space into columns along the
 //! sweep axis, and each [column](mod@column) is swept alone. Nothing is kept from one update to the next, so no kind of
 //! motion is a bad case.
 

@@ -35,6 +35,7 @@ pub(crate) use fearless_simd::Fallback as Baseline;
     all(target_arch = "aarch64", target_feature = "neon"),
     all(target_arch = "wasm32", target_feature = "simd128")
 )))]
+#[inline(always)]
 pub(crate) fn baseline() -> Baseline {
     Baseline::new()
 }

@@ -477,7 +477,7 @@ fn sized<'a, A>(
 }
 
 impl Convex {
-    /// As [`manifold`](crate::manifold), by the quickest routine for the two shapes.
+    /// As [`manifold`](fn@crate::manifold), by the quickest routine for the two shapes.
     ///
     /// An overlap of under 4% of the thinner shape's thickness takes a normal that no small tilt improves, which need
     /// not be the best of all.
