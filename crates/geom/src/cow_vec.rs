@@ -71,12 +71,18 @@ impl<T: Clone + Default> CowVec<T> {
         Arc::new(std::array::from_fn(|_| T::default()))
     }
 
+    /// Adds default items until there are at least `len`. They share one chunk until they are written.
+    #[inline]
+    pub fn grow(&mut self, len: usize) {
+        if self.chunks.len() * CHUNK < len {
+            Arc::make_mut(&mut self.chunks).resize(len.div_ceil(CHUNK), Self::blank_chunk());
+        }
+        self.len = self.len.max(len);
+    }
+
     /// Writes an item, first growing with default items if the index is past the end.
     pub fn set(&mut self, index: usize, item: T) {
-        while self.chunks.len() * CHUNK <= index {
-            Arc::make_mut(&mut self.chunks).push(Self::blank_chunk());
-        }
-        self.len = self.len.max(index + 1);
+        self.grow(index + 1);
         self[index] = item;
     }
 }

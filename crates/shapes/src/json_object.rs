@@ -21,12 +21,13 @@ macro_rules! json_object {
             $(#[doc = $doc:literal])*
             $(#[serde($($serde:tt)*)])?
             $(#[json(required $(if $test:expr, $message:literal)?)])?
+            $(#[state_hash($state_hash:ident)])?
             $field_visibility:vis $field:ident: $type:ty $(as $format:ty)?,
         )*}
     ) => {
         $(#[$attribute])*
         $visibility struct $name {
-            $($(#[doc = $doc])* $field_visibility $field: $type,)*
+            $($(#[doc = $doc])* $(#[state_hash($state_hash)])? $field_visibility $field: $type,)*
         }
 
         #[cfg(feature = "serde")]

@@ -14,7 +14,7 @@ macro_rules! handle {
         $(#[$doc])*
         ///
         /// Once that is removed the handle is stale: it gives an error, and never reaches what takes its place.
-        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, $crate::hash::StateHash)]
         pub struct $name {
             slot: u32,
             generation: u32,
@@ -55,6 +55,21 @@ macro_rules! handle {
             }
         }
 
+        /// As the number that `to_bits` gives.
+        #[cfg(feature = "serde")]
+        impl serde::Serialize for $name {
+            fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
+                output.serialize_u64(self.to_bits())
+            }
+        }
+
+        #[cfg(feature = "serde")]
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+                serde::Deserialize::deserialize(input).map(Self::from_bits)
+            }
+        }
+
         impl std::fmt::Debug for $name {
             fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 $crate::handle::write_handle(out, stringify!($name), self.slot, self.generation)
@@ -81,9 +96,4 @@ handle! {
 handle! {
     /// Names a joint in a [`World`](crate::World).
     JointHandle
-}
-
-handle! {
-    /// Names a set of instances in a [`World`](crate::World).
-    InstancesHandle
 }

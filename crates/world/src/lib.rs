@@ -43,9 +43,6 @@ mod access;
 mod body;
 pub use body::{BodyMut, BodyRef, Wake};
 
-mod character;
-pub use character::{CharacterContact, CharacterDesc, CharacterHandle, CharacterMut, CharacterRef};
-
 mod collider;
 pub use collider::{ColliderMut, ColliderRef};
 
@@ -67,10 +64,9 @@ mod format;
 pub use format::json::decode_text;
 
 mod handle;
-pub use handle::{BodyHandle, ColliderHandle, InstancesHandle, JointHandle};
+pub use handle::{BodyHandle, ColliderHandle, JointHandle};
 
-mod instances;
-pub use instances::{InstanceChanges, InstanceCollider, InstanceMatrix, InstanceOptions};
+mod hash;
 
 mod joint;
 pub use joint::{JointMut, JointRef};
@@ -93,10 +89,13 @@ pub use snapshot::Snapshot;
 
 mod state;
 
+mod systems;
+pub use systems::*;
+
 mod text;
 
 mod warning;
 pub use warning::{Warning, WarningKind};
 
 mod world;
-pub use world::{Statistics, World};
+pub use world::{Statistics, StepOptions, World};

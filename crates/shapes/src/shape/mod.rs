@@ -83,6 +83,7 @@ pub(crate) enum ShapeView<'a> {
 /// The child of a compound that was touched or hit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(deny_unknown_fields))]
 pub struct SubShape {
     /// Its index in the outermost compound, or 0 if there is none.
     pub index: usize,

@@ -9,6 +9,7 @@ use crate::collider::{ColliderRecord, Fit, Fitter, Library};
 use crate::desc::check;
 use crate::handle::Handle;
 use crate::sim::WorldPose;
+use crate::systems::Systems;
 use crate::world::ShapeBudget;
 use crate::{BodyDesc, BodyHandle, BodyKind, ColliderDesc, Error, World};
 
@@ -154,6 +155,7 @@ impl World {
         for &handle in bodies {
             let state = &mut self.state;
             let Some(body) = state.bodies.find(handle) else { continue };
+            Systems::before_body_removal(state, handle);
             for joint in state.bodies[body].joints().collect::<Vec<_>>() {
                 if wake == Wake::Nothing { state.remove_joint_quietly(joint) } else { state.remove_joint(joint) }
             }
@@ -167,8 +169,6 @@ impl World {
             for collider in std::mem::take(&mut state.bodies[body].colliders) {
                 state.colliders.remove(collider);
             }
-            state.instances.forget_body(body);
-            state.remove_character_of(handle);
             state.bodies.remove(body);
             self.warnings.forget(handle);
         }

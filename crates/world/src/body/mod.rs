@@ -1,4 +1,15 @@
 //! Bodies: their records, their mass, and the views that read and change them.
+//!
+//! Each field of a [`BodyDesc`] has one home in a world, where it is read and written:
+//!
+//! | Fields | Home |
+//! |---|---|
+//! | position, rotation, velocities, asleep | the simulation, or [`Extras::parked`] while the body is disabled |
+//! | enabled | whether there is an [`Extras::parked`] |
+//! | name, scale, user data, colliders | the [`BodyRecord`] |
+//! | all others, and so any new one | [`BodyRecord::setup`], which like bodies share |
+//!
+//! The mass in the record, and the parameters that the simulation is given, are worked out from these.
 
 mod configure;
 mod lifetime;
@@ -19,6 +30,7 @@ pub(crate) use weigh::Weighing;
 pub use write::BodyMut;
 
 use crate::desc::check;
+use crate::hash::StateHash;
 use crate::sim::WorldPose;
 use crate::state::State;
 use crate::{BodyDesc, BodyKind, Error};
@@ -33,12 +45,14 @@ pub(crate) struct BodyRecord {
     /// As last weighed. Infinite unless it is dynamic.
     pub mass: f32,
     pub user_data: u64,
-    extras: Option<Arc<Extras>>,
+    /// Read it with [`extras`](Self::extras).
+    pub extras: Option<Arc<Extras>>,
 }
 
 /// What most bodies lack.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, StateHash)]
 pub(crate) struct Extras {
+    #[state_hash(skip)]
     pub name: Option<String>,
     pub joints: BTreeSet<u32>,
     /// The bodies that it never collides with.
@@ -47,7 +61,7 @@ pub(crate) struct Extras {
     pub parked: Option<Box<Motion>>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, StateHash)]
 pub(crate) struct Motion {
     pub pose: WorldPose,
     pub linear: Vec3,
@@ -65,25 +79,31 @@ impl BodyRecord {
         Arc::make_mut(self.extras.get_or_insert_default())
     }
 
+    #[inline]
+    pub fn extras(&self) -> &Extras {
+        static NONE: Extras = Extras { name: None, joints: BTreeSet::new(), excluded: BTreeSet::new(), parked: None };
+        self.extras.as_deref().unwrap_or(&NONE)
+    }
+
     pub fn name(&self) -> Option<&str> {
-        self.extras.as_ref()?.name.as_deref()
+        self.extras().name.as_deref()
     }
 
     pub fn joints(&self) -> impl Iterator<Item = u32> {
-        self.extras.iter().flat_map(|extras| extras.joints.iter().copied())
+        self.extras().joints.iter().copied()
     }
 
     pub fn excluded(&self) -> impl Iterator<Item = u32> {
-        self.extras.iter().flat_map(|extras| extras.excluded.iter().copied())
+        self.extras().excluded.iter().copied()
     }
 
     pub fn excludes(&self, other: u32) -> bool {
-        self.extras.as_ref().is_some_and(|extras| extras.excluded.contains(&other))
+        self.extras().excluded.contains(&other)
     }
 
     #[inline]
     pub fn parked(&self) -> Option<&Motion> {
-        self.extras.as_ref()?.parked.as_deref()
+        self.extras().parked.as_deref()
     }
 
     #[inline]
@@ -96,24 +116,31 @@ impl BodyRecord {
     }
 }
 
-/// The part of a descriptor that [`BodyRecord::setup`] holds.
+impl BodyDesc {
+    /// The part of it that [`BodyRecord::setup`] holds. The fields that are blanked here have their home elsewhere, and
+    /// any other field has it there.
+    pub(crate) fn to_setup(&self) -> Self {
+        Self {
+            name: None,
+            shape: None,
+            colliders: Vec::new(),
+            position: DVec3::ZERO,
+            rotation: Quat::IDENTITY,
+            scale: Vec3::ONE,
+            velocity: Vec3::ZERO,
+            angular_velocity: Vec3::ZERO,
+            weighed_from: self.weighed_from.clone(),
+            enabled: true,
+            asleep: false,
+            user_data: 0,
+            ..*self
+        }
+    }
+}
+
+/// The setup of a descriptor that a user gave, whose rotation need not be of length 1.
 pub(crate) fn setup_of(desc: &BodyDesc) -> Result<BodyDesc, Error> {
-    Ok(BodyDesc {
-        name: None,
-        shape: None,
-        colliders: Vec::new(),
-        position: DVec3::ZERO,
-        rotation: Quat::IDENTITY,
-        scale: Vec3::ONE,
-        velocity: Vec3::ZERO,
-        angular_velocity: Vec3::ZERO,
-        inertia_rotation: check::rotation("inertiaRotation", desc.inertia_rotation)?,
-        weighed_from: desc.weighed_from.clone(),
-        enabled: true,
-        asleep: false,
-        user_data: 0,
-        ..*desc
-    })
+    Ok(BodyDesc { inertia_rotation: check::rotation("inertiaRotation", desc.inertia_rotation)?, ..desc.to_setup() })
 }
 
 impl State {

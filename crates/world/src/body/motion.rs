@@ -24,7 +24,7 @@ impl BodyMut<'_> {
             }
             let handle = self.handle();
             self.world.moved.mark_for_next_call(handle);
-            self.world.writers.note(&self.world.state.instances, &[handle]);
+            self.world.state.systems.bodies_moved(&mut self.world.scratch, &[handle]);
         }
         Ok(())
     }

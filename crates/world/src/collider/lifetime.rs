@@ -40,7 +40,7 @@ impl World {
         let rotation = check::rotation("rotation", desc.rotation)?;
         let shape = self.build_shape(&desc.shape, library)?;
         let fitted = fitter.fit(&shape, rotation, fit).map_err(|cause| Error::from(cause).within("shape"))?;
-        let setup = ColliderDesc { name: desc.name.clone(), shape: "".into(), rotation, ..*desc };
+        let setup = ColliderDesc { rotation, ..desc.to_setup() };
         Ok(ColliderRecord { body: 0, setup: self.sharing.colliders.share(setup), shape, fitted })
     }
 

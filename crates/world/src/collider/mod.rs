@@ -33,6 +33,13 @@ pub(crate) struct ColliderRecord {
     pub fitted: Shape,
 }
 
+impl ColliderDesc {
+    /// The part of it that [`ColliderRecord::setup`] holds.
+    pub(crate) fn to_setup(&self) -> Self {
+        Self { name: self.name.clone(), shape: "".into(), ..*self }
+    }
+}
+
 impl ColliderRecord {
     pub fn is_sensor(&self, body: &BodyDesc) -> bool {
         self.setup.sensor.unwrap_or(body.sensor)

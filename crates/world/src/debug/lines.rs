@@ -2,11 +2,12 @@ use std::collections::BTreeMap;
 
 use drystone_geom::{Aabb, Transform};
 use drystone_shapes::{Shape, ShapeForm};
-use glam::{BVec3, Vec3};
+use glam::{BVec3, DVec3, Vec3};
 
 use super::outline::outline;
 use super::{DebugKind, DebugOptions};
 use crate::sim::WorldPose;
+use crate::systems::Systems;
 use crate::{BodyKind, BodyRef, World};
 
 /// One line of a world's debug drawing.
@@ -21,12 +22,25 @@ pub struct DebugLine {
     pub kind: DebugKind,
 }
 
-struct Pen<'a> {
-    options: &'a DebugOptions,
+/// Collects the lines that the options' region shows.
+pub(crate) struct Pen<'a> {
+    pub options: &'a DebugOptions,
     lines: Vec<DebugLine>,
 }
 
 impl Pen<'_> {
+    /// Draws a line between two points in the world.
+    pub fn segment(&mut self, start: DVec3, end: DVec3, kind: DebugKind) {
+        let [start, end] = [start, end].map(|point| (point - self.options.origin).as_vec3());
+        self.line(start, end, kind);
+    }
+
+    /// Draws the normal at a point of contact in the world.
+    pub fn contact(&mut self, point: DVec3, normal: Vec3) {
+        self.segment(point, point + (normal * self.options.marker_size).as_dvec3(), DebugKind::Contact);
+    }
+
+    /// Takes its ends from the options' origin.
     fn line(&mut self, start: Vec3, end: Vec3, kind: DebugKind) {
         if start != end && self.options.shows(&Aabb::from_points([start, end])) {
             self.lines.push(DebugLine { start, end, kind });
@@ -97,9 +111,7 @@ impl World {
             dynamic.for_each(|body| pen.axes(center(body)));
         }
         for contact in options.contacts.then(|| self.contacts()).into_iter().flatten() {
-            for point in contact.points_f64().iter().map(|point| (point - options.origin).as_vec3()) {
-                pen.line(point, point + contact.normal * options.marker_size, DebugKind::Contact);
-            }
+            contact.points_f64().iter().for_each(|&point| pen.contact(point, contact.normal));
         }
         for joint in self.joints().filter(|joint| options.joints && self.state.is_joint_active(joint.slot)) {
             let frames = joint.world_frames().map(|frame| options.place(frame));
@@ -113,6 +125,7 @@ impl World {
                 }
             }
         }
+        Systems::draw(self, &mut pen);
         pen.lines
     }
 }

@@ -7,6 +7,7 @@ mod outline;
 use drystone_geom::{Aabb, Pose, Transform};
 use glam::DVec3;
 pub use lines::DebugLine;
+pub(crate) use lines::Pen;
 pub use mesh::DebugMesh;
 
 use crate::desc::{builders, position_builders};
@@ -68,7 +69,7 @@ pub struct DebugOptions {
     pub shapes: bool,
     /// Their bounds, as lines. By default not shown.
     pub bounds: bool,
-    /// The points of contact, as lines. By default shown.
+    /// The points of contact, also those of characters, as lines. By default shown.
     pub contacts: bool,
     /// The joints, as lines. By default shown.
     pub joints: bool,

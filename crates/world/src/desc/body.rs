@@ -2,11 +2,12 @@ use drystone_geom::MassProperties;
 use drystone_shapes::DynamicMeshStrategy;
 use glam::{DVec3, Quat, Vec3};
 
+use crate::hash::StateHash;
 use super::{ColliderDesc, Combine, Filter, ShapeSource, check};
 use crate::{Error, IntoScale};
 
 /// What moves a body.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, StateHash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "camelCase"))]
 #[non_exhaustive]
 pub enum BodyKind {
@@ -33,19 +34,22 @@ drystone_shapes::json_object! {
     /// assert_eq!(world.body(ball)?.mass(), 0.43);
     /// # Ok::<(), drystone::Error>(())
     /// ```
-    #[derive(Clone, Debug, PartialEq)]
+    #[derive(Clone, Debug, PartialEq, StateHash)]
     #[non_exhaustive]
     pub struct BodyDesc {
         /// For messages and for finding it again. Joints in a [`WorldDesc`](crate::WorldDesc) can refer to it.
+        #[state_hash(skip)]
         pub name: Option<String>,
         /// What moves it.
         #[serde(rename = "type")]
         pub kind: BodyKind,
         /// Short for a first collider that has this shape and sets nothing else.
+        #[state_hash(skip)]
         pub shape: Option<ShapeSource>,
         /// Its colliders, after the one that `shape` makes.
         #[json(required if |body: &Self| body.shape.is_none(),
             r#"a body needs a "shape" or "colliders" (which may be an empty list)"#)]
+        #[state_hash(skip)]
         pub colliders: Vec<ColliderDesc>,
         /// Its origin, in metres.
         pub position: DVec3,
@@ -117,6 +121,7 @@ drystone_shapes::json_object! {
         /// What becomes of its triangle meshes while it is dynamic, in place of the world's strategy.
         pub dynamic_mesh_strategy: Option<DynamicMeshStrategy>,
         /// Yours, reported with its events.
+        #[state_hash(skip)]
         pub user_data: u64,
     }
 }

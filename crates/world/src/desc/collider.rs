@@ -3,6 +3,7 @@ use std::sync::Arc;
 use drystone_shapes::{Shape, ShapeDesc};
 use glam::{Quat, Vec3};
 
+use crate::hash::StateHash;
 use super::{Combine, Filter, check};
 use crate::Error;
 
@@ -54,13 +55,15 @@ drystone_shapes::json_object! {
     /// World::new().add_body(hammer)?;
     /// # Ok::<(), drystone::Error>(())
     /// ```
-    #[derive(Clone, Debug, PartialEq)]
+    #[derive(Clone, Debug, PartialEq, StateHash)]
     #[non_exhaustive]
     pub struct ColliderDesc {
         /// For messages and for finding it again.
+        #[state_hash(skip)]
         pub name: Option<String>,
         /// Its shape, before the body's scale.
         #[json(required)]
+        #[state_hash(skip)]
         pub shape: ShapeSource,
         /// In the body's frame, in metres, before the body's scale.
         pub position: Vec3,
@@ -93,6 +96,7 @@ drystone_shapes::json_object! {
         /// A disabled collider meets nothing, is found by no query and weighs nothing.
         pub enabled: bool,
         /// Yours, reported with its events.
+        #[state_hash(skip)]
         pub user_data: Option<u64>,
     }
 }

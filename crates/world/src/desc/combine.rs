@@ -1,10 +1,11 @@
+use crate::hash::StateHash;
 use drystone_geom::math::Bounded;
 
 /// How the friction or restitution of two touching surfaces become one number.
 ///
 /// A side that names no rule defers to the other, and where neither does the world's [`Settings`](crate::Settings)
 /// decide. Where the two differ, the one listed first here wins, as in glTF.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, StateHash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "camelCase"))]
 #[non_exhaustive]
 pub enum Combine {

@@ -1,6 +1,7 @@
 use drystone_geom::math;
 use glam::{DVec3, Quat, Vec3};
 
+use crate::hash::StateHash;
 use super::{Attachment, Drive, Limit, Space, check};
 use crate::Error;
 
@@ -26,14 +27,17 @@ drystone_shapes::json_object! {
     /// )?;
     /// # Ok::<(), drystone::Error>(())
     /// ```
-    #[derive(Clone, Debug, PartialEq)]
+    #[derive(Clone, Debug, PartialEq, StateHash)]
     #[non_exhaustive]
     pub struct JointDesc {
         /// For finding it again.
+        #[state_hash(skip)]
         pub name: Option<String>,
         /// The frame whose axes the limits and drives use.
+        #[state_hash(skip)]
         pub first: Attachment,
         /// The other frame.
+        #[state_hash(skip)]
         pub second: Attachment,
         /// All of them hold at once.
         pub limits: Vec<Limit>,
@@ -51,6 +55,7 @@ drystone_shapes::json_object! {
         /// otherwise are the fewest that bring it within its range.
         pub hinge_angle: Option<f32>,
         /// Yours.
+        #[state_hash(skip)]
         pub user_data: u64,
     }
 }

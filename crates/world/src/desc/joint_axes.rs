@@ -1,6 +1,7 @@
 //! What a joint does along its axes. The coordinates are those of the second frame seen from the first, and are
 //! zero where the two coincide.
 
+use crate::hash::StateHash;
 use super::check;
 use crate::Error;
 
@@ -13,7 +14,7 @@ drystone_shapes::json_object! {
     /// | one | the signed offset along it | the twist about it, which may span several turns |
     /// | two | the distance from the third axis | the angle between the frames' third axes |
     /// | three | the distance between the origins | the whole angle between the frames |
-    #[derive(Clone, Debug, PartialEq)]
+    #[derive(Clone, Debug, PartialEq, StateHash)]
     #[non_exhaustive]
     pub struct Limit {
         /// One to three of 0, 1 and 2: the X, Y and Z of the first frame.
@@ -74,7 +75,7 @@ fn check_axis(field: &str, axis: u8) -> Result<u8, Error> {
 }
 
 /// What a [`Drive`]'s gains produce.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, StateHash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "camelCase"))]
 #[non_exhaustive]
 pub enum DriveMode {
@@ -90,7 +91,7 @@ drystone_shapes::json_object! {
     #[json(expecting = "a drive", default = Self::linear(0))]
     /// A motor or spring on one axis of a joint, or on its length. It gives
     /// `stiffness × (position_target − position) + damping × (velocity_target − velocity)`, and is stable at any gain.
-    #[derive(Clone, Copy, Debug, PartialEq)]
+    #[derive(Clone, Copy, Debug, PartialEq, StateHash)]
     #[non_exhaustive]
     pub struct Drive {
         /// 0, 1 or 2: the X, Y or Z of the first frame.

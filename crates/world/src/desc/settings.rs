@@ -2,6 +2,7 @@ use drystone_geom::simd::SimdLevel;
 use drystone_shapes::DynamicMeshStrategy;
 use glam::Vec3;
 
+use crate::hash::StateHash;
 use super::{Combine, check};
 use crate::Error;
 
@@ -16,7 +17,7 @@ drystone_shapes::json_object! {
     /// assert_eq!(moon.settings().substeps, 8);
     /// # Ok::<(), drystone::Error>(())
     /// ```
-    #[derive(Clone, Copy, Debug, PartialEq)]
+    #[derive(Clone, Copy, Debug, PartialEq, StateHash)]
     #[non_exhaustive]
     pub struct Settings {
         /// In m/s². By default 9.81 along −Y.
@@ -48,6 +49,7 @@ drystone_shapes::json_object! {
         /// What becomes of a triangle mesh on a dynamic body that names no strategy. By default its hull.
         pub dynamic_mesh_strategy: DynamicMeshStrategy,
         /// The widest vector instructions to use where the processor has them. It never changes a result.
+        #[state_hash(skip)]
         pub simd: SimdLevel,
     }
 }

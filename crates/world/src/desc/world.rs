@@ -3,8 +3,8 @@ use std::collections::BTreeMap;
 use drystone_shapes::ShapeDesc;
 
 use super::{BodyDesc, BodyId, JointDesc, Settings};
-use crate::character::SavedCharacter;
-use crate::instances::stored::SetDesc;
+use crate::systems::character::SavedCharacter;
+use crate::systems::instances::world_file::SetDesc;
 
 drystone_shapes::json_object! {
     #[json(expecting = "a world", default = Self::default())]

@@ -6,6 +6,7 @@ use crate::{BodyHandle, ColliderHandle, JointHandle};
 /// One of the two things that meet in an event or a contact. In an event it may since have been removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(deny_unknown_fields))]
 pub struct Side {
     /// The body.
     pub body: BodyHandle,
@@ -40,6 +41,7 @@ pub struct Side {
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(deny_unknown_fields))]
 pub struct Event {
     /// The world's [`step_count`](crate::World::step_count) after the step. What an edit causes belongs to the
     /// step that follows it.
@@ -51,6 +53,7 @@ pub struct Event {
 /// What an [`Event`] is about. Each begin gets exactly one end and each enter one exit, also when a side is removed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(deny_unknown_fields))]
 pub enum EventKind {
     /// Two colliders started to touch.
     #[non_exhaustive]

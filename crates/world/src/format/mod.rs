@@ -2,3 +2,5 @@
 
 #[cfg(feature = "serde")]
 pub(crate) mod json;
+#[cfg(feature = "serde")]
+pub(crate) mod snapshot;

@@ -95,18 +95,13 @@ impl World {
         desc.validate()?;
         let state = &mut self.state;
         let (bodies, frames) = state.resolve_ends([&desc.first, &desc.second], find)?;
-        let setup = self.sharing.joints.share(JointDesc {
-            first: Attachment::WORLD,
-            second: Attachment::WORLD,
-            hinge_angle: None,
-            ..desc
-        });
+        let (hinge_angle, setup) = (desc.hinge_angle, self.sharing.joints.share(desc.into_setup()));
         let handle = state.joints.insert(JointRecord { setup, bodies, frames });
         for body in bodies.into_iter().flatten() {
             state.bodies[body].extras_mut().joints.insert(handle.slot());
         }
         state.insert_joint_into_sim(handle.slot());
-        if let Some(angle) = desc.hinge_angle {
+        if let Some(angle) = hinge_angle {
             state.sim.wind_hinge(handle.slot(), angle);
         }
         self.warn_of_limits(handle.slot());

@@ -12,7 +12,7 @@ pub use write::JointMut;
 
 use crate::sim::{DriveSpec, JointParams, JointSpec, LimitSpec, WorldPose};
 use crate::state::State;
-use crate::{Drive, DriveMode, JointDesc, Limit};
+use crate::{Attachment, Drive, DriveMode, JointDesc, Limit};
 
 #[derive(Clone)]
 pub(crate) struct JointRecord {
@@ -22,6 +22,13 @@ pub(crate) struct JointRecord {
     pub bodies: [Option<u32>; 2],
     /// Each in its body's frame.
     pub frames: [WorldPose; 2],
+}
+
+impl JointDesc {
+    /// The part of it that [`JointRecord::setup`] holds.
+    pub(crate) fn into_setup(self) -> Self {
+        Self { first: Attachment::WORLD, second: Attachment::WORLD, hinge_angle: None, ..self }
+    }
 }
 
 impl JointRecord {

@@ -8,6 +8,7 @@ pub(crate) use drystone_solver::{BodyProperties, DriveSpec, JointSpec, LimitSpec
 use glam::{DVec3, Quat, Vec3};
 
 use crate::Combine;
+use crate::hash::StateHash;
 
 /// The settings of one step.
 #[derive(Clone, Copy, Debug)]
@@ -46,7 +47,8 @@ pub(crate) struct BodyParams {
 }
 
 /// A body's origin and rotation in the world.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, StateHash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(deny_unknown_fields))]
 pub(crate) struct WorldPose {
     pub position: DVec3,
     pub rotation: Quat,

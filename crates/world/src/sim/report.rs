@@ -2,10 +2,9 @@
 
 use glam::{DVec3, Vec3};
 
-use super::WorldPose;
-
 /// Two colliders in touch, and the keys of their parts that met first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, bytemuck::Pod, bytemuck::Zeroable)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(deny_unknown_fields))]
 #[repr(C)]
 pub(crate) struct Touch {
     pub colliders: [u32; 2],
@@ -81,11 +80,13 @@ pub(crate) struct HookedContact {
 pub(crate) type Hook<'a> = &'a mut dyn FnMut(&mut HookedContact);
 
 /// What has been asked of a body for the next step.
+#[cfg(feature = "serde")]
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Intent {
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(deny_unknown_fields))]
+pub(crate) struct NextStep {
     pub force: Vec3,
     pub torque: Vec3,
-    pub target: Option<WorldPose>,
+    pub target: Option<super::WorldPose>,
 }
 
 /// A joint's state, as of the last step.

@@ -10,7 +10,7 @@ use super::bodies::{BodyEntry, origin_pose};
 use super::colliders::ColliderEntry;
 use super::pairs::TOUCHING;
 use super::touches::HeldTouch;
-use super::{ColliderParams, Intent, Sim, Touch, WorldPose};
+use super::{ColliderParams, NextStep, Sim, Touch, WorldPose};
 
 const ACTIVITIES: [Activity; 3] = [Activity::Static, Activity::Asleep, Activity::Awake];
 
@@ -94,17 +94,17 @@ impl Sim {
     }
 
     /// What has been asked of a body for the next step, if anything.
-    pub fn intent(&self, body: u32) -> Option<Intent> {
+    pub fn next_step(&self, body: u32) -> Option<NextStep> {
         let BodyEntry { slot, local_center, .. } = self.bodies[body as usize];
         if slot == WORLD || self.motion().is_dynamic(slot) {
             let (force, torque) = self.motion().force(slot);
-            return (force != Vec3::ZERO || torque != Vec3::ZERO).then_some(Intent { force, torque, target: None });
+            return (force != Vec3::ZERO || torque != Vec3::ZERO).then_some(NextStep { force, torque, target: None });
         }
         let target = self.live.targets.iter().rfind(|target| target.slot == slot);
         let target = target.map(|target| origin_pose(target.center, target.rotation, local_center));
         // One that has reached its target is to stay there.
         let target = target.or(self.live.arrived.contains(slot).then(|| self.pose(body)));
-        target.is_some().then_some(Intent { force: Vec3::ZERO, torque: Vec3::ZERO, target })
+        target.is_some().then_some(NextStep { force: Vec3::ZERO, torque: Vec3::ZERO, target })
     }
 
     /// The contacts, and the overlaps of sensors, whose begin has been reported and whose end has not.

@@ -7,14 +7,16 @@ mod sharing;
 mod slots;
 
 pub(crate) use sharing::Sharing;
+#[cfg(feature = "serde")]
+pub(crate) use slots::SavedSlots;
 pub(crate) use slots::Slots;
 
 use crate::body::BodyRecord;
-use crate::character::Character;
 use crate::collider::ColliderRecord;
-use crate::instances::Instances;
+use crate::hash::StateHash;
 use crate::joint::JointRecord;
 use crate::sim::Sim;
+use crate::systems::Systems;
 use crate::{BodyHandle, ColliderHandle, Error, Event, JointHandle, Settings};
 
 #[derive(Default)]
@@ -24,20 +26,20 @@ pub(crate) struct State {
     pub bodies: Slots<BodyHandle, BodyRecord>,
     pub colliders: Slots<ColliderHandle, ColliderRecord>,
     pub joints: Slots<JointHandle, JointRecord>,
-    pub instances: Instances,
-    /// In the order of their bodies.
-    pub characters: Vec<Character>,
+    pub systems: Systems,
     pub sim: Sim,
     /// Events that edits have caused, which the next step delivers.
     pub pending: Vec<Event>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, StateHash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(deny_unknown_fields))]
 pub(crate) struct Clock {
     pub steps: u64,
     /// The seconds that no step has covered yet.
     pub accumulator: f64,
     /// Where interpolated poses lie between the last two steps.
+    #[state_hash(skip)]
     pub fraction: f32,
 }
 
@@ -55,11 +57,10 @@ impl Clone for State {
     }
 
     fn clone_from(&mut self, source: &Self) {
-        let Self { settings, clock, bodies, colliders, joints, instances, characters, sim, pending } = source;
+        let Self { settings, clock, bodies, colliders, joints, systems, sim, pending } = source;
         (self.settings, self.clock) = (*settings, *clock);
         (self.bodies, self.colliders, self.joints) = (bodies.clone(), colliders.clone(), joints.clone());
-        self.instances = instances.clone();
-        self.characters.clone_from(characters);
+        self.systems.copy_from(systems);
         self.sim.clone_from(sim);
         self.pending.clone_from(pending);
     }

@@ -1,6 +1,6 @@
 use std::sync::{Arc, Weak};
 
-use crate::snapshot::codec::{Hasher, Stored};
+use crate::hash::{StateHash, StateHasher};
 
 const REMEMBERED: usize = 16;
 
@@ -16,10 +16,10 @@ impl<T> Default for Sharing<T> {
     }
 }
 
-impl<T: PartialEq + Stored> Sharing<T> {
+impl<T: PartialEq + StateHash> Sharing<T> {
     pub fn share(&mut self, value: T) -> Arc<T> {
         // 0 equals −0, and which of them a record gets must not depend on what came before.
-        let is_same = |shared: &Arc<T>| **shared == value && Hasher::of(&**shared) == Hasher::of(&value);
+        let is_same = |shared: &Arc<T>| **shared == value && StateHasher::of(&**shared) == StateHasher::of(&value);
         for place in 0..self.latest.len() {
             if let Some(shared) = self.latest[place].upgrade().filter(is_same) {
                 self.latest[..=place].rotate_right(1);

@@ -9,6 +9,7 @@ use glam::Vec3;
 use super::ShapeBudget;
 use crate::collider::Library;
 use crate::state::State;
+use crate::systems::Systems;
 use crate::text::quoted;
 use crate::{BodyDesc, BodyId, BodyKind, Error, ShapeSource, World, WorldDesc};
 
@@ -46,14 +47,7 @@ impl World {
             let (first, second) = (find(&pair[0])?, find(&pair[1])?);
             world.state.set_excluded(first, second, true);
         }
-        for (index, set) in desc.instance_sets.iter().enumerate() {
-            world.state.load_set(set, &find).map_err(|error| error.within(format_args!("instanceSets[{index}]")))?;
-        }
-        for (index, saved) in desc.characters.iter().enumerate() {
-            let body = find(&world.state, &saved.body).map_err(|error| error.within("body"));
-            let loaded = body.and_then(|body| world.load_character(saved, body));
-            loaded.map_err(|error| error.within(format_args!("characters[{index}]")))?;
-        }
+        Systems::add_from_desc(&mut world, desc, &find)?;
         let enabled = desc.bodies.iter().zip(0..).filter(|(body, _)| body.enabled);
         world
             .state
@@ -70,9 +64,10 @@ impl World {
     pub fn to_desc(&self) -> WorldDesc {
         let mut bodies: Vec<_> = self.bodies().map(|body| body.desc()).collect();
         let slots: Vec<_> = self.bodies().map(|body| body.handle()).collect();
+        let index_of = |handle| BodyId::Index(slots.partition_point(|other| *other < handle));
         let by_place = |id: &mut BodyId| {
             if let BodyId::Handle(handle) = *id {
-                *id = BodyId::Index(slots.partition_point(|other| *other < handle));
+                *id = index_of(handle);
             }
         };
         let mut joints: Vec<_> = self.joints().map(|joint| joint.desc()).collect();
@@ -81,16 +76,7 @@ impl World {
             .flat_map(|joint| [&mut joint.first.body, &mut joint.second.body])
             .flatten()
             .for_each(by_place);
-        let mut excluded_pairs: Vec<_> = self.excluded_pairs().map(|pair| pair.map(BodyId::from)).collect();
-        excluded_pairs.iter_mut().flatten().for_each(by_place);
-        let mut characters = self.state.saved_characters();
-        characters.iter_mut().for_each(|character| by_place(&mut character.body));
-        let mut instance_sets = self.state.set_descs();
-        instance_sets
-            .iter_mut()
-            .flat_map(|set| &mut set.instances)
-            .flat_map(|member| &mut member.body)
-            .for_each(by_place);
+        let excluded_pairs = self.excluded_pairs().map(|pair| pair.map(index_of)).collect();
 
         let (mut shapes, mut names) = (BTreeMap::new(), BTreeMap::new());
         for body in &mut bodies {
@@ -105,8 +91,10 @@ impl World {
                 *source = name.as_str().into();
             }
         }
-        let (version, settings) = (Default::default(), self.settings());
-        WorldDesc { version, settings, shapes, bodies, joints, excluded_pairs, characters, instance_sets }
+        let mut desc =
+            WorldDesc { settings: self.settings(), shapes, bodies, joints, excluded_pairs, ..WorldDesc::default() };
+        Systems::add_to_desc(&self.state, &mut desc, &index_of);
+        desc
     }
 }
 

@@ -7,6 +7,7 @@ mod moved;
 mod settings;
 mod statistics;
 mod step;
+mod step_options;
 mod threads;
 mod warnings;
 
@@ -17,9 +18,11 @@ pub(crate) use limits::ShapeBudget;
 pub use statistics::Statistics;
 pub(crate) use step::MOST_STEPS_IN_AN_UPDATE;
 
+pub use step_options::StepOptions;
+
 use crate::events::EventLog;
-use crate::instances::Writers;
 use crate::state::{Sharing, State};
+use crate::systems::SystemScratch;
 use crate::{BodyDesc, ColliderDesc, JointDesc};
 
 /// Bodies and joints, and the time that passes for them.
@@ -44,10 +47,9 @@ pub struct World {
     pub(crate) state: State,
     pub(crate) events: EventLog,
     pub(crate) moved: moved::Moved,
-    pub(crate) writers: Writers,
     pub(crate) warnings: warnings::Warnings,
     pub(crate) sharing: Shared,
-    pub(crate) character_scratch: crate::character::Scratch,
+    pub(crate) scratch: SystemScratch,
     threads: threads::Threads,
 }
 

@@ -79,3 +79,17 @@ fn the_mesh_encloses_each_colliders_volume_and_keeps_to_a_region() {
     let near = world.debug_mesh(DebugOptions::default().region(Aabb::new(Vec3::splat(-0.5), Vec3::splat(0.5))));
     assert_eq!((near.colliders, near.vertices.len()), (vec![world.first_collider(ground); 8], 9));
 }
+
+#[test]
+fn a_character_shows_where_it_touches() {
+    let (mut world, _) = world_of(Settings::default(), [floor()]);
+    world
+        .add_character(drystone::CharacterDesc::new(Shape::capsule(0.3, 1.2).unwrap()).position([2.0, 1.0, 3.0]))
+        .unwrap();
+    world.run(30);
+    let lines = world.debug_lines(DebugOptions::default().shapes(false));
+    assert_eq!((lines.len(), lines[0].kind), (1, DebugKind::Contact));
+    assert_at(lines[0].start, [2.0, 0.0, 3.0], 1e-3);
+    assert_at(lines[0].end, [2.0, 0.25, 3.0], 1e-3);
+    assert_eq!(world.debug_lines(DebugOptions::default().shapes(false).contacts(false)), []);
+}

@@ -232,9 +232,33 @@ fn without_its_caches_every_begin_still_gets_one_end() {
     assert_eq!(ledger, Ledger::of(&world));
 }
 
+/// Each fixture is [`everything`], as the release that brought that version wrote it.
+const FIXTURES: [&[u8]; 2] =
+    [include_bytes!("../fixtures/snapshot-v1.bin"), include_bytes!("../fixtures/snapshot-v2.bin")];
+
 #[test]
-fn bytes_of_the_first_version_still_open() {
-    let mut world = restored(&Snapshot::from_trusted_bytes(include_bytes!("../fixtures/snapshot-v1.bin")).unwrap());
+fn bytes_of_every_version_still_open() {
+    for bytes in FIXTURES {
+        assert_is_everything(restored(&Snapshot::from_trusted_bytes(bytes).unwrap()));
+        assert_is_everything(restored(&Snapshot::from_bytes(bytes).unwrap()));
+    }
+}
+
+#[test]
+fn bytes_of_the_first_version_lose_nothing_when_they_are_saved_again() {
+    let migrated = Snapshot::from_bytes(FIXTURES[0]).unwrap();
+    let bytes = migrated.to_bytes();
+    assert_eq!((FIXTURES[0][8], bytes[8]), (1, 2));
+    let [mut first, mut second] =
+        [migrated, Snapshot::from_trusted_bytes(&bytes).unwrap()].map(|saved| restored(&saved));
+    assert_eq!(first.to_desc(), second.to_desc());
+    for _ in 0..20 {
+        assert_eq!(first.update(0.02), second.update(0.02));
+        assert_eq!((first.state_hash(), first.events()), (second.state_hash(), second.events()));
+    }
+}
+
+fn assert_is_everything(mut world: World) {
     let fresh = everything();
     assert_eq!((world.step_count(), world.settings().time_step, world.character_count()), (61, 0.0125, 1));
     for (stored, made) in world.bodies().zip(fresh.bodies()) {
@@ -265,5 +289,5 @@ fn damaged_bytes_are_an_error() {
         assert_refused(Snapshot::from_trusted_bytes(&bytes[..at]), &["not a usable snapshot"]);
     }
     assert_refused(Snapshot::from_trusted_bytes(&[&bytes[..], &[0]].concat()), &["checksum"]);
-    assert_refused(Snapshot::from_trusted_bytes(&[&bytes[..8], &[2], &bytes[9..]].concat()), &["version 2"]);
+    assert_refused(Snapshot::from_trusted_bytes(&[&bytes[..8], &[3], &bytes[9..]].concat()), &["version 3"]);
 }

@@ -190,3 +190,34 @@ fn a_speed_cap_that_acts_warns_once() {
     world.run(10);
     assert_eq!(world.warnings(), []);
 }
+
+#[test]
+fn one_set_of_options_serves_steps_and_updates() {
+    let floor = floor().contact_hook(true);
+    let (mut world, [_, rocket, ghost]) =
+        world_of(Settings::default(), [floor, ball([5.0, 9.0, 0.0]).mass(2.0), ball([0.0, 0.5, 0.0])]);
+    let (mut before, mut after) = (Vec::new(), Vec::new());
+    let mut options = drystone::StepOptions::new()
+        .before_step(|world| {
+            before.push(world.step_count());
+            world.edit(rocket).apply_force([6.0, 0.0, 0.0]).unwrap();
+        })
+        .contact_hook(|contact| contact.disable())
+        .after_step(|world| after.push(world.step_count()));
+    for _ in 0..10 {
+        world.step_with_options(&mut options);
+        world.update_with_options(2.0 / 60.0, &mut options).unwrap();
+    }
+    drop(options);
+    assert!(before.into_iter().eq(0..30) && after.into_iter().eq(1..=30));
+    // Half a second of 3 m/s², and of free fall through the floor.
+    assert_near(world.get(rocket).velocity().x, 1.5, 0.05);
+    assert_near(world.get(ghost).velocity().y, -0.5 * 9.81, 0.15);
+}
+
+#[test]
+fn a_body_that_a_callback_removes_is_not_listed_as_moved() {
+    let (mut world, [gone, kept]) = world_of(Settings::default(), [ball(Vec3::ZERO), ball(Vec3::X * 5.0)]);
+    world.step_with_options(drystone::StepOptions::new().after_step(|world| world.remove_body(gone).unwrap()));
+    assert_eq!(world.moved(), [kept]);
+}

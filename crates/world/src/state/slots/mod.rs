@@ -1,0 +1,131 @@
+//! A generational arena.
+
+#[cfg(feature = "serde")]
+mod saved;
+
+use std::marker::PhantomData;
+use std::ops::{Index, IndexMut};
+
+use drystone_geom::cow_vec::CowVec;
+#[cfg(feature = "serde")]
+pub(crate) use saved::SavedSlots;
+
+use crate::handle::Handle;
+use crate::hash::{StateHash, StateHasher};
+
+/// Records behind generational handles. A copy shares all that neither side has changed.
+#[derive(Clone)]
+pub(crate) struct Slots<H, T> {
+    records: CowVec<Option<T>>,
+    /// Of each slot's present or last record. The first is 1.
+    generations: CowVec<u32>,
+    /// A stack of the empty slots, of which the first `free_count` are real.
+    free: CowVec<u32>,
+    free_count: usize,
+    len: usize,
+    handle: PhantomData<H>,
+}
+
+impl<H, T> Default for Slots<H, T> {
+    fn default() -> Self {
+        let (records, generations, free) = Default::default();
+        Self { records, generations, free, free_count: 0, len: 0, handle: PhantomData }
+    }
+}
+
+impl<H: Handle, T: Clone> Slots<H, T> {
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// The slot that the next record gets.
+    pub fn next_slot(&self) -> u32 {
+        self.free_count.checked_sub(1).map_or(self.records.len() as u32, |top| self.free[top])
+    }
+
+    pub fn insert(&mut self, record: T) -> H {
+        let slot = self.next_slot();
+        self.free_count = self.free_count.saturating_sub(1);
+        let generation = self.generations.get(slot as usize).map_or(1, |last| last + 1);
+        self.generations.set(slot as usize, generation);
+        self.records.set(slot as usize, Some(record));
+        self.len += 1;
+        H::new(slot, generation)
+    }
+
+    pub fn remove(&mut self, slot: u32) {
+        self.records[slot as usize] = None;
+        self.len -= 1;
+        // A slot that has run out of generations is never used again.
+        if self.generations[slot as usize] < u32::MAX {
+            self.free.set(self.free_count, slot);
+            self.free_count += 1;
+        }
+    }
+
+    /// The slot of a handle that is not stale.
+    #[inline]
+    pub fn find(&self, handle: H) -> Option<u32> {
+        let slot = handle.slot();
+        (self.get(slot).is_some() && self.generations[slot as usize] == handle.generation()).then_some(slot)
+    }
+
+    #[inline]
+    pub fn get(&self, slot: u32) -> Option<&T> {
+        self.records.get(slot as usize)?.as_ref()
+    }
+
+    #[inline]
+    pub fn handle(&self, slot: u32) -> H {
+        H::new(slot, self.generations[slot as usize])
+    }
+
+    /// Starts fetching what [`handle`](Self::handle) reads.
+    #[inline]
+    pub fn prefetch_handle(&self, slot: u32) {
+        self.generations.get(slot as usize).into_iter().for_each(drystone_geom::simd::prefetch);
+    }
+
+    /// The records in the order of their slots.
+    pub fn iter(&self) -> impl Iterator<Item = (u32, &T)> {
+        self.records.iter().zip(0..).filter_map(|(record, slot)| Some((slot, record.as_ref()?)))
+    }
+
+    /// The slots, in runs, whose records may differ from those of another copy.
+    pub fn unshared_with<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = u32> + 'a {
+        self.records.unshared_with(&other.records).map(|slot| slot as u32)
+    }
+
+    /// Hashes what decides the handles to come, and then each record.
+    pub fn hash_with(&self, hasher: &mut StateHasher, mut hash: impl FnMut(&T, &mut StateHasher)) {
+        hasher.list(self.free.iter().take(self.free_count));
+        self.generations.hash_state(hasher);
+        self.len.hash_state(hasher);
+        for (slot, record) in self.iter() {
+            slot.hash_state(hasher);
+            hash(record, hasher);
+        }
+    }
+}
+
+impl<H: Handle, T: Clone + StateHash> StateHash for Slots<H, T> {
+    fn hash_state(&self, hasher: &mut StateHasher) {
+        self.hash_with(hasher, T::hash_state);
+    }
+}
+
+impl<H, T> Index<u32> for Slots<H, T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, slot: u32) -> &T {
+        self.records[slot as usize].as_ref().expect("the slot is in use")
+    }
+}
+
+impl<H, T: Clone> IndexMut<u32> for Slots<H, T> {
+    #[inline]
+    fn index_mut(&mut self, slot: u32) -> &mut T {
+        self.records[slot as usize].as_mut().expect("the slot is in use")
+    }
+}

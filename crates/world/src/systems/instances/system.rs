@@ -1,0 +1,59 @@
+//! How sets of instances follow their bodies, and take part in the world's files.
+
+use super::Instances;
+use super::sync::Buffers;
+use crate::handle::Handle;
+use crate::state::State;
+use crate::systems::{FindBody, System};
+use crate::{BodyHandle, BodyId, Error, World, WorldDesc};
+
+impl System for Instances {
+    type Scratch = Buffers;
+
+    /// The instance stays, with no body.
+    fn before_body_removal(state: &mut State, body: BodyHandle) {
+        let instances = &mut state.systems.instances;
+        if let Some([set, index]) = instances.place_of(body.slot()) {
+            instances.places[body.index()] = None;
+            instances.sets[set].members[index as usize].body = None;
+        }
+    }
+
+    fn bodies_moved(&self, buffers: &mut Buffers, bodies: &[BodyHandle]) {
+        buffers.note(self, bodies);
+    }
+
+    #[cfg(feature = "serde")]
+    fn check_loaded(state: &mut State) -> Result<(), Error> {
+        use crate::desc::check;
+        use crate::format::snapshot::{check_finite, check_pose, ensure};
+        use crate::sim::WorldPose;
+
+        let Instances { sets, places } = &mut state.systems.instances;
+        for (set, super::Set { frame, bounds, members }) in sets.iter() {
+            check_pose(WorldPose { position: frame.position, rotation: frame.rotation })?;
+            check::scale("scale", frame.scale)?;
+            check_finite(&[bounds.min, bounds.max])?;
+            for (member, index) in members.iter().zip(0..) {
+                check::scale("scale", member.scale)?;
+                if let Some(body) = member.body {
+                    let is_free = places.get(body as usize).is_none_or(Option::is_none);
+                    ensure(state.bodies.get(body).is_some() && is_free, "an instance has no body of its own")?;
+                    places.set(body as usize, Some([set, index]));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn add_to_desc(state: &State, desc: &mut WorldDesc, index_of: &dyn Fn(BodyHandle) -> BodyId) {
+        desc.instance_sets = state.set_descs(index_of);
+    }
+
+    fn add_from_desc(world: &mut World, desc: &WorldDesc, find: FindBody<'_>) -> Result<(), Error> {
+        for (index, set) in desc.instance_sets.iter().enumerate() {
+            world.state.load_set(set, find).map_err(|error| error.within(format_args!("instanceSets[{index}]")))?;
+        }
+        Ok(())
+    }
+}

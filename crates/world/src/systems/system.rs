@@ -1,0 +1,131 @@
+//! What the world asks of each system.
+
+use crate::debug::Pen;
+use crate::hash::StateHash;
+use crate::state::State;
+use crate::{BodyHandle, BodyId, Error, World, WorldDesc};
+
+/// Gives the slot of the body that a world file names by index or by name.
+pub(crate) type FindBody<'a> = &'a dyn Fn(&State, &BodyId) -> Result<u32, Error>;
+
+/// The state of one kind of object that is built on bodies. It is a field of `state.systems`.
+///
+/// The derives do most of the work: `Clone` rewinds it with a snapshot, `StateHash` hashes it, and serde's two write it
+/// to a snapshot's bytes and read it back. Every hook does nothing unless it is overridden.
+pub(crate) trait System: Clone + Default + StateHash {
+    /// Memory that a snapshot does not rewind and that changes no result, or `()`. It is a field of `world.scratch`.
+    type Scratch: Default;
+
+    /// Runs before the bodies move, in each step that has a length. Forces belong here.
+    fn before_step(_world: &mut World) {}
+
+    /// Runs after the bodies have moved, and before the step's events are delivered.
+    fn after_step(_world: &mut World) {}
+
+    /// Runs before a body is removed, while it can still be read. The system must drop every reference to its slot.
+    fn before_body_removal(_state: &mut State, _body: BodyHandle) {}
+
+    /// Is told which bodies have a new pose to draw, after a step, a teleport or a restore.
+    fn bodies_moved(&self, _scratch: &mut Self::Scratch, _bodies: &[BodyHandle]) {}
+
+    /// Runs when a snapshot's bytes have been read into `state.systems`. They may be forged, so it refuses whatever
+    /// would make the system panic, and it fills in the fields that are not stored. The records of bodies, colliders and
+    /// joints are there, but `state.sim` is still empty.
+    #[cfg(feature = "serde")]
+    fn check_loaded(_state: &mut State) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// Adds its objects to a world file. `index_of` gives the name that a body has there.
+    fn add_to_desc(_state: &State, _desc: &mut WorldDesc, _index_of: &dyn Fn(BodyHandle) -> BodyId) {}
+
+    /// Makes the objects that a world file describes, in a world that is given up if this fails.
+    fn add_from_desc(_world: &mut World, _desc: &WorldDesc, _find: FindBody<'_>) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// Adds its lines to [`World::debug_lines`].
+    fn draw(_world: &World, _pen: &mut Pen<'_>) {}
+}
+
+/// Makes [`Systems`](super::Systems) and [`SystemScratch`](super::SystemScratch) from the list of systems, with a
+/// function for each hook that calls them all in turn.
+macro_rules! systems {
+    ($($name:ident: $system:ty,)*) => {
+        pub(crate) use all::{SystemScratch, Systems};
+
+        mod all {
+            use super::*;
+            use $crate::debug::Pen;
+            #[cfg(feature = "serde")]
+            use $crate::format::snapshot::{SectionReader, SectionWriter};
+            use $crate::state::State;
+            use $crate::{BodyHandle, BodyId, Error, World, WorldDesc};
+
+            /// The state of every system.
+            #[derive(Default, $crate::hash::StateHash)]
+            pub(crate) struct Systems {
+                $(pub $name: $system,)*
+            }
+
+            /// The [`System::Scratch`] of every system.
+            #[derive(Default)]
+            pub(crate) struct SystemScratch {
+                $(pub $name: <$system as System>::Scratch,)*
+            }
+
+            impl Systems {
+                /// Becomes equal to `source`, in the memory that it already has.
+                pub fn copy_from(&mut self, source: &Self) {
+                    $(self.$name.clone_from(&source.$name);)*
+                }
+
+                pub fn before_step(world: &mut World) {
+                    $(<$system>::before_step(world);)*
+                }
+
+                pub fn after_step(world: &mut World) {
+                    $(<$system>::after_step(world);)*
+                }
+
+                pub fn before_body_removal(state: &mut State, body: BodyHandle) {
+                    $(<$system>::before_body_removal(state, body);)*
+                }
+
+                pub fn bodies_moved(&self, scratch: &mut SystemScratch, bodies: &[BodyHandle]) {
+                    $(self.$name.bodies_moved(&mut scratch.$name, bodies);)*
+                }
+
+                #[cfg(feature = "serde")]
+                pub fn save(&self, out: &mut SectionWriter) {
+                    $(out.value(stringify!($name), &self.$name);)*
+                }
+
+                #[cfg(feature = "serde")]
+                pub fn load(input: &mut SectionReader<'_>) -> Result<Self, Error> {
+                    Ok(Self { $($name: input.value(stringify!($name))?,)* })
+                }
+
+                #[cfg(feature = "serde")]
+                pub fn check_loaded(state: &mut State) -> Result<(), Error> {
+                    $(<$system>::check_loaded(state)?;)*
+                    Ok(())
+                }
+
+                pub fn add_to_desc(state: &State, desc: &mut WorldDesc, index_of: &dyn Fn(BodyHandle) -> BodyId) {
+                    $(<$system>::add_to_desc(state, desc, index_of);)*
+                }
+
+                pub fn add_from_desc(world: &mut World, desc: &WorldDesc, find: FindBody<'_>) -> Result<(), Error> {
+                    $(<$system>::add_from_desc(world, desc, find)?;)*
+                    Ok(())
+                }
+
+                pub fn draw(world: &World, pen: &mut Pen<'_>) {
+                    $(<$system>::draw(world, pen);)*
+                }
+            }
+        }
+    };
+}
+pub(super) use systems;
