@@ -80,6 +80,14 @@ impl<T: Clone + Default> CowVec<T> {
         self.len = self.len.max(len);
     }
 
+    /// Has the chunks whose items are all blank, and so as good as the default, share one.
+    pub fn release_blank_chunks(&mut self, is_blank: impl Fn(&T) -> bool) {
+        let blank = Self::blank_chunk();
+        for chunk in Arc::make_mut(&mut self.chunks).iter_mut().filter(|chunk| chunk.iter().all(&is_blank)) {
+            *chunk = blank.clone();
+        }
+    }
+
     /// Writes an item, first growing with default items if the index is past the end.
     pub fn set(&mut self, index: usize, item: T) {
         self.grow(index + 1);

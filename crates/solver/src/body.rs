@@ -10,7 +10,7 @@ use crate::graph::Family;
 use crate::ids::{IdPool, IdSet};
 use crate::rest::{SLEEP_SPEED, Trend};
 use crate::state::{make_room, put};
-use crate::{State, flat_fields};
+use crate::{Renumbering, State, flat_fields};
 
 /// The slot that stands for every static body. It is at the origin and never moves.
 pub const WORLD: u32 = 0;
@@ -159,7 +159,7 @@ pub struct Bodies {
     /// The awake ones that have not taken a step yet, and those whose [`Effort`] is not idle.
     pub(crate) newcomers: IdSet,
     pub(crate) strained: IdSet,
-    slots: IdPool,
+    pub(crate) slots: IdPool,
 }
 
 flat_fields!(Bodies: poses, velocities, inertias, forces, traits, places, trends, nodes, added_inertias, awake, newcomers, strained, slots);
@@ -233,7 +233,7 @@ impl Bodies {
     }
 
     /// Makes room for more bodies. Aligned rows cannot grow in place, so growing bit by bit would copy them often.
-    pub fn reserve(&mut self, more: usize) {
+    pub(crate) fn reserve(&mut self, more: usize) {
         make_room(&mut self.poses, more);
         make_room(&mut self.velocities, more);
         make_room(&mut self.inertias, more);
@@ -244,14 +244,44 @@ impl Bodies {
         make_room(&mut self.nodes, more);
     }
 
-    pub fn set_pose(&mut self, slot: u32, center: DVec3, rotation: Quat) {
+    pub(crate) fn compact(&mut self) -> Renumbering {
+        let Self {
+            poses,
+            velocities,
+            inertias,
+            forces,
+            traits,
+            places,
+            trends,
+            nodes,
+            added_inertias,
+            awake,
+            newcomers,
+            strained,
+            slots,
+        } = self;
+        let slots = slots.compact();
+        slots.compact(poses);
+        slots.compact(velocities);
+        slots.compact(inertias);
+        slots.compact(forces);
+        slots.compact(traits);
+        slots.compact(places);
+        slots.compact(trends);
+        slots.compact(nodes);
+        slots.compact(added_inertias);
+        [awake, newcomers, strained].into_iter().for_each(|set| slots.update_set(set));
+        slots
+    }
+
+    pub(crate) fn set_pose(&mut self, slot: u32, center: DVec3, rotation: Quat) {
         self.places[slot as usize].center = center;
         self.poses[slot as usize] = PoseRow { wrapped: wrap(center), unused: 0.0, rotation };
     }
 
     /// Takes a body back along its step. Its spin turns back with it, or a rod's spin about its length would become
     /// tumbling, with far more energy.
-    pub fn rewind(&mut self, slot: u32, center: DVec3, rotation: Quat) {
+    pub(crate) fn rewind(&mut self, slot: u32, center: DVec3, rotation: Quat) {
         let (inverse, (linear, angular)) = (self.inertias[slot as usize].inverse, self.velocity(slot));
         if inverse != Vec3::splat(inverse.x) {
             let own = math::rotate(self.rotation(slot).conjugate(), angular);
@@ -261,14 +291,14 @@ impl Bodies {
     }
 
     /// Locked axes stay at rest.
-    pub fn set_velocity(&mut self, slot: u32, linear: Vec3, angular: Vec3) {
+    pub(crate) fn set_velocity(&mut self, slot: u32, linear: Vec3, angular: Vec3) {
         let row = &mut self.velocities[slot as usize];
         row.linear = bounded(linear) * free_axes(row.linear_locks);
         row.angular = bounded(angular) * free_axes(self.inertias[slot as usize].angular_locks);
     }
 
     /// Applies an impulse through the centre of mass and an angular one.
-    pub fn apply_impulse(&mut self, slot: u32, linear: Vec3, angular: Vec3) {
+    pub(crate) fn apply_impulse(&mut self, slot: u32, linear: Vec3, angular: Vec3) {
         let row = self.velocities[slot as usize];
         let spin = self.inverse_inertia(slot) * bounded(angular);
         self.set_velocity(slot, row.linear + bounded(linear * row.inverse_mass), row.angular + bounded(spin));
@@ -282,14 +312,14 @@ impl Bodies {
     }
 
     /// Adds to the force and torque of the coming step.
-    pub fn apply_force(&mut self, slot: u32, force: Vec3, torque: Vec3) {
+    pub(crate) fn apply_force(&mut self, slot: u32, force: Vec3, torque: Vec3) {
         let row = &mut self.forces[slot as usize];
         row.force = bounded(row.force + force);
         row.torque = bounded(row.torque + torque);
     }
 
     /// Starts its wait for sleep afresh.
-    pub fn disturb(&mut self, slot: u32) {
+    pub(crate) fn disturb(&mut self, slot: u32) {
         self.places[slot as usize].rest = [0.0; 2];
     }
 

@@ -31,6 +31,11 @@ impl Drift {
         Self { bodies, rotations: [Quat::IDENTITY; 2], ..Self::zeroed() }
     }
 
+    /// After the solver has been compacted.
+    pub fn renumber(&mut self, slots: &crate::Renumbering) {
+        self.bodies.iter_mut().for_each(|slot| slots.update(slot));
+    }
+
     /// A pair that was just examined and may move by `slack` metres. A reach is how far a turn of one radian about
     /// the centre of mass can carry that collider's surface; the second should be the smaller.
     #[inline]

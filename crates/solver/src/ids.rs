@@ -1,6 +1,6 @@
 //! Small integer ids: where they come from, and sets of them.
 
-use crate::{flat_fields, make_room};
+use crate::{Renumbering, flat_fields, make_room};
 
 /// Hands out ids from 1 up and reuses the freed ones. 0 is kept for an inert item that fills empty lanes.
 #[derive(Default)]
@@ -23,6 +23,20 @@ impl IdPool {
     #[inline]
     pub fn give_back(&mut self, id: u32) {
         self.free.push(id);
+    }
+
+    /// Whether over three quarters of its ids are free, and more than a handful. The removals that bring that about pay
+    /// for a compaction between them, at a constant cost each.
+    pub fn is_sparse(&self) -> bool {
+        self.free.len() > 64 + 3 * (self.highest as usize - self.free.len())
+    }
+
+    /// Forgets the free ids, and moves the others down into their places.
+    pub fn compact(&mut self) -> Renumbering {
+        let mut is_free = vec![false; self.highest as usize + 1];
+        self.highest -= self.free.len() as u32;
+        std::mem::take(&mut self.free).into_iter().for_each(|id| is_free[id as usize] = true);
+        Renumbering::new(&is_free)
     }
 }
 

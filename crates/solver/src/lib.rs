@@ -6,12 +6,14 @@
 
 mod batch;
 mod body;
+mod compact;
 mod constraint;
 mod direct;
 mod drift;
 mod effort;
 mod graph;
 mod ids;
+mod interface;
 mod mechanism;
 mod plan;
 mod rest;
@@ -20,11 +22,15 @@ mod solver;
 mod state;
 
 pub use body::{Bodies, BodyProperties, WORLD};
+pub use compact::{Compaction, Renumbering};
 pub use constraint::contact::{
-    Amendment, Contact, ContactLoan, ContactPatch, ContactShare, ContactSurface, Contacts, NewContact, Predecessor,
+    Amendment, Contact, ContactLoan, ContactPatch, ContactShare, ContactSurface, ContactTag, Contacts, NewContact,
+    Predecessor,
 };
 pub use constraint::joint::{DriveSpec, JointFrame, JointSpec, LimitSpec};
 pub use drift::{Drift, find_stale};
 pub use ids::{IdPool, IdSet};
 pub use solver::{Outcome, SolveSettings, Solver};
-pub use state::{ByteReader, Damaged, Flat, State, make_room, put};
+pub use state::{ByteReader, Damaged, Flat, make_room, put};
+
+use self::state::State;

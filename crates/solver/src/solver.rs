@@ -40,7 +40,7 @@ pub struct Outcome<'a> {
 /// The state, and the memory that steps work in.
 #[derive(Default)]
 pub struct Solver {
-    pub state: State,
+    pub(crate) state: State,
     plan: Plan,
     /// One for each thread. Only that thread takes the lock.
     workspaces: Vec<Mutex<Workspace>>,

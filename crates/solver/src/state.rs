@@ -96,7 +96,7 @@ macro_rules! flat_fields {
 
 /// All that the solver keeps from one step to the next.
 #[derive(Default)]
-pub struct State {
+pub(crate) struct State {
     pub bodies: Bodies,
     pub contacts: Contacts,
     pub(crate) joints: Joints,

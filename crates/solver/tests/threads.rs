@@ -7,8 +7,8 @@ use drystone_solver::*;
 use drystone_tasks::{Executor, Job, Team, Workers};
 use glam::{DVec3, Quat, Vec3};
 
-fn add_body(state: &mut State, center: DVec3, dynamic: bool) -> u32 {
-    let (slot, inverse_mass) = (state.add_body(center, Quat::IDENTITY), f32::from(dynamic));
+fn add_body(solver: &mut Solver, center: DVec3, dynamic: bool) -> u32 {
+    let (slot, inverse_mass) = (solver.add_body(center, Quat::IDENTITY), f32::from(dynamic));
     let properties = BodyProperties {
         inverse_mass,
         inverse_inertia: Vec3::new(5.0, 6.0, 7.0) * inverse_mass,
@@ -23,9 +23,9 @@ fn add_body(state: &mut State, center: DVec3, dynamic: bool) -> u32 {
         least_substeps: 0,
         never_sleeps: true,
     };
-    state.set_properties(slot, dynamic, &properties);
-    state.set_body_awake(slot, true);
-    state.bodies.set_velocity(slot, Vec3::new(0.1 * (slot % 7) as f32, -2.0 * inverse_mass, 0.0), Vec3::ZERO);
+    solver.set_properties(slot, dynamic, &properties);
+    solver.set_body_awake(slot, true);
+    solver.set_velocity(slot, Vec3::new(0.1 * (slot % 7) as f32, -2.0 * inverse_mass, 0.0), Vec3::ZERO);
     slot
 }
 
@@ -49,66 +49,71 @@ fn new_contact(all: &Bodies, (bodies, normal, kind): Touch, previous: Option<Pre
             feature,
         });
     }
-    let patch =
-        ContactPatch { bodies, manifold: &manifold, release: 0.01, first_offset: Vec3::ZERO, label: 0, tag: [0; 4] };
+    let patch = ContactPatch {
+        bodies,
+        manifold: &manifold,
+        release: 0.01,
+        first_offset: Vec3::ZERO,
+        label: 0,
+        tag: Zeroable::zeroed(),
+    };
     let mut new = NewContact::zeroed();
     new.fill(all, &patch, &[PLAIN, BOUNCY, BELT][kind / 12 % 3], previous);
     new
 }
 
 /// Its second body owns it.
-fn add_contact(state: &mut State, bodies: [u32; 2], normal: Vec3, kind: usize) -> (u32, Touch) {
+fn add_contact(solver: &mut Solver, bodies: [u32; 2], normal: Vec3, kind: usize) -> (u32, Touch) {
     let touch = (bodies, normal, kind);
-    (state.add_contact(bodies, bodies[1], &new_contact(&state.bodies, touch, None)), touch)
+    (solver.add_contact(bodies, bodies[1], &new_contact(solver.bodies(), touch, None)), touch)
 }
 
 /// Gives each contact the next kind. They are in the order of their owners.
-fn replace_contacts(state: &mut State, contacts: &[(u32, Touch)], team: Team) {
-    let mut loan = state.contacts.lend();
-    let mut rest = loan.whole(&state.contacts);
+fn replace_contacts(solver: &mut Solver, contacts: &[(u32, Touch)], team: Team) {
+    let mut loan = solver.lend();
+    let mut rest = loan.whole(solver.contacts());
     let runs = contacts.chunk_by(|(_, a), (_, b)| a.0[1] / 100 == b.0[1] / 100);
     let mut jobs: Vec<_> = runs.map(|run| (run, rest.split_below(run[run.len() - 1].1.0[1] + 1), Vec::new())).collect();
     team.for_each(&mut jobs, |_, (run, share, amendments)| {
         for &(id, (bodies, normal, kind)) in *run {
-            let new = new_contact(&state.bodies, (bodies, normal, kind + 1), Some(share.predecessor(id)));
+            let new = new_contact(solver.bodies(), (bodies, normal, kind + 1), Some(share.predecessor(id)));
             amendments.extend(share.replace(id, &new));
         }
     });
     let amendments: Vec<_> = jobs.into_iter().flat_map(|job| job.2).collect();
-    state.contacts.take_back(loan);
-    amendments.iter().for_each(|amendment| state.amend_contact(amendment));
+    solver.take_back(loan);
+    amendments.iter().for_each(|amendment| solver.amend_contact(amendment));
 }
 
-fn add_joint(state: &mut State, bodies: [u32; 2]) {
-    let (id, position) = (state.add_joint(), DVec3::ZERO);
+fn add_joint(solver: &mut Solver, bodies: [u32; 2]) {
+    let (id, position) = (solver.add_joint(), DVec3::ZERO);
     let rope = LimitSpec { axes: [true; 3], angular: false, minimum: 0.0, maximum: 0.9, stiffness: None, damping: 0.0 };
-    state.place_joint(id, bodies.map(|slot| JointFrame { slot, position, rotation: Quat::IDENTITY }));
-    state.shape_joint(id, &JointSpec { limits: &[rope], drives: &[] }, [f32::INFINITY; 2]);
-    state.set_joint_awake(id, true);
+    solver.place_joint(id, bodies.map(|slot| JointFrame { slot, position, rotation: Quat::IDENTITY }));
+    solver.shape_joint(id, &JointSpec { limits: &[rope], drives: &[] }, [f32::INFINITY; 2]);
+    solver.set_joint_awake(id, true);
 }
 
 /// One large island of contacts and joints, and many small ones. All stand on the world or on one kinematic body.
 fn scene() -> (Solver, Vec<u32>, Vec<(u32, Touch)>) {
     let (mut solver, mut contacts) = (Solver::default(), Vec::new());
-    let state = &mut solver.state;
-    let belt = add_body(state, DVec3::NEG_Y, false);
+    let belt = add_body(&mut solver, DVec3::NEG_Y, false);
     let place = |at: usize| DVec3::new((at % 40) as f64, 0.5, (at / 40) as f64);
-    let slots: Vec<u32> = (0..4000).map(|at| add_body(state, place(at), true)).collect();
+    let slots: Vec<u32> = (0..4000).map(|at| add_body(&mut solver, place(at), true)).collect();
     for (at, &slot) in slots.iter().enumerate() {
-        contacts.push(add_contact(state, [[WORLD, belt][at % 2], slot], Vec3::Y, at / 2));
+        contacts.push(add_contact(&mut solver, [[WORLD, belt][at % 2], slot], Vec3::Y, at / 2));
         if (at < 1600 && at % 40 > 0) || at % 4 == 1 {
-            contacts.push(add_contact(state, [slots[at - 1], slot], Vec3::X, at / 3));
+            contacts.push(add_contact(&mut solver, [slots[at - 1], slot], Vec3::X, at / 3));
         }
         if (40..1600).contains(&at) {
-            add_joint(state, [slots[at - 40], slot]);
+            add_joint(&mut solver, [slots[at - 40], slot]);
         }
         // Half of the chains are tied into a net, which iterates.
         if at < 1600 && at % 40 > 20 {
-            add_joint(state, [slots[at - 1], slot]);
+            add_joint(&mut solver, [slots[at - 1], slot]);
         }
         // More than one body has colours for.
         if (1000..1080).contains(&at) {
-            contacts.push(add_contact(state, [slots[0], slot], Vec3::Z, at));
+            contacts.push(add_contact(&mut solver, [slots[0], slot], Vec3::Z, at));
         }
     }
     (solver, slots, contacts)
@@ -142,19 +147,18 @@ fn settings() -> SolveSettings {
 fn an_island_gives_the_same_bits_whatever_else_is_in_its_blocks() {
     let solve = |kinds: &[usize]| {
         let mut solver = Solver::default();
-        let state = &mut solver.state;
-        let belt = add_body(state, DVec3::NEG_Y, false);
+        let belt = add_body(&mut solver, DVec3::NEG_Y, false);
         let mut add_stack = |&kind: &usize| {
-            let [lower, upper] = [0.5, 1.5].map(|height| add_body(state, DVec3::Y * height, true));
-            state.bodies.set_velocity(lower, Vec3::new(0.3, -2.0, 0.1), Vec3::Z);
-            state.bodies.set_velocity(upper, Vec3::new(-0.2, -5.0, 0.4), Vec3::X);
-            add_contact(state, [[WORLD, belt][kind / 108], lower], Vec3::Y, kind);
-            add_contact(state, [lower, upper], Vec3::new(0.0, 0.8, 0.6), 5 * kind);
+            let [lower, upper] = [0.5, 1.5].map(|height| add_body(&mut solver, DVec3::Y * height, true));
+            solver.set_velocity(lower, Vec3::new(0.3, -2.0, 0.1), Vec3::Z);
+            solver.set_velocity(upper, Vec3::new(-0.2, -5.0, 0.4), Vec3::X);
+            add_contact(&mut solver, [[WORLD, belt][kind / 108], lower], Vec3::Y, kind);
+            add_contact(&mut solver, [lower, upper], Vec3::new(0.0, 0.8, 0.6), 5 * kind);
             [lower, upper]
         };
         let stacks: Vec<_> = kinds.iter().map(&mut add_stack).collect();
         (0..3).for_each(|_| solver.step(&settings(), Team::SOLO));
-        let motion = |slot| format!("{:?}", (solver.state.bodies.center(slot), solver.state.bodies.velocity(slot)));
+        let motion = |slot| format!("{:?}", (solver.bodies().center(slot), solver.bodies().velocity(slot)));
         stacks.into_iter().map(|stack| stack.map(motion)).collect::<Vec<_>>()
     };
     let alone: Vec<_> = (0..216).map(|kind| solve(&[kind]).remove(0)).collect();
@@ -173,11 +177,11 @@ fn threads_that_share_a_solve_give_the_same_bits_as_one() {
         let mut workers = Workers::default();
         for _ in 0..4 {
             workers.scope(&Spawner, threads, |team| {
-                replace_contacts(&mut solver.state, &contacts, team);
+                replace_contacts(&mut solver, &contacts, team);
                 solver.step(&settings(), team);
             });
         }
-        slots.into_iter().map(|slot| solver.state.bodies.velocity(slot)).collect::<Vec<_>>()
+        slots.into_iter().map(|slot| solver.bodies().velocity(slot)).collect::<Vec<_>>()
     };
     let alone = solve(1);
     assert!(alone.iter().filter(|(linear, _)| linear.y > -1.5).count() > 3000, "the contacts did not hold");

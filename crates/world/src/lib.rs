@@ -94,6 +94,8 @@ pub use systems::*;
 
 mod text;
 
+mod tolerances;
+
 mod warning;
 pub use warning::{Warning, WarningKind};
 

@@ -69,7 +69,7 @@ impl State {
         for other in self.bodies[body].excluded().filter(|&other| self.bodies[other].is_enabled()) {
             self.sim.unexclude(body, other);
         }
-        self.sim.remove_body(body, wake);
+        self.sim.remove_body(body);
     }
 
     /// The shapes that the body's colliders have under a fit.

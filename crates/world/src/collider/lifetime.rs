@@ -67,6 +67,7 @@ impl World {
         state.collect_events();
         state.reweigh_after(body, |state| state.bodies[body].colliders.retain(|other| *other != slot));
         state.colliders.remove(slot);
+        self.shrink_after_removals();
         Ok(())
     }
 

@@ -2,8 +2,8 @@ use drystone_geom::MassProperties;
 use drystone_shapes::DynamicMeshStrategy;
 use glam::{DVec3, Quat, Vec3};
 
-use crate::hash::StateHash;
 use super::{ColliderDesc, Combine, Filter, ShapeSource, check};
+use crate::hash::StateHash;
 use crate::{Error, IntoScale};
 
 /// What moves a body.

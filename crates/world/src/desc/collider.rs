@@ -3,9 +3,9 @@ use std::sync::Arc;
 use drystone_shapes::{Shape, ShapeDesc};
 use glam::{Quat, Vec3};
 
-use crate::hash::StateHash;
 use super::{Combine, Filter, check};
 use crate::Error;
+use crate::hash::StateHash;
 
 /// Where a descriptor gets a shape from. A [`Shape`], a [`ShapeDesc`] and a name each convert into one.
 #[derive(Clone, Debug, PartialEq)]

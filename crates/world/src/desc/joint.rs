@@ -1,9 +1,9 @@
 use drystone_geom::math;
 use glam::{DVec3, Quat, Vec3};
 
-use crate::hash::StateHash;
 use super::{Attachment, Drive, Limit, Space, check};
 use crate::Error;
+use crate::hash::StateHash;
 
 const ALL_AXES: [u8; 3] = [0, 1, 2];
 

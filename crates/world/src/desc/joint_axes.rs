@@ -1,9 +1,9 @@
 //! What a joint does along its axes. The coordinates are those of the second frame seen from the first, and are
 //! zero where the two coincide.
 
-use crate::hash::StateHash;
 use super::check;
 use crate::Error;
+use crate::hash::StateHash;
 
 drystone_shapes::json_object! {
     #[json(expecting = "a limit", default = Self::linear([], f32::NEG_INFINITY, f32::INFINITY))]

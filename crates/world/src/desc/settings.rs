@@ -2,9 +2,9 @@ use drystone_geom::simd::SimdLevel;
 use drystone_shapes::DynamicMeshStrategy;
 use glam::Vec3;
 
-use crate::hash::StateHash;
 use super::{Combine, check};
 use crate::Error;
+use crate::hash::StateHash;
 
 drystone_shapes::json_object! {
     #[json(expecting = "settings", default = Self::default())]

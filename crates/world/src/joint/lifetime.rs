@@ -111,6 +111,7 @@ impl World {
     /// Removes a joint, and wakes its bodies.
     pub fn remove_joint(&mut self, joint: JointHandle) -> Result<(), Error> {
         self.state.remove_joint(self.state.find_joint(joint)?);
+        self.shrink_after_removals();
         Ok(())
     }
 

@@ -10,19 +10,45 @@ use super::{BodyParams, Mobility, NONE, Sim, WorldPose, put};
 /// What every body has.
 #[derive(Clone, Copy, Default)]
 pub(super) struct BodyEntry {
-    /// Of a static body.
-    pub pose: WorldPose,
+    pub home: Home,
+    /// The centre of mass in the body's frame.
     pub local_center: Vec3,
-    /// [`WORLD`] for a static body.
-    pub slot: u32,
-    pub first_collider: u32,
+    /// The head of its list of joints.
     pub first_joint: u32,
+}
+
+/// Where a body's pose and the head of its list of colliders are kept.
+#[derive(Clone, Copy, Default)]
+pub(super) enum Home {
+    /// The body is disabled, or its index is not in use.
+    #[default]
+    Absent,
+    Static {
+        pose: WorldPose,
+        first_collider: u32,
+    },
+    /// The pose is in the solver, and the head of the list in the [`MovingBody`].
+    Slot(u32),
+}
+
+impl BodyEntry {
+    /// [`WORLD`] for a body that cannot move.
+    #[inline]
+    pub fn slot(&self) -> u32 {
+        if let Home::Slot(slot) = self.home { slot } else { WORLD }
+    }
+
+    /// Of a static body.
+    #[inline]
+    pub fn static_pose(&self) -> WorldPose {
+        if let Home::Static { pose, .. } = self.home { pose } else { WorldPose::default() }
+    }
 }
 
 /// What a body that can move has besides its state in the solver.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Mover {
+pub(super) struct MovingBody {
     /// As at the start of the step `moved_in`.
     pub previous_rotation: Quat,
     pub previous_center: DVec3,
@@ -31,27 +57,18 @@ pub(super) struct Mover {
     pub moved_in: u32,
     /// [`NONE`] in a free slot.
     pub body: u32,
+    /// The head of its list of pairs.
     pub first_pair: u32,
     /// At least the reach of each collider, and at most the thickness of each solid one.
     pub reach: f32,
     pub thickness: f32,
     /// How far its surface can yet move before a collider may leave its box.
-    pub room: f32,
+    pub clearance: f32,
     /// 1 or 0.
     pub bullet: u32,
-    /// As in its [`BodyEntry`].
+    /// The head of its list of colliders, or [`NONE`].
     pub first_collider: u32,
     unused: [u32; 3],
-}
-
-/// Where a kinematic body's centre of mass is to be after the next step.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct Target {
-    pub rotation: Quat,
-    pub center: DVec3,
-    pub slot: u32,
-    unused: u32,
 }
 
 /// The pose of a body's origin, from that of its centre of mass.
@@ -65,14 +82,15 @@ pub(super) fn center_at(pose: WorldPose, local_center: Vec3) -> DVec3 {
 }
 
 impl Sim {
+    /// The solver's bodies, by slot.
     #[inline]
     pub(super) fn motion(&self) -> &Bodies {
-        &self.live.solver.state.bodies
+        self.flat.solver.bodies()
     }
 
     #[inline]
     pub(super) fn slot(&self, body: u32) -> u32 {
-        self.bodies[body as usize].slot
+        self.bodies[body as usize].slot()
     }
 
     pub(super) fn mobility(&self, slot: u32) -> Mobility {
@@ -83,49 +101,49 @@ impl Sim {
         }
     }
 
-    pub fn insert_body(&mut self, body: u32, params: &BodyParams, pose: WorldPose, asleep: bool) {
-        let entry =
-            BodyEntry { pose, local_center: params.local_center, slot: WORLD, first_collider: NONE, first_joint: 0 };
-        self.bodies.set(body as usize, entry);
-        if params.mobility != Mobility::Static {
-            let slot = self.take_slot(body, params, pose);
-            self.live.solver.state.set_body_awake(slot, !asleep);
-        }
+    pub fn mobility_of(&self, body: u32) -> Mobility {
+        self.mobility(self.slot(body))
     }
 
-    /// Gives a body a place in the solver, asleep.
-    fn take_slot(&mut self, body: u32, params: &BodyParams, pose: WorldPose) -> u32 {
-        let (state, center) = (&mut self.live.solver.state, center_at(pose, params.local_center));
-        let slot = state.add_body(center, pose.rotation);
-        state.set_properties(slot, params.mobility == Mobility::Dynamic, &params.properties);
-        let (previous_center, previous_rotation, bullet) = (center, pose.rotation, params.bullet.into());
-        let first_collider = self.bodies[body as usize].first_collider;
-        let mover = Mover {
-            previous_rotation,
-            previous_center,
+    pub fn insert_body(&mut self, body: u32, params: &BodyParams, pose: WorldPose, asleep: bool) {
+        let home = self.make_home(body, params, pose, NONE, !asleep);
+        self.bodies.set(body as usize, BodyEntry { home, local_center: params.local_center, first_joint: 0 });
+    }
+
+    /// Gives a body that can move a slot in the solver.
+    fn make_home(&mut self, body: u32, params: &BodyParams, pose: WorldPose, first_collider: u32, awake: bool) -> Home {
+        if params.mobility == Mobility::Static {
+            return Home::Static { pose, first_collider };
+        }
+        let (solver, center) = (&mut self.flat.solver, center_at(pose, params.local_center));
+        let slot = solver.add_body(center, pose.rotation);
+        solver.set_properties(slot, params.mobility == Mobility::Dynamic, &params.properties);
+        solver.set_body_awake(slot, awake);
+        let mover = MovingBody {
+            previous_rotation: pose.rotation,
+            previous_center: center,
             body,
             first_collider,
             thickness: f32::MAX,
-            bullet,
-            ..Mover::zeroed()
+            bullet: params.bullet.into(),
+            ..MovingBody::zeroed()
         };
-        put(&mut self.live.movers, slot, mover);
-        self.bodies[body as usize].slot = slot;
-        slot
+        put(&mut self.flat.moving_bodies, slot, mover);
+        Home::Slot(slot)
     }
 
     fn release_slot(&mut self, slot: u32) {
         if slot != WORLD {
             self.forget_target(slot);
-            self.live.unswept.set(slot, false);
-            self.live.restless.set(slot, false);
-            self.live.solver.state.remove_body(slot);
-            self.live.movers[slot as usize].body = NONE;
+            self.flat.bounds.set_outdated(slot, false);
+            self.flat.sleep.forget(slot);
+            self.flat.solver.remove_body(slot);
+            self.flat.moving_bodies[slot as usize].body = NONE;
         }
     }
 
     /// Its colliders and joints must be gone, and with them all that it could wake.
-    pub fn remove_body(&mut self, body: u32, _wake: bool) {
+    pub fn remove_body(&mut self, body: u32) {
         self.release_slot(self.slot(body));
         self.bodies[body as usize] = BodyEntry::default();
     }
@@ -133,33 +151,29 @@ impl Sim {
     /// Keeps its pose and the velocities of its points, and wakes it.
     pub fn update_body(&mut self, body: u32, params: &BodyParams) {
         let (before, pose, (linear, angular)) = (self.bodies[body as usize], self.pose(body), self.velocity(body));
-        let retyped = params.mobility != self.mobility(before.slot);
+        let retyped = params.mobility != self.mobility(before.slot());
         let shifted = params.local_center != before.local_center;
         self.wake(body);
         self.bodies[body as usize].local_center = params.local_center;
         if retyped {
             self.wake_around_body(body);
-            self.hold_touches(body);
+            self.orphan_touches(body);
             self.detach_joints(body);
-            self.release_slot(before.slot);
-            let entry = &mut self.bodies[body as usize];
-            (entry.slot, entry.pose) = (WORLD, pose);
-            if params.mobility != Mobility::Static {
-                let slot = self.take_slot(body, params, pose);
-                self.live.solver.state.set_body_awake(slot, true);
-            }
+            let first_collider = self.first_collider(body);
+            self.release_slot(before.slot());
+            self.bodies[body as usize].home = self.make_home(body, params, pose, first_collider, true);
         }
         let slot = self.slot(body);
         if slot != WORLD {
-            let (state, mover) = (&mut self.live.solver.state, &mut self.live.movers[slot as usize]);
+            let (solver, mover) = (&mut self.flat.solver, &mut self.flat.moving_bodies[slot as usize]);
             let shift = params.local_center - before.local_center;
             if shifted && !retyped {
-                state.bodies.set_pose(slot, center_at(pose, params.local_center), pose.rotation);
+                solver.set_pose(slot, center_at(pose, params.local_center), pose.rotation);
                 mover.previous_center += math::rotate_f64(mover.previous_rotation, shift.as_dvec3());
             }
             mover.bullet = params.bullet.into();
-            state.set_properties(slot, params.mobility == Mobility::Dynamic, &params.properties);
-            state.bodies.set_velocity(slot, linear + angular.cross(math::rotate(pose.rotation, shift)), angular);
+            solver.set_properties(slot, params.mobility == Mobility::Dynamic, &params.properties);
+            solver.set_velocity(slot, linear + angular.cross(math::rotate(pose.rotation, shift)), angular);
             if shifted {
                 self.forget_target(slot);
             }
@@ -173,8 +187,8 @@ impl Sim {
     #[inline]
     pub fn pose(&self, body: u32) -> WorldPose {
         let entry = &self.bodies[body as usize];
-        match entry.slot {
-            WORLD => entry.pose,
+        match entry.slot() {
+            WORLD => entry.static_pose(),
             slot => origin_pose(self.motion().center(slot), self.motion().rotation(slot), entry.local_center),
         }
     }
@@ -183,8 +197,8 @@ impl Sim {
     #[inline]
     pub fn previous_pose(&self, body: u32) -> WorldPose {
         let entry = &self.bodies[body as usize];
-        match self.live.movers.get(entry.slot as usize) {
-            Some(mover) if entry.slot != WORLD && mover.moved_in == self.live.steps => {
+        match self.flat.moving_bodies.get(entry.slot() as usize) {
+            Some(mover) if entry.slot() != WORLD && mover.moved_in == self.flat.steps => {
                 origin_pose(mover.previous_center, mover.previous_rotation, entry.local_center)
             }
             _ => self.pose(body),
@@ -193,7 +207,10 @@ impl Sim {
 
     pub fn center_of_mass(&self, body: u32) -> DVec3 {
         let entry = &self.bodies[body as usize];
-        if entry.slot == WORLD { center_at(entry.pose, entry.local_center) } else { self.motion().center(entry.slot) }
+        match entry.slot() {
+            WORLD => center_at(entry.static_pose(), entry.local_center),
+            slot => self.motion().center(slot),
+        }
     }
 
     /// Linear, of the centre of mass, and angular.
@@ -205,14 +222,14 @@ impl Sim {
     pub fn teleport(&mut self, body: u32, pose: WorldPose) {
         self.wake(body);
         self.wake_around_body(body);
-        let BodyEntry { slot, local_center, .. } = self.bodies[body as usize];
+        let (slot, local_center) = (self.slot(body), self.bodies[body as usize].local_center);
         if slot == WORLD {
-            self.bodies[body as usize].pose = pose;
+            self.bodies[body as usize].home = Home::Static { pose, first_collider: self.first_collider(body) };
         } else {
-            let (mover, center) = (&mut self.live.movers[slot as usize], center_at(pose, local_center));
+            let (mover, center) = (&mut self.flat.moving_bodies[slot as usize], center_at(pose, local_center));
             (mover.previous_center, mover.previous_rotation) = (center, pose.rotation);
-            self.live.solver.state.bodies.set_pose(slot, center, pose.rotation);
-            self.live.targets.retain(|target| target.slot != slot);
+            self.flat.solver.set_pose(slot, center, pose.rotation);
+            self.flat.targets.cancel(slot);
         }
         self.refresh_colliders(body, false);
         if slot == WORLD {
@@ -229,21 +246,21 @@ impl Sim {
         }
         if self.motion().awake().contains(slot) {
             self.forget_target(slot);
-            self.live.solver.state.bodies.set_velocity(slot, linear, angular);
-            self.live.unswept.set(slot, true);
+            self.flat.solver.set_velocity(slot, linear, angular);
+            self.flat.bounds.set_outdated(slot, true);
         }
     }
 
     pub fn apply_impulse(&mut self, body: u32, linear: Vec3, angular: Vec3) {
         if let Some(slot) = self.wake_dynamic(body) {
-            self.live.solver.state.bodies.apply_impulse(slot, linear, angular);
-            self.live.unswept.set(slot, true);
+            self.flat.solver.apply_impulse(slot, linear, angular);
+            self.flat.bounds.set_outdated(slot, true);
         }
     }
 
     pub fn apply_force(&mut self, body: u32, force: Vec3, torque: Vec3) {
         if let Some(slot) = self.wake_dynamic(body) {
-            self.live.solver.state.bodies.apply_force(slot, force, torque);
+            self.flat.solver.apply_force(slot, force, torque);
         }
     }
 
@@ -253,52 +270,17 @@ impl Sim {
         Some(slot)
     }
 
-    /// Has a kinematic body reach a pose in the next step, and stop there.
-    pub fn set_target(&mut self, body: u32, pose: WorldPose) {
-        let BodyEntry { slot, local_center, .. } = self.bodies[body as usize];
-        if self.mobility(slot) == Mobility::Kinematic && (!self.is_asleep(body) || pose != self.pose(body)) {
-            self.wake(body);
-            self.live.targets.push(Target {
-                rotation: pose.rotation,
-                center: center_at(pose, local_center),
-                slot,
-                unused: 0,
-            });
+    /// A force on a dynamic body for the next step, which lets it fall asleep and stay so.
+    pub fn apply_resting_force(&mut self, body: u32, force: Vec3, torque: Vec3) {
+        let slot = self.slot(body);
+        if !self.is_asleep(body) {
+            self.flat.solver.apply_force(slot, force, torque);
         }
     }
 
-    pub(super) fn forget_target(&mut self, slot: u32) {
-        if !self.motion().is_dynamic(slot) {
-            self.live.targets.retain(|target| target.slot != slot);
-            self.live.arrived.set(slot, false);
-        }
-    }
-
-    /// Stops the bodies that have reached their targets, and gives those with a new one the velocity to reach it.
-    pub(super) fn aim_at_targets(&mut self, time_step: f32) {
-        let bodies = &mut self.live.solver.state.bodies;
-        self.live.arrived.list_into(&mut self.scratch.ids);
-        for &slot in &self.scratch.ids {
-            bodies.set_velocity(slot, Vec3::ZERO, Vec3::ZERO);
-            self.live.arrived.set(slot, false);
-        }
-        for &Target { rotation, center, slot, .. } in &self.live.targets {
-            let now = bodies.rotation(slot);
-            let turn = if rotation == now {
-                Vec3::ZERO
-            } else {
-                math::to_rotation_vector(math::compose(rotation, now.conjugate()))
-            };
-            bodies.set_velocity(slot, (center - bodies.center(slot)).as_vec3() / time_step, turn / time_step);
-            self.live.unswept.set(slot, true);
-        }
-    }
-
-    /// Takes out the rounding with which the step brought bodies to their targets.
-    pub(super) fn land_on_targets(&mut self) {
-        for Target { rotation, center, slot, .. } in self.live.targets.drain(..) {
-            self.live.solver.state.bodies.set_pose(slot, center, rotation);
-            self.live.arrived.set(slot, true);
-        }
+    /// The speed along `direction` that a unit impulse along it gives a dynamic body's point `arm` from the centre of
+    /// mass. This is the inverse of the effective mass there.
+    pub fn inverse_mass_at(&self, body: u32, arm: Vec3, direction: Vec3) -> f32 {
+        self.motion().inverse_mass_at(self.slot(body), arm, direction)
     }
 }

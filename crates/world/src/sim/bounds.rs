@@ -1,22 +1,52 @@
 //! Keeps each awake collider's box around where it is and where its velocity will take it in a step.
+//!
+//! The box is *fattened*: it is made larger than needed, so that it serves for several steps and the broad phase has
+//! little to do. A body's *clearance* is how far it can yet move inside its boxes, so most bodies need no look at all.
 
 use drystone_geom::Aabb;
 use drystone_geom::math::Bounded;
+use drystone_solver::{IdSet, Renumbering, flat_fields};
 use drystone_tasks::Team;
 use glam::{Quat, Vec3};
 
-use super::bodies::Mover;
+use super::bodies::MovingBody;
 use super::{NONE, Sim, StepSettings};
+use crate::tolerances::{BOX_PADDING_FRACTION, BOX_SHRINK_FACTOR, MAX_BOX_PADDING};
 
-/// A box is larger than needed by this part of the collider's size, up to [`MOST_SPARE`] metres, so that it lasts.
-const SPARE: f32 = 0.08;
-const MOST_SPARE: f32 = 0.05;
 const SLOTS_PER_JOB: usize = 256;
 
 #[derive(Default)]
+pub(super) struct BoundsState {
+    /// The slots that an edit has moved or sped up, whose boxes do not yet allow for that.
+    outdated: IdSet,
+    /// The bits of the time step that the boxes allow for.
+    time_step: u32,
+}
+
+flat_fields!(BoundsState: outdated, time_step);
+
+impl BoundsState {
+    #[inline]
+    pub fn set_outdated(&mut self, slot: u32, outdated: bool) {
+        self.outdated.set(slot, outdated);
+    }
+
+    pub fn renumber(&mut self, slots: &Renumbering) {
+        slots.update_set(&mut self.outdated);
+    }
+}
+
+#[derive(Default)]
+pub(super) struct BoundsScratch {
+    slots: Vec<u32>,
+    jobs: Vec<BoundsJob>,
+}
+
+#[derive(Default)]
 #[repr(align(128))] // Threads write to jobs that lie side by side.
-pub(super) struct BoundsJob {
-    rooms: Vec<f32>,
+struct BoundsJob {
+    clearances: Vec<f32>,
+    /// The colliders that need a new box, with that box.
     escaped: Vec<(u32, Aabb)>,
 }
 
@@ -44,72 +74,78 @@ impl Sim {
     }
 
     /// Refits the bodies that edits have moved or sped up.
-    pub(super) fn sweep_edited(&mut self, settings: &StepSettings, team: Team) {
-        let mut slots = std::mem::take(&mut self.scratch.ids);
-        if std::mem::replace(&mut self.live.swept_for, settings.time_step.to_bits()) == self.live.swept_for {
-            self.live.unswept.list_into(&mut slots);
+    pub(super) fn refit_edited(&mut self, settings: &StepSettings, team: Team) {
+        let mut slots = std::mem::take(&mut self.scratch.bounds.slots);
+        if std::mem::replace(&mut self.flat.bounds.time_step, settings.time_step.to_bits())
+            == self.flat.bounds.time_step
+        {
+            self.flat.bounds.outdated.list_into(&mut slots);
         } else {
             self.motion().awake().list_into(&mut slots);
         }
         for &slot in &slots {
-            self.live.unswept.set(slot, false);
+            self.flat.bounds.outdated.set(slot, false);
         }
         self.refit(&slots, settings, team);
-        self.scratch.ids = slots;
+        self.scratch.bounds.slots = slots;
     }
 
     /// Gives new boxes to those of these bodies' colliders that need them.
     pub(super) fn refit(&mut self, slots: &[u32], settings: &StepSettings, team: Team) {
-        let mut all_jobs = std::mem::take(&mut self.scratch.bounds_jobs);
+        let mut all_jobs = std::mem::take(&mut self.scratch.bounds.jobs);
         let count = slots.len().div_ceil(SLOTS_PER_JOB);
         all_jobs.resize_with(all_jobs.len().max(count), BoundsJob::default);
         team.for_each(&mut all_jobs[..count], |index, job| {
-            job.rooms.clear();
+            job.clearances.clear();
             job.escaped.clear();
             let run = slots.chunks(SLOTS_PER_JOB).nth(index).unwrap_or_default();
             for (at, &slot) in run.iter().enumerate() {
-                let later = &self.live.movers[run[(at + 6).min(run.len() - 1)] as usize];
-                if later.room < MOST_SPARE / 8.0 && later.first_collider != NONE {
+                let later = &self.flat.moving_bodies[run[(at + 6).min(run.len() - 1)] as usize];
+                if later.clearance < MAX_BOX_PADDING / 8.0 && later.first_collider != NONE {
                     self.prefetch_entry(later.first_collider);
                 }
-                job.rooms.push(self.refit_body(slot, settings, &mut job.escaped));
+                job.clearances.push(self.refit_body(slot, settings, &mut job.escaped));
             }
         });
         for (job, slots) in all_jobs.iter().zip(slots.chunks(SLOTS_PER_JOB)) {
             job.escaped.iter().for_each(|&(collider, bounds)| self.broad_phase.set_bounds(collider, bounds));
-            slots.iter().zip(&job.rooms).for_each(|(&slot, &room)| self.live.movers[slot as usize].room = room);
+            slots
+                .iter()
+                .zip(&job.clearances)
+                .for_each(|(&slot, &clearance)| self.flat.moving_bodies[slot as usize].clearance = clearance);
         }
-        self.scratch.bounds_jobs = all_jobs;
+        self.scratch.bounds.jobs = all_jobs;
     }
 
-    /// Returns the body's room.
+    /// Returns the body's clearance.
     #[inline]
     fn refit_body(&self, slot: u32, settings: &StepSettings, escaped: &mut Vec<(u32, Aabb)>) -> f32 {
-        let &Mover { first_collider, room, reach, .. } = &self.live.movers[slot as usize];
+        let &MovingBody { first_collider, clearance, reach, .. } = &self.flat.moving_bodies[slot as usize];
         let (travel, turn) = self.travel(slot, settings);
         let (distance, angle) = (travel.length(), turn.length().at_most(2.0));
-        if room > distance + angle * reach {
-            return room;
+        // No turn moves a point by more than twice its distance from the axis, which is the cap on the angle above.
+        if clearance > distance + angle * reach {
+            return clearance;
         }
-        let (mut collider, mut room) = (first_collider, f32::MAX);
+        let (mut collider, mut clearance) = (first_collider, f32::MAX);
         while collider != NONE {
             let entry = self.entry(collider);
             let pose = self.pose_of(entry);
             let here = entry.bounds_at(pose.rotation).grown(entry.margin).translated_f64(pose.position);
             let needed = here.grown(angle * entry.reach).swept(travel);
-            let spare = (SPARE * entry.size).at_most(MOST_SPARE);
+            let padding = (BOX_PADDING_FRACTION * entry.size).at_most(MAX_BOX_PADDING);
             let mut kept = self.broad_phase.bounds(collider);
             // A body that has slowed down gives up its long box.
-            if !kept.contains(&needed) || !needed.grown(3.0 * (spare + distance)).contains(&kept) {
-                kept = needed.grown(spare).swept(travel.clamp_length_max(0.5 * entry.size));
+            if !kept.contains(&needed) || !needed.grown(BOX_SHRINK_FACTOR * (padding + distance)).contains(&kept) {
+                kept = needed.grown(padding).swept(travel.clamp_length_max(0.5 * entry.size));
                 escaped.push((collider, kept));
             }
             // A fast body is looked at in every step, so that its box shrinks when it stops.
             let inside = (here.min - kept.min).min(kept.max - here.max);
-            let roomy = if distance > spare { 0.0 } else { inside.min_element() };
-            room = roomy.at_least(0.0).at_most(room);
+            let own = if distance > padding { 0.0 } else { inside.min_element() };
+            clearance = own.at_least(0.0).at_most(clearance);
             collider = entry.next;
         }
-        room
+        clearance
     }
 }

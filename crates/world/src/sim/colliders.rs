@@ -2,17 +2,16 @@
 
 use drystone_broadphase::Activity;
 use drystone_geom::math::{self, Bounded};
-use drystone_geom::simd::prefetch_line_of;
+use drystone_geom::simd::{prefetch, prefetch_line_of};
 use drystone_geom::{Aabb, Pose, Transform};
 use drystone_shapes::Shape;
 use drystone_solver::WORLD;
 use glam::{Quat, Vec3};
 
-use super::{ColliderParams, NONE, Sim, WorldPose};
+use super::{ColliderParams, Home, NONE, Sim, WorldPose};
+use crate::tolerances::{MARGIN_FRACTION, MAX_LENGTH, MAX_MARGIN, MIN_MARGIN};
 
-/// Surfaces this close, in metres, are in contact. Small shapes get less, but no less than gravity moves them in a step.
-const MARGINS: [f32; 2] = [0.004, 0.02];
-
+/// A collider, with what is derived from its shape and its body. Lengths are in metres.
 #[derive(Clone)]
 #[repr(C, align(32))] // What each contact needs comes first.
 pub(super) struct ColliderEntry {
@@ -20,13 +19,17 @@ pub(super) struct ColliderEntry {
     pub from_center: Vec3,
     /// Whether it is turned in the body.
     pub turned: bool,
+    /// Its body's.
     pub slot: u32,
     /// How far a turn of one radian about the centre of mass can carry its surface.
     pub reach: f32,
+    /// Its least extent, or 0 for a surface.
     pub thickness: f32,
     /// The largest full extent.
     pub size: f32,
+    /// Surfaces this close to it get a contact.
     pub margin: f32,
+    /// Its neighbours in its body's list of colliders, or [`NONE`].
     pub previous: u32,
     pub next: u32,
     pub params: ColliderParams,
@@ -90,8 +93,8 @@ impl Sim {
     #[inline(always)]
     pub(super) fn pose_of(&self, entry: &ColliderEntry) -> WorldPose {
         match entry.slot {
-            WORLD if entry.params.pose == Pose::IDENTITY => self.bodies[entry.body() as usize].pose,
-            WORLD => self.bodies[entry.body() as usize].pose.then(entry.params.pose),
+            WORLD if entry.params.pose == Pose::IDENTITY => self.bodies[entry.body() as usize].static_pose(),
+            WORLD => self.bodies[entry.body() as usize].static_pose().then(entry.params.pose),
             slot => {
                 entry.placed(WorldPose { position: self.motion().center(slot), rotation: self.motion().rotation(slot) })
             }
@@ -100,19 +103,34 @@ impl Sim {
 
     /// Visits a body's colliders. `visit` must not add or remove any.
     pub(super) fn for_each_collider(&mut self, body: u32, mut visit: impl FnMut(&mut Self, u32)) {
-        let mut collider = self.bodies[body as usize].first_collider;
+        let mut collider = self.first_collider(body);
         while collider != NONE {
             visit(self, collider);
             collider = self.entry(collider).next;
         }
     }
 
-    fn set_first_collider(&mut self, body: u32, collider: u32) {
-        self.bodies[body as usize].first_collider = collider;
-        let slot = self.slot(body);
-        if slot != WORLD {
-            self.live.movers[slot as usize].first_collider = collider;
+    /// The head of a body's list of colliders, or [`NONE`].
+    pub(super) fn first_collider(&self, body: u32) -> u32 {
+        match self.bodies[body as usize].home {
+            Home::Absent => NONE,
+            Home::Static { first_collider, .. } => first_collider,
+            Home::Slot(slot) => self.flat.moving_bodies[slot as usize].first_collider,
         }
+    }
+
+    fn set_first_collider(&mut self, body: u32, first_collider: u32) {
+        match self.slot(body) {
+            WORLD => self.bodies[body as usize].home = Home::Static { pose: self.pose(body), first_collider },
+            slot => self.flat.moving_bodies[slot as usize].first_collider = first_collider,
+        }
+    }
+
+    /// Starts fetching a collider and a body, if they exist.
+    #[inline(always)]
+    pub fn prefetch(&self, collider: u32, body: u32) {
+        self.colliders.get(collider as usize).into_iter().for_each(prefetch);
+        self.bodies.get(body as usize).into_iter().for_each(prefetch);
     }
 
     /// Starts fetching what a contact needs of a collider.
@@ -125,7 +143,7 @@ impl Sim {
 
     pub fn insert_collider(&mut self, collider: u32, params: ColliderParams, wake: bool) {
         let body = params.filter.owner;
-        let next = self.bodies[body as usize].first_collider;
+        let next = self.first_collider(body);
         self.set_first_collider(body, collider);
         if next != NONE {
             self.entry_mut(next).previous = collider;
@@ -160,7 +178,7 @@ impl Sim {
             self.wake(body);
         }
         self.for_each_pair_of(collider, |sim, pair| sim.end_pair(pair));
-        self.end_held_touches(collider);
+        self.end_orphan_touches(collider);
         self.broad_phase.remove(collider);
         match previous {
             NONE => self.set_first_collider(body, next),
@@ -207,7 +225,7 @@ impl Sim {
         self.wake_around(collider, region);
         if refiltered {
             self.for_each_pair_of(collider, |sim, pair| {
-                let [first, second] = sim.live.pairs.get(pair).colliders.map(|end| &sim.collider(end).filter);
+                let [first, second] = sim.flat.pairs.get(pair).colliders.map(|end| &sim.collider(end).filter);
                 if sensor != was_sensor || !first.accepts(second) {
                     sim.end_pair(pair);
                 }
@@ -219,13 +237,13 @@ impl Sim {
 
     /// After the world's default surface has changed.
     pub fn refresh_surfaces(&mut self) {
-        self.live.pairs.invalidate_all();
+        self.flat.pairs.invalidate_all();
     }
 
     /// After a body's pose, centre of mass or kind has changed.
     pub(super) fn refresh_colliders(&mut self, body: u32, reinsert: bool) {
         let slot = self.slot(body);
-        self.for_each_collider(body, |sim, collider| sim.measure_collider(collider, reinsert));
+        self.for_each_collider(body, |sim, collider| sim.update_derived(collider, reinsert));
         if slot == WORLD {
             self.for_each_collider(body, |sim, collider| sim.for_each_pair_of(collider, Self::invalidate_pair));
         } else {
@@ -234,37 +252,37 @@ impl Sim {
     }
 
     fn refresh_collider(&mut self, collider: u32, reinsert: bool) {
-        self.measure_collider(collider, reinsert);
+        self.update_derived(collider, reinsert);
         self.for_each_pair_of(collider, Self::invalidate_pair);
     }
 
     /// Brings what is derived from a collider up to date. Reinserted, it has all its pairs reported again.
-    pub(super) fn measure_collider(&mut self, collider: u32, reinsert: bool) {
+    pub(super) fn update_derived(&mut self, collider: u32, reinsert: bool) {
         let body = self.bodies[self.entry(collider).body() as usize];
-        let entry = self.entry_mut(collider);
-        entry.slot = body.slot;
+        let (entry, slot) = (self.entry_mut(collider), body.slot());
+        entry.slot = slot;
         entry.from_center = entry.params.pose.position - body.local_center;
         entry.turned = entry.params.pose.rotation != Quat::IDENTITY;
-        entry.reach = if body.slot == WORLD { 0.0 } else { entry.params.shape.reach(entry.pivot()).at_most(1e9) };
+        entry.reach = if slot == WORLD { 0.0 } else { entry.params.shape.reach(entry.pivot()).at_most(MAX_LENGTH) };
         entry.thickness = entry.params.shape.thickness();
         entry.size = entry.params.shape.bounds().size().max_element().at_least(0.0);
-        entry.margin = (0.25 * entry.size).at_least(MARGINS[0]).at_most(MARGINS[1]);
+        entry.margin = (MARGIN_FRACTION * entry.size).at_least(MIN_MARGIN).at_most(MAX_MARGIN);
 
         let entry = self.entry(collider);
         let (pose, filter) = (self.pose_of(entry), entry.params.filter);
-        let (bounds, activity) = match body.slot {
+        let (bounds, activity) = match slot {
             WORLD => (entry.bounds_at(pose.rotation), Activity::Static),
             slot if self.motion().awake().contains(slot) => {
                 (entry.bounds_at(pose.rotation).grown(entry.margin), Activity::Awake)
             }
             _ => (entry.bounds_at(pose.rotation).grown(entry.margin), Activity::Asleep),
         };
-        if body.slot != WORLD {
+        if slot != WORLD {
             let (reach, thickness) = (entry.reach, if entry.params.sensor { f32::MAX } else { entry.thickness });
-            let mover = &mut self.live.movers[body.slot as usize];
-            (mover.reach, mover.thickness, mover.room) =
+            let mover = &mut self.flat.moving_bodies[slot as usize];
+            (mover.reach, mover.thickness, mover.clearance) =
                 (mover.reach.at_least(reach), thickness.at_most(mover.thickness), 0.0);
-            self.live.unswept.set(body.slot, activity == Activity::Awake);
+            self.flat.bounds.set_outdated(slot, activity == Activity::Awake);
         }
         let bounds = bounds.translated_f64(pose.position);
         if reinsert {
@@ -272,6 +290,6 @@ impl Sim {
         } else {
             self.broad_phase.set_bounds(collider, bounds);
         }
-        self.live.held_changed = 1;
+        self.flat.orphans.recheck();
     }
 }

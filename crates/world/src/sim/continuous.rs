@@ -1,6 +1,6 @@
-//! Continuous collision: takes back the part of a body's step that went through something.
+//! Continuous collision detection: finds a fast body's time of impact, and takes back the rest of its step.
 //!
-//! Contacts are made ahead for the motion that a body's velocity foretells. This catches the rest: a body that was hit
+//! Speculative contacts cover the motion that a body's velocity foretells. This catches the rest: a body that was hit
 //! or turned aside during the step, one that spins, and one that is very thin for its speed.
 //!
 //! A hit on a hooked collider counts only if the hook keeps the contact that the two have at the time of impact.
@@ -15,23 +15,24 @@ use drystone_tasks::Team;
 use glam::{DVec3, Vec3};
 
 use super::bounds::chord;
-
 use super::colliders::ColliderEntry;
-use super::narrow::{NarrowJob, combined_surface, offer};
-
+use super::examine::{NarrowJob, combined_surface, offer};
 use super::{Hook, NONE, Sim, StepSettings, WorldPose};
+use crate::tolerances::{MAX_LENGTH, MAX_SWEEP_TURN, SWEEP_ALWAYS_FACTOR, SWEEP_FRACTION, SWEEP_VELOCITY_INTERVAL};
 
-/// A body is swept when it moves by more than this part of its thickness in a way that was not foretold.
-const FAST: f32 = 0.5;
-/// So is one that moves by this many times its thickness, since then a small error in a contact would bury it.
-const HEADLONG: f32 = 4.0;
-/// Seen from a target that turns, a straight path is a curve. It is swept in pieces of at most this turn, in radians.
-const PIECE_TURN: f32 = 0.1;
+/// The most pieces that a path past a turning target is swept in.
 const MOST_PIECES: u32 = 20;
 const SLOTS_PER_JOB: usize = 4;
 
 #[derive(Default)]
-pub(super) struct SweepJob {
+pub(super) struct ContinuousScratch {
+    /// The slots to sweep.
+    fast: Vec<u32>,
+    jobs: Vec<SweepJob>,
+}
+
+#[derive(Default)]
+struct SweepJob {
     memory: NarrowJob,
     /// Each slot's earliest hit that the hook has no say in, and all of those that it has.
     hits: Vec<(u32, Hit)>,
@@ -48,28 +49,30 @@ struct Hit {
 }
 
 impl Sim {
-    /// Uses up the room of the bodies that moved, and lists the fast ones in `scratch.fast`.
+    /// Uses up the clearance of the bodies that moved, and lists the fast ones to sweep.
     pub(super) fn measure_moves(&mut self, slots: &[u32]) {
-        let bodies = &self.live.solver.state.bodies;
-        self.scratch.fast.clear();
+        let bodies = self.flat.solver.bodies();
+        self.scratch.continuous.fast.clear();
         for &slot in slots {
-            let mover = &mut self.live.movers[slot as usize];
+            let mover = &mut self.flat.moving_bodies[slot as usize];
             let shift = (bodies.center(slot) - mover.previous_center).as_vec3();
             let swing = chord(mover.previous_rotation, bodies.rotation(slot)) * mover.reach;
-            let (distance, limit) = (shift.length() + swing, FAST * mover.thickness);
-            mover.room -= distance;
-            let is_risky =
-                || distance > HEADLONG * mover.thickness || shift.distance(mover.expected_travel) + swing > limit;
+            let (distance, limit) = (shift.length() + swing, SWEEP_FRACTION * mover.thickness);
+            mover.clearance -= distance;
+            let is_risky = || {
+                distance > SWEEP_ALWAYS_FACTOR * mover.thickness
+                    || shift.distance(mover.expected_travel) + swing > limit
+            };
             if distance > limit && is_risky() && bodies.is_dynamic(slot) {
-                self.scratch.fast.push(slot);
+                self.scratch.continuous.fast.push(slot);
             }
         }
     }
 
     /// Every body is swept against where the solver left the others, so the order does not matter.
     pub(super) fn stop_at_impacts(&mut self, settings: &StepSettings, cpu: Cpu, team: Team, mut hook: Option<Hook>) {
-        let mut all_jobs = std::mem::take(&mut self.scratch.sweep_jobs);
-        let fast = &self.scratch.fast;
+        let mut all_jobs = std::mem::take(&mut self.scratch.continuous.jobs);
+        let fast = &self.scratch.continuous.fast;
         let count = fast.len().div_ceil(SLOTS_PER_JOB).min(if team.size() > 1 { 8 * team.size() } else { 1 });
         all_jobs.resize_with(all_jobs.len().max(count), SweepJob::default);
         let has_hook = hook.is_some();
@@ -91,22 +94,22 @@ impl Sim {
         }
         hits.clear();
         for (slot, hit, pose) in stopped.drain(..) {
-            self.live.solver.state.bodies.rewind(slot, pose.position, pose.rotation);
-            self.live.movers[slot as usize].room = 0.0;
+            self.flat.solver.rewind(slot, pose.position, pose.rotation);
+            self.flat.moving_bodies[slot as usize].clearance = 0.0;
             // One that cannot move at all is too fast for its contacts, and gravity would only add to that.
             if hit.time == 0.0 && self.entry(hit.target).slot == WORLD {
                 let (linear, angular) = self.motion().velocity(slot);
-                self.live.solver.state.bodies.set_velocity(slot, 0.5 * linear, 0.5 * angular);
+                self.flat.solver.set_velocity(slot, 0.5 * linear, 0.5 * angular);
             }
         }
-        self.scratch.sweep_jobs = all_jobs;
+        self.scratch.continuous.jobs = all_jobs;
     }
 
     /// The poses of a slot's centre of mass before and after this step.
     fn center_path(&self, slot: u32) -> [WorldPose; 2] {
         let now = WorldPose { position: self.motion().center(slot), rotation: self.motion().rotation(slot) };
-        match &self.live.movers[slot as usize] {
-            mover if slot != WORLD && mover.moved_in == self.live.steps => {
+        match &self.flat.moving_bodies[slot as usize] {
+            mover if slot != WORLD && mover.moved_in == self.flat.steps => {
                 [WorldPose { position: mover.previous_center, rotation: mover.previous_rotation }, now]
             }
             _ => [now; 2],
@@ -148,7 +151,7 @@ impl Sim {
     ) -> Option<f32> {
         let mut hit = |sweep| contact::time_of_impact(&target.params.shape, &mover.params.shape, &sweep, scratch);
         let [start, end] = self.center_path(target.slot);
-        let pieces = ((chord(start.rotation, end.rotation) / PIECE_TURN) as u32).min(MOST_PIECES - 1) + 1;
+        let pieces = ((chord(start.rotation, end.rotation) / MAX_SWEEP_TURN) as u32).min(MOST_PIECES - 1) + 1;
         if pieces == 1 {
             return hit(self.sweep_against(target, mover));
         }
@@ -160,7 +163,7 @@ impl Sim {
 
     fn find_hits(&self, slot: u32, has_hook: bool, cpu: Cpu, job: &mut SweepJob) {
         let (scratch, hits) = (job.memory.shape_scratch(cpu), &mut job.hits);
-        let (mover, mut first) = (&self.live.movers[slot as usize], None::<Hit>);
+        let (mover, mut first) = (&self.flat.moving_bodies[slot as usize], None::<Hit>);
         let mut try_target = |target: u32, collider: u32| {
             let entry = self.entry(collider);
             let time = self.time_of_impact(self.entry(target), entry, scratch);
@@ -173,7 +176,7 @@ impl Sim {
 
         // Looking among the awake boxes costs a pass over them all, so it is done only if there may be a target there.
         let mut among = Activities::STATIC | Activities::ASLEEP;
-        if mover.bullet != 0 || self.live.solver.outcome().awake_kinematic_bodies > 0 {
+        if mover.bullet != 0 || self.flat.solver.outcome().awake_kinematic_bodies > 0 {
             among = among | Activities::AWAKE;
         }
         let mut collider = mover.first_collider;
@@ -185,7 +188,7 @@ impl Sim {
                     let stops = (mover.bullet != 0 || !self.motion().is_dynamic(other.slot))
                         && !other.params.sensor
                         && other.params.filter.accepts(&entry.params.filter)
-                        && self.live.exclusions.get([mover.body, other.body()]) == 0;
+                        && !self.are_excluded(mover.body, other.body());
                     if stops {
                         try_target(target, collider);
                     }
@@ -204,11 +207,12 @@ impl Sim {
     #[cold]
     fn hook_keeps(&self, hit: &Hit, step: (&StepSettings, Cpu), memory: &mut NarrowJob, hook: &mut Hook) -> bool {
         let ((settings, cpu), entries) = (step, [self.entry(hit.target), self.entry(hit.collider)]);
-        const MOMENT: f32 = 1.0 / 16.0;
-        let Sweep { start, end, pivot } = self.sweep_between(entries[0], entries[1], [hit.time, hit.time + MOMENT]);
+        let Sweep { start, end, pivot } =
+            self.sweep_between(entries[0], entries[1], [hit.time, hit.time + SWEEP_VELOCITY_INTERVAL]);
         let center = start.transform_point(pivot);
-        let travel = (end.transform_point(pivot) - center) / MOMENT;
-        let turn = math::to_rotation_vector(math::compose(end.rotation, start.rotation.conjugate())) / MOMENT;
+        let travel = (end.transform_point(pivot) - center) / SWEEP_VELOCITY_INTERVAL;
+        let turn =
+            math::to_rotation_vector(math::compose(end.rotation, start.rotation.conjugate())) / SWEEP_VELOCITY_INTERVAL;
         let margin = entries[0].margin.at_most(entries[1].margin);
         let query = PairQuery { second: start.into(), margin, pivot: center, ..PairQuery::default() };
         let (moving, frame) = (PairQuery { travel, turn, ..query }, self.pose_during(entries[0], hit.time));
@@ -232,7 +236,7 @@ impl Sim {
         let ends = [start, end].map(|pose| entry.bounds_at(pose.rotation).translated_f64(pose.position));
         // Between its ends, a point that turns bulges out from the straight line by less than this.
         let turn = chord(start.rotation, end.rotation);
-        ends[0].union(&ends[1]).grown(0.25 * turn * turn * entry.reach.at_most(1e9))
+        ends[0].union(&ends[1]).grown(0.25 * turn * turn * entry.reach.at_most(MAX_LENGTH))
     }
 
     /// A body that hit a kinematic one goes along with it for the rest of the step. A dynamic one may itself be stopped.

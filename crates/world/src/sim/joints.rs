@@ -2,10 +2,10 @@
 
 use bytemuck::{Pod, Zeroable};
 use drystone_geom::math;
-use drystone_solver::{JointFrame, WORLD, flat_fields};
+use drystone_solver::{JointFrame, Renumbering, WORLD, flat_fields};
 use glam::{DVec3, Quat, Vec3};
 
-use super::chain::{Chains, Cursor};
+use super::lists::{Cursor, LinkedLists};
 use super::{JointParams, JointReading, NONE, Sim, WorldPose, put};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -22,20 +22,33 @@ struct JointEntry {
 }
 
 #[derive(Default)]
-pub(super) struct JointBook {
+pub(super) struct Joints {
     /// By the solver's id.
     entries: Vec<JointEntry>,
     /// The solver's id by the world's index, or 0.
     ids: Vec<u32>,
     /// A list for each body.
-    chains: Chains,
+    lists: LinkedLists,
 }
 
-flat_fields!(JointBook: entries, ids, chains);
+flat_fields!(Joints: entries, ids, lists);
 
-impl JointBook {
+impl Joints {
     fn id(&self, joint: u32) -> Option<u32> {
         self.ids.get(joint as usize).copied().filter(|&id| id != 0)
+    }
+
+    /// Follows the solver's new ids, and calls `set_head` with each body whose list of joints now has another head.
+    pub fn renumber(&mut self, joints: &Renumbering, mut set_head: impl FnMut(u32, u32)) {
+        let Self { entries, ids, lists } = self;
+        joints.compact(entries);
+        ids.iter_mut().for_each(|id| joints.update(id));
+        lists.renumber(joints);
+        for (entry, id) in entries.iter().zip(0..).skip(1) {
+            for side in (0..2).filter(|&side| entry.bodies[side] != NONE) {
+                lists.as_head(id, side).into_iter().for_each(|head| set_head(entry.bodies[side], head));
+            }
+        }
     }
 
     pub fn index_of(&self, id: u32) -> u32 {
@@ -47,46 +60,46 @@ impl Sim {
     /// Adds a joint or changes it, and wakes its bodies.
     pub fn set_joint(&mut self, joint: u32, params: &JointParams) {
         let bodies = params.bodies.map(|body| body.unwrap_or(NONE));
-        if self.live.joints.id(joint).is_some_and(|id| self.live.joints.entries[id as usize].bodies != bodies) {
+        if self.flat.joints.id(joint).is_some_and(|id| self.flat.joints.entries[id as usize].bodies != bodies) {
             self.remove_joint(joint);
         }
-        let book = &mut self.live.joints;
-        let id = book.id(joint).unwrap_or_else(|| {
-            let id = self.live.solver.state.add_joint();
-            put(&mut book.ids, joint, id);
+        let joints = &mut self.flat.joints;
+        let id = joints.id(joint).unwrap_or_else(|| {
+            let id = self.flat.solver.add_joint();
+            put(&mut joints.ids, joint, id);
             for side in (0..2).filter(|&side| bodies[side] != NONE) {
                 let head = &mut self.bodies[bodies[side] as usize].first_joint;
-                *head = book.chains.link(*head, id, side);
+                *head = joints.lists.link(*head, id, side);
             }
             id
         });
         let (rotations, positions) =
             (params.frames.map(|frame| frame.rotation), params.frames.map(|frame| frame.position));
-        put(&mut book.entries, id, JointEntry { rotations, positions, bodies, joint, unused: 0 });
+        put(&mut joints.entries, id, JointEntry { rotations, positions, bodies, joint, unused: 0 });
         self.place_joint(id);
-        self.live.solver.state.shape_joint(id, &params.spec, [params.break_force, params.break_torque]);
+        self.flat.solver.shape_joint(id, &params.spec, [params.break_force, params.break_torque]);
     }
 
     /// Wakes its bodies.
     pub fn remove_joint(&mut self, joint: u32) {
-        let Some(id) = self.live.joints.id(joint) else { return };
-        let bodies = self.live.joints.entries[id as usize].bodies;
+        let Some(id) = self.flat.joints.id(joint) else { return };
+        let bodies = self.flat.joints.entries[id as usize].bodies;
         self.joint_slots(id).into_iter().for_each(|slot| self.wake_if_dynamic(slot));
         for side in (0..2).filter(|&side| bodies[side] != NONE) {
-            if let Some(head) = self.live.joints.chains.unlink(id, side) {
+            if let Some(head) = self.flat.joints.lists.unlink(id, side) {
                 self.bodies[bodies[side] as usize].first_joint = head;
             }
         }
-        self.live.joints.ids[joint as usize] = 0;
-        self.live.solver.state.remove_joint(id);
+        self.flat.joints.ids[joint as usize] = 0;
+        self.flat.solver.remove_joint(id);
     }
 
     fn joint_slots(&self, id: u32) -> [u32; 2] {
-        self.live.joints.entries[id as usize].bodies.map(|body| if body == NONE { WORLD } else { self.slot(body) })
+        self.flat.joints.entries[id as usize].bodies.map(|body| if body == NONE { WORLD } else { self.slot(body) })
     }
 
     fn world_frame(&self, id: u32, side: usize) -> WorldPose {
-        let entry = &self.live.joints.entries[id as usize];
+        let entry = &self.flat.joints.entries[id as usize];
         let body = if entry.bodies[side] == NONE { WorldPose::default() } else { self.pose(entry.bodies[side]) };
         let position = body.position + math::rotate_f64(body.rotation, entry.positions[side]);
         WorldPose { position, rotation: math::compose(body.rotation, entry.rotations[side]) }
@@ -94,7 +107,7 @@ impl Sim {
 
     /// Hands a joint's frames to the solver, and wakes it.
     fn place_joint(&mut self, id: u32) {
-        let (entry, slots) = (self.live.joints.entries[id as usize], self.joint_slots(id));
+        let (entry, slots) = (self.flat.joints.entries[id as usize], self.joint_slots(id));
         let frames = [0, 1].map(|side| match slots[side] {
             WORLD => {
                 let WorldPose { position, rotation } = self.world_frame(id, side);
@@ -105,15 +118,15 @@ impl Sim {
                 JointFrame { slot, position: entry.positions[side] - center, rotation: entry.rotations[side] }
             }
         });
-        self.live.solver.state.place_joint(id, frames);
+        self.flat.solver.place_joint(id, frames);
         slots.into_iter().for_each(|slot| self.wake_if_dynamic(slot));
         let has_work = slots.iter().any(|&slot| self.motion().is_dynamic(slot));
-        self.live.solver.state.set_joint_awake(id, has_work);
+        self.flat.solver.set_joint_awake(id, has_work);
     }
 
     pub(super) fn for_each_joint(&mut self, body: u32, mut visit: impl FnMut(&mut Self, u32)) {
         let mut cursor = Cursor(self.bodies[body as usize].first_joint);
-        while let Some((id, _)) = cursor.next(&self.live.joints.chains) {
+        while let Some((id, _)) = cursor.next(&self.flat.joints.lists) {
             visit(self, id);
         }
     }
@@ -124,17 +137,17 @@ impl Sim {
     }
 
     pub(super) fn detach_joints(&mut self, body: u32) {
-        self.for_each_joint(body, |sim, id| sim.live.solver.state.detach_joint(id));
+        self.for_each_joint(body, |sim, id| sim.flat.solver.detach_joint(id));
     }
 
     pub(super) fn set_joints_awake(&mut self, body: u32, awake: bool) {
-        self.for_each_joint(body, |sim, id| sim.live.solver.state.set_joint_awake(id, awake));
+        self.for_each_joint(body, |sim, id| sim.flat.solver.set_joint_awake(id, awake));
     }
 
     /// Visits the slot at the other end of each of a body's joints.
     pub(super) fn for_each_jointed_slot(&self, body: u32, mut visit: impl FnMut(u32)) {
         let mut cursor = Cursor(self.bodies[body as usize].first_joint);
-        while let Some((id, side)) = cursor.next(&self.live.joints.chains) {
+        while let Some((id, side)) = cursor.next(&self.flat.joints.lists) {
             visit(self.joint_slots(id)[1 - side]);
         }
     }
@@ -142,16 +155,16 @@ impl Sim {
     /// From a body's centre of mass to the point that it turns about: the slowest of that centre and the anchors that
     /// join it to bodies which are not dynamic.
     #[inline]
-    pub(super) fn to_axle(&self, slot: u32) -> Vec3 {
+    pub(super) fn to_pivot(&self, slot: u32) -> Vec3 {
         if !self.motion().is_dynamic(slot) {
             return Vec3::ZERO;
         }
-        let body = &self.bodies[self.live.movers[slot as usize].body as usize];
+        let body = &self.bodies[self.flat.moving_bodies[slot as usize].body as usize];
         let (mut cursor, mut slowest) = (Cursor(body.first_joint), Vec3::ZERO);
-        while let Some((id, side)) = cursor.next(&self.live.joints.chains) {
+        while let Some((id, side)) = cursor.next(&self.flat.joints.lists) {
             let holder = self.joint_slots(id)[1 - side];
             if !self.motion().is_dynamic(holder) {
-                let anchor = self.live.joints.entries[id as usize].positions[side].as_vec3() - body.local_center;
+                let anchor = self.flat.joints.entries[id as usize].positions[side].as_vec3() - body.local_center;
                 let (linear, angular) = self.motion().velocity(slot);
                 let slip =
                     |arm: Vec3| (linear + angular.cross(arm) - self.motion().velocity(holder).0).length_squared();
@@ -164,26 +177,26 @@ impl Sim {
 
     /// In the world.
     pub fn joint_frames(&self, joint: u32) -> [WorldPose; 2] {
-        self.live.joints.id(joint).map_or_else(Default::default, |id| [0, 1].map(|side| self.world_frame(id, side)))
+        self.flat.joints.id(joint).map_or_else(Default::default, |id| [0, 1].map(|side| self.world_frame(id, side)))
     }
 
     /// The angle of a joint that is a hinge, with its whole turns.
     pub fn hinge_angle(&self, joint: u32) -> Option<f32> {
-        let (angles, axis) = self.live.solver.state.joint_angles(self.live.joints.id(joint)?);
+        let (angles, axis) = self.flat.solver.joint_angles(self.flat.joints.id(joint)?);
         Some(angles[axis?])
     }
 
     /// Has a hinge count the whole turns that bring its angle nearest to this one.
     pub fn wind_hinge(&mut self, joint: u32, angle: f32) {
-        if let Some(id) = self.live.joints.id(joint) {
-            self.live.solver.state.wind_hinge(id, angle);
+        if let Some(id) = self.flat.joints.id(joint) {
+            self.flat.solver.wind_hinge(id, angle);
         }
     }
 
     pub fn joint_reading(&self, joint: u32) -> JointReading {
-        let Some(id) = self.live.joints.id(joint) else { return JointReading::default() };
-        let ([first, second], state) = (self.joint_frames(joint), &self.live.solver.state);
-        let (force, torque) = state.joint_wrench(id);
-        JointReading { linear: first.to_local(&second).position, angular: state.joint_angles(id).0, force, torque }
+        let Some(id) = self.flat.joints.id(joint) else { return JointReading::default() };
+        let ([first, second], solver) = (self.joint_frames(joint), &self.flat.solver);
+        let (force, torque) = solver.joint_wrench(id);
+        JointReading { linear: first.to_local(&second).position, angular: solver.joint_angles(id).0, force, torque }
     }
 }

@@ -1,86 +1,90 @@
-//! The simulation: resolved state, edits to it, and the step.
+//! The simulation: what the world's records resolve to, edits to that, and the step.
 //!
 //! Bodies, colliders and joints have the world's indices. A body that can move also has a *slot* in the solver, and
 //! what changes from step to step is kept by slot, in flat arrays. All else is shared with snapshots.
+//!
+//! [`bodies`], [`colliders`], [`joints`] and [`pairs`] hold the objects, which every stage reads. [`step`] runs the
+//! stages in order. Each stage is a module whose own data has private fields, so the others reach it only by its methods.
 
 mod bodies;
 mod bounds;
-mod chain;
-mod characters;
+#[cfg(feature = "serde")]
+mod caches;
 mod colliders;
+mod compact;
 mod continuous;
-mod hidden;
+mod examine;
+mod ghost;
 mod joints;
-mod manifolds;
-mod narrow;
+mod kinematic;
+mod lists;
+mod narrow_phase;
+mod pair_map;
 mod pairs;
 mod params;
 mod report;
 mod sensors;
 mod sleep;
+mod solve;
 mod step;
-#[cfg(feature = "serde")]
-mod stored;
-mod table;
 mod touches;
 
 use drystone_broadphase::BroadPhase;
 use drystone_geom::cow_vec::CowVec;
-use drystone_solver::{Flat, IdSet, Solver, flat_fields, make_room, put};
+use drystone_solver::{Flat, Solver, flat_fields, make_room, put};
 pub(crate) use params::*;
 pub(crate) use report::*;
 
-use self::bodies::{BodyEntry, Mover, Target};
+use self::bodies::{BodyEntry, Home, MovingBody};
 use self::colliders::ColliderEntry;
-use self::joints::JointBook;
-use self::pairs::Pairs;
-use self::step::Scratch;
-use self::table::Table;
-use self::touches::HeldTouch;
+use self::pair_map::PairMap;
 
 /// Stands for no body or collider.
 const NONE: u32 = u32::MAX;
 
-/// The state that is plain data.
+/// The state that is plain data, which a snapshot copies whole.
 #[derive(Default)]
-struct Live {
+struct FlatState {
     solver: Solver,
     /// By slot.
-    movers: Vec<Mover>,
-    pairs: Pairs,
-    joints: JointBook,
+    moving_bodies: Vec<MovingBody>,
+    pairs: pairs::Pairs,
+    joints: joints::Joints,
     /// How many reasons there are for two bodies not to collide.
-    exclusions: Table,
-    /// The slots whose boxes do not yet allow for their velocities.
-    unswept: IdSet,
-    /// The slots to wake at the next step, which were put to sleep on something that moves.
-    restless: IdSet,
-    targets: Vec<Target>,
-    /// The slots that the last step moved to a target.
-    arrived: IdSet,
-    /// Touches whose pairs are gone because a body changed its kind.
-    held: Vec<HeldTouch>,
-    /// 1 if an edit may have changed them.
-    held_changed: u32,
+    exclusions: PairMap,
+    bounds: bounds::BoundsState,
+    sleep: sleep::SleepState,
+    targets: kinematic::Targets,
+    orphans: touches::OrphanTouches,
     /// The bodies that the last step moved.
     moved: Vec<u32>,
     /// Wraps around.
     steps: u32,
-    /// The bits of the time step that the boxes are swept for.
-    swept_for: u32,
 }
 
-flat_fields!(
-    Live: solver, movers, pairs, joints, exclusions, unswept, restless, targets, arrived, held, held_changed, moved, steps,
-    swept_for
-);
+flat_fields!(FlatState: solver, moving_bodies, pairs, joints, exclusions, bounds, sleep, targets, orphans, moved, steps);
+
+/// The memory that each stage works in. It is kept only to save allocating, and nothing in it outlasts a step or an edit.
+#[derive(Default)]
+struct Scratch {
+    kinematic: kinematic::KinematicScratch,
+    bounds: bounds::BoundsScratch,
+    pairs: pairs::PairScratch,
+    narrow_phase: narrow_phase::NarrowPhaseScratch,
+    ghost: ghost::GhostScratch,
+    solve: solve::SolveScratch,
+    continuous: continuous::ContinuousScratch,
+    touches: touches::TouchScratch,
+    sensors: sensors::SensorScratch,
+    sleep: sleep::SleepScratch,
+}
 
 #[derive(Default)]
 pub(crate) struct Sim {
     bodies: CowVec<BodyEntry>,
     colliders: CowVec<Option<ColliderEntry>>,
     broad_phase: BroadPhase,
-    live: Live,
+    flat: FlatState,
     events: Vec<SimEvent>,
     statistics: SimStatistics,
     scratch: Scratch,
@@ -96,7 +100,7 @@ impl Clone for Sim {
     fn clone_from(&mut self, source: &Self) {
         (self.bodies, self.colliders) = (source.bodies.clone(), source.colliders.clone());
         self.broad_phase.clone_from(&source.broad_phase);
-        self.live.copy_from(&source.live);
+        self.flat.copy_from(&source.flat);
         self.events.clone_from(&source.events);
     }
 }
@@ -108,9 +112,9 @@ impl Sim {
     }
 
     /// Makes room for more bodies that can move, of which some are awake.
-    pub fn reserve(&mut self, movers: usize, awake: usize) {
-        self.live.solver.state.bodies.reserve(movers);
-        make_room(&mut self.live.movers, movers + 1);
+    pub fn reserve(&mut self, moving_bodies: usize, awake: usize) {
+        self.flat.solver.reserve(moving_bodies);
+        make_room(&mut self.flat.moving_bodies, moving_bodies + 1);
         self.broad_phase.reserve_awake(awake);
     }
 
@@ -126,7 +130,7 @@ impl Sim {
 
     /// The bodies that the last step moved.
     pub fn moved(&self) -> &[u32] {
-        &self.live.moved
+        &self.flat.moved
     }
 
     pub fn statistics(&self) -> SimStatistics {
@@ -135,22 +139,27 @@ impl Sim {
 
     /// Hands out the bytes of all the state that the world does not have a record of.
     pub fn hash_into(&self, out: &mut impl FnMut(&[u8])) {
-        self.live.write(out);
+        self.flat.write(out);
         for entry in self.bodies.iter() {
-            out(bytemuck::bytes_of(&entry.pose.position));
-            out(bytemuck::bytes_of(&entry.pose.rotation));
+            if let Home::Static { pose, .. } = &entry.home {
+                out(bytemuck::bytes_of(&pose.position));
+                out(bytemuck::bytes_of(&pose.rotation));
+            }
         }
     }
 
     /// Visits, perhaps more than once, every body index at which this and `other` may have different poses.
     pub fn for_each_unshared_body(&self, other: &Self, mut visit: impl FnMut(u32)) {
         self.bodies.unshared_with(&other.bodies).for_each(|body| visit(body as u32));
+        // After a compaction the same slot may hold another body, but then both bodies' entries differ as well.
         let differs = |slot: usize| {
-            let (ours, theirs) = (&self.live.solver.state.bodies, &other.live.solver.state.bodies);
+            let (ours, theirs) = (self.flat.solver.bodies(), other.flat.solver.bodies());
             let pose = |bodies: &drystone_solver::Bodies| (bodies.center(slot as u32), bodies.rotation(slot as u32));
-            slot >= other.live.movers.len() || pose(ours) != pose(theirs)
+            slot >= other.flat.moving_bodies.len() || pose(ours) != pose(theirs)
         };
-        let movers = self.live.movers.iter().enumerate().skip(1);
-        movers.filter(|&(slot, mover)| mover.body != NONE && differs(slot)).for_each(|(_, mover)| visit(mover.body));
+        let moving_bodies = self.flat.moving_bodies.iter().enumerate().skip(1);
+        moving_bodies
+            .filter(|&(slot, mover)| mover.body != NONE && differs(slot))
+            .for_each(|(_, mover)| visit(mover.body));
     }
 }

@@ -6,11 +6,11 @@
 use bytemuck::{Pod, Zeroable};
 use drystone_geom::simd::Cpu;
 use drystone_shapes::contact::PairCache;
-use drystone_solver::{Drift, IdPool, IdSet, WORLD, flat_fields};
+use drystone_solver::{Compaction, Drift, IdPool, IdSet, Renumbering, Solver, WORLD, flat_fields};
 use drystone_tasks::Team;
 
-use super::chain::{Chains, Cursor};
-use super::table::Table;
+use super::lists::{Cursor, LinkedLists, renumbered_end};
+use super::pair_map::PairMap;
 use super::{NONE, Sim, put};
 
 /// The first collider is a sensor.
@@ -39,11 +39,12 @@ pub(super) struct Pair {
 #[derive(Default)]
 pub(super) struct Pairs {
     pub records: Vec<Pair>,
+    /// How each pair stood when it was last examined.
     pub drifts: Vec<Drift>,
     /// A list for each slot, and one for each static collider.
-    pub chains: Chains,
+    pub lists: LinkedLists,
     /// Pairs by their colliders, and the head of a static collider's list by that collider and [`NONE`].
-    table: Table,
+    table: PairMap,
     ids: IdPool,
     /// The awake pairs of solid colliders.
     pub awake: IdSet,
@@ -53,7 +54,7 @@ pub(super) struct Pairs {
     pub overlapping: IdSet,
 }
 
-flat_fields!(Pairs: records, drifts, chains, table, ids, awake, sensing, overlapping);
+flat_fields!(Pairs: records, drifts, lists, table, ids, awake, sensing, overlapping);
 
 impl Pairs {
     #[inline]
@@ -75,11 +76,36 @@ impl Pairs {
     #[inline]
     pub fn prefetch_links(&self, pair: u32) {
         self.table.prefetch(self.get(pair).colliders);
-        self.chains.prefetch(pair);
+        self.lists.prefetch(pair);
     }
 
     pub fn static_list(&self, collider: u32) -> Cursor {
         Cursor(self.table.get([collider, NONE]))
+    }
+
+    pub fn is_sparse(&self) -> bool {
+        self.ids.is_sparse()
+    }
+
+    /// Closes the gaps between the pairs' ids. Their slots and contacts are renumbered apart from this.
+    pub fn compact(&mut self) -> Renumbering {
+        let Self { records, drifts, lists, table, ids, awake, sensing, overlapping } = self;
+        let ids = ids.compact();
+        ids.compact(records);
+        ids.compact(drifts);
+        lists.renumber(&ids);
+        *table =
+            table.rebuilt(|key, value| if key[1] == NONE { renumbered_end(value, &ids) } else { ids.new_id(value) });
+        [awake, sensing, overlapping].into_iter().for_each(|set| ids.update_set(set));
+        ids
+    }
+
+    pub fn renumber(&mut self, solver: &Compaction) {
+        for (pair, drift) in self.records.iter_mut().zip(&mut self.drifts) {
+            pair.slots.iter_mut().for_each(|slot| solver.slots.update(slot));
+            solver.contacts.update(&mut pair.first_contact);
+            drift.renumber(&solver.slots);
+        }
     }
 
     pub fn invalidate_all(&mut self) {
@@ -90,19 +116,26 @@ impl Pairs {
     }
 }
 
+#[derive(Default)]
+pub(super) struct PairScratch {
+    /// The colliders whose boxes have begun to overlap.
+    met: Vec<[u32; 2]>,
+}
+
 impl Sim {
+    /// The broad phase.
     pub(super) fn find_pairs(&mut self, cpu: Cpu, team: Team) {
-        let mut met = std::mem::take(&mut self.scratch.met);
+        let mut met = std::mem::take(&mut self.scratch.pairs.met);
         self.broad_phase.update_among(team, cpu, &mut met);
         for (at, &colliders) in met.iter().enumerate() {
             if let Some(&later) = met.get(at + 8) {
-                self.live.pairs.table.prefetch(later);
+                self.flat.pairs.table.prefetch(later);
             }
-            if self.live.pairs.find(colliders).is_none() {
+            if self.flat.pairs.find(colliders).is_none() {
                 self.add_pair(colliders);
             }
         }
-        self.scratch.met = met;
+        self.scratch.pairs.met = met;
     }
 
     #[inline]
@@ -115,7 +148,7 @@ impl Sim {
             (false, false, [first, _]) => (false, first),
             (_, second, _) => (true, second),
         };
-        if self.live.exclusions.get([a.body(), b.body()]) != 0 {
+        if self.are_excluded(a.body(), b.body()) {
             return;
         }
         let mut slots = [a.slot, b.slot];
@@ -125,7 +158,7 @@ impl Sim {
         }
         let awake = slots.iter().any(|&slot| self.motion().awake().contains(slot));
 
-        let pairs = &mut self.live.pairs;
+        let pairs = &mut self.flat.pairs;
         let id = pairs.ids.take();
         let flags = if sensor { SENSOR } else { 0 };
         put(&mut pairs.records, id, Pair { colliders, slots, flags, cache: PairCache::default(), ..Pair::zeroed() });
@@ -133,11 +166,11 @@ impl Sim {
         pairs.table.set(colliders, id);
         for side in 0..2 {
             if slots[side] == WORLD {
-                let head = pairs.chains.link(pairs.static_list(colliders[side]).0, id, side);
+                let head = pairs.lists.link(pairs.static_list(colliders[side]).0, id, side);
                 pairs.table.set([colliders[side], NONE], head);
             } else {
-                let head = &mut self.live.movers[slots[side] as usize].first_pair;
-                *head = pairs.chains.link(*head, id, side);
+                let head = &mut self.flat.moving_bodies[slots[side] as usize].first_pair;
+                *head = pairs.lists.link(*head, id, side);
             }
         }
         if sensor {
@@ -149,13 +182,13 @@ impl Sim {
 
     /// Removes a pair and its contacts, with no event.
     pub(super) fn drop_pair(&mut self, id: u32) {
-        let Pair { colliders, slots, first_contact, .. } = *self.live.pairs.get(id);
-        self.for_each_contact_from(first_contact, |state, contact| state.remove_contact(contact));
-        let pairs = &mut self.live.pairs;
+        let Pair { colliders, slots, first_contact, .. } = *self.flat.pairs.get(id);
+        self.for_each_contact_from(first_contact, Solver::remove_contact);
+        let pairs = &mut self.flat.pairs;
         for side in 0..2 {
-            match (pairs.chains.unlink(id, side), slots[side]) {
+            match (pairs.lists.unlink(id, side), slots[side]) {
                 (Some(head), WORLD) => pairs.table.set([colliders[side], NONE], head),
-                (Some(head), slot) => self.live.movers[slot as usize].first_pair = head,
+                (Some(head), slot) => self.flat.moving_bodies[slot as usize].first_pair = head,
                 (None, _) => {}
             }
         }
@@ -169,7 +202,7 @@ impl Sim {
 
     /// Has a pair examined before it is next solved.
     pub(super) fn invalidate_pair(&mut self, id: u32) {
-        let pairs = &mut self.live.pairs;
+        let pairs = &mut self.flat.pairs;
         let pair = &mut pairs.records[id as usize];
         (pair.flags, pair.cache) = (pair.flags & !EXAMINED, PairCache::default());
         pairs.drifts[id as usize] = Drift::stale(pair.slots);
@@ -181,8 +214,8 @@ impl Sim {
     /// `visit` is given the pair and the slot's side in it, and may remove that pair.
     #[inline]
     pub(super) fn for_each_pair_of_slot(&mut self, slot: u32, mut visit: impl FnMut(&mut Self, u32, usize)) {
-        let mut cursor = Cursor(self.live.movers[slot as usize].first_pair);
-        while let Some((pair, side)) = cursor.next(&self.live.pairs.chains) {
+        let mut cursor = Cursor(self.flat.moving_bodies[slot as usize].first_pair);
+        while let Some((pair, side)) = cursor.next(&self.flat.pairs.lists) {
             visit(self, pair, side);
         }
     }
@@ -190,30 +223,34 @@ impl Sim {
     /// The list that holds a collider's pairs, among those of its body's other colliders.
     pub(super) fn pair_list(&self, collider: u32) -> Cursor {
         match self.entry(collider).slot {
-            WORLD => self.live.pairs.static_list(collider),
-            slot => Cursor(self.live.movers[slot as usize].first_pair),
+            WORLD => self.flat.pairs.static_list(collider),
+            slot => Cursor(self.flat.moving_bodies[slot as usize].first_pair),
         }
     }
 
     /// `visit` may remove the pair that it is given.
     pub(super) fn for_each_pair_of(&mut self, collider: u32, mut visit: impl FnMut(&mut Self, u32)) {
         let mut cursor = self.pair_list(collider);
-        while let Some((pair, side)) = cursor.next(&self.live.pairs.chains) {
-            if self.live.pairs.get(pair).colliders[side] == collider {
+        while let Some((pair, side)) = cursor.next(&self.flat.pairs.lists) {
+            if self.flat.pairs.get(pair).colliders[side] == collider {
                 visit(self, pair);
             }
         }
     }
 
+    pub fn are_excluded(&self, first: u32, second: u32) -> bool {
+        self.flat.exclusions.get([first, second]) != 0
+    }
+
     /// Adds a reason for two bodies not to collide.
     pub fn exclude(&mut self, first: u32, second: u32) {
-        let count = self.live.exclusions.get([first, second]);
-        self.live.exclusions.set([first, second], count + 1);
-        self.live.held_changed = 1;
+        let count = self.flat.exclusions.get([first, second]);
+        self.flat.exclusions.set([first, second], count + 1);
+        self.flat.orphans.recheck();
         let (body, other) = if self.slot(second) == WORLD { (first, second) } else { (second, first) };
         if count == 0 && self.slot(body) != WORLD {
             self.for_each_pair_of_slot(self.slot(body), |sim, id, side| {
-                let pair = *sim.live.pairs.get(id);
+                let pair = *sim.flat.pairs.get(id);
                 if sim.entry(pair.colliders[1 - side]).body() == other {
                     if pair.flags & SENSOR == 0 && (pair.first_contact != 0 || pair.flags & EXAMINED == 0) {
                         pair.slots.into_iter().for_each(|slot| sim.wake_if_dynamic(slot));
@@ -226,11 +263,11 @@ impl Sim {
 
     /// Takes such a reason away.
     pub fn unexclude(&mut self, first: u32, second: u32) {
-        let count = self.live.exclusions.get([first, second]);
-        self.live.exclusions.set([first, second], count.saturating_sub(1));
+        let count = self.flat.exclusions.get([first, second]);
+        self.flat.exclusions.set([first, second], count.saturating_sub(1));
         if count == 1 {
             let body = if self.slot(second) == WORLD { first } else { second };
-            self.for_each_collider(body, |sim, collider| sim.measure_collider(collider, true));
+            self.for_each_collider(body, |sim, collider| sim.update_derived(collider, true));
         }
     }
 }

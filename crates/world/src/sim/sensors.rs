@@ -4,30 +4,38 @@ use drystone_geom::Transform;
 use drystone_geom::math::Bounded;
 use drystone_geom::simd::Cpu;
 use drystone_shapes::contact::{self, CollideScratch};
+use drystone_solver::WORLD;
 
+use super::examine::NarrowJob;
 use super::pairs::{Pair, TOUCHING};
 use super::{Sim, SimEvent};
+use crate::tolerances::MAX_LENGTH;
+
+#[derive(Default)]
+pub(super) struct SensorScratch {
+    pairs: Vec<u32>,
+    job: NarrowJob,
+}
 
 impl Sim {
     /// Visits each sensor with each collider that has entered it and not left.
     pub fn for_each_overlap(&self, mut visit: impl FnMut(u32, u32)) {
-        self.live.pairs.overlapping.for_each(|id| {
-            let [sensor, other] = self.live.pairs.get(id).colliders;
+        self.flat.pairs.overlapping.for_each(|id| {
+            let [sensor, other] = self.flat.pairs.get(id).colliders;
             visit(sensor, other);
         });
-        let held = self.live.held.iter().filter(|held| held.sensor != 0);
-        held.for_each(|held| visit(held.touch.colliders[0], held.touch.colliders[1]));
+        self.flat.orphans.overlaps().for_each(|[sensor, other]| visit(sensor, other));
     }
 
     /// Tests the sensors' pairs at the end of a step, while the boxes are still those of its start.
-    pub(super) fn sense(&mut self, cpu: Cpu) {
-        if self.live.pairs.sensing.is_empty() {
+    pub(super) fn update_sensors(&mut self, cpu: Cpu) {
+        if self.flat.pairs.sensing.is_empty() {
             return;
         }
-        let (mut ids, mut job) = (std::mem::take(&mut self.scratch.ids), std::mem::take(&mut self.scratch.lone_job));
-        self.live.pairs.sensing.list_into(&mut ids);
+        let SensorScratch { pairs: mut ids, mut job } = std::mem::take(&mut self.scratch.sensors);
+        self.flat.pairs.sensing.list_into(&mut ids);
         for &id in &ids {
-            let Pair { colliders: [sensor, other], slots, flags, .. } = *self.live.pairs.get(id);
+            let Pair { colliders: [sensor, other], slots, flags, .. } = *self.flat.pairs.get(id);
             let was_inside = flags & TOUCHING != 0;
             let scratch = job.shape_scratch(cpu);
             let now = self.collider_pose(sensor).to_local(&self.collider_pose(other));
@@ -35,19 +43,33 @@ impl Sim {
             let inside = contact::overlaps(shapes[0], shapes[1], &Transform::from(now), scratch);
             let passed = !inside && !was_inside && self.passed_through(sensor, other, scratch);
             if (inside || passed) && !was_inside {
-                self.live.pairs.get_mut(id).flags |= TOUCHING;
+                self.flat.pairs.get_mut(id).flags |= TOUCHING;
                 self.events.push(SimEvent::Enter { sensor, other });
             } else if !inside {
                 self.end_touch(id);
             }
-            self.live.pairs.overlapping.set(id, inside || passed);
+            self.flat.pairs.overlapping.set(id, inside || passed);
             if !inside && !passed && !self.broad_phase.bounds(sensor).overlaps(&self.broad_phase.bounds(other)) {
                 self.drop_pair(id);
             } else if !passed && !slots.iter().any(|&slot| self.motion().awake().contains(slot)) {
-                self.live.pairs.sensing.set(id, false);
+                self.flat.pairs.sensing.set(id, false);
             }
         }
-        (self.scratch.ids, self.scratch.lone_job) = (ids, job);
+        self.scratch.sensors = SensorScratch { pairs: ids, job };
+    }
+
+    /// Whether a static collider is inside a static sensor. The broad phase makes no pair of those.
+    pub(super) fn is_static_overlap(&mut self, colliders: [u32; 2], cpu: Cpu) -> bool {
+        let mut job = std::mem::take(&mut self.scratch.sensors.job);
+        let [sensor, other] = colliders.map(|collider| self.entry(collider));
+        let placed = Transform::from(self.pose_of(sensor).to_local(&self.pose_of(other)));
+        let inside = (sensor.slot, other.slot, sensor.params.sensor, other.params.sensor)
+            == (WORLD, WORLD, true, false)
+            && sensor.params.filter.accepts(&other.params.filter)
+            && !self.are_excluded(sensor.body(), other.body())
+            && contact::overlaps(&sensor.params.shape, &other.params.shape, &placed, job.shape_scratch(cpu));
+        self.scratch.sensors.job = job;
+        inside
     }
 
     /// Whether a collider went right through a sensor in this step.
@@ -56,8 +78,8 @@ impl Sim {
         // Only a shape with volume can be swept, and it may as well be the sensor.
         let (target, mover) = if other.params.shape.has_volume() { (sensor, other) } else { (other, sensor) };
         let sweep = self.sweep_against(target, mover);
-        let fast =
-            sweep.start.position.distance(sweep.end.position) > 0.5 * (target.thickness.at_most(1e9) + mover.thickness);
+        let fast = sweep.start.position.distance(sweep.end.position)
+            > 0.5 * (target.thickness.at_most(MAX_LENGTH) + mover.thickness);
         fast && mover.params.shape.has_volume()
             && contact::time_of_impact(&target.params.shape, &mover.params.shape, &sweep, scratch)
                 .is_some_and(|time| time > 0.0 && time < 1.0)

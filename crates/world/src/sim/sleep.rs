@@ -2,12 +2,46 @@
 
 use drystone_broadphase::{Activities, Activity};
 use drystone_geom::{Aabb, Pose, Transform};
-use drystone_solver::WORLD;
+use drystone_solver::{IdSet, Renumbering, WORLD, flat_fields};
 use glam::Vec3;
 
-use super::chain::Cursor;
+use super::lists::Cursor;
 use super::pairs::{EXAMINED, SENSOR};
 use super::{NONE, Sim, SimEvent};
+
+#[derive(Default)]
+pub(super) struct SleepState {
+    /// The slots that the user has put to sleep since the last step. One that lies on something that moves wakes again.
+    put_to_sleep: IdSet,
+}
+
+flat_fields!(SleepState: put_to_sleep);
+
+impl SleepState {
+    pub fn forget(&mut self, slot: u32) {
+        self.put_to_sleep.set(slot, false);
+    }
+
+    pub fn renumber(&mut self, slots: &Renumbering) {
+        slots.update_set(&mut self.put_to_sleep);
+    }
+}
+
+#[derive(Default)]
+pub(super) struct SleepScratch {
+    /// The slots that a flood fill over the contacts and joints has yet to visit.
+    queue: Vec<u32>,
+    /// The pairs that have woken and have never been examined.
+    woken_pairs: Vec<u32>,
+    slots: Vec<u32>,
+}
+
+impl SleepScratch {
+    /// Notes slots for [`Sim::wake_queued_in_step`].
+    pub fn queue(&mut self, slots: impl IntoIterator<Item = u32>) {
+        self.queue.extend(slots);
+    }
+}
 
 impl Sim {
     /// A static body is not.
@@ -21,54 +55,59 @@ impl Sim {
     pub fn wake(&mut self, body: u32) {
         let slot = self.slot(body);
         if slot != WORLD {
-            self.live.solver.state.bodies.disturb(slot);
-            self.scratch.struck.push(slot);
+            self.flat.solver.disturb(slot);
+            self.scratch.sleep.queue.push(slot);
             // Where sleeping is off, a kinematic body at rest is awake, and what is on it may have been put to sleep.
             if !self.motion().is_dynamic(slot) && self.motion().velocity(slot) == (Vec3::ZERO, Vec3::ZERO) {
-                self.push_linked(slot);
+                self.queue_linked(slot);
             }
-            self.wake_struck();
-            // Outside a step, the pairs that need examining are found by their drifts.
-            self.scratch.stale.clear();
+            self.wake_queued();
         }
     }
 
     pub(super) fn wake_if_dynamic(&mut self, slot: u32) {
         if self.motion().is_dynamic(slot) {
-            self.wake(self.live.movers[slot as usize].body);
+            self.wake(self.flat.moving_bodies[slot as usize].body);
         }
     }
 
     pub fn wake_all(&mut self) {
-        for slot in 1..self.live.movers.len() as u32 {
-            if self.live.movers[slot as usize].body != NONE {
+        for slot in 1..self.flat.moving_bodies.len() as u32 {
+            if self.flat.moving_bodies[slot as usize].body != NONE {
                 self.wake_if_dynamic(slot);
             }
         }
     }
 
-    /// Wakes the slots in `scratch.struck` and all that they hold up, and adds their unexamined pairs to the stale ones.
-    pub(super) fn wake_struck(&mut self) {
-        while let Some(slot) = self.scratch.struck.pop() {
+    /// Wakes the queued slots and their islands, and adds to `stale` the pairs that must be examined before they are solved.
+    pub(super) fn wake_queued_in_step(&mut self, stale: &mut Vec<u32>) {
+        self.wake_queued();
+        stale.append(&mut self.scratch.sleep.woken_pairs);
+    }
+
+    fn wake_queued(&mut self) {
+        // Those of an earlier waking have been examined, or will be found stale like any other pair.
+        self.scratch.sleep.woken_pairs.clear();
+        while let Some(slot) = self.scratch.sleep.queue.pop() {
             if !self.motion().awake().contains(slot) {
                 self.set_awake(slot, true);
-                self.push_linked(slot);
+                self.queue_linked(slot);
             }
         }
     }
 
-    /// Adds the dynamic bodies that a slot has contacts or joints with to `scratch.struck`.
-    fn push_linked(&mut self, slot: u32) {
-        let mut struck = std::mem::take(&mut self.scratch.struck);
-        self.for_each_linked(slot, |other| struck.extend(self.motion().is_dynamic(other).then_some(other)));
-        self.scratch.struck = struck;
+    /// Adds the dynamic bodies that a slot has contacts or joints with to the queue.
+    fn queue_linked(&mut self, slot: u32) {
+        let mut queue = std::mem::take(&mut self.scratch.sleep.queue);
+        self.for_each_linked(slot, |other| queue.extend(self.motion().is_dynamic(other).then_some(other)));
+        self.scratch.sleep.queue = queue;
     }
 
     fn for_each_linked(&self, slot: u32, mut visit: impl FnMut(u32)) {
-        let mover = &self.live.movers[slot as usize];
+        let mover = &self.flat.moving_bodies[slot as usize];
         let mut cursor = Cursor(mover.first_pair);
-        while let Some((id, side)) = cursor.next(&self.live.pairs.chains) {
-            let pair = self.live.pairs.get(id);
+        while let Some((id, side)) = cursor.next(&self.flat.pairs.lists) {
+            let pair = self.flat.pairs.get(id);
             if pair.first_contact != 0 {
                 visit(pair.slots[1 - side]);
             }
@@ -78,26 +117,28 @@ impl Sim {
 
     /// Changes one body, with its proxies, pairs and constraints.
     fn set_awake(&mut self, slot: u32, awake: bool) {
-        let (body, dynamic) = (self.live.movers[slot as usize].body, self.motion().is_dynamic(slot));
-        self.live.solver.state.set_body_awake(slot, awake);
+        let (body, dynamic) = (self.flat.moving_bodies[slot as usize].body, self.motion().is_dynamic(slot));
+        self.flat.solver.set_body_awake(slot, awake);
         if !awake {
-            self.live.unswept.set(slot, false);
+            self.flat.bounds.set_outdated(slot, false);
             self.forget_target(slot);
         }
         let activity = if awake { Activity::Awake } else { Activity::Asleep };
         self.for_each_collider(body, |sim, collider| sim.broad_phase.set_activity(collider, activity));
         self.for_each_pair_of_slot(slot, |sim, id, side| {
-            let pair = *sim.live.pairs.get(id);
+            let pair = *sim.flat.pairs.get(id);
             if pair.flags & SENSOR != 0 {
-                sim.live.pairs.sensing.set(id, true);
+                sim.flat.pairs.sensing.set(id, true);
                 return;
             }
             let active = awake || sim.motion().awake().contains(pair.slots[1 - side]);
-            if sim.live.pairs.awake.set(id, active) && active && pair.flags & EXAMINED == 0 {
-                sim.scratch.stale.push(id);
+            if sim.flat.pairs.awake.set(id, active) && active && pair.flags & EXAMINED == 0 {
+                sim.scratch.sleep.woken_pairs.push(id);
             }
             if side == 1 {
-                sim.for_each_contact_from(pair.first_contact, |state, contact| state.set_contact_awake(contact, awake));
+                sim.for_each_contact_from(pair.first_contact, |solver, contact| {
+                    solver.set_contact_awake(contact, awake)
+                });
             }
         });
         if dynamic {
@@ -108,49 +149,49 @@ impl Sim {
 
     /// Puts a body to sleep at once, with its island.
     pub fn sleep(&mut self, body: u32) {
-        self.scratch.struck.push(self.slot(body));
-        while let Some(slot) = self.scratch.struck.pop() {
+        self.scratch.sleep.queue.push(self.slot(body));
+        while let Some(slot) = self.scratch.sleep.queue.pop() {
             if self.motion().awake().contains(slot) {
                 self.set_awake(slot, false);
                 if self.motion().is_dynamic(slot) {
-                    self.push_linked(slot);
-                    self.live.restless.set(slot, true);
+                    self.queue_linked(slot);
+                    self.flat.sleep.put_to_sleep.set(slot, true);
                 }
             }
         }
     }
 
     /// Wakes the bodies that were put to sleep on a kinematic body that moves.
-    pub(super) fn wake_restless(&mut self) {
-        let mut slots = std::mem::take(&mut self.scratch.ids);
-        self.live.restless.list_into(&mut slots);
+    pub(super) fn wake_carried_sleepers(&mut self) {
+        let mut slots = std::mem::take(&mut self.scratch.sleep.slots);
+        self.flat.sleep.put_to_sleep.list_into(&mut slots);
         for &slot in &slots {
             let mut carried = false;
             self.for_each_linked(slot, |other| carried |= self.motion().velocity(other) != (Vec3::ZERO, Vec3::ZERO));
-            self.live.restless.set(slot, false);
+            self.flat.sleep.put_to_sleep.set(slot, false);
             if carried {
                 self.wake_if_dynamic(slot);
             }
         }
-        self.scratch.ids = slots;
+        self.scratch.sleep.slots = slots;
     }
 
     /// Puts to sleep the islands that have been still for long enough, and the kinematic bodies that have stopped.
     pub(super) fn fall_asleep(&mut self) {
-        let mut slots = std::mem::take(&mut self.scratch.ids);
+        let mut slots = std::mem::take(&mut self.scratch.sleep.slots);
         slots.clear();
-        self.live.solver.find_sleepers(&mut slots);
+        self.flat.solver.find_sleepers(&mut slots);
         slots.iter().for_each(|&slot| self.set_awake(slot, false));
-        self.scratch.ids = slots;
+        self.scratch.sleep.slots = slots;
     }
 
     pub(super) fn wake_around_body(&mut self, body: u32) {
         self.for_each_collider(body, |sim, collider| sim.wake_around(collider, None));
         if !self.motion().is_dynamic(self.slot(body)) {
-            let mut struck = std::mem::take(&mut self.scratch.struck);
-            self.for_each_jointed_slot(body, |slot| struck.extend(self.motion().is_dynamic(slot).then_some(slot)));
-            self.scratch.struck = struck;
-            self.wake_struck();
+            let mut queue = std::mem::take(&mut self.scratch.sleep.queue);
+            self.for_each_jointed_slot(body, |slot| queue.extend(self.motion().is_dynamic(slot).then_some(slot)));
+            self.scratch.sleep.queue = queue;
+            self.wake_queued();
         }
     }
 
@@ -165,20 +206,20 @@ impl Sim {
             region.transformed(&Transform::from(Pose::new(Vec3::ZERO, pose.rotation))).translated_f64(pose.position)
         });
         let filter = entry.params.filter;
-        let mut struck = std::mem::take(&mut self.scratch.struck);
+        let mut queue = std::mem::take(&mut self.scratch.sleep.queue);
         self.broad_phase.for_each_overlap(&bounds, Activities::ASLEEP, |other| {
             let (entry, pair) =
-                (self.entry(other), self.live.pairs.find([collider, other]).map(|id| self.live.pairs.get(id)));
+                (self.entry(other), self.flat.pairs.find([collider, other]).map(|id| self.flat.pairs.get(id)));
             let known_apart = pair.is_some_and(|pair| pair.flags & EXAMINED != 0 && pair.first_contact == 0);
             let collides = !entry.params.sensor
                 && filter.accepts(&entry.params.filter)
-                && self.live.exclusions.get([filter.owner, entry.body()]) == 0;
+                && !self.are_excluded(filter.owner, entry.body());
             if collides && !known_apart && self.motion().is_dynamic(entry.slot) {
-                struck.push(entry.slot);
+                queue.push(entry.slot);
             }
         });
-        struck.sort_unstable();
-        self.scratch.struck = struck;
-        self.wake_struck();
+        queue.sort_unstable();
+        self.scratch.sleep.queue = queue;
+        self.wake_queued();
     }
 }

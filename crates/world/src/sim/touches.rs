@@ -1,34 +1,62 @@
 //! Which solid colliders touch: their begin and end events, and reading their contacts.
 
 use bytemuck::{Pod, Zeroable};
-use drystone_geom::Transform;
 use drystone_geom::simd::Cpu;
-use drystone_shapes::contact;
-use drystone_solver::{State, WORLD, make_room};
+use drystone_solver::{Solver, WORLD, flat_fields, make_room};
 use glam::DVec3;
 
 use super::pairs::{Pair, SENSOR, SWAPPED, TOUCHING};
 use super::{ContactReading, NONE, Sim, SimEvent, Touch};
 
-/// In a contact's tag: its pair, the pair's next contact, and then the two parts.
-const PAIR: usize = 0;
-pub(super) const NEXT: usize = 1;
-
+/// What a contact keeps of a heightfield's material.
 pub(super) fn label_of(material: Option<u8>) -> u32 {
     material.map_or(NONE, u32::from)
 }
 
-/// A reported touch or overlap that has no pair just now.
+/// A reported touch or overlap that has no pair just now, because a body changed its kind or the world was loaded.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct HeldTouch {
-    pub touch: Touch,
+struct OrphanTouch {
+    touch: Touch,
     /// 1 or 0.
-    pub sensor: u32,
+    sensor: u32,
 }
 
-impl HeldTouch {
-    pub fn of(pair: &Pair) -> Self {
+#[derive(Default)]
+pub(super) struct OrphanTouches {
+    list: Vec<OrphanTouch>,
+    /// 1 if an edit may have given one a pair or ended it.
+    needs_check: u32,
+}
+
+flat_fields!(OrphanTouches: list, needs_check);
+
+impl OrphanTouches {
+    /// Has the next step look at them again.
+    pub fn recheck(&mut self) {
+        self.needs_check = 1;
+    }
+
+    /// Each sensor with the collider that is inside it.
+    pub fn overlaps(&self) -> impl Iterator<Item = [u32; 2]> {
+        self.list.iter().filter(|orphan| orphan.sensor != 0).map(|orphan| orphan.touch.colliders)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct TouchScratch {
+    maybe_ended: Vec<u32>,
+}
+
+impl TouchScratch {
+    /// Has this step find out whether these pairs still touch.
+    pub fn recheck(&mut self, pairs: impl IntoIterator<Item = u32>) {
+        self.maybe_ended.extend(pairs);
+    }
+}
+
+impl OrphanTouch {
+    fn of(pair: &Pair) -> Self {
         let [a, b] = pair.colliders;
         let colliders = if pair.flags & SWAPPED == 0 { [a, b] } else { [b, a] };
         Self { touch: Touch { colliders, parts: pair.parts }, sensor: pair.flags & SENSOR }
@@ -43,17 +71,17 @@ impl HeldTouch {
 impl Sim {
     /// `visit` may remove the contact that it is given.
     #[inline]
-    pub(super) fn for_each_contact_from(&mut self, mut contact: u32, mut visit: impl FnMut(&mut State, u32)) {
-        let state = &mut self.live.solver.state;
+    pub(super) fn for_each_contact_from(&mut self, mut contact: u32, mut visit: impl FnMut(&mut Solver, u32)) {
+        let solver = &mut self.flat.solver;
         while contact != 0 {
-            let next = state.contacts.get(contact).tag[NEXT];
-            visit(state, std::mem::replace(&mut contact, next));
+            let next = solver.contacts().get(contact).tag.next;
+            visit(solver, std::mem::replace(&mut contact, next));
         }
     }
 
     #[inline]
     fn contacts_of(&self, pair: &Pair) -> impl Iterator<Item = u32> {
-        let next = |&contact: &u32| Some(self.live.solver.state.contacts.get(contact).tag[NEXT]);
+        let next = |&contact: &u32| Some(self.flat.solver.contacts().get(contact).tag.next);
         std::iter::successors(Some(pair.first_contact), next).take_while(|&contact| contact != 0)
     }
 
@@ -64,25 +92,25 @@ impl Sim {
     }
 
     pub(super) fn end_touch(&mut self, id: u32) {
-        let pair = self.live.pairs.get_mut(id);
+        let pair = self.flat.pairs.get_mut(id);
         if pair.flags & TOUCHING != 0 {
-            self.events.push(HeldTouch::of(pair).end());
+            self.events.push(OrphanTouch::of(pair).end());
             pair.flags &= !(TOUCHING | SWAPPED);
         }
     }
 
     /// Reports the touches that began and ended in this step.
     pub(super) fn report_touches(&mut self, time_step: f32) {
-        make_room(&mut self.events, self.live.solver.outcome().flipped.len());
-        for index in 0..self.live.solver.outcome().flipped.len() {
-            let (id, normal_speed) = self.live.solver.outcome().flipped[index];
-            let contacts = &self.live.solver.state.contacts;
-            let (contact, pair_id) = (contacts.get(id), contacts.get(id).tag[PAIR]);
-            let pair = self.live.pairs.get(pair_id);
+        make_room(&mut self.events, self.flat.solver.outcome().flipped.len());
+        for index in 0..self.flat.solver.outcome().flipped.len() {
+            let (id, normal_speed) = self.flat.solver.outcome().flipped[index];
+            let contacts = self.flat.solver.contacts();
+            let (contact, pair_id) = (contacts.get(id), contacts.get(id).tag.owner);
+            let pair = self.flat.pairs.get(pair_id);
             if !contact.is_touching() {
-                self.scratch.doubtful.push(pair_id);
+                self.scratch.touches.maybe_ended.push(pair_id);
             } else if pair.flags & TOUCHING == 0 {
-                let parts = [contact.tag[2], contact.tag[3]];
+                let parts = contact.tag.parts;
                 self.events.push(SimEvent::Begin {
                     touch: Touch { colliders: pair.colliders, parts },
                     point: self.motion().center(pair.slots[1]) + contact.center().as_dvec3(),
@@ -91,25 +119,25 @@ impl Sim {
                     impulse: self.contacts_of(pair).map(|id| contacts.normal_force(id)).sum::<f32>() * time_step,
                     material: u8::try_from(contact.label).ok(),
                 });
-                let pair = self.live.pairs.get_mut(pair_id);
+                let pair = self.flat.pairs.get_mut(pair_id);
                 (pair.flags, pair.parts) = (pair.flags | TOUCHING, parts);
             }
         }
-        for index in 0..self.scratch.doubtful.len() {
-            let (id, contacts) = (self.scratch.doubtful[index], &self.live.solver.state.contacts);
-            if !self.contacts_of(self.live.pairs.get(id)).any(|contact| contacts.get(contact).is_touching()) {
+        for index in 0..self.scratch.touches.maybe_ended.len() {
+            let (id, contacts) = (self.scratch.touches.maybe_ended[index], self.flat.solver.contacts());
+            if !self.contacts_of(self.flat.pairs.get(id)).any(|contact| contacts.get(contact).is_touching()) {
                 self.end_touch(id);
             }
         }
-        self.scratch.doubtful.clear();
+        self.scratch.touches.maybe_ended.clear();
     }
 
     /// Drops a body's pairs without ending their touches, which the pairs of its new kind may take up.
-    pub(super) fn hold_touches(&mut self, body: u32) {
+    pub(super) fn orphan_touches(&mut self, body: u32) {
         let hold = |sim: &mut Self, id: u32| {
-            let pair = sim.live.pairs.get(id);
+            let pair = sim.flat.pairs.get(id);
             if pair.flags & TOUCHING != 0 {
-                sim.live.held.push(HeldTouch::of(pair));
+                sim.flat.orphans.list.push(OrphanTouch::of(pair));
             }
             sim.drop_pair(id);
         };
@@ -119,63 +147,70 @@ impl Sim {
         }
     }
 
-    pub(super) fn end_held_touches(&mut self, collider: u32) {
-        let ended = self.live.held.extract_if(.., |held| held.touch.colliders.contains(&collider));
-        self.events.extend(ended.map(|held| held.end()));
+    pub(super) fn end_orphan_touches(&mut self, collider: u32) {
+        let ended = self.flat.orphans.list.extract_if(.., |orphan| orphan.touch.colliders.contains(&collider));
+        self.events.extend(ended.map(|orphan| orphan.end()));
     }
 
-    /// Hands each held touch to its new pair, or ends it. A body that was made static inside a static sensor has
-    /// no pair and has not left, so that overlap stays held.
-    pub(super) fn settle_held_touches(&mut self, cpu: Cpu) {
-        if std::mem::take(&mut self.live.held_changed) == 0 {
+    /// Hands each orphan to its new pair, or ends it. A body that was made static inside a static sensor has
+    /// no pair and has not left, so that overlap stays an orphan.
+    pub(super) fn adopt_orphan_touches(&mut self, cpu: Cpu) {
+        if std::mem::take(&mut self.flat.orphans.needs_check) == 0 {
             return;
         }
-        let mut all = std::mem::take(&mut self.live.held);
-        all.retain(|held| {
-            let colliders = held.touch.colliders;
-            match self.live.pairs.find(colliders).map(|id| (id, self.live.pairs.get_mut(id))) {
+        let mut all = std::mem::take(&mut self.flat.orphans.list);
+        all.retain(|orphan| {
+            let colliders = orphan.touch.colliders;
+            match self.flat.pairs.find(colliders).map(|id| (id, self.flat.pairs.get_mut(id))) {
                 Some((id, pair))
-                    if pair.flags & SENSOR == held.sensor && (held.sensor == 0 || pair.colliders == colliders) =>
+                    if pair.flags & SENSOR == orphan.sensor && (orphan.sensor == 0 || pair.colliders == colliders) =>
                 {
                     pair.flags |= TOUCHING | if pair.colliders == colliders { 0 } else { SWAPPED };
-                    pair.parts = held.touch.parts;
-                    self.live.pairs.overlapping.set(id, held.sensor != 0);
+                    pair.parts = orphan.touch.parts;
+                    self.flat.pairs.overlapping.set(id, orphan.sensor != 0);
                     return false;
                 }
                 Some(_) => {}
                 None => {
-                    if held.sensor != 0 && self.is_frozen_inside(colliders, cpu) {
+                    if orphan.sensor != 0 && self.is_static_overlap(colliders, cpu) {
                         return true;
                     }
                 }
             }
-            self.events.push(held.end());
+            self.events.push(orphan.end());
             false
         });
-        self.live.held = all;
+        self.flat.orphans.list = all;
     }
 
-    fn is_frozen_inside(&mut self, colliders: [u32; 2], cpu: Cpu) -> bool {
-        let mut job = std::mem::take(&mut self.scratch.lone_job);
-        let [sensor, other] = colliders.map(|collider| self.entry(collider));
-        let placed = Transform::from(self.pose_of(sensor).to_local(&self.pose_of(other)));
-        let inside = (sensor.slot, other.slot, sensor.params.sensor, other.params.sensor)
-            == (WORLD, WORLD, true, false)
-            && sensor.params.filter.accepts(&other.params.filter)
-            && self.live.exclusions.get([sensor.body(), other.body()]) == 0
-            && contact::overlaps(&sensor.params.shape, &other.params.shape, &placed, job.shape_scratch(cpu));
-        self.scratch.lone_job = job;
-        inside
+    /// The contacts, and the overlaps of sensors, whose begin has been reported and whose end has not.
+    #[cfg(feature = "serde")]
+    pub fn reported_touches(&self) -> [Vec<Touch>; 2] {
+        let touching = self.flat.pairs.records.iter().filter(|pair| pair.flags & TOUCHING != 0).map(OrphanTouch::of);
+        let mut touches = [Vec::new(), Vec::new()];
+        for orphan in touching.chain(self.flat.orphans.list.iter().copied()) {
+            touches[usize::from(orphan.sensor != 0)].push(orphan.touch);
+        }
+        touches
+    }
+
+    /// Takes over another simulation's reported touches, so that each goes on unbroken or gets its end.
+    #[cfg(feature = "serde")]
+    pub fn adopt_reported_touches(&mut self, touches: &[Vec<Touch>; 2]) {
+        for (touches, sensor) in touches.iter().zip(0..) {
+            self.flat.orphans.list.extend(touches.iter().map(|&touch| OrphanTouch { touch, sensor }));
+        }
+        self.flat.orphans.recheck();
     }
 
     /// Visits the contacts that touch: those of one body, or all.
     pub fn for_each_contact(&self, body: Option<u32>, mut visit: impl FnMut(&ContactReading)) {
         let mut read = |pair: &Pair| {
-            let contacts = &self.live.solver.state.contacts;
+            let contacts = self.flat.solver.contacts();
             for id in self.contacts_of(pair).filter(|&id| contacts.get(id).is_touching()) {
                 let contact = contacts.get(id);
                 let mut reading = ContactReading {
-                    touch: Touch { colliders: pair.colliders, parts: [contact.tag[2], contact.tag[3]] },
+                    touch: Touch { colliders: pair.colliders, parts: contact.tag.parts },
                     material: u8::try_from(contact.label).ok(),
                     normal: contact.normal,
                     point_count: 0,
@@ -183,19 +218,19 @@ impl Sim {
                     separations: [0.0; 4],
                     force: contacts.force(id),
                 };
-                for (index, (point, separation)) in self.live.solver.state.contact_points(id).enumerate() {
+                for (index, (point, separation)) in self.flat.solver.contact_points(id).enumerate() {
                     reading.points[index] = self.motion().center(pair.slots[1]) + point.as_dvec3();
                     (reading.separations[index], reading.point_count) = (separation, index + 1);
                 }
                 visit(&reading);
             }
         };
-        let Some(body) = body else { return self.live.pairs.records.iter().for_each(read) };
-        let mut collider = self.bodies[body as usize].first_collider;
+        let Some(body) = body else { return self.flat.pairs.records.iter().for_each(read) };
+        let mut collider = self.first_collider(body);
         while collider != NONE {
             let mut cursor = self.pair_list(collider);
-            while let Some((id, _)) = cursor.next(&self.live.pairs.chains) {
-                read(self.live.pairs.get(id));
+            while let Some((id, _)) = cursor.next(&self.flat.pairs.lists) {
+                read(self.flat.pairs.get(id));
             }
             // The colliders of a body that can move share one list.
             collider = if self.slot(body) == WORLD { self.entry(collider).next } else { NONE };

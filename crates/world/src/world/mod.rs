@@ -5,6 +5,7 @@ mod limits;
 mod load;
 mod moved;
 mod settings;
+mod shrink;
 mod statistics;
 mod step;
 mod step_options;
@@ -50,6 +51,8 @@ pub struct World {
     pub(crate) warnings: warnings::Warnings,
     pub(crate) sharing: Shared,
     pub(crate) scratch: SystemScratch,
+    /// Since memory was last freed.
+    pub(crate) removed_bodies: usize,
     threads: threads::Threads,
 }
 

@@ -35,6 +35,7 @@ mod rolling;
 mod scene;
 mod seams;
 mod shape_edits;
+mod shrinking;
 mod sleep;
 mod solids;
 mod speculative;

@@ -36,11 +36,11 @@ pub struct Amendment {
 }
 
 impl Contacts {
-    pub fn lend(&mut self) -> ContactLoan {
+    pub(crate) fn lend(&mut self) -> ContactLoan {
         ContactLoan { records: std::mem::take(&mut self.records), forces: std::mem::take(&mut self.forces) }
     }
 
-    pub fn take_back(&mut self, loan: ContactLoan) {
+    pub(crate) fn take_back(&mut self, loan: ContactLoan) {
         (self.records, self.forces) = (loan.records, loan.forces);
     }
 }

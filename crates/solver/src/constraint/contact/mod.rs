@@ -29,6 +29,6 @@ pub(crate) use overlap::{Against, push_out, skin, weigh};
 pub(crate) use passes::{measure, push, relax};
 pub(crate) use prepare::prepare;
 pub(crate) use record::{BOUNCY, ContactForces, EXTRAS, tangents};
-pub use record::{Contact, Contacts};
+pub use record::{Contact, ContactTag, Contacts};
 pub use renew::{ContactPatch, ContactSurface, NewContact};
 pub(crate) use store::store;

@@ -9,7 +9,7 @@ use crate::body::WRAPPED_UNIT;
 use crate::graph::{self, Family, Link};
 use crate::ids::{IdPool, IdSet};
 use crate::state::put;
-use crate::{SolveSettings, State, flat_fields};
+use crate::{Renumbering, SolveSettings, State, flat_fields};
 
 /// The flag of a contact with restitution.
 pub(crate) const BOUNCY: u8 = 1;
@@ -47,7 +47,19 @@ pub struct Contact {
     pub label: u32,
 
     pub(super) features: [u32; 4],
-    pub tag: [u32; 4],
+    pub tag: ContactTag,
+}
+
+/// What the caller keeps in a contact, where it shares a cache line with what the caller reads anyway.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct ContactTag {
+    /// The pair of colliders that it is between.
+    pub owner: u32,
+    /// The owner's next contact, or 0.
+    pub next: u32,
+    /// The keys of the parts of the two shapes that meet.
+    pub parts: [u32; 2],
 }
 
 /// The forces of the last substep, in newtons. Unlike impulses, they stay right when the substep changes.
@@ -119,7 +131,7 @@ pub struct Contacts {
     pub(crate) awake: IdSet,
     /// The awake ones on which blows are looked out for.
     pub(crate) delicate: IdSet,
-    ids: IdPool,
+    pub(crate) ids: IdPool,
 }
 
 flat_fields!(Contacts: records, forces, extras, links, owners, awake, delicate, ids);
@@ -146,8 +158,25 @@ impl Contacts {
     }
 
     #[inline]
-    pub fn tag_mut(&mut self, id: u32) -> &mut [u32; 4] {
-        &mut self.records[id as usize].tag
+    pub(crate) fn set_next_contact(&mut self, id: u32, next: u32) {
+        self.records[id as usize].tag.next = next;
+    }
+
+    pub(crate) fn compact(&mut self, slots: &Renumbering, new_owners: &Renumbering) -> Renumbering {
+        let Self { records, forces, extras, links, owners, awake, delicate, ids } = self;
+        let ids = ids.compact();
+        ids.compact(records);
+        ids.compact(forces);
+        ids.compact(extras);
+        ids.compact(links);
+        ids.compact(owners);
+        [awake, delicate].into_iter().for_each(|set| ids.update_set(set));
+        links.iter_mut().flat_map(|link| &mut link.bodies).for_each(|slot| slots.update(slot));
+        for (Contact { tag, .. }, owner) in records.iter_mut().zip(owners) {
+            new_owners.update(owner);
+            (tag.owner, tag.next) = (*owner, ids.new_id(tag.next));
+        }
+        ids
     }
 
     /// The mean normal force of the last step, in newtons.

@@ -25,7 +25,7 @@ pub struct ContactPatch<'a> {
     /// Carries the points, which lie by the second body, to where they will meet the first.
     pub first_offset: Vec3,
     pub label: u32,
-    pub tag: [u32; 4],
+    pub tag: super::ContactTag,
 }
 
 /// The combined material of two surfaces.

@@ -13,7 +13,7 @@ use super::spec::{JointFrame, JointSpec};
 use crate::graph::{self, Family, Link};
 use crate::ids::{IdPool, IdSet};
 use crate::state::put;
-use crate::{State, WORLD, flat_fields};
+use crate::{Renumbering, State, WORLD, flat_fields};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(32))]
@@ -108,7 +108,7 @@ pub(crate) struct Joints {
     pub awake: IdSet,
     /// Goes up when the awake joints change, or anything that decides how they are solved.
     pub revision: u32,
-    ids: IdPool,
+    pub ids: IdPool,
     element_ids: IdPool,
 }
 
@@ -172,6 +172,32 @@ impl Joints {
             Some((&point, rest)) => point == Kind::Point.code() && limits(rest),
             None => false,
         }
+    }
+
+    pub fn compact(&mut self, slots: &Renumbering) -> Renumbering {
+        let Self {
+            records,
+            readings,
+            links,
+            elements,
+            element_forces,
+            layouts: _,
+            awake,
+            revision: _,
+            ids,
+            element_ids,
+        } = self;
+        let (ids, element_ids) = (ids.compact(), element_ids.compact());
+        ids.compact(records);
+        ids.compact(readings);
+        ids.compact(links);
+        ids.update_set(awake);
+        element_ids.compact(elements);
+        element_ids.compact(element_forces);
+        links.iter_mut().flat_map(|link| &mut link.bodies).for_each(|slot| slots.update(slot));
+        records.iter_mut().for_each(|joint| element_ids.update(&mut joint.first_element));
+        elements.iter_mut().for_each(|element| element_ids.update(&mut element.next));
+        ids
     }
 
     fn free_elements(&mut self, mut element: u32) {

@@ -51,6 +51,6 @@ pub(super) fn simulation(state: &mut State, observed: &Observed) {
             target.into_iter().for_each(|target| state.sim.set_target(body, target));
         }
     }
-    state.sim.hold_reported_touches(&observed.touches);
+    state.sim.adopt_reported_touches(&observed.touches);
     state.sim.events_mut().clear();
 }

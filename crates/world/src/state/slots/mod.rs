@@ -63,6 +63,11 @@ impl<H: Handle, T: Clone> Slots<H, T> {
         }
     }
 
+    /// Frees the memory of long runs of empty slots.
+    pub fn release_memory(&mut self) {
+        self.records.release_blank_chunks(Option::is_none);
+    }
+
     /// The slot of a handle that is not stale.
     #[inline]
     pub fn find(&self, handle: H) -> Option<u32> {

@@ -149,7 +149,7 @@ impl State {
         }
         if pose != self.sim.pose(body.slot()) {
             let disturbs = request.motion != Vec3::ZERO || pose.position.distance(start.position) > SETTLING;
-            self.sim.glide(body.slot(), pose, disturbs, &self.settings.for_step());
+            self.sim.move_kinematic(body.slot(), pose, disturbs, &self.settings.for_step());
         }
         (pose, blockers)
     }
@@ -235,7 +235,7 @@ impl State {
                 let arm = (contact.point_f64 - sim.center_of_mass(body)).as_vec3();
                 let mass = (MOST_WEIGHT / sim.inverse_mass_at(body, arm, tuning.up)).at_most(tuning.mass);
                 let weight = tuning.up * -(mass * gravity).at_most(1e18);
-                sim.lean_on(body, weight, arm.cross(weight));
+                sim.apply_resting_force(body, weight, arm.cross(weight));
             }
         }
     }

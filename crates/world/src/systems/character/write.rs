@@ -186,7 +186,7 @@ impl CharacterMut<'_> {
             return self.world.body_mut(body)?.teleport_f64(pose.position, rotation);
         }
         if rotation != pose.rotation {
-            state.sim.glide(body.slot(), WorldPose { rotation, ..pose }, false, &state.settings.for_step());
+            state.sim.move_kinematic(body.slot(), WorldPose { rotation, ..pose }, false, &state.settings.for_step());
             self.world.moved.mark_for_next_call(body);
         }
         Ok(())

@@ -1,4 +1,4 @@
-//! A hash table as one flat array, so that it can be copied and stored like the rest of the state.
+//! A hash table with linear probing, as one flat array, so that it can be copied and stored like the rest of the state.
 
 use bytemuck::{Pod, Zeroable};
 use drystone_geom::simd::prefetch;
@@ -14,15 +14,15 @@ struct Entry {
 
 /// A number for each unordered pair of numbers, which is 0 for most.
 #[derive(Default)]
-pub(super) struct Table {
+pub(super) struct PairMap {
     /// At most five eighths full.
     entries: Vec<Entry>,
     len: u32,
 }
 
-flat_fields!(Table: entries, len);
+flat_fields!(PairMap: entries, len);
 
-impl Table {
+impl PairMap {
     #[inline]
     fn home(&self, [low, high]: [u32; 2]) -> usize {
         let mixed = (u64::from(high) << 32 | u64::from(low)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
@@ -72,6 +72,18 @@ impl Table {
         }
     }
 
+    /// The same map in the least memory, with each value passed through `change`.
+    pub fn rebuilt(&self, change: impl Fn([u32; 2], u32) -> u32) -> Self {
+        let mut map = Self::default();
+        // The entries are in the order of their hashes, so a table that grew as they came would be filled at one end.
+        while self.len as usize > map.entries.len() / 8 * 5 {
+            map.grow();
+        }
+        let entries = self.entries.iter().filter(|entry| entry.value != 0);
+        entries.for_each(|entry| map.set(entry.key, change(entry.key, entry.value)));
+        map
+    }
+
     /// Empties an entry, and moves back the later ones that a search would no longer reach.
     fn close_gap(&mut self, mut gap: usize) {
         let mut at = self.after(gap);
@@ -104,7 +116,7 @@ mod tests {
 
     #[test]
     fn a_table_holds_what_an_ordered_map_holds() {
-        let (mut table, mut reference) = (Table::default(), BTreeMap::new());
+        let (mut table, mut reference) = (PairMap::default(), BTreeMap::new());
         for round in 0..20_000_u32 {
             let noise = round.wrapping_mul(2_654_435_761) >> 8;
             let (a, b, value) = (noise % 31, noise / 31 % 29, noise / 899 % 3);

@@ -1,4 +1,11 @@
 //! Examines one pair: from its two poses to the contacts that the solver is to have. It changes nothing of other pairs.
+//!
+//! ```text
+//! poses and velocities --> query in the first shape's frame --> patches --> world axes --> hook --> contacts
+//! ```
+//!
+//! Each new contact takes over the forces of the old one that is most like it, which warm starts the solver. The result
+//! also says how far the pair may move before it is examined again.
 
 use bytemuck::Zeroable;
 use drystone_geom::Transform;
@@ -6,31 +13,26 @@ use drystone_geom::math::{self, Bounded};
 use drystone_geom::simd::Cpu;
 use drystone_shapes::Shape;
 use drystone_shapes::contact::{self, PairCache, PairQuery, ShapePatch};
-use drystone_solver::{Amendment, ContactPatch, ContactShare, ContactSurface, Drift, NewContact, WORLD};
+use drystone_solver::{Amendment, ContactPatch, ContactShare, ContactSurface, ContactTag, Drift, NewContact, WORLD};
 use glam::{DVec3, Vec3};
 
 use super::colliders::ColliderEntry;
-use super::hidden::Approach;
+use super::ghost::ClosingContact;
 use super::pairs::{EXAMINED, Pair, TOUCHING};
-use super::touches::{NEXT, label_of};
+use super::touches::label_of;
 use super::{Hook, HookedContact, Sim, StepSettings, Touch};
 use crate::Combine;
-
-/// A manifold is reused until its pair has moved by this part of the thinner shape, or by [`MOST_REUSE`] metres.
-const REUSE: f32 = 0.1;
-const MOST_REUSE: f32 = 0.05;
-/// A new manifold takes over from an old one whose normal is within about 25°.
-const SAME_NORMAL: f32 = 0.9;
-/// A touch ends at a gap of this part of the margin.
-const RELEASE: f32 = 0.25;
+use crate::tolerances::{
+    MAX_COEFFICIENT, MAX_REUSE_DISTANCE, RELEASE_FRACTION, REUSE_FRACTION, SAME_NORMAL_COSINE, SIMILAR_NORMAL_COSINE,
+};
 
 /// A pair that gains or loses contacts.
-pub(super) struct Turnover {
+pub(super) struct ContactChanges {
     pub pair: u32,
     /// How many of the job's added contacts are this pair's.
     pub added: u32,
-    /// How many of the job's lapsed contacts are.
-    pub lapsed: u32,
+    /// How many of the job's removed contacts are.
+    pub removed: u32,
 }
 
 /// The memory that a run of pairs is examined in, and what is left to do for them in order.
@@ -38,17 +40,19 @@ pub(super) struct Turnover {
 #[repr(align(128))] // Threads write to jobs that lie side by side.
 pub(super) struct NarrowJob {
     /// The pairs to drop, since their boxes are apart, and the others.
-    pub parted: Vec<u32>,
+    pub apart: Vec<u32>,
     pub near: Vec<u32>,
-    pub turnovers: Vec<Turnover>,
+    pub changes: Vec<ContactChanges>,
     pub added: Vec<NewContact>,
     /// The contacts that nothing replaces.
-    pub lapsed: Vec<u32>,
+    pub removed: Vec<u32>,
     pub amendments: Vec<Amendment>,
-    /// For [`Scratch`](super::Scratch)'s lists of these names.
-    pub approaches: Vec<Approach>,
-    pub doubtful: Vec<u32>,
-    pub struck: Vec<u32>,
+    /// The contacts that may be ghosts.
+    pub closing: Vec<ClosingContact>,
+    /// The pairs whose touch may have ended.
+    pub maybe_ended: Vec<u32>,
+    /// The sleeping slots that have a contact.
+    pub to_wake: Vec<u32>,
     patches: Vec<ShapePatch>,
     shapes: Option<(std::mem::Discriminant<Cpu>, contact::CollideScratch)>,
 }
@@ -88,7 +92,7 @@ impl Sim {
         hook: &mut Option<Hook>,
     ) -> Drift {
         if pair.first_contact != 0 {
-            let second = contacts.get(pair.first_contact).tag[NEXT];
+            let second = contacts.get(pair.first_contact).tag.next;
             contacts.prefetch(second);
         }
         let (bodies, entries) = (self.motion(), [self.entry(pair.colliders[0]), self.entry(pair.colliders[1])]);
@@ -98,15 +102,15 @@ impl Sim {
             (&entries[0].params.shape, &entries[1].params.shape, scratch_for(&mut job.shapes, cpu));
         let allowance = contact::collide(first, second, &query, &mut pair.cache, scratch, &mut job.patches);
 
-        let (first_new, first_old) = (job.added.len(), job.lapsed.len());
+        let (first_new, first_old) = (job.added.len(), job.removed.len());
         while pair.first_contact != 0 {
-            job.lapsed.push(pair.first_contact);
-            pair.first_contact = contacts.get(pair.first_contact).tag[NEXT];
+            job.removed.push(pair.first_contact);
+            pair.first_contact = contacts.get(pair.first_contact).tag.next;
         }
         let mut touching = false;
         let hooked = entries[0].params.hooked || entries[1].params.hooked;
         // A loose convex body has no flush neighbour that moves with it.
-        let (may_hide, known) = (job.patches.len() > 1 || !bodies.is_dynamic(pair.slots[0]), job.approaches.len());
+        let (may_hide, known) = (job.patches.len() > 1 || !bodies.is_dynamic(pair.slots[0]), job.closing.len());
         for patch in &mut job.patches {
             let arrival = if may_hide { contact::closing_time(patch, &query, entries[1].thickness) } else { None };
             let (found, mut surface) = (arrival.map(|time| (time, *patch)), combined_surface(entries, patch, settings));
@@ -118,9 +122,9 @@ impl Sim {
             }
             if let Some((time, found)) = found {
                 let (collider, normal) = (pair.colliders[1], patch.manifold.normal);
-                job.approaches.push(Approach { pair: id, collider, time, patch: found, normal, surface });
+                job.closing.push(ClosingContact { pair: id, collider, time, patch: found, normal, surface });
             }
-            let previous = claim_previous(contacts, patch, &mut job.lapsed, first_old);
+            let previous = claim_previous(contacts, patch, &mut job.removed, first_old);
             let placed = for_solver((id, pair), patch, &query);
             let mut new = NewContact::zeroed();
             new.fill(bodies, &placed, &surface, previous.map(|previous| contacts.predecessor(previous)));
@@ -133,23 +137,23 @@ impl Sim {
             }
         }
 
-        let (added, lapsed) = ((job.added.len() - first_new) as u32, (job.lapsed.len() - first_old) as u32);
-        if added + lapsed > 0 {
-            job.turnovers.push(Turnover { pair: id, added, lapsed });
+        let (added, removed) = ((job.added.len() - first_new) as u32, (job.removed.len() - first_old) as u32);
+        if added + removed > 0 {
+            job.changes.push(ContactChanges { pair: id, added, removed });
         }
         if pair.flags & TOUCHING != 0 && !touching {
-            job.doubtful.push(id);
+            job.maybe_ended.push(id);
         }
         if pair.first_contact != 0 || added > 0 {
             let asleep = |slot: &&u32| !bodies.awake().contains(**slot) && bodies.is_dynamic(**slot);
-            job.struck.extend(pair.slots.iter().filter(asleep));
+            job.to_wake.extend(pair.slots.iter().filter(asleep));
         }
         pair.flags |= EXAMINED;
 
         let slack = match job.patches.is_empty() {
             true => allowance - 0.5 * query.margin,
-            // Approaches are judged against one another, so all must be of this step.
-            false if hooked || job.approaches.len() > known => 0.0,
+            // Closing contacts are judged against one another, so all must be of this step.
+            false if hooked || job.closing.len() > known => 0.0,
             false => {
                 // A mesh has no thickness to go by.
                 let thinner = if entries[0].thickness > 0.0 {
@@ -157,7 +161,7 @@ impl Sim {
                 } else {
                     entries[1].thickness
                 };
-                allowance.at_most(REUSE * thinner).at_most(MOST_REUSE)
+                allowance.at_most(REUSE_FRACTION * thinner).at_most(MAX_REUSE_DISTANCE)
             }
         };
         Drift::fresh(bodies, pair.slots, [entries[0].reach, entries[1].reach], slack, !job.patches.is_empty())
@@ -189,8 +193,8 @@ impl Sim {
             (query.first_pivot, query.first_turn) = (a.pivot(), to_world.inverse_vector(first_turn));
         }
         (query.travel, query.turn) = (to_world.inverse_vector(travel), to_world.inverse_vector(turn));
-        if query.turns_fast() && self.live.solver.state.awake_joint_count() > 0 {
-            query.to_axles = pair.slots.map(|slot| to_world.inverse_vector(self.to_axle(slot)));
+        if query.turns_fast() && self.flat.solver.awake_joint_count() > 0 {
+            query.to_axles = pair.slots.map(|slot| to_world.inverse_vector(self.to_pivot(slot)));
         }
         (query, to_world)
     }
@@ -228,10 +232,10 @@ pub(super) fn for_solver<'a>((id, pair): (u32, &Pair), patch: &'a ShapePatch, qu
     ContactPatch {
         bodies: pair.slots,
         manifold: &patch.manifold,
-        release: RELEASE * query.margin,
+        release: RELEASE_FRACTION * query.margin,
         first_offset: patch.first_offset,
         label: label_of(patch.material),
-        tag: [id, pair.first_contact, patch.parts[0], patch.parts[1]],
+        tag: ContactTag { owner: id, next: pair.first_contact, parts: patch.parts },
     }
 }
 
@@ -265,22 +269,22 @@ pub(super) fn offer(
     asked.enabled
 }
 
-/// Takes out of `lapsed[from..]` the contact that is most like a patch.
+/// Takes out of `removed[from..]` the contact that is most like a patch.
 #[inline]
-fn claim_previous(contacts: &mut ContactShare, patch: &ShapePatch, lapsed: &mut Vec<u32>, from: usize) -> Option<u32> {
-    let (mut best, mut best_agreement) = (None, SAME_NORMAL);
+fn claim_previous(contacts: &mut ContactShare, patch: &ShapePatch, removed: &mut Vec<u32>, from: usize) -> Option<u32> {
+    let (mut best, mut best_agreement) = (None, SIMILAR_NORMAL_COSINE);
     // A pair's list holds its contacts last first, so an unchanged order matches from the back.
-    for at in (from..lapsed.len()).rev() {
-        let old = contacts.get(lapsed[at]);
+    for at in (from..removed.len()).rev() {
+        let old = contacts.get(removed[at]);
         let agreement = old.normal.dot(patch.manifold.normal);
-        if old.tag[2..] == patch.parts && agreement > best_agreement {
+        if old.tag.parts == patch.parts && agreement > best_agreement {
             (best, best_agreement) = (Some(at), agreement);
-            if agreement > 0.9999 {
+            if agreement > SAME_NORMAL_COSINE {
                 break;
             }
         }
     }
-    best.map(|at| lapsed.remove(at))
+    best.map(|at| removed.remove(at))
 }
 
 #[inline(always)]
@@ -300,7 +304,7 @@ pub(super) fn combined_surface(
     let combine = |rule: Combine, sides: [Option<f32>; 2], default: Option<f32>| {
         let (a, b) = (sides[0].or(default).unwrap_or(0.0), sides[1].or(default).unwrap_or(0.0));
         // Keeps the products in the solver finite.
-        rule.apply(a, b).at_most(1e9)
+        rule.apply(a, b).at_most(MAX_COEFFICIENT)
     };
     let friction_rule =
         world.friction_rule.unwrap_or(Combine::GeometricMean).unless(first.friction_rule, second.friction_rule);

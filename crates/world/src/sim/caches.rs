@@ -1,4 +1,4 @@
-//! The simulation as bytes, and what a simulation that is made afresh needs to go on from this one.
+//! The simulation as bytes that only the same build can read, which a snapshot's bytes call its caches.
 
 use bytemuck::{Pod, Zeroable};
 use drystone_broadphase::Activity;
@@ -6,11 +6,8 @@ use drystone_geom::Aabb;
 use drystone_solver::{ByteReader, Damaged, Flat, WORLD};
 use glam::{Quat, Vec3};
 
-use super::bodies::{BodyEntry, origin_pose};
 use super::colliders::ColliderEntry;
-use super::pairs::TOUCHING;
-use super::touches::HeldTouch;
-use super::{ColliderParams, NextStep, Sim, Touch, WorldPose};
+use super::{BodyEntry, ColliderParams, Home, NextStep, Sim, WorldPose};
 
 const ACTIVITIES: [Activity; 3] = [Activity::Static, Activity::Asleep, Activity::Awake];
 
@@ -20,7 +17,11 @@ struct StoredBody {
     position: [f64; 3],
     rotation: [f32; 4],
     local_center: Vec3,
-    links: [u32; 3],
+    index: u32,
+    slot: u32,
+    first_collider: u32,
+    first_joint: u32,
+    unused: u32,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -39,11 +40,18 @@ struct StoredCollider {
 impl Sim {
     /// All that it holds but its colliders' parameters and its events. Only the same build can read it.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let body = |&BodyEntry { pose, local_center, slot, first_collider, first_joint }: &BodyEntry| StoredBody {
-            position: pose.position.into(),
-            rotation: pose.rotation.to_array(),
-            local_center,
-            links: [slot, first_collider, first_joint],
+        let body = |(entry, index): (&BodyEntry, u32)| {
+            let &BodyEntry { home, local_center, first_joint } = entry;
+            (!matches!(home, Home::Absent)).then(|| StoredBody {
+                position: entry.static_pose().position.into(),
+                rotation: entry.static_pose().rotation.to_array(),
+                local_center,
+                index,
+                slot: entry.slot(),
+                first_collider: self.first_collider(index),
+                first_joint,
+                unused: 0,
+            })
         };
         let collider = |(entry, index): (&Option<ColliderEntry>, u32)| {
             let &ColliderEntry { params: _, from_center, turned, slot, reach, thickness, size, margin, previous, next } =
@@ -61,8 +69,8 @@ impl Sim {
         };
         let mut bytes = Vec::new();
         let out = &mut |part: &[u8]| bytes.extend_from_slice(part);
-        self.live.write(out);
-        self.bodies.iter().map(body).collect::<Vec<_>>().write(out);
+        self.flat.write(out);
+        self.bodies.iter().zip(0..).filter_map(body).collect::<Vec<_>>().write(out);
         self.colliders.iter().zip(0..).filter_map(collider).collect::<Vec<_>>().write(out);
         bytes
     }
@@ -70,12 +78,13 @@ impl Sim {
     pub fn from_bytes(bytes: &[u8], params: impl Fn(u32) -> Option<ColliderParams>) -> Result<Self, Damaged> {
         let (mut sim, input) = (Self::default(), &mut ByteReader(bytes));
         let (mut bodies, mut colliders) = (Vec::<StoredBody>::new(), Vec::<StoredCollider>::new());
-        sim.live.read(input)?;
+        sim.flat.read(input)?;
         bodies.read(input)?;
         colliders.read(input)?;
-        for StoredBody { position, rotation, local_center, links: [slot, first_collider, first_joint] } in bodies {
+        for StoredBody { position, rotation, local_center, index, slot, first_collider, first_joint, .. } in bodies {
             let pose = WorldPose { position: position.into(), rotation: Quat::from_array(rotation) };
-            sim.bodies.push(BodyEntry { pose, local_center, slot, first_collider, first_joint });
+            let home = if slot == WORLD { Home::Static { pose, first_collider } } else { Home::Slot(slot) };
+            sim.bodies.set(index as usize, BodyEntry { home, local_center, first_joint });
         }
         for StoredCollider { index, from_center, sizes, links, turned, activity, boxes } in colliders {
             let ([reach, thickness, size, margin], [slot, previous, next], turned) = (sizes, links, turned != 0);
@@ -95,33 +104,11 @@ impl Sim {
 
     /// What has been asked of a body for the next step, if anything.
     pub fn next_step(&self, body: u32) -> Option<NextStep> {
-        let BodyEntry { slot, local_center, .. } = self.bodies[body as usize];
+        let slot = self.slot(body);
         if slot == WORLD || self.motion().is_dynamic(slot) {
             let (force, torque) = self.motion().force(slot);
             return (force != Vec3::ZERO || torque != Vec3::ZERO).then_some(NextStep { force, torque, target: None });
         }
-        let target = self.live.targets.iter().rfind(|target| target.slot == slot);
-        let target = target.map(|target| origin_pose(target.center, target.rotation, local_center));
-        // One that has reached its target is to stay there.
-        let target = target.or(self.live.arrived.contains(slot).then(|| self.pose(body)));
-        target.is_some().then_some(NextStep { force: Vec3::ZERO, torque: Vec3::ZERO, target })
-    }
-
-    /// The contacts, and the overlaps of sensors, whose begin has been reported and whose end has not.
-    pub fn reported_touches(&self) -> [Vec<Touch>; 2] {
-        let touching = self.live.pairs.records.iter().filter(|pair| pair.flags & TOUCHING != 0).map(HeldTouch::of);
-        let mut touches = [Vec::new(), Vec::new()];
-        for held in touching.chain(self.live.held.iter().copied()) {
-            touches[usize::from(held.sensor != 0)].push(held.touch);
-        }
-        touches
-    }
-
-    /// Takes over another simulation's reported touches, so that each goes on unbroken or gets its end.
-    pub fn hold_reported_touches(&mut self, touches: &[Vec<Touch>; 2]) {
-        for (touches, sensor) in touches.iter().zip(0..) {
-            self.live.held.extend(touches.iter().map(|&touch| HeldTouch { touch, sensor }));
-        }
-        self.live.held_changed = 1;
+        self.target(body).map(|pose| NextStep { force: Vec3::ZERO, torque: Vec3::ZERO, target: Some(pose) })
     }
 }

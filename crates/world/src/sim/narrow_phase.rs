@@ -1,0 +1,190 @@
+//! The narrow phase: brings contacts up to date, for the pairs that have moved enough to need it.
+//!
+//! Most pairs keep their contacts from step to step. A pair is *stale* once it has moved further than its last
+//! examination allowed. Threads [`examine`](super::examine) stale pairs side by side and replace their contacts in
+//! place. Then one thread adds and removes the other contacts, in the order of the pairs, so that ids and colours do not
+//! depend on the threads.
+
+use drystone_geom::simd::{Cpu, prefetch};
+use drystone_solver::{ContactShare, Drift};
+use drystone_tasks::Team;
+use smallvec::SmallVec;
+
+use super::examine::{ContactChanges, NarrowJob};
+use super::pairs::Pair;
+use super::{Hook, Sim, StepSettings};
+
+/// The pairs whose records are fetched together. No job has fewer, but for the last.
+const PAIRS_PER_RUN: usize = 64;
+/// The pairs that are examined before their new contacts are added: few enough for those to be in the cache, or with
+/// threads so many that each gets about the same pairs in every step.
+const PAIRS_PER_BATCH: [usize; 2] = [256, 16_384];
+const JOBS_PER_THREAD: usize = 16;
+const MOST_JOBS: usize = 128;
+/// How many pairs ahead of the one that is examined their bodies and contacts are fetched.
+const LOOK_AHEAD: usize = 2;
+const PAIRS_PER_STALE_TEST: usize = 1024;
+
+#[derive(Default)]
+pub(super) struct NarrowPhaseScratch {
+    /// The awake pairs, and then the stale ones.
+    pairs: Vec<u32>,
+    stale_by_job: Vec<Vec<u32>>,
+    /// The stale pairs whose contacts go to the hook.
+    hooked: Vec<u32>,
+    jobs: Vec<NarrowJob>,
+}
+
+/// A job's pairs, and all that is kept for the ids from `first` to the last of them.
+struct JobShare<'a> {
+    ids: &'a [u32],
+    first: u32,
+    pairs: &'a mut [Pair],
+    drifts: &'a mut [Drift],
+    contacts: ContactShare<'a>,
+    job: &'a mut NarrowJob,
+}
+
+impl Sim {
+    pub(super) fn find_stale_pairs(&mut self, settings: &StepSettings, cpu: Cpu, team: Team) {
+        let scratch = &mut self.scratch.narrow_phase;
+        self.flat.pairs.awake.list_into(&mut scratch.pairs);
+        let count = scratch.pairs.len().div_ceil(PAIRS_PER_STALE_TEST);
+        scratch.stale_by_job.resize_with(scratch.stale_by_job.len().max(count), Vec::new);
+        let (bodies, drifts, ids) = (self.flat.solver.bodies(), &self.flat.pairs.drifts, &scratch.pairs);
+        team.for_each(&mut scratch.stale_by_job[..count], |index, kept| {
+            // The lists lie side by side, so each is filled away from the others.
+            let mut stale = std::mem::take(kept);
+            stale.clear();
+            let run = ids.chunks(PAIRS_PER_STALE_TEST).nth(index).unwrap_or_default();
+            drystone_solver::find_stale(cpu, bodies, drifts, run, settings.time_step, &mut stale);
+            *kept = stale;
+        });
+        scratch.pairs.clear();
+        scratch.stale_by_job[..count].iter().for_each(|stale| scratch.pairs.extend_from_slice(stale));
+    }
+
+    /// A new contact may wake bodies, whose pairs may never have been examined, so this goes on in rounds.
+    pub(super) fn update_manifolds(&mut self, settings: &StepSettings, cpu: Cpu, team: Team, hook: &mut Option<Hook>) {
+        let (mut stale, mut all_jobs) =
+            (std::mem::take(&mut self.scratch.narrow_phase.pairs), std::mem::take(&mut self.scratch.narrow_phase.jobs));
+        let shared = team.size() > 1;
+        let jobs = if shared { (team.size() * JOBS_PER_THREAD).min(MOST_JOBS) } else { 1 };
+        all_jobs.resize_with(all_jobs.len().max(jobs), NarrowJob::default);
+        // A hook that panicked may have left some.
+        self.scratch.ghost.clear();
+        while !stale.is_empty() {
+            stale.sort_unstable();
+            stale.dedup();
+            self.statistics.stale_pairs += stale.len() as u32;
+
+            // The hook runs on this thread, so its pairs go last, whatever the number of threads.
+            let mut hooked = std::mem::take(&mut self.scratch.narrow_phase.hooked);
+            if hook.is_some() {
+                let is_hooked =
+                    |pair: &mut u32| self.flat.pairs.get(*pair).colliders.iter().any(|&end| self.collider(end).hooked);
+                hooked.extend(stale.extract_if(.., is_hooked));
+            }
+            for batch in stale.chunks(PAIRS_PER_BATCH[usize::from(shared)]) {
+                self.update_batch(batch, &mut all_jobs[..jobs], |sim, shares| {
+                    team.for_each(shares, |_, share| sim.examine_share(share, (settings, cpu), &mut None));
+                });
+            }
+            for batch in hooked.chunks(PAIRS_PER_BATCH[0]) {
+                self.update_batch(batch, &mut all_jobs[..1], |sim, shares| {
+                    sim.examine_share(&mut shares[0], (settings, cpu), hook);
+                });
+            }
+            hooked.clear();
+            self.scratch.narrow_phase.hooked = hooked;
+            stale.clear();
+            self.wake_queued_in_step(&mut stale);
+        }
+        (self.scratch.narrow_phase.pairs, self.scratch.narrow_phase.jobs) = (stale, all_jobs);
+        self.drop_ghost_contacts(settings);
+    }
+
+    /// Splits pairs with rising ids among jobs, has them examined, and does what the jobs leave. Meanwhile the records of
+    /// pairs and contacts can be reached only through the shares.
+    fn update_batch(&mut self, batch: &[u32], jobs: &mut [NarrowJob], examine: impl FnOnce(&Self, &mut [JobShare])) {
+        let runs = batch.chunks(batch.len().div_ceil(jobs.len()).max(PAIRS_PER_RUN));
+        let (jobs, mut loan) = (&mut jobs[..runs.len()], self.flat.solver.lend());
+        let mut lent = (std::mem::take(&mut self.flat.pairs.records), std::mem::take(&mut self.flat.pairs.drifts));
+
+        let (mut pairs, mut drifts, mut first) = (&mut lent.0[..], &mut lent.1[..], 0);
+        let (mut contacts, mut shares) = (loan.whole(self.flat.solver.contacts()), SmallVec::<[_; MOST_JOBS]>::new());
+        for (ids, job) in runs.zip(&mut *jobs) {
+            let end = ids[ids.len() - 1] + 1;
+            let (own_pairs, own_drifts);
+            (own_pairs, pairs) = pairs.split_at_mut((end - first) as usize);
+            (own_drifts, drifts) = drifts.split_at_mut((end - first) as usize);
+            let contacts = contacts.split_below(end);
+            shares.push(JobShare { ids, first, pairs: own_pairs, drifts: own_drifts, contacts, job });
+            first = end;
+        }
+        examine(self, &mut shares);
+        drop(shares);
+
+        (self.flat.pairs.records, self.flat.pairs.drifts) = lent;
+        self.flat.solver.take_back(loan);
+        jobs.iter_mut().for_each(|job| self.finish_job(job));
+    }
+
+    fn examine_share(&self, share: &mut JobShare, step: (&StepSettings, Cpu), hook: &mut Option<Hook>) {
+        let JobShare { ids, first, pairs, drifts, contacts, job } = share;
+        let place = |id: u32| (id - *first) as usize;
+        for run in ids.chunks(PAIRS_PER_RUN) {
+            // Short loops let the processor wait for many pairs' memory at once.
+            run.iter().for_each(|&id| prefetch(&pairs[place(id)]));
+            job.near.clear();
+            for &id in run {
+                let Pair { colliders: [a, b], first_contact, .. } = pairs[place(id)];
+                let near = first_contact != 0 || self.broad_phase.bounds(a).overlaps(&self.broad_phase.bounds(b));
+                if near { &mut job.near } else { &mut job.apart }.push(id);
+            }
+            for at in 0..job.near.len() + LOOK_AHEAD {
+                if let Some(&id) = job.near.get(at) {
+                    prefetch(&drifts[place(id)]);
+                    self.prefetch_pair(&pairs[place(id)], contacts);
+                }
+                if let Some(id) = at.checked_sub(LOOK_AHEAD).map(|at| job.near[at]) {
+                    drifts[place(id)] = self.examine((id, &mut pairs[place(id)]), contacts, step, job, hook);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn prefetch_pair(&self, pair: &Pair, contacts: &ContactShare) {
+        for side in 0..2 {
+            self.prefetch_entry(pair.colliders[side]);
+            self.motion().prefetch(pair.slots[side]);
+        }
+        if pair.first_contact != 0 {
+            contacts.prefetch(pair.first_contact);
+        }
+    }
+
+    fn finish_job(&mut self, job: &mut NarrowJob) {
+        job.apart.iter().for_each(|&id| prefetch(self.flat.pairs.get(id)));
+        job.changes.iter().for_each(|changes| prefetch(self.flat.pairs.get(changes.pair)));
+        job.apart.iter().for_each(|&id| self.flat.pairs.prefetch_links(id));
+        job.apart.drain(..).for_each(|id| self.end_pair(id));
+
+        let solver = &mut self.flat.solver;
+        job.amendments.drain(..).for_each(|amendment| solver.amend_contact(&amendment));
+        let (mut all_added, mut all_removed) = (job.added.iter_mut(), job.removed.drain(..));
+        for ContactChanges { pair: id, added, removed } in job.changes.drain(..) {
+            all_removed.by_ref().take(removed as usize).for_each(|contact| solver.remove_contact(contact));
+            let pair = self.flat.pairs.get_mut(id);
+            for new in all_added.by_ref().take(added as usize) {
+                new.contact.tag.next = pair.first_contact;
+                pair.first_contact = solver.add_contact(pair.slots, id, new);
+            }
+        }
+        job.added.clear();
+        self.scratch.ghost.add(&mut job.closing);
+        self.scratch.touches.recheck(job.maybe_ended.drain(..));
+        self.scratch.sleep.queue(job.to_wake.drain(..));
+    }
+}
