@@ -44,3 +44,89 @@ pub(crate) const SWEEP_ALWAYS_FACTOR: f32 = 4.0;
 pub(crate) const MAX_SWEEP_TURN: f32 = 0.1;
 /// The velocity that the hook is shown at a time of impact is measured over this fraction of the step.
 pub(crate) const SWEEP_VELOCITY_INTERVAL: f32 = 1.0 / 16.0;
+
+// Time and mass
+
+/// Time that is within this fraction of a whole step counts as one, since three times 1/60 is not quite 0.05.
+pub(crate) const STEP_TOLERANCE: f64 = 1e-6;
+/// A computed moment of inertia under this fraction of the largest is rounding error, and may even be negative.
+pub(crate) const MIN_MOMENT_FRACTION: f32 = 1e-7;
+/// An infinite moment reaches an entry of the inertia tensor when over this fraction of it is turned into that entry.
+pub(crate) const INFINITE_MOMENT_FRACTION: f32 = 1e-6;
+
+// Scales and matrices
+
+/// Shear under this fraction of a collider's scale is the rounding of a quarter turn.
+pub(crate) const SHEAR_ROUNDING: f32 = 1e-5;
+/// Above this cosine between two of its axes, an instance's matrix is sheared, and not just rounded to a few digits.
+pub(crate) const MAX_SHEAR_COSINE: f64 = 2e-3;
+/// The last row of an instance's matrix may differ from (0, 0, 0, 1) by this much.
+pub(crate) const AFFINE_TOLERANCE: f64 = 1e-5;
+/// A set of instances keeps its shapes when its scale changes by less than this fraction.
+pub(crate) const SCALE_ROUNDING: f32 = 1e-6;
+/// A rotation or a direction in a snapshot's bytes may differ from unit length by about this much.
+#[cfg(feature = "serde")]
+pub(crate) const STORED_UNIT_TOLERANCE: f32 = 1e-3;
+
+// Queries
+
+/// Added to a query's size in the broad phase, in metres, so that the exact test decides what only just touches.
+pub(crate) const QUERY_PADDING: f32 = 1e-4;
+/// Of a larger box, in metres, only the part near each collider is tested, which keeps the precision.
+pub(crate) const MAX_WHOLE_BOX: f64 = 64.0;
+/// After a hit, the search goes on to this many times its distance, so that rounding hides no equally near one,
+pub(crate) const HIT_DISTANCE_FACTOR: f32 = 1.0001;
+/// and this many metres further.
+pub(crate) const HIT_DISTANCE_PADDING: f32 = 1e-3;
+
+// Debug drawing
+
+/// Triangles whose normals are this close, as a cosine, are drawn as one flat face.
+pub(crate) const FLAT_FACE_COSINE: f32 = 0.999_999;
+/// Up to the angle with this cosine, about 12°, an edge is taken to lie within a curved surface.
+pub(crate) const SMOOTH_EDGE_COSINE: f32 = 0.978;
+/// An edge lies in a coordinate plane if it is within this fraction of the shape's size of it.
+pub(crate) const IN_PLANE_FRACTION: f32 = 1e-5;
+
+// Characters. The *skin* is the gap that a character keeps from all surfaces.
+
+/// A move may sink this fraction of the way into the skin without being blocked, so that it does not catch on seams.
+pub(crate) const SKIN_SLACK: f32 = 0.05;
+/// A character touches the surfaces within this many skins.
+pub(crate) const TOUCH_SKINS: f32 = 1.15;
+/// A move along a surface may head into it by this many radians.
+pub(crate) const GRAZING_ANGLE: f32 = 1e-4;
+/// A sweep has arrived when it is within this fraction of the slack,
+pub(crate) const SWEEP_SLACK_FRACTION: f32 = 0.25;
+/// and one that gets no further than this fraction of that distance does not move at all.
+pub(crate) const MIN_SWEEP_FRACTION: f32 = 0.1;
+/// A contact in the plane of a nearer one is a seam if their normals are within about 32°, which has this cosine.
+pub(crate) const SEAM_COSINE: f32 = 0.85;
+/// A normal that is this close to its triangle's, as a cosine, is taken as the triangle's.
+pub(crate) const FACE_NORMAL_COSINE: f32 = 0.999_999;
+/// Two normals within 8°, which has this cosine, belong to the same surface.
+pub(crate) const SAME_SURFACE_COSINE: f32 = 0.99;
+/// A part of a motion that is under this fraction of its length is rounding error.
+pub(crate) const MOTION_ROUNDING: f32 = 1e-5;
+/// Two slopes whose cosines differ by no more than this are equally steep.
+pub(crate) const SLOPE_COSINE_TOLERANCE: f32 = 1e-4;
+/// A contact holds a character up only if the cosine between its normal and `up` is above this.
+pub(crate) const MIN_SUPPORT_COSINE: f32 = 0.02;
+/// One push out of an overlap is at most this fraction of its thickness, so that it cannot come out behind a thin wall.
+pub(crate) const MAX_PUSH_FRACTION: f32 = 0.45;
+/// Snapping down to the ground may make its horizontal move at most this many times as long.
+pub(crate) const MAX_SNAP_SPEEDUP: f32 = 1.005;
+/// It steps up only if that gets it further by this fraction of its move.
+pub(crate) const MIN_STEP_GAIN: f32 = 0.01;
+/// It is wedged when the surfaces leave less than this of the squared length of a unit fall.
+pub(crate) const WEDGED_LENGTH_SQUARED: f32 = 1e-6;
+/// The top of a step is looked for this far past the contact, in widths of the character.
+pub(crate) const TREAD_PROBES: [f32; 5] = [1.0 / 64.0, 1.0 / 16.0, 1.0 / 6.0, 1.0 / 3.0, 0.5];
+/// Its weight accelerates what it stands on by no more than this many times gravity, or pebbles would shoot away.
+pub(crate) const MAX_WEIGHT_FACTOR: f32 = 10.0;
+/// A long move is made in parts of at most this many times its size, so that each part looks at few obstacles.
+pub(crate) const MAX_MOVE_SIZES: f32 = 2.0;
+/// An idle character that is carried less than this many metres in a step wakes nothing, so its ground can fall asleep.
+pub(crate) const MIN_WAKING_MOVE: f64 = 1e-3;
+/// Two directions are opposite when the cosine between them is below minus this.
+pub(crate) const OPPOSITE_COSINE: f32 = 0.999_999;

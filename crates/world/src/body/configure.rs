@@ -13,7 +13,7 @@ use crate::{BodyDesc, BodyKind, Error, World};
 
 impl State {
     /// Makes a change that may alter the body's mass or other properties. If it does not, nothing wakes.
-    pub fn reweigh_after(&mut self, body: u32, change: impl FnOnce(&mut Self)) {
+    pub fn update_mass_after(&mut self, body: u32, change: impl FnOnce(&mut Self)) {
         let (before, _) = self.body_params(body);
         change(self);
         let (after, mass) = self.body_params(body);
@@ -38,8 +38,8 @@ impl State {
     }
 
     pub fn enable_body(&mut self, body: u32) {
-        let Some(&motion) = self.bodies[body].parked() else { return };
-        self.bodies[body].extras_mut().parked = None;
+        let Some(&motion) = self.bodies[body].disabled_motion() else { return };
+        self.bodies[body].extras_mut().disabled_motion = None;
         self.insert_into_sim(body, &self.body_params(body).0, &motion, false, true);
         for joint in self.bodies[body].joints().collect::<Vec<_>>() {
             self.insert_joint_into_sim(joint);
@@ -57,7 +57,7 @@ impl State {
                 self.remove_joint_from_sim(joint);
             }
             self.remove_from_sim(body, true);
-            self.bodies[body].extras_mut().parked = Some(Box::new(motion));
+            self.bodies[body].extras_mut().disabled_motion = Some(Box::new(motion));
         }
     }
 
@@ -85,13 +85,14 @@ impl State {
     /// Gives a body new settings, and its colliders the shapes from [`refit`](Self::refit), if any.
     pub fn configure_body(&mut self, body: u32, setup: Arc<BodyDesc>, scale: Vec3, shapes: Vec<Shape>) {
         self.collect_events();
-        self.reweigh_after(body, |state| {
+        self.update_mass_after(body, |state| {
             let record = &mut state.bodies[body];
             (record.setup, record.scale) = (setup, scale);
             if record.setup.kind == BodyKind::Static
-                && let Some(&Motion { pose, .. }) = record.parked()
+                && let Some(&Motion { pose, .. }) = record.disabled_motion()
             {
-                record.extras_mut().parked = Some(Box::new(Motion { pose, linear: Vec3::ZERO, angular: Vec3::ZERO }));
+                record.extras_mut().disabled_motion =
+                    Some(Box::new(Motion { pose, linear: Vec3::ZERO, angular: Vec3::ZERO }));
             }
             for (&collider, shape) in record.colliders.iter().zip(shapes) {
                 state.colliders[collider].fitted = shape;

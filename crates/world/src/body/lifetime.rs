@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::{BodyMut, BodyRecord, BodyRef, Motion, Weighing, setup_of};
+use super::{BodyMut, BodyRecord, BodyRef, Motion, ParamsAndMass, setup_of};
 use crate::collider::{ColliderRecord, Fit, Fitter, Library};
 use crate::desc::check;
 use crate::handle::Handle;
@@ -115,7 +115,7 @@ impl World {
         setup: Arc<BodyDesc>,
         colliders: &mut dyn Iterator<Item = (ColliderRecord, bool)>,
         wake: Wake,
-        weighing: &mut Option<Weighing>,
+        weighing: &mut Option<ParamsAndMass>,
     ) -> BodyHandle {
         let state = &mut self.state;
         let body = state.bodies.next_slot();
@@ -136,7 +136,7 @@ impl World {
             let asleep = desc.asleep && desc.kind != BodyKind::Static;
             state.insert_into_sim(body, params, &motion, asleep, wake == Wake::Touching && !asleep);
         } else {
-            state.bodies[body].extras_mut().parked = Some(Box::new(motion));
+            state.bodies[body].extras_mut().disabled_motion = Some(Box::new(motion));
         }
         if warns {
             self.warn_of_shapes(body);

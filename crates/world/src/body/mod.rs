@@ -4,8 +4,8 @@
 //!
 //! | Fields | Home |
 //! |---|---|
-//! | position, rotation, velocities, asleep | the simulation, or [`Extras::parked`] while the body is disabled |
-//! | enabled | whether there is an [`Extras::parked`] |
+//! | position, rotation, velocities, asleep | the simulation, or [`Extras::disabled_motion`] while the body is disabled |
+//! | enabled | whether there is an [`Extras::disabled_motion`] |
 //! | name, scale, user data, colliders | the [`BodyRecord`] |
 //! | all others, and so any new one | [`BodyRecord::setup`], which like bodies share |
 //!
@@ -13,9 +13,9 @@
 
 mod configure;
 mod lifetime;
+mod mass;
 mod motion;
 mod read;
-mod weigh;
 mod write;
 
 use std::collections::BTreeSet;
@@ -23,10 +23,10 @@ use std::sync::Arc;
 
 use glam::{DVec3, Quat, Vec3};
 pub use lifetime::Wake;
+pub(crate) use mass::ParamsAndMass;
 pub use read::BodyRef;
 pub(crate) use read::single;
 use smallvec::SmallVec;
-pub(crate) use weigh::Weighing;
 pub use write::BodyMut;
 
 use crate::desc::check;
@@ -58,7 +58,7 @@ pub(crate) struct Extras {
     /// The bodies that it never collides with.
     pub excluded: BTreeSet<u32>,
     /// Its motion while it is disabled, and so not in the simulation.
-    pub parked: Option<Box<Motion>>,
+    pub disabled_motion: Option<Box<Motion>>,
 }
 
 #[derive(Clone, Copy, StateHash)]
@@ -81,7 +81,8 @@ impl BodyRecord {
 
     #[inline]
     pub fn extras(&self) -> &Extras {
-        static NONE: Extras = Extras { name: None, joints: BTreeSet::new(), excluded: BTreeSet::new(), parked: None };
+        static NONE: Extras =
+            Extras { name: None, joints: BTreeSet::new(), excluded: BTreeSet::new(), disabled_motion: None };
         self.extras.as_deref().unwrap_or(&NONE)
     }
 
@@ -102,13 +103,13 @@ impl BodyRecord {
     }
 
     #[inline]
-    pub fn parked(&self) -> Option<&Motion> {
-        self.extras().parked.as_deref()
+    pub fn disabled_motion(&self) -> Option<&Motion> {
+        self.extras().disabled_motion.as_deref()
     }
 
     #[inline]
     pub fn is_enabled(&self) -> bool {
-        self.parked().is_none()
+        self.disabled_motion().is_none()
     }
 
     pub fn is_dynamic(&self) -> bool {
@@ -146,11 +147,13 @@ pub(crate) fn setup_of(desc: &BodyDesc) -> Result<BodyDesc, Error> {
 impl State {
     #[inline]
     pub fn body_pose(&self, body: u32) -> WorldPose {
-        self.bodies[body].parked().map_or_else(|| self.sim.pose(body), |motion| motion.pose)
+        self.bodies[body].disabled_motion().map_or_else(|| self.sim.pose(body), |motion| motion.pose)
     }
 
     /// Linear, of the centre of mass, and angular.
     pub fn body_velocity(&self, body: u32) -> (Vec3, Vec3) {
-        self.bodies[body].parked().map_or_else(|| self.sim.velocity(body), |motion| (motion.linear, motion.angular))
+        self.bodies[body]
+            .disabled_motion()
+            .map_or_else(|| self.sim.velocity(body), |motion| (motion.linear, motion.angular))
     }
 }

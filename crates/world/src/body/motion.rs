@@ -18,7 +18,7 @@ impl BodyMut<'_> {
     pub fn teleport_f64(&mut self, position: impl Into<DVec3>, rotation: Quat) -> Result<(), Error> {
         let pose = self.checked_pose(position.into(), rotation)?;
         if pose != self.world.state.body_pose(self.slot) {
-            match self.parked_mut() {
+            match self.disabled_motion_mut() {
                 Some(motion) => motion.pose = pose,
                 None => self.world.state.sim.teleport(self.slot, pose),
             }
@@ -60,10 +60,10 @@ impl BodyMut<'_> {
         Ok(WorldPose { position: check::position("position", position)?, rotation })
     }
 
-    fn parked_mut(&mut self) -> Option<&mut Motion> {
+    fn disabled_motion_mut(&mut self) -> Option<&mut Motion> {
         let bodies = &mut self.world.state.bodies;
-        bodies[self.slot].parked()?;
-        bodies[self.slot].extras_mut().parked.as_deref_mut()
+        bodies[self.slot].disabled_motion()?;
+        bodies[self.slot].extras_mut().disabled_motion.as_deref_mut()
     }
 
     /// Sets the velocity of its centre of mass, in m/s. A static body stays at rest.
@@ -80,7 +80,7 @@ impl BodyMut<'_> {
 
     fn set_velocities(&mut self, linear: Vec3, angular: Vec3) {
         if self.setup().kind != BodyKind::Static && (linear, angular) != self.world.state.body_velocity(self.slot) {
-            match self.parked_mut() {
+            match self.disabled_motion_mut() {
                 Some(motion) => (motion.linear, motion.angular) = (linear, angular),
                 None => self.world.state.sim.set_velocity(self.slot, linear, angular, true),
             }

@@ -1,3 +1,5 @@
+//! Reading a body.
+
 use drystone_geom::{Aabb, Pose, math};
 use drystone_shapes::DynamicMeshStrategy;
 use glam::{DVec3, Mat3, Quat, Vec3};
@@ -149,17 +151,17 @@ impl<'a> BodyRef<'a> {
 
     /// The centre of mass in its own frame, after its scale, in metres.
     pub fn local_center_of_mass(&self) -> Vec3 {
-        self.state.weigh(self.slot).center
+        self.state.mass_data(self.slot).center
     }
 
     /// The inertia tensor about its centre of mass, along its own axes, in kg·m².
     pub fn inertia(&self) -> Mat3 {
-        self.state.weigh(self.slot).tensor()
+        self.state.mass_data(self.slot).tensor()
     }
 
     /// The principal moments of inertia, in kg·m², and the rotation that turns their axes into its own frame.
     pub fn principal_inertia(&self) -> (Vec3, Quat) {
-        let weight = self.state.weigh(self.slot);
+        let weight = self.state.mass_data(self.slot);
         (weight.moments, weight.axes)
     }
 

@@ -1,3 +1,5 @@
+//! Changing a body's settings.
+
 use drystone_geom::{MassProperties, Pose};
 use drystone_shapes::DynamicMeshStrategy;
 use glam::{DVec3, Quat, Vec3};

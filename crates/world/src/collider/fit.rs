@@ -6,10 +6,8 @@ use drystone_geom::{Pose, math};
 use drystone_shapes::{DynamicMeshStrategy, Shape, ShapeError};
 use glam::{Mat3, Quat, Vec3};
 
+use crate::tolerances::SHEAR_ROUNDING;
 use crate::{BodyDesc, BodyKind, Settings};
-
-/// Shear under this share of the scale is the rounding of a quarter turn.
-const NO_SHEAR: f32 = 1e-5;
 
 /// What a body does to its colliders' shapes.
 #[derive(Clone, Copy, PartialEq)]
@@ -64,7 +62,7 @@ impl Fitter {
             return Ok(stretched.clone());
         }
         let scale = Vec3::new(stretch.x_axis.x, stretch.y_axis.y, stretch.z_axis.z);
-        let is_sheared = !stretch.abs_diff_eq(Mat3::from_diagonal(scale), NO_SHEAR * scale.abs().max_element());
+        let is_sheared = !stretch.abs_diff_eq(Mat3::from_diagonal(scale), SHEAR_ROUNDING * scale.abs().max_element());
         let stretched = if is_sheared { shape.deformed(stretch)? } else { shape.scaled(scale)? };
         self.stretched.insert(key, [shape, stretched.clone()]);
         Ok(stretched)

@@ -23,7 +23,7 @@ impl World {
         desc.validate()?;
         let record = self.prepare_collider(desc, self.state.fit_of(body), &Library::new(), &mut Fitter::default())?;
         let handle = self.state.colliders.insert(ColliderRecord { body, ..record });
-        self.state.reweigh_after(body, |state| state.bodies[body].colliders.push(handle.slot()));
+        self.state.update_mass_after(body, |state| state.bodies[body].colliders.push(handle.slot()));
         self.state.insert_collider_into_sim(handle.slot(), true);
         self.warn_of_shape(handle.slot());
         Ok(handle)
@@ -65,7 +65,7 @@ impl World {
         let body = state.colliders[slot].body;
         state.remove_collider_from_sim(slot, true);
         state.collect_events();
-        state.reweigh_after(body, |state| state.bodies[body].colliders.retain(|other| *other != slot));
+        state.update_mass_after(body, |state| state.bodies[body].colliders.retain(|other| *other != slot));
         state.colliders.remove(slot);
         self.shrink_after_removals();
         Ok(())

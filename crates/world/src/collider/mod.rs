@@ -120,7 +120,7 @@ impl State {
             self.remove_collider_from_sim(collider, true);
         }
         self.collect_events();
-        self.reweigh_after(record.body, |state| state.colliders[collider] = record);
+        self.update_mass_after(record.body, |state| state.colliders[collider] = record);
         if was_enabled { self.update_collider_in_sim(collider) } else { self.insert_collider_into_sim(collider, true) }
     }
 }

@@ -1,3 +1,5 @@
+//! Reading a collider.
+
 use drystone_geom::{Aabb, Pose, math};
 use drystone_shapes::Shape;
 use glam::DVec3;

@@ -97,7 +97,7 @@ impl ColliderMut<'_> {
 
         let state = &mut self.world.state;
         state.collect_events();
-        state.reweigh_after(body, |state| {
+        state.update_mass_after(body, |state| {
             let record = &mut state.colliders[slot];
             (record.shape, record.fitted) = (shape, fitted.clone());
         });

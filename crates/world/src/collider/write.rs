@@ -1,3 +1,5 @@
+//! Changing a collider.
+
 use drystone_geom::Pose;
 use drystone_shapes::Shape;
 

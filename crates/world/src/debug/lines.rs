@@ -1,3 +1,5 @@
+//! A world as lines.
+
 use std::collections::BTreeMap;
 
 use drystone_geom::{Aabb, Transform};

@@ -1,3 +1,5 @@
+//! A world as triangles.
+
 use std::collections::BTreeMap;
 
 use drystone_geom::Aabb;

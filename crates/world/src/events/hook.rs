@@ -1,6 +1,6 @@
 use glam::{DVec3, Vec3};
 
-use super::{Names, Side};
+use super::{HandleLookup, Side};
 use crate::Error;
 use crate::desc::check;
 use crate::sim::HookedContact;
@@ -105,7 +105,7 @@ impl ContactEdit {
 }
 
 /// Shows a contact to the hook, from the side that asked for it.
-pub(crate) fn offer(contact: &mut HookedContact, names: Names<'_>, hook: Hook<'_>) {
+pub(crate) fn offer(contact: &mut HookedContact, names: HandleLookup<'_>, hook: Hook<'_>) {
     let record = &names.colliders[contact.touch.colliders[0]];
     let is_first = record.setup.contact_hook.unwrap_or(names.bodies[record.body].setup.contact_hook);
     let oriented = |contact: HookedContact| match is_first {

@@ -57,12 +57,12 @@ impl EventLog {
 
 /// Turns the simulation's indices into handles and user data.
 #[derive(Clone, Copy)]
-pub(crate) struct Names<'a> {
+pub(crate) struct HandleLookup<'a> {
     pub bodies: &'a Slots<BodyHandle, BodyRecord>,
     pub colliders: &'a Slots<ColliderHandle, ColliderRecord>,
 }
 
-impl Names<'_> {
+impl HandleLookup<'_> {
     #[inline]
     pub fn side(&self, collider: u32, part: Option<u32>) -> Side {
         let record = &self.colliders[collider];
@@ -83,8 +83,8 @@ impl Names<'_> {
 }
 
 impl State {
-    pub fn names(&self) -> Names<'_> {
-        Names { bodies: &self.bodies, colliders: &self.colliders }
+    pub fn names(&self) -> HandleLookup<'_> {
+        HandleLookup { bodies: &self.bodies, colliders: &self.colliders }
     }
 
     /// Names the simulation's new events and adds them to `pending`. It must run before a slot that they may
@@ -97,7 +97,7 @@ impl State {
 
     fn name_events(&mut self, list: &mut Vec<Event>) {
         make_room(list, self.sim.events_mut().len());
-        let names = Names { bodies: &self.bodies, colliders: &self.colliders };
+        let names = HandleLookup { bodies: &self.bodies, colliders: &self.colliders };
         let (joints, step) = (&self.joints, self.clock.steps + 1);
         let translate = |event| {
             let kind = match event {
@@ -149,7 +149,7 @@ impl World {
     /// The [`events`](Self::events) that concern one body, which is the `first` side of each contact.
     /// It also works for a body that has just been removed.
     pub fn events_for(&self, body: BodyHandle) -> impl Iterator<Item = Event> {
-        let EventLog { list, by_body } = &self.events;
+        let EventLog { list, by_body, .. } = &self.events;
         let by_body = by_body.get_or_init(|| {
             let entries = |(event, place): (&Event, u32)| event.bodies().map(move |body| (body, place));
             let mut all: Vec<_> = list.iter().zip(0..).flat_map(entries).collect();

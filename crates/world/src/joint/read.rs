@@ -1,3 +1,5 @@
+//! Reading a joint.
+
 use drystone_geom::Pose;
 use glam::{DVec3, Vec3};
 

@@ -1,3 +1,5 @@
+//! Changing a joint.
+
 use std::sync::Arc;
 
 use super::{JointRecord, JointRef};

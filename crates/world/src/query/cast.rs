@@ -6,10 +6,8 @@ use drystone_shapes::query::{self, PartHit};
 use glam::{DVec3, Quat, Vec3};
 
 use super::{Candidate, First, Hit, QueryFilter, is_in_range, placed, prefetch};
+use crate::tolerances::QUERY_PADDING;
 use crate::{Shape, World};
-
-/// Added to a query's size in the broad phase, in metres, so that the exact test decides what only just touches.
-const PADDING: f32 = 1e-4;
 
 /// A direction need not be of unit length, and distances are in metres whatever its length. A direction that is zero,
 /// or any value that is NaN, finds nothing. Of colliders at the same distance, the lowest handle comes first.
@@ -163,7 +161,7 @@ impl World {
         mut visit: impl FnMut(Candidate<'a>, Option<PartHit>, f32) -> f32,
     ) {
         let Some(ray) = Ray::new(origin.as_vec3(), direction, reach).filter(|_| is_in_range(origin)) else { return };
-        self.state.sim.broad_phase().cast(&ray, Vec3::splat(PADDING), Activities::ALL, |slot, reach| {
+        self.state.sim.broad_phase().cast(&ray, Vec3::splat(QUERY_PADDING), Activities::ALL, |slot, reach| {
             prefetch(&self.state, slot);
             let Some(candidate) = Candidate::new(&self.state, slot, filter) else { return reach };
             let (origin, direction) = (candidate.local(origin), candidate.turn.inverse_vector(ray.direction));
@@ -192,7 +190,7 @@ impl World {
             (Vec3::ZERO, Vec3::splat(1e18))
         };
         let (ray, mut first) = (Ray::new(center, direction, reach)?, First::default());
-        self.state.sim.broad_phase().cast(&ray, half + PADDING, Activities::ALL, |slot, reach| {
+        self.state.sim.broad_phase().cast(&ray, half + QUERY_PADDING, Activities::ALL, |slot, reach| {
             prefetch(&self.state, slot);
             let Some(candidate) = Candidate::new(&self.state, slot, filter) else { return reach };
             let (start, direction) =

@@ -15,6 +15,7 @@ pub use hit::{Hit, OverlapHit};
 
 use crate::desc::check;
 use crate::state::State;
+use crate::tolerances::{HIT_DISTANCE_FACTOR, HIT_DISTANCE_PADDING};
 
 /// A collider that a query may meet.
 #[derive(Clone, Copy)]
@@ -80,7 +81,7 @@ impl<'a> First<'a> {
             self.0 = Some((candidate, found));
         }
         // A little farther, so that what ties with this hit is still offered, and is measured as it would be first.
-        (found.distance * 1.0001 + 1e-3).at_most(reach)
+        (found.distance * HIT_DISTANCE_FACTOR + HIT_DISTANCE_PADDING).at_most(reach)
     }
 
     #[inline]

@@ -8,10 +8,8 @@ use glam::{DVec3, Quat, Vec3};
 use smallvec::SmallVec;
 
 use super::{Candidate, OverlapHit, QueryFilter, is_in_range, placed, prefetch};
+use crate::tolerances::MAX_WHOLE_BOX;
 use crate::{Shape, World};
-
-/// Of a larger box, in metres, only the part near each collider is tested, which keeps the precision.
-const LARGEST_WHOLE_BOX: f64 = 64.0;
 
 /// The tests are exact, and touching counts. Meshes and heightfields are surfaces with no inside. Each collider is
 /// listed once, in the order of the handles. A value that is NaN finds nothing.
@@ -98,7 +96,7 @@ impl World {
         let cuboid = |size: DVec3| {
             Convex::cuboid(size.as_vec3().max(Vec3::splat(1e-12))).ok().filter(|_| size.min_element() >= 0.0)
         };
-        let whole = cuboid(max - min).filter(|_| (max - min).max_element() <= LARGEST_WHOLE_BOX);
+        let whole = cuboid(max - min).filter(|_| (max - min).max_element() <= MAX_WHOLE_BOX);
         self.under(&Aabb::new(min.as_vec3(), max.as_vec3()), filter, |candidate| {
             let (mut low, mut high, part) = (min - candidate.position, max - candidate.position, &mut None);
             if whole.is_none() {

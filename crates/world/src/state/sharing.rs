@@ -1,3 +1,5 @@
+//! Interning the settings that many records have in common.
+
 use std::sync::{Arc, Weak};
 
 use crate::hash::{StateHash, StateHasher};

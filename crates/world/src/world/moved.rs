@@ -1,3 +1,5 @@
+//! Which bodies a renderer must update.
+
 use crate::state::State;
 use crate::{BodyHandle, World};
 

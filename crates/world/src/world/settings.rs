@@ -60,7 +60,7 @@ impl World {
                 state.bodies.iter().filter(|(_, record)| record.is_dynamic() && record.setup.density.is_none());
             for body in dynamic.map(|(body, _)| body).collect::<Vec<_>>() {
                 state.settings = old;
-                state.reweigh_after(body, |state| state.settings = settings);
+                state.update_mass_after(body, |state| state.settings = settings);
             }
         }
         let is_resurfaced = settings.surface() != old.surface();

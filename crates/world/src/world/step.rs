@@ -8,12 +8,11 @@ use crate::desc::check;
 use crate::events::Hook;
 use crate::sim::SimEvent;
 use crate::systems::Systems;
+use crate::tolerances::STEP_TOLERANCE;
 use crate::{ContactEdit, Error, StepOptions, WarningKind, World};
 
 /// Time beyond this many steps is dropped, so that a slow frame does not make the next one slower.
 pub(crate) const MOST_STEPS_IN_AN_UPDATE: u32 = 8;
-/// Time that is this close to a whole step counts as one, since three times 1/60 is not quite 0.05.
-const STEP_TOLERANCE: f64 = 1e-6;
 
 /// The callbacks of one call that steps.
 #[derive(Default)]

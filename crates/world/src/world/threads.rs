@@ -6,7 +6,7 @@ use std::sync::Arc;
 use drystone_tasks::{Executor, Job, Workers};
 
 use crate::World;
-use crate::events::{Hook, Names, offer};
+use crate::events::{HandleLookup, Hook, offer};
 use crate::state::State;
 
 #[derive(Default)]
@@ -83,7 +83,7 @@ impl World {
 
     pub(super) fn simulate(&mut self, hook: Option<Hook<'_>>) {
         let State { settings, bodies, colliders, sim, .. } = &mut self.state;
-        let (settings, names) = (settings.for_step(), Names { bodies, colliders });
+        let (settings, names) = (settings.for_step(), HandleLookup { bodies, colliders });
         let Threads { executor, workers } = &mut self.threads;
         workers.scope(executor.as_deref().unwrap_or(&DefaultExecutor), sim.useful_threads(), |team| match hook {
             Some(hook) => sim.step(&settings, team, Some(&mut |contact| offer(contact, names, hook))),

@@ -1,3 +1,5 @@
+//! The warnings that a world has given.
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem::{Discriminant, discriminant};
 

@@ -18,6 +18,7 @@ use crate::sim::{NextStep, Touch, WorldPose};
 use crate::state::{Slots, State};
 use crate::systems::Systems;
 use crate::text::quoted;
+use crate::tolerances::STORED_UNIT_TOLERANCE;
 use crate::world::ShapeBudget;
 use crate::{BodyDesc, ColliderDesc, Error, JointDesc};
 
@@ -26,7 +27,7 @@ pub(crate) fn check_pose(pose: WorldPose) -> Result<(), Error> {
     let is_near = pose.position.abs().cmple(DVec3::splat(check::MAX_MAGNITUDE.into())).all();
     ensure(is_near, "a position is not finite and within ±1e18")?;
     let length = drystone_geom::math::dot(pose.rotation, pose.rotation);
-    ensure((length - 1.0).abs() < 1e-3, "a rotation is not of length 1")
+    ensure((length - 1.0).abs() < STORED_UNIT_TOLERANCE, "a rotation is not of length 1")
 }
 
 pub(crate) fn check_finite(vectors: &[Vec3]) -> Result<(), Error> {
@@ -111,7 +112,7 @@ fn load_bodies(section: Section<SavedBody>, state: &mut State, observed: &mut Ob
         }
         let motion = Motion { pose, linear, angular };
         match disabled {
-            true => record.extras_mut().parked = Some(Box::new(motion)),
+            true => record.extras_mut().disabled_motion = Some(Box::new(motion)),
             false => observed.bodies.push(BodyMotion { body, motion, asleep, next_step }),
         }
         Ok(record)
@@ -157,7 +158,7 @@ fn load_colliders(
     })?;
     ensure(owners.next().is_none(), "a body has a collider that is not there")?;
     for body in state.bodies.iter().map(|(body, _)| body).collect::<Vec<_>>() {
-        state.bodies[body].mass = state.weigh(body).mass;
+        state.bodies[body].mass = state.mass_data(body).mass;
     }
     Ok(())
 }

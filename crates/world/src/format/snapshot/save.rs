@@ -73,7 +73,7 @@ fn bodies(state: &State) -> Section<SavedBody> {
     let mut setups = Interner::new();
     let slots = state.bodies.save(|slot, body| {
         let BodyRecord { setup, colliders, scale, mass: _, user_data, extras: _ } = body;
-        let Extras { name, joints: _, excluded, parked } = body.extras();
+        let Extras { name, joints: _, excluded, disabled_motion } = body.extras();
         SavedBody {
             setup: setups.setup(setup),
             colliders: colliders.clone(),
@@ -83,7 +83,7 @@ fn bodies(state: &State) -> Section<SavedBody> {
             name: name.clone(),
             user_data: *user_data,
             excluded: excluded.range(..slot).copied().collect(),
-            disabled: parked.is_some(),
+            disabled: disabled_motion.is_some(),
             asleep: BodyRef::new(state, slot).is_asleep(),
             next_step: body.is_enabled().then(|| state.sim.next_step(slot)).flatten().map(Box::new),
         }

@@ -5,6 +5,7 @@ use drystone_shapes::query::as_convex;
 use glam::{DVec3, Quat, Vec3};
 
 use crate::desc::{builders, check, position_builders};
+use crate::tolerances::OPPOSITE_COSINE;
 use crate::{Error, Filter, Shape};
 
 /// What a character is made from. The defaults suit a person.
@@ -51,7 +52,7 @@ pub struct CharacterDesc {
 /// The settings that are not kept by the character's body.
 #[derive(Clone, Copy, Debug, PartialEq, crate::hash::StateHash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(deny_unknown_fields))]
-pub(crate) struct Tuning {
+pub(crate) struct CharacterSettings {
     /// Unit length.
     pub up: Vec3,
     pub skin: f32,
@@ -66,8 +67,8 @@ pub(crate) struct Tuning {
 impl CharacterDesc {
     /// A character of this shape at the origin.
     pub fn new(shape: Shape) -> Self {
-        let Tuning { up, skin, step_height, slope_limit, snap_distance, gravity_scale, mass, push_force } =
-            Tuning::DEFAULT;
+        let CharacterSettings { up, skin, step_height, slope_limit, snap_distance, gravity_scale, mass, push_force } =
+            CharacterSettings::DEFAULT;
         let (position, heading, filter, user_data) = (DVec3::ZERO, 0.0, Filter::default(), 0);
         Self {
             shape,
@@ -96,16 +97,17 @@ impl CharacterDesc {
         self.tuning().map(drop)
     }
 
-    pub(super) fn tuning(&self) -> Result<Tuning, Error> {
+    pub(super) fn tuning(&self) -> Result<CharacterSettings, Error> {
         check_shape(&self.shape)?;
         check::position("position", self.position)?;
         check::number("heading", self.heading)?;
         let &Self { up, skin, step_height, slope_limit, snap_distance, gravity_scale, mass, push_force, .. } = self;
-        Tuning { up, skin, step_height, slope_limit, snap_distance, gravity_scale, mass, push_force }.checked()
+        CharacterSettings { up, skin, step_height, slope_limit, snap_distance, gravity_scale, mass, push_force }
+            .checked()
     }
 }
 
-impl Tuning {
+impl CharacterSettings {
     pub const DEFAULT: Self = Self {
         up: Vec3::Y,
         skin: 0.01,
@@ -147,7 +149,7 @@ impl Tuning {
 
 /// The least turn from one unit vector to another.
 pub(super) fn arc(from: Vec3, to: Vec3) -> Quat {
-    let half = (from + to).try_normalize().filter(|_| from.dot(to) > -0.999_999);
+    let half = (from + to).try_normalize().filter(|_| from.dot(to) > -OPPOSITE_COSINE);
     let half = half.unwrap_or_else(|| from.any_orthonormal_vector());
     let axis = from.cross(half);
     math::normalize(Quat::from_xyzw(axis.x, axis.y, axis.z, from.dot(half)))

@@ -13,7 +13,7 @@ mod world_file;
 mod write;
 
 pub use desc::CharacterDesc;
-pub(crate) use desc::Tuning;
+pub(crate) use desc::CharacterSettings;
 use glam::Vec3;
 pub use read::{CharacterContact, CharacterRef};
 use smallvec::SmallVec;
@@ -38,7 +38,7 @@ pub(crate) type Characters = Vec<Character>;
 pub(crate) struct Character {
     pub body: BodyHandle,
     pub collider: ColliderHandle,
-    pub tuning: Tuning,
+    pub tuning: CharacterSettings,
     /// The velocity that it tries to walk at, in m/s.
     pub wish: Vec3,
     /// In the air, its velocity apart from the wish. On the ground, the ground's.
@@ -64,7 +64,7 @@ pub(crate) struct Ground {
 
 impl Character {
     /// Forgets its motion and what it touches.
-    fn let_go(&mut self) {
+    fn reset_motion(&mut self) {
         (self.momentum, self.velocity, self.ground) = (Vec3::ZERO, Vec3::ZERO, None);
         self.contacts.clear();
     }
@@ -81,7 +81,7 @@ impl State {
     }
 
     /// Makes a body a character.
-    fn insert_character(&mut self, body: BodyHandle, collider: ColliderHandle, tuning: Tuning) -> usize {
+    fn insert_character(&mut self, body: BodyHandle, collider: ColliderHandle, tuning: CharacterSettings) -> usize {
         let (wish, momentum, velocity) = (Vec3::ZERO, Vec3::ZERO, Vec3::ZERO);
         let character =
             Character { body, collider, tuning, wish, momentum, velocity, ground: None, contacts: SmallVec::new() };

@@ -1,7 +1,9 @@
+//! Reading a character.
+
 use drystone_shapes::SubShape;
 use glam::{DVec3, Vec3};
 
-use super::{Character, CharacterDesc, CharacterHandle, Tuning};
+use super::{Character, CharacterDesc, CharacterHandle, CharacterSettings};
 use crate::access::debug_as_handle;
 use crate::handle::Handle;
 use crate::hash::StateHash;
@@ -119,7 +121,7 @@ impl<'a> CharacterRef<'a> {
 
     /// Its settings, with where it is now. If its collider has been removed, the shape is an empty compound.
     pub fn desc(&self) -> CharacterDesc {
-        let Tuning { up, skin, step_height, slope_limit, snap_distance, gravity_scale, mass, push_force } =
+        let CharacterSettings { up, skin, step_height, slope_limit, snap_distance, gravity_scale, mass, push_force } =
             self.record().tuning;
         let empty = || Shape::static_compound([]).expect("an empty compound is valid");
         CharacterDesc {

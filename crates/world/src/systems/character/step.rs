@@ -6,25 +6,20 @@ use drystone_shapes::query::as_convex;
 use glam::{DVec3, Quat, Vec3};
 
 use super::desc::twist;
-use super::motion::{Walker, clip};
-use super::surroundings::{Contact, Contacts, Figure, Scratch, Surroundings};
+use super::motion::{CharacterMove, clip_to_planes};
+use super::surroundings::{CharacterShape, ObstacleContact, ObstacleContacts, Scratch, Surroundings};
 use super::{Character, CharacterContact, Ground};
 use crate::desc::check::MAX_COORDINATE;
 use crate::handle::Handle;
 use crate::sim::{Mobility, Sim, WorldPose};
 use crate::state::State;
+use crate::tolerances::{MAX_MOVE_SIZES, MAX_WEIGHT_FACTOR, MIN_WAKING_MOVE, MOTION_ROUNDING, SAME_SURFACE_COSINE};
 
-/// A character's weight accelerates what it stands on by no more than this many times gravity, or pebbles would shoot away.
-const MOST_WEIGHT: f32 = 10.0;
-/// A long move is made in parts of at most this many times the character's size, so that each looks at little.
-const LONGEST_PART: f32 = 2.0;
 const MOST_PARTS: f32 = 256.0;
-/// An idle character that is carried less than this in a step, in metres, wakes nothing, so its ground can fall asleep.
-const SETTLING: f64 = 1e-3;
 
 /// What one part of a move is asked to do.
 #[derive(Clone, Copy, Default)]
-struct Request {
+struct MoveRequest {
     motion: Vec3,
     /// The motion of the ground under it, and that body.
     carry: Option<(Vec3, u32)>,
@@ -35,7 +30,7 @@ struct Request {
 impl State {
     pub(super) fn step_character(&mut self, index: usize, scratch: &mut Scratch) {
         if !self.can_move(index) {
-            return self.systems.characters[index].let_go();
+            return self.systems.characters[index].reset_motion();
         }
         let (character, seconds) = (&self.systems.characters[index], self.settings.time_step);
         let (body, up) = (character.body.slot(), character.tuning.up);
@@ -43,7 +38,8 @@ impl State {
             (self.sim.pose(body), self.settings.gravity.length() * character.tuning.gravity_scale);
         let wish = if gravity > 0.0 { character.wish - up * character.wish.dot(up) } else { character.wish };
 
-        let (mut momentum, mut request) = (Vec3::ZERO, Request { motion: wish * seconds, ..Request::default() });
+        let (mut momentum, mut request) =
+            (Vec3::ZERO, MoveRequest { motion: wish * seconds, ..MoveRequest::default() });
         let ground = character.ground.as_ref().map(|ground| ground.contact.body);
         if let Some(carrier) =
             ground.and_then(|ground| self.bodies.find(ground)).filter(|&ground| self.bodies[ground].is_enabled())
@@ -101,13 +97,14 @@ impl State {
     /// Moves a character at once. With no displacement, it only finds what it touches and stands on.
     pub(super) fn displace_character(&mut self, index: usize, displacement: Option<Vec3>, scratch: &mut Scratch) {
         if !self.can_move(index) {
-            return self.systems.characters[index].let_go();
+            return self.systems.characters[index].reset_motion();
         }
         let (pose, was_grounded) = (
             self.sim.pose(self.systems.characters[index].body.slot()),
             self.systems.characters[index].ground.is_some(),
         );
-        let request = Request { motion: displacement.unwrap_or_default(), carry: None, stays: displacement.is_none() };
+        let request =
+            MoveRequest { motion: displacement.unwrap_or_default(), carry: None, stays: displacement.is_none() };
         let (_, blockers) = self.move_character(index, pose, request, scratch);
         let character = &mut self.systems.characters[index];
         if character.ground.is_some() && !was_grounded {
@@ -124,31 +121,30 @@ impl State {
         &mut self,
         index: usize,
         start: WorldPose,
-        mut request: Request,
+        mut request: MoveRequest,
         scratch: &mut Scratch,
-    ) -> (WorldPose, Contacts) {
+    ) -> (WorldPose, ObstacleContacts) {
         let Character { body, collider, .. } = self.systems.characters[index];
         let size = self.sim.collider(collider.slot()).shape.bounds().size().max_element();
-        let parts = libm::ceilf(request.motion.length() / (LONGEST_PART * size)).at_least(1.0).at_most(MOST_PARTS);
+        let parts = libm::ceilf(request.motion.length() / (MAX_MOVE_SIZES * size)).at_least(1.0).at_most(MOST_PARTS);
         request.motion /= parts;
-        let (mut pose, mut blockers) = (start, Contacts::new());
+        let (mut pose, mut blockers) = (start, ObstacleContacts::new());
         self.systems.characters[index].contacts.clear();
         for part in 1..=parts as u32 {
             let from = pose.position;
             let met = self.move_once(index, &mut pose, request, part == parts as u32, scratch);
             let shift = (from - start.position).as_vec3();
             for contact in met {
-                if !blockers
-                    .iter()
-                    .any(|other| other.source.body == contact.source.body && other.normal.dot(contact.normal) > 0.99)
-                {
-                    blockers.push(Contact { point: contact.point + shift, ..contact });
+                if !blockers.iter().any(|other| {
+                    other.source.body == contact.source.body && other.normal.dot(contact.normal) > SAME_SURFACE_COSINE
+                }) {
+                    blockers.push(ObstacleContact { point: contact.point + shift, ..contact });
                 }
             }
             request.carry = None;
         }
         if pose != self.sim.pose(body.slot()) {
-            let disturbs = request.motion != Vec3::ZERO || pose.position.distance(start.position) > SETTLING;
+            let disturbs = request.motion != Vec3::ZERO || pose.position.distance(start.position) > MIN_WAKING_MOVE;
             self.sim.move_kinematic(body.slot(), pose, disturbs, &self.settings.for_step());
         }
         (pose, blockers)
@@ -158,15 +154,15 @@ impl State {
         &mut self,
         index: usize,
         pose: &mut WorldPose,
-        request: Request,
+        request: MoveRequest,
         is_last: bool,
         scratch: &mut Scratch,
-    ) -> Contacts {
+    ) -> ObstacleContacts {
         let Self { systems, sim, bodies, colliders, .. } = self;
         let character = &mut systems.characters[index];
         let (origin, up) = (pose.position, character.tuning.up);
-        let Some(around) = surroundings(sim, character, None, *pose, scratch) else { return Contacts::new() };
-        let mut walker = Walker::new(around, &character.tuning);
+        let Some(around) = surroundings(sim, character, None, *pose, scratch) else { return ObstacleContacts::new() };
+        let mut walker = CharacterMove::new(around, &character.tuning);
         if request.stays {
             walker.ground = walker.support(character.ground.as_ref().map(|ground| ground.level));
         } else {
@@ -175,17 +171,18 @@ impl State {
             if let Some((carry, carrier)) = request.carry {
                 walker.slide(carry, Some(carrier));
             }
-            walker.escape();
-            let footing = character.ground.as_ref().map(|ground| (ground.normal, ground.level + walker.at.dot(up)));
+            walker.depenetrate();
+            let start_ground =
+                character.ground.as_ref().map(|ground| (ground.normal, ground.level + walker.at.dot(up)));
             let rise = request.motion.dot(up);
             // A level motion may rise by a rounding error when `up` is aslant.
-            let rise = if rise.abs() <= 1e-5 * request.motion.length() { 0.0 } else { rise };
-            walker.travel(request.motion - up * rise, rise, footing);
+            let rise = if rise.abs() <= MOTION_ROUNDING * request.motion.length() { 0.0 } else { rise };
+            walker.travel(request.motion - up * rise, rise, start_ground);
         }
         pose.position =
             (origin + walker.at.as_dvec3()).clamp(DVec3::splat(-MAX_COORDINATE), DVec3::splat(MAX_COORDINATE));
 
-        let report = |&Contact { normal, point, source, .. }: &Contact| CharacterContact {
+        let report = |&ObstacleContact { normal, point, source, .. }: &ObstacleContact| CharacterContact {
             body: bodies.handle(source.body),
             collider: colliders.handle(source.collider),
             sub_shape: sim.collider(source.collider).shape.sub_shape_of(source.part).unwrap_or_default(),
@@ -200,10 +197,11 @@ impl State {
             normal: ground.normal,
             level: ground.level - walker.at.dot(up),
         });
-        let touching = if is_last { walker.around.contacts(walker.at) } else { Contacts::new() };
+        let touching = if is_last { walker.around.contacts(walker.at) } else { ObstacleContacts::new() };
         for contact in touching.iter().chain(&walker.blockers) {
             let is_listed = |other: &CharacterContact| {
-                other.collider.slot() == contact.source.collider && other.normal.dot(contact.normal) > 0.99
+                other.collider.slot() == contact.source.collider
+                    && other.normal.dot(contact.normal) > SAME_SURFACE_COSINE
             };
             if !character.contacts.iter().any(is_listed) {
                 character.contacts.push(report(contact));
@@ -213,7 +211,14 @@ impl State {
     }
 
     /// Pushes what blocked a character that wanted to move at `velocity`, and weighs on what it stands on.
-    fn act_on_bodies(&mut self, index: usize, origin: DVec3, blockers: &Contacts, velocity: Vec3, gravity: f32) {
+    fn act_on_bodies(
+        &mut self,
+        index: usize,
+        origin: DVec3,
+        blockers: &ObstacleContacts,
+        velocity: Vec3,
+        gravity: f32,
+    ) {
         let (Character { tuning, ground, .. }, sim) = (&self.systems.characters[index], &mut self.sim);
         let mut budget = tuning.push_force * self.settings.time_step;
         for contact in blockers.iter().filter(|contact| contact.source.mobility == Mobility::Dynamic) {
@@ -233,7 +238,7 @@ impl State {
             let body = contact.body.slot();
             if sim.mobility_of(body) == Mobility::Dynamic {
                 let arm = (contact.point_f64 - sim.center_of_mass(body)).as_vec3();
-                let mass = (MOST_WEIGHT / sim.inverse_mass_at(body, arm, tuning.up)).at_most(tuning.mass);
+                let mass = (MAX_WEIGHT_FACTOR / sim.inverse_mass_at(body, arm, tuning.up)).at_most(tuning.mass);
                 let weight = tuning.up * -(mass * gravity).at_most(1e18);
                 sim.apply_resting_force(body, weight, arm.cross(weight));
             }
@@ -254,7 +259,7 @@ pub(super) fn surroundings<'a>(
     let place = Transform::from(Pose::new(Vec3::ZERO, pose.rotation) * collider.pose) * within;
     Some(Surroundings::new(
         sim,
-        Figure::new(convex, place),
+        CharacterShape::new(convex, place),
         pose.position,
         collider.filter,
         character.tuning.skin,
@@ -263,11 +268,13 @@ pub(super) fn surroundings<'a>(
 }
 
 /// The momentum of a character in the air after these collisions. A fall goes on along a slope, and a ceiling ends a jump.
-fn deflected(momentum: Vec3, up: Vec3, blockers: &Contacts) -> Vec3 {
-    blockers.iter().fold(momentum, |momentum, &Contact { normal, .. }| {
+fn deflected(momentum: Vec3, up: Vec3, blockers: &ObstacleContacts) -> Vec3 {
+    blockers.iter().fold(momentum, |momentum, &ObstacleContact { normal, .. }| {
         let (rise, tilt) = (momentum.dot(up), normal.dot(up));
-        let level =
-            clip(momentum - up * rise, &[(normal - up * tilt).normalize_or_zero()][..usize::from(tilt.abs() < 0.99)]);
+        let level = clip_to_planes(
+            momentum - up * rise,
+            &[(normal - up * tilt).normalize_or_zero()][..usize::from(tilt.abs() < SAME_SURFACE_COSINE)],
+        );
         level + up * if rise > 0.0 && tilt < 0.0 { rise * (1.0 - tilt * tilt) } else { rise }
     })
 }

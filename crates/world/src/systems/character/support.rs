@@ -4,48 +4,46 @@ use drystone_geom::math::Bounded;
 use glam::Vec3;
 use smallvec::SmallVec;
 
-use super::motion::{Walker, clip};
-use super::surroundings::Contact;
-
-/// A contact whose normal rises less than this holds nothing up.
-const LEAST_RISE: f32 = 0.02;
-/// Where the top of a step is looked for: this far past the contact, in widths of the character.
-const TREAD_PROBES: [f32; 5] = [1.0 / 64.0, 1.0 / 16.0, 1.0 / 6.0, 1.0 / 3.0, 0.5];
+use super::motion::{CharacterMove, clip_to_planes};
+use super::surroundings::ObstacleContact;
+use crate::tolerances::{MIN_SUPPORT_COSINE, SLOPE_COSINE_TOLERANCE, TREAD_PROBES};
 
 /// What holds a character up.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Support {
-    pub contact: Contact,
+    pub contact: ObstacleContact,
     /// Of the plane to walk along: the contact's, unless that is too steep.
     pub normal: Vec3,
     /// Along `up`. Steps are measured from here.
     pub level: f32,
 }
 
-impl Walker<'_> {
-    /// A gentle surface, the rim of a step, or a cleft between steep surfaces. `floor` is the level that the character
+impl CharacterMove<'_> {
+    /// A walkable surface, the rim of a step, or a cleft between steep surfaces. `floor` is the level that the character
     /// comes from, if it is on the ground.
     pub fn support(&mut self, floor: Option<f32>) -> Option<Support> {
         let (contacts, up) = (self.around.contacts(self.at), self.up);
-        let flattest =
-            contacts.iter().copied().reduce(|a, b| if b.normal.dot(up) > a.normal.dot(up) + 1e-4 { b } else { a })?;
-        if self.is_gentle(flattest.normal) {
+        let flattest = contacts
+            .iter()
+            .copied()
+            .reduce(|a, b| if b.normal.dot(up) > a.normal.dot(up) + SLOPE_COSINE_TOLERANCE { b } else { a })?;
+        if self.is_walkable(flattest.normal) {
             return Some(Support { contact: flattest, normal: flattest.normal, level: flattest.point.dot(up) });
         }
-        for &contact in contacts.iter().filter(|contact| contact.normal.dot(up) > LEAST_RISE) {
+        for &contact in contacts.iter().filter(|contact| contact.normal.dot(up) > MIN_SUPPORT_COSINE) {
             if let Some(level) = self.top_of_step(&contact, floor) {
                 return Some(Support { contact, normal: up, level });
             }
         }
         let normals: SmallVec<[Vec3; 8]> = contacts.iter().map(|contact| contact.normal).collect();
         // What the surfaces together push back with.
-        let normal = (up + clip(-up, &normals)).try_normalize().filter(|&normal| self.is_gentle(normal))?;
+        let normal = (up + clip_to_planes(-up, &normals)).try_normalize().filter(|&normal| self.is_walkable(normal))?;
         let level = floor.unwrap_or(f32::MAX).at_most(flattest.point.dot(up));
-        (flattest.normal.dot(up) > LEAST_RISE).then_some(Support { contact: flattest, normal, level })
+        (flattest.normal.dot(up) > MIN_SUPPORT_COSINE).then_some(Support { contact: flattest, normal, level })
     }
 
     /// If a steep contact is on something that ends within a step, the level that standing on it counts as.
-    fn top_of_step(&mut self, contact: &Contact, floor: Option<f32>) -> Option<f32> {
+    fn top_of_step(&mut self, contact: &ObstacleContact, floor: Option<f32>) -> Option<f32> {
         let (up, skin, slack) = (self.up, self.around.skin, self.around.slack());
         let inward = (up * contact.normal.dot(up) - contact.normal).try_normalize()?;
         let width = self.around.figure.extent(inward) + self.around.figure.extent(-inward);
@@ -69,7 +67,7 @@ impl Walker<'_> {
                 .map(|(drop, normal)| (highest + skin - drop, normal))
             {
                 Some((top, _)) if top > highest => return None,
-                Some((top, normal)) if self.is_gentle(normal) => return Some(top),
+                Some((top, normal)) if self.is_walkable(normal) => return Some(top),
                 Some((top, _)) if top > level => level = top,
                 // A crest can be crossed, but is no floor to climb on from.
                 _ => return floor.map(|floor| floor.at_most(level)),

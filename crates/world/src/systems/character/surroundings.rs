@@ -12,18 +12,15 @@ use glam::{DVec3, Vec3};
 use smallvec::SmallVec;
 
 use crate::sim::{Mobility, Sim};
+use crate::tolerances::{
+    FACE_NORMAL_COSINE, GRAZING_ANGLE, MIN_SWEEP_FRACTION, SEAM_COSINE, SKIN_SLACK, SWEEP_SLACK_FRACTION, TOUCH_SKINS,
+};
 
-/// A move may sink this part of the way into the skin without being blocked, so that it does not catch on seams.
-const SLACK: f32 = 0.05;
-/// Surfaces within this many skins are touched.
-const TOUCHING: f32 = 1.15;
-/// A move along a surface may head into it by this much, in radians.
-const GRAZING: f32 = 1e-4;
 const MAX_ADVANCES: usize = 24;
 
-/// What a piece belongs to.
+/// What an obstacle belongs to.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Source {
+pub(super) struct ObstacleId {
     pub collider: u32,
     pub body: u32,
     pub mobility: Mobility,
@@ -32,20 +29,20 @@ pub(super) struct Source {
     pub material: Option<u8>,
 }
 
-/// Where the character is nearest to a piece.
+/// Where the character is nearest to an obstacle.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Contact {
+pub(super) struct ObstacleContact {
     /// Toward the character.
     pub normal: Vec3,
-    /// On the piece.
+    /// On the obstacle.
     pub point: Vec3,
     pub separation: f32,
-    pub source: Source,
+    pub source: ObstacleId,
 }
 
-pub(super) type Contacts = SmallVec<[Contact; 8]>;
+pub(super) type ObstacleContacts = SmallVec<[ObstacleContact; 8]>;
 
-enum Solid {
+enum ObstacleShape {
     /// With its place, and the character's place in its frame when at the start.
     Convex(Convex, Transform, Transform),
     Triangle(Facet, bool),
@@ -53,15 +50,16 @@ enum Solid {
     Plane,
 }
 
+/// A convex part, a triangle or a plane near the character.
 struct Obstacle {
-    solid: Solid,
+    solid: ObstacleShape,
     /// Where the character's origin must be to touch it.
     bounds: Aabb,
     /// The last contact, with the character at `seen_from`. The piece is convex, so wherever the character goes, it
     /// is at least as far from the piece as from this contact's plane.
-    known: Contact,
+    known: ObstacleContact,
     seen_from: Vec3,
-    /// Whether `known` is more than such a plane.
+    /// Whether `known` was measured, and is not just a plane that the obstacle lies behind.
     exact: bool,
 }
 
@@ -74,14 +72,14 @@ pub(crate) struct Scratch {
 }
 
 /// The character's shape.
-pub(super) struct Figure<'a> {
+pub(super) struct CharacterShape<'a> {
     pub convex: &'a Convex,
     /// At the start.
     pub place: Transform,
     pub bounds: Aabb,
 }
 
-impl<'a> Figure<'a> {
+impl<'a> CharacterShape<'a> {
     pub fn new(convex: &'a Convex, place: Transform) -> Self {
         Self { convex, place, bounds: convex.bounds_at(&place) }
     }
@@ -100,7 +98,7 @@ impl<'a> Figure<'a> {
 
 pub(super) struct Surroundings<'a> {
     sim: &'a Sim,
-    pub figure: Figure<'a>,
+    pub figure: CharacterShape<'a>,
     origin: DVec3,
     filter: ProxyFilter,
     pub skin: f32,
@@ -112,7 +110,7 @@ pub(super) struct Surroundings<'a> {
 impl<'a> Surroundings<'a> {
     pub fn new(
         sim: &'a Sim,
-        figure: Figure<'a>,
+        figure: CharacterShape<'a>,
         origin: DVec3,
         filter: ProxyFilter,
         skin: f32,
@@ -123,7 +121,7 @@ impl<'a> Surroundings<'a> {
     }
 
     pub fn slack(&self) -> f32 {
-        SLACK * self.skin
+        SKIN_SLACK * self.skin
     }
 
     /// Makes sure of having all that the character can touch from these positions.
@@ -138,7 +136,7 @@ impl<'a> Surroundings<'a> {
     fn gather(&mut self) {
         let Self { sim, ref figure, origin, ref filter, covered, .. } = *self;
         let Scratch { obstacles, colliders, .. } = &mut *self.scratch;
-        let own = figure.bounds.grown(TOUCHING * self.skin);
+        let own = figure.bounds.grown(TOUCH_SKINS * self.skin);
         let region = Aabb::new(covered.min + own.min, covered.max + own.max);
         colliders.clear();
         obstacles.clear();
@@ -154,26 +152,27 @@ impl<'a> Surroundings<'a> {
             let (pose, mobility) = (sim.collider_pose(collider), sim.mobility_of(body));
             let place = Pose::new((pose.position - origin).as_vec3(), pose.rotation).into();
             for_each_primitive(&params.shape, &place, &region, |piece, part, place| {
-                let mut source = Source { collider, body, mobility, part, triangle: None, material: None };
+                let mut source = ObstacleId { collider, body, mobility, part, triangle: None, material: None };
                 // A plane that the piece lies under, as a normal and a point.
                 let (solid, bounds, normal, point) = match piece {
                     Primitive::Convex(convex) => {
-                        let solid = Solid::Convex(convex.clone(), *place, place.inverse() * figure.place);
+                        let solid = ObstacleShape::Convex(convex.clone(), *place, place.inverse() * figure.place);
                         (solid, convex.bounds_at(place), Vec3::ZERO, Vec3::ZERO)
                     }
                     Primitive::Triangle(triangle) => {
                         (source.triangle, source.material) = (Some(triangle.id), triangle.material);
                         let (normal, moved) = (place.vector(triangle.normal()), triangle.transformed(place));
-                        let solid = Solid::Triangle(Facet { vertices: moved.vertices, normal }, triangle.double_sided);
+                        let solid =
+                            ObstacleShape::Triangle(Facet { vertices: moved.vertices, normal }, triangle.double_sided);
                         (solid, moved.bounds(), normal, moved.vertices[0])
                     }
-                    Primitive::Plane => (Solid::Plane, region, place.basis.y_axis, place.origin),
+                    Primitive::Plane => (ObstacleShape::Plane, region, place.basis.y_axis, place.origin),
                 };
                 let separation =
                     if normal == Vec3::ZERO { f32::MIN } else { -figure.extent(-normal) - normal.dot(point) };
                 let (bounds, known) = (
                     Aabb::new(bounds.min - own.max, bounds.max - own.min),
-                    Contact { normal, point, separation, source },
+                    ObstacleContact { normal, point, separation, source },
                 );
                 if bounds.overlaps(&covered) {
                     obstacles.push(Obstacle { solid, bounds, known, seen_from: Vec3::ZERO, exact: false });
@@ -184,13 +183,13 @@ impl<'a> Surroundings<'a> {
 
     /// What blocks a straight move, and the part of the move that brings the character to a skin from it. `passed` is a
     /// body that blocks nothing.
-    pub fn sweep(&mut self, from: Vec3, motion: Vec3, passed: Option<u32>) -> Option<(f32, Contact)> {
+    pub fn sweep(&mut self, from: Vec3, motion: Vec3, passed: Option<u32>) -> Option<(f32, ObstacleContact)> {
         let (mut reach, mut blocker) = (motion.length(), None);
         if !(reach > 0.0) {
             return None;
         }
         let (length, direction, path) = (reach, motion / reach, Aabb::new(from, from).swept(motion));
-        let (deepest, tolerance) = (self.skin - self.slack(), 0.25 * self.slack());
+        let (deepest, tolerance) = (self.skin - self.slack(), SWEEP_SLACK_FRACTION * self.slack());
         self.cover(path);
         let Scratch { obstacles, narrow, .. } = &mut *self.scratch;
         for obstacle in obstacles.iter_mut() {
@@ -200,7 +199,7 @@ impl<'a> Surroundings<'a> {
             {
                 continue;
             }
-            // Newton's method on a convex distance, which never overshoots.
+            // Conservative advancement. This is Newton's method on a convex distance, so it never overshoots.
             let mut distance = 0.0;
             for advance in 0..=MAX_ADVANCES {
                 let at = from + direction * distance;
@@ -210,7 +209,7 @@ impl<'a> Surroundings<'a> {
                 let (room, closing) = (obstacle.least_separation(at) - deepest, -obstacle.known.normal.dot(direction));
                 if advance == 0 && room <= 0.0 {
                     continue;
-                } else if closing <= GRAZING {
+                } else if closing <= GRAZING_ANGLE {
                     break;
                 } else if advance > 0 && (room <= tolerance || advance == MAX_ADVANCES) {
                     // With what is left within the tolerance, so that a face comes before its neighbour's edge.
@@ -226,20 +225,20 @@ impl<'a> Surroundings<'a> {
                 }
             }
         }
-        blocker.map(|(distance, contact): (f32, Contact)| {
+        blocker.map(|(distance, contact): (f32, ObstacleContact)| {
             let distance = distance - (self.skin - contact.separation) / -contact.normal.dot(direction);
-            (if distance > 0.1 * tolerance { distance / length } else { 0.0 }, contact)
+            (if distance > MIN_SWEEP_FRACTION * tolerance { distance / length } else { 0.0 }, contact)
         })
     }
 
     /// What the character touches at a position, nearest first.
-    pub fn contacts(&mut self, at: Vec3) -> Contacts {
-        self.contacts_within(at, TOUCHING * self.skin)
+    pub fn contacts(&mut self, at: Vec3) -> ObstacleContacts {
+        self.contacts_within(at, TOUCH_SKINS * self.skin)
     }
 
     /// What it is closer to than a distance of no more than about the skin, nearest first.
-    pub fn contacts_within(&mut self, at: Vec3, distance: f32) -> Contacts {
-        let (here, mut found) = (Aabb::new(at, at), Contacts::new());
+    pub fn contacts_within(&mut self, at: Vec3, distance: f32) -> ObstacleContacts {
+        let (here, mut found) = (Aabb::new(at, at), ObstacleContacts::new());
         self.cover(here);
         let Scratch { obstacles, narrow, .. } = &mut *self.scratch;
         for obstacle in obstacles.iter_mut() {
@@ -257,10 +256,10 @@ impl<'a> Surroundings<'a> {
             }
         }
         // The edge of the next tile in a floor is near too, with a tilted normal. It lies in the nearer contact's plane.
-        let mut real = Contacts::new();
+        let mut real = ObstacleContacts::new();
         for contact in found {
-            let hides = |nearer: &Contact| {
-                nearer.normal.dot(contact.normal) > 0.85
+            let hides = |nearer: &ObstacleContact| {
+                nearer.normal.dot(contact.normal) > SEAM_COSINE
                     && nearer.normal.dot(contact.point - nearer.point) <= self.slack()
             };
             if !real.iter().any(hides) {
@@ -278,16 +277,16 @@ impl<'a> Surroundings<'a> {
         self.cover(Aabb::new(low.min(self.covered.min), high.max(self.covered.max)));
         for obstacle in &self.scratch.obstacles {
             let hit = match &obstacle.solid {
-                Solid::Convex(convex, place, _) => {
+                ObstacleShape::Convex(convex, place, _) => {
                     convex.cast_ray(&ray.in_frame(place)).map(|hit| (hit.distance, place.vector(hit.normal)))
                 }
-                Solid::Triangle(facet, double_sided) => {
+                ObstacleShape::Triangle(facet, double_sided) => {
                     let mut triangle = Triangle::new(facet.vertices);
                     triangle.double_sided = *double_sided;
                     triangle.cast_ray(&ray).map(|hit| (hit.distance, hit.normal))
                 }
-                Solid::Plane => {
-                    let Contact { normal, point, .. } = obstacle.known;
+                ObstacleShape::Plane => {
+                    let ObstacleContact { normal, point, .. } = obstacle.known;
                     let (height, closing) = (normal.dot(origin - point).at_least(0.0), -normal.dot(direction));
                     (closing > 0.0 && height <= closing * ray.maximum_distance).then_some((height / closing, normal))
                 }
@@ -308,17 +307,17 @@ impl Obstacle {
 
     /// Whether it is a one-sided triangle that the middle of the character is behind.
     #[inline]
-    fn faces_away(&self, figure: &Figure, at: Vec3) -> bool {
-        matches!(&self.solid, Solid::Triangle(facet, false) if facet.normal.dot(at + figure.bounds.center() - facet.vertices[0]) < 0.0)
+    fn faces_away(&self, figure: &CharacterShape, at: Vec3) -> bool {
+        matches!(&self.solid, ObstacleShape::Triangle(facet, false) if facet.normal.dot(at + figure.bounds.center() - facet.vertices[0]) < 0.0)
     }
 
     #[inline]
-    fn measure(&mut self, figure: &Figure, at: Vec3, narrow: &mut NarrowPhase) {
+    fn measure(&mut self, figure: &CharacterShape, at: Vec3, narrow: &mut NarrowPhase) {
         if self.exact && at == self.seen_from {
             return;
         }
         let (normal, point, separation) = match &self.solid {
-            Solid::Convex(convex, place, start) => {
+            ObstacleShape::Convex(convex, place, start) => {
                 let own = Transform { origin: start.origin + place.inverse_vector(at), ..*start };
                 // The quick test of two boxes gives no points.
                 let (normal, point, separation) = if matches!(figure.convex.core(), ConvexCore::Box { .. }) {
@@ -331,7 +330,7 @@ impl Obstacle {
                 };
                 (place.vector(normal), place.point(point), separation)
             }
-            Solid::Triangle(facet, double_sided) => {
+            ObstacleShape::Triangle(facet, double_sided) => {
                 let own = Transform { origin: figure.place.origin + at, ..figure.place };
                 let mut touch = narrow.closest_to_facet(facet, figure.convex, &own, f32::INFINITY);
                 // The way out of a one-sided surface is to its front.
@@ -339,14 +338,16 @@ impl Obstacle {
                     touch = NarrowPhase::closest_to_plane(facet, figure.convex, &own);
                 }
                 // Just beside an edge, rounding would make a level floor slope.
-                let normal = if touch.normal.dot(facet.normal) > 0.999_999 { facet.normal } else { touch.normal };
+                let normal =
+                    if touch.normal.dot(facet.normal) > FACE_NORMAL_COSINE { facet.normal } else { touch.normal };
                 (normal, touch.points[0], touch.separation)
             }
-            Solid::Plane => {
+            ObstacleShape::Plane => {
                 let (normal, separation) = (self.known.normal, self.least_separation(at));
                 (normal, at + figure.support(-normal) - normal * separation, separation)
             }
         };
-        (self.known, self.seen_from, self.exact) = (Contact { normal, point, separation, ..self.known }, at, true);
+        (self.known, self.seen_from, self.exact) =
+            (ObstacleContact { normal, point, separation, ..self.known }, at, true);
     }
 }

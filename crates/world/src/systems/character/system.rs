@@ -34,7 +34,10 @@ impl System for Characters {
         ensure(characters.is_sorted_by(|first, second| first.body < second.body), "its characters are out of order")?;
         for super::Character { body, collider: _, tuning, wish, momentum, velocity, ground, contacts } in characters {
             state.find_body(*body)?;
-            ensure(tuning.checked()?.up.abs_diff_eq(tuning.up, 1e-3), "a character's up is not of length 1")?;
+            ensure(
+                tuning.checked()?.up.abs_diff_eq(tuning.up, crate::tolerances::STORED_UNIT_TOLERANCE),
+                "a character's up is not of length 1",
+            )?;
             check_finite(&[*wish, *momentum, *velocity])?;
             ground.iter().try_for_each(|ground| check_finite(&[ground.normal, Vec3::splat(ground.level)]))?;
             for contact in contacts.iter().chain(ground.iter().map(|ground| &ground.contact)) {

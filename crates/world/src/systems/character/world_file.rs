@@ -2,14 +2,14 @@
 
 use glam::Vec3;
 
-use super::{Character, Tuning};
+use super::{Character, CharacterSettings};
 use crate::desc::check;
 use crate::handle::Handle;
 use crate::state::State;
 use crate::{BodyHandle, BodyId, ColliderHandle, Error, World};
 
 drystone_shapes::json_object! {
-    #[json(expecting = "a character", default = Self::new(BodyId::Index(0), Tuning::DEFAULT))]
+    #[json(expecting = "a character", default = Self::new(BodyId::Index(0), CharacterSettings::DEFAULT))]
     /// What a character has besides its body.
     #[derive(Clone, Debug, PartialEq)]
     pub(crate) struct SavedCharacter {
@@ -34,8 +34,9 @@ drystone_shapes::json_object! {
 }
 
 impl SavedCharacter {
-    pub fn new(body: BodyId, tuning: Tuning) -> Self {
-        let Tuning { up, skin, step_height, slope_limit, snap_distance, gravity_scale, mass, push_force } = tuning;
+    pub fn new(body: BodyId, tuning: CharacterSettings) -> Self {
+        let CharacterSettings { up, skin, step_height, slope_limit, snap_distance, gravity_scale, mass, push_force } =
+            tuning;
         let [wish_velocity, momentum, velocity] = [Vec3::ZERO; 3];
         Self {
             body,
@@ -81,7 +82,8 @@ impl World {
             up, skin, step_height, slope_limit, snap_distance, gravity_scale, mass, push_force, ..
         } = saved;
         let tuning =
-            Tuning { up, skin, step_height, slope_limit, snap_distance, gravity_scale, mass, push_force }.checked()?;
+            CharacterSettings { up, skin, step_height, slope_limit, snap_distance, gravity_scale, mass, push_force }
+                .checked()?;
         let (wish, momentum) =
             (check::vector("wishVelocity", saved.wish_velocity)?, check::vector("momentum", saved.momentum)?);
         let (velocity, body) = (check::vector("velocity", saved.velocity)?, self.state.bodies.handle(slot));

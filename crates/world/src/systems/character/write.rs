@@ -1,3 +1,5 @@
+//! Steering and changing a character.
+
 use drystone_geom::math;
 use glam::{DVec3, Quat, Vec3};
 
@@ -88,7 +90,7 @@ impl CharacterMut<'_> {
     pub fn teleport_f64(&mut self, position: impl Into<DVec3>) -> Result<(), Error> {
         let (body, rotation) = (self.record().body, self.pose().rotation);
         self.world.body_mut(body)?.teleport_f64(position, rotation)?;
-        self.record().let_go();
+        self.record().reset_motion();
         self.displace(None);
         Ok(())
     }
@@ -102,7 +104,7 @@ impl CharacterMut<'_> {
     /// Changes which way is up, and tilts it to match: for walking round a planet.
     pub fn set_up(&mut self, up: impl Into<Vec3>) -> Result<(), Error> {
         let old = self.record().tuning;
-        let new = super::Tuning { up: up.into(), ..old }.checked()?;
+        let new = super::CharacterSettings { up: up.into(), ..old }.checked()?;
         if new.up == old.up {
             return Ok(());
         }
@@ -132,7 +134,7 @@ impl CharacterMut<'_> {
             let Some(around) = surroundings(&state.sim, character, Some(&fitted), pose, scratch) else {
                 return Ok(false);
             };
-            let Some(shift) = super::motion::Walker::new(around, &tuning).find_room() else { return Ok(false) };
+            let Some(shift) = super::motion::CharacterMove::new(around, &tuning).find_room() else { return Ok(false) };
             pose.position += shift.as_dvec3();
             if let Some(ground) = &mut self.record().ground {
                 ground.level -= rise;

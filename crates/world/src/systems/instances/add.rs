@@ -9,8 +9,8 @@ use glam::Vec3;
 
 use super::frame::Scales;
 use super::options::widened;
-use super::{Frame, InstanceCollider, InstanceMatrix, InstanceOptions, Member, Set, set_frame};
-use crate::body::{Weighing, setup_of};
+use super::{Instance, InstanceCollider, InstanceMatrix, InstanceOptions, InstanceSet, SetFrame, set_frame};
+use crate::body::{ParamsAndMass, setup_of};
 use crate::collider::{ColliderRecord, Fit, Fitter, Library};
 use crate::desc::check;
 use crate::handle::Handle;
@@ -19,7 +19,7 @@ use crate::{BodyDesc, BodyKind, ColliderDesc, Error, InstancesHandle, Wake, Worl
 /// What all the instances with one scale and one collider have in common.
 struct Model {
     colliders: Vec<ColliderRecord>,
-    weighing: Option<Weighing>,
+    weighing: Option<ParamsAndMass>,
 }
 
 /// The models so far, by the bits of the scale and the addresses that tell first colliders apart.
@@ -73,7 +73,7 @@ impl World {
         let (is_uniform, mut last) = (!matches!(options.collider, InstanceCollider::PerIndex(_)), None);
         for (index, columns) in matrices.enumerate() {
             let mut plan = || {
-                let own = Frame::new(widened(columns))?;
+                let own = SetFrame::new(widened(columns))?;
                 let mut place = frame.to_world(own);
                 check::position("position", place.position)?;
                 place.scale = scales.settle(check::scale("scale", place.scale)?);
@@ -91,7 +91,7 @@ impl World {
         }
 
         let setup = self.sharing.bodies.share(setup_of(desc.as_ref().unwrap_or(&BodyDesc::default()))?);
-        let handle = self.state.systems.instances.sets.insert(Set {
+        let handle = self.state.systems.instances.sets.insert(InstanceSet {
             frame,
             bounds: Arc::new(bounds),
             members: CowVec::default(),
@@ -111,7 +111,7 @@ impl World {
                 self.state.systems.instances.places.set(slot as usize, Some([handle.slot(), index]));
                 body = Some(slot);
             }
-            members.push(Member { body, scale, is_bound: false });
+            members.push(Instance { body, scale, is_bound: false });
         }
         self.state.systems.instances.sets[handle.slot()].members = members;
         self.scratch.instances.start(handle.slot(), &self.state.systems.instances.sets[handle.slot()]);

@@ -9,27 +9,26 @@ use crate::Error;
 use crate::desc::check;
 use crate::hash::StateHash;
 use crate::sim::WorldPose;
+use crate::tolerances::{AFFINE_TOLERANCE, MAX_SHEAR_COSINE};
 
-/// The cosine between two axes above which a matrix is sheared, and not just rounded to a few digits.
-const MOST_SHEAR: f64 = 2e-3;
 /// Scales this many steps of `f32` apart are one scale, rounded differently by their rotations.
 const SAME_SCALE_STEPS: u32 = 16;
 
 /// A matrix taken apart. A mirror is a negative scale along x.
 #[derive(Clone, Copy, Debug, Default, PartialEq, StateHash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(deny_unknown_fields))]
-pub(crate) struct Frame {
+pub(crate) struct SetFrame {
     pub position: DVec3,
     pub rotation: Quat,
     pub scale: Vec3,
 }
 
-impl Frame {
+impl SetFrame {
     pub fn new(matrix: DMat4) -> Result<Self, Error> {
         if !matrix.is_finite() {
             return Err(Error::invalid("", "has a number that is not finite"));
         }
-        if !matrix.row(3).abs_diff_eq(DVec4::W, 1e-5) {
+        if !matrix.row(3).abs_diff_eq(DVec4::W, AFFINE_TOLERANCE) {
             return Err(Error::invalid("", "must have 0, 0, 0, 1 as its last row; is it transposed?"));
         }
         let linear = DMat3::from_mat4(matrix);
@@ -37,7 +36,7 @@ impl Frame {
         let lengths = DVec3::new(linear.x_axis.length() * mirror, linear.y_axis.length(), linear.z_axis.length());
         let scale = check::scale("scale", lengths.as_vec3())?;
         let (x, y, z) = (linear.x_axis / lengths.x, linear.y_axis / lengths.y, linear.z_axis / lengths.z);
-        if DVec3::new(x.dot(y), y.dot(z), z.dot(x)).abs().max_element() > MOST_SHEAR {
+        if DVec3::new(x.dot(y), y.dot(z), z.dot(x)).abs().max_element() > MAX_SHEAR_COSINE {
             return Err(Error::invalid("", "is sheared: its axes are not at right angles"));
         }
         let rotation = math::normalize(glam::DQuat::from_mat3(&DMat3::from_cols(x, y, z)).as_quat());

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use drystone_geom::Aabb;
 use drystone_geom::cow_vec::CowVec;
-pub(crate) use frame::Frame;
+pub(crate) use frame::SetFrame;
 use glam::{DMat4, Mat4, Vec3};
 pub use options::{InstanceCollider, InstanceMatrix, InstanceOptions};
 pub use sync::InstanceChanges;
@@ -23,6 +23,7 @@ use crate::desc::check;
 use crate::handle::handle;
 use crate::hash::StateHash;
 use crate::state::{Slots, State};
+use crate::tolerances::SCALE_ROUNDING;
 use crate::{BodyHandle, BodyMut, BodyRef, Error, Wake, World};
 
 handle! {
@@ -33,7 +34,7 @@ handle! {
 #[derive(Clone, Default, StateHash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(deny_unknown_fields))]
 pub(crate) struct Instances {
-    pub sets: Slots<InstancesHandle, Set>,
+    pub sets: Slots<InstancesHandle, InstanceSet>,
     /// For each body slot, its set and its index there. It is only as long as it needs to be.
     #[state_hash(skip)]
     #[cfg_attr(feature = "serde", serde(skip))]
@@ -42,20 +43,20 @@ pub(crate) struct Instances {
 
 #[derive(Clone, StateHash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(deny_unknown_fields))]
-pub(crate) struct Set {
-    pub frame: Frame,
+pub(crate) struct InstanceSet {
+    pub frame: SetFrame,
     /// Of the geometry. Its address also tells this set from one that has had its handle, in another timeline.
     #[state_hash(skip)]
     #[cfg_attr(feature = "serde", serde(with = "crate::format::snapshot::shared_aabb"))]
     pub bounds: Arc<Aabb>,
     #[cfg_attr(feature = "serde", serde(with = "crate::format::snapshot::cow_vec"))]
-    pub members: CowVec<Member>,
+    pub members: CowVec<Instance>,
 }
 
 /// One instance.
 #[derive(Clone, Copy, Debug, Default, PartialEq, StateHash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(deny_unknown_fields))]
-pub(crate) struct Member {
+pub(crate) struct Instance {
     pub body: Option<u32>,
     /// Of its matrix.
     pub scale: Vec3,
@@ -73,7 +74,7 @@ impl Instances {
         self.sets.find(set).ok_or(Error::StaleInstances(set))
     }
 
-    fn member(&self, set: InstancesHandle, index: usize) -> Result<Member, Error> {
+    fn member(&self, set: InstancesHandle, index: usize) -> Result<Instance, Error> {
         let members = &self.sets[self.find(set)?].members;
         check::require("index", index, index < members.len(), format_args!("below {}", members.len()))?;
         Ok(members[index])
@@ -119,7 +120,7 @@ impl World {
             return Err(Error::invalid("body", format_args!("is already the body of an instance, at index {other}")));
         }
         let set = instances.find(set)?;
-        instances.sets[set].members[index] = Member { body: Some(slot), is_bound: true, ..member };
+        instances.sets[set].members[index] = Instance { body: Some(slot), is_bound: true, ..member };
         instances.places.set(slot as usize, Some([set, index as u32]));
         self.scratch.instances.note(instances, &[body]);
         Ok(())
@@ -165,7 +166,7 @@ impl World {
             return Ok(());
         }
         let (mut scales, mut fitter, mut changes) = (Scales::new(), Fitter::default(), Vec::new());
-        let is_rescaled = !new.scale.abs_diff_eq(old.scale, 1e-6 * old.scale.abs().min_element());
+        let is_rescaled = !new.scale.abs_diff_eq(old.scale, SCALE_ROUNDING * old.scale.abs().min_element());
         for (body, own_scale) in state.made_by(set) {
             let record = &state.bodies[body];
             let seen_from = if record.is_dynamic() { new } else { old };
@@ -174,7 +175,7 @@ impl World {
             check::position("position", place.position)?;
             let fit = Fit::new(&record.setup, scale, &state.settings);
             let shapes = (scale != record.scale).then(|| state.refit(body, fit, &mut fitter)).transpose()?;
-            changes.push((body, Frame { scale, ..place }, shapes));
+            changes.push((body, SetFrame { scale, ..place }, shapes));
         }
         self.state.systems.instances.sets[set].frame = new;
         for (body, place, shapes) in changes {
@@ -197,7 +198,7 @@ impl State {
     }
 }
 
-fn set_frame(matrix: DMat4) -> Result<Frame, Error> {
-    let frame = Frame::new(matrix).map_err(|error| error.within("worldMatrix"))?;
-    Ok(Frame { scale: Scales::new().settle(frame.scale), ..frame })
+fn set_frame(matrix: DMat4) -> Result<SetFrame, Error> {
+    let frame = SetFrame::new(matrix).map_err(|error| error.within("worldMatrix"))?;
+    Ok(SetFrame { scale: Scales::new().settle(frame.scale), ..frame })
 }

@@ -7,7 +7,7 @@ use drystone_geom::{Aabb, Transform};
 use glam::{Mat3, Vec3};
 
 use super::bounds::BoundsTree;
-use super::{Frame, InstanceMatrix, Instances, Set};
+use super::{InstanceMatrix, InstanceSet, Instances, SetFrame};
 use crate::desc::check;
 use crate::handle::Handle;
 use crate::{BodyHandle, BodyRef, Error, InstancesHandle, World};
@@ -30,7 +30,7 @@ struct BufferState {
     /// The set's own, which tells it from another with the same handle.
     geometry_bounds: Arc<Aabb>,
     /// The frame that the buffer is in, if known.
-    frame: Option<Frame>,
+    frame: Option<SetFrame>,
     /// The instances that have moved since they were written.
     due: Vec<u32>,
     is_due: Vec<bool>,
@@ -40,7 +40,7 @@ struct BufferState {
 }
 
 impl BufferState {
-    fn new(set: &Set, frame: Option<Frame>) -> Self {
+    fn new(set: &InstanceSet, frame: Option<SetFrame>) -> Self {
         let is_due = vec![false; set.members.len()];
         Self { geometry_bounds: set.bounds.clone(), frame, due: Vec::new(), is_due, tree: None, ranges: Vec::new() }
     }
@@ -65,7 +65,7 @@ impl Buffers {
         &mut self.0[set as usize]
     }
 
-    pub(super) fn start(&mut self, slot: u32, set: &Set) {
+    pub(super) fn start(&mut self, slot: u32, set: &InstanceSet) {
         *self.entry(slot) = Some(BufferState::new(set, Some(set.frame)));
     }
 

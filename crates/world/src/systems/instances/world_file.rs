@@ -5,7 +5,7 @@ use std::sync::Arc;
 use drystone_geom::Aabb;
 use glam::{DVec3, Quat, Vec3};
 
-use super::{Frame, Member, Set};
+use super::{Instance, InstanceSet, SetFrame};
 use crate::desc::check;
 use crate::handle::Handle;
 use crate::state::State;
@@ -37,13 +37,13 @@ drystone_shapes::json_object! {
 
 impl State {
     pub(super) fn set_descs(&self, index_of: &dyn Fn(BodyHandle) -> BodyId) -> Vec<SetDesc> {
-        let member = |member: &Member| MemberDesc {
+        let member = |member: &Instance| MemberDesc {
             body: member.body.map(|body| index_of(self.bodies.handle(body))),
             scale: member.scale,
             bound: member.is_bound,
         };
-        let desc = |(_, set): (u32, &Set)| {
-            let Frame { position, rotation, scale } = set.frame;
+        let desc = |(_, set): (u32, &InstanceSet)| {
+            let SetFrame { position, rotation, scale } = set.frame;
             let instances = set.members.iter().map(member).collect();
             SetDesc { position, rotation, scale, bounds: [set.bounds.min, set.bounds.max], instances }
         };
@@ -52,14 +52,14 @@ impl State {
 
     /// Adds a set to a world that is given up if this fails.
     pub(super) fn load_set(&mut self, desc: &SetDesc, find: FindBody<'_>) -> Result<(), Error> {
-        let frame = Frame {
+        let frame = SetFrame {
             position: check::position("position", desc.position)?,
             rotation: check::rotation("rotation", desc.rotation)?,
             scale: check::scale("scale", desc.scale)?,
         };
         let bounds =
             Arc::new(Aabb::new(check::offset("bounds", desc.bounds[0])?, check::offset("bounds", desc.bounds[1])?));
-        let set = self.systems.instances.sets.insert(Set { frame, bounds, members: Default::default() }).slot();
+        let set = self.systems.instances.sets.insert(InstanceSet { frame, bounds, members: Default::default() }).slot();
         for (member, index) in desc.instances.iter().zip(0..) {
             let checked = || {
                 let body =
@@ -67,7 +67,7 @@ impl State {
                 if body.is_some_and(|body| self.systems.instances.place_of(body).is_some()) {
                     return Err(Error::invalid("body", "is already the body of another instance"));
                 }
-                Ok(Member { body, scale: check::scale("scale", member.scale)?, is_bound: member.bound })
+                Ok(Instance { body, scale: check::scale("scale", member.scale)?, is_bound: member.bound })
             };
             let member = checked().map_err(|error| error.within(format_args!("instances[{index}]")))?;
             self.systems.instances.sets[set].members.push(member);

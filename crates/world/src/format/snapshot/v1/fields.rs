@@ -9,8 +9,8 @@ use super::decode::{Decode, Input, decode};
 use crate::format::snapshot::damaged;
 use crate::sim::{NextStep, Touch, WorldPose};
 use crate::state::Clock;
-use crate::systems::character::{Character, Ground, Tuning};
-use crate::systems::instances::{Frame, Member};
+use crate::systems::character::{Character, CharacterSettings, Ground};
+use crate::systems::instances::{Instance, SetFrame};
 use crate::{
     Attachment, BodyDesc, BodyHandle, BodyKind, CharacterContact, ColliderDesc, ColliderHandle, Combine, Drive,
     DriveMode, Error, Event, EventKind, JointDesc, JointHandle, Limit, Settings, Side,
@@ -64,8 +64,8 @@ decode! { input;
     WorldPose => fields!(input, Self { position rotation });
     NextStep => fields!(input, Self { force torque target });
     Touch => fields!(input, Self { colliders parts });
-    Frame => fields!(input, Self { position rotation scale });
-    Member => fields!(input, Self { body scale is_bound });
+    SetFrame => fields!(input, Self { position rotation scale });
+    Instance => fields!(input, Self { body scale is_bound });
     SubShape => {
         let mut part = Self::default();
         (part.index, part.user_data) = (input.get::<u32>()? as usize, input.get()?);
@@ -83,7 +83,7 @@ decode! { input;
         6 => fields!(input, Self::JointBreak { joint first second user_data }),
         other => return Err(damaged(format_args!("{other} is no kind of event"))),
     };
-    Tuning => fields!(input, Self { up skin step_height slope_limit snap_distance gravity_scale mass push_force });
+    CharacterSettings => fields!(input, Self { up skin step_height slope_limit snap_distance gravity_scale mass push_force });
     Character => Self {
         body: input.get()?,
         collider: input.get()?,

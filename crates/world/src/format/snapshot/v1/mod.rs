@@ -15,7 +15,7 @@ use super::ensure;
 use super::records::{Records, SavedBody, SavedCollider, SavedJoint, SavedShape, Section};
 use super::save::to_json;
 use crate::state::{SavedSlots, Slots};
-use crate::systems::instances::{Member, Set};
+use crate::systems::instances::{Instance, InstanceSet};
 use crate::{BodyDesc, ColliderDesc, Error, JointDesc, Settings};
 
 pub(super) fn records(content: &[u8]) -> Result<Records, Error> {
@@ -50,7 +50,7 @@ pub(super) fn records(content: &[u8]) -> Result<Records, Error> {
     })?;
     let sets = slots(input, |input| {
         let (frame, bounds) = (input.get()?, Arc::new(Aabb::new(input.get()?, input.get()?)));
-        Ok(Set { frame, bounds, members: input.get::<Vec<Member>>()?.into_iter().collect() })
+        Ok(InstanceSet { frame, bounds, members: input.get::<Vec<Instance>>()?.into_iter().collect() })
     })?;
     records.systems.instances.sets = Slots::load(sets, |_, set| Ok(set))?;
     records.systems.characters = input.get()?;

@@ -9,15 +9,14 @@ use crate::BodyKind;
 use crate::desc::check::{MAX_MAGNITUDE, MIN_MAGNITUDE};
 use crate::sim::{BodyParams, BodyProperties, Mobility};
 use crate::state::State;
+use crate::tolerances::{INFINITE_MOMENT_FRACTION, MIN_MOMENT_FRACTION};
 
 /// A body with nothing to weigh is taken as a ball of 1 kg, a metre across.
 const NOTHING_TO_WEIGH: MassProperties =
     MassProperties { mass: 1.0, center: Vec3::ZERO, inertia: Mat3::from_diagonal(Vec3::splat(0.1)) };
-/// A computed moment under this share of the largest is rounding error, and may even be negative.
-const LEAST_MOMENT_SHARE: f32 = 1e-7;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Weight {
+pub(crate) struct MassData {
     pub mass: f32,
     /// In the body's frame, after its scale.
     pub center: Vec3,
@@ -26,9 +25,9 @@ pub(crate) struct Weight {
 }
 
 /// What the simulation needs to know of a body, and its mass.
-pub(crate) type Weighing = (BodyParams, f32);
+pub(crate) type ParamsAndMass = (BodyParams, f32);
 
-impl Weight {
+impl MassData {
     /// The inertia tensor in the body's frame. An infinite moment makes each entry that it reaches infinite.
     pub fn tensor(&self) -> Mat3 {
         let axes = math::rotation_matrix(self.axes);
@@ -36,22 +35,24 @@ impl Weight {
         let is_finite = self.moments.cmplt(Vec3::INFINITY);
         let finite = turned(Vec3::select(is_finite, self.moments, Vec3::ZERO));
         let infinite = turned(Vec3::select(is_finite, Vec3::ZERO, Vec3::ONE));
-        let entry = |at: usize| if infinite[at].abs() > 1e-6 { infinite[at] * f32::INFINITY } else { finite[at] };
+        let entry = |at: usize| {
+            if infinite[at].abs() > INFINITE_MOMENT_FRACTION { infinite[at] * f32::INFINITY } else { finite[at] }
+        };
         Mat3::from_cols_array(&std::array::from_fn(entry))
     }
 }
 
 impl State {
-    pub fn weigh(&self, body: u32) -> Weight {
-        self.weight_of(&self.bodies[body])
+    pub fn mass_data(&self, body: u32) -> MassData {
+        self.mass_data_of(&self.bodies[body])
     }
 
-    fn weight_of(&self, record: &BodyRecord) -> Weight {
+    fn mass_data_of(&self, record: &BodyRecord) -> MassData {
         let setup = &record.setup;
         let given_center = setup.center_of_mass.map(|center| center * record.scale);
         if !record.is_dynamic() {
             let center = given_center.unwrap_or(Vec3::ZERO);
-            return Weight { mass: f32::INFINITY, center, moments: Vec3::INFINITY, axes: Quat::IDENTITY };
+            return MassData { mass: f32::INFINITY, center, moments: Vec3::INFINITY, axes: Quat::IDENTITY };
         }
         let solid = self.solid_of(record);
         let in_range = |value: f32| value.at_least(MIN_MAGNITUDE).at_most(MAX_MAGNITUDE);
@@ -59,10 +60,10 @@ impl State {
         let (moments, axes) = setup.inertia.map(|moments| (moments, setup.inertia_rotation)).unwrap_or_else(|| {
             let (moments, axes) = solid.principal_axes();
             let factor = if mass.is_finite() { mass / solid.mass } else { 1.0 };
-            let least = moments.max_element() * LEAST_MOMENT_SHARE;
+            let least = moments.max_element() * MIN_MOMENT_FRACTION;
             (moments.map(|moment| in_range(moment.at_least(least) * factor)), axes)
         });
-        Weight { mass, center: given_center.unwrap_or(solid.center), moments, axes }
+        MassData { mass, center: given_center.unwrap_or(solid.center), moments, axes }
     }
 
     /// What density alone gives.
@@ -93,12 +94,12 @@ impl State {
         if bounds.is_empty() { [0.0; 2] } else { [bounds.size().max_element(), thickness] }
     }
 
-    pub fn body_params(&self, body: u32) -> Weighing {
+    pub fn body_params(&self, body: u32) -> ParamsAndMass {
         self.params_of(&self.bodies[body])
     }
 
-    pub(super) fn params_of(&self, record: &BodyRecord) -> Weighing {
-        let (setup, weight) = (&record.setup, self.weight_of(record));
+    pub(super) fn params_of(&self, record: &BodyRecord) -> ParamsAndMass {
+        let (setup, weight) = (&record.setup, self.mass_data_of(record));
         let unmoved = BodyParams { local_center: weight.center, ..BodyParams::default() };
         let mobility = match setup.kind {
             BodyKind::Static => return (unmoved, weight.mass),
