@@ -40,14 +40,14 @@ pub fn inspect(Options { input }: &Options) -> Result<()> {
         parts.into_iter().try_for_each(|part| writeln!(out, "    {part}"))?;
     }
 
-    let warnings = [simulation.warnings(), doubts(&simulation)].concat();
+    let warnings = [simulation.warnings(), likely_mistakes(&simulation)].concat();
     writeln!(out, "\n{}", counted(warnings.len(), "warning", "warnings"))?;
     warnings.iter().try_for_each(|warning| writeln!(out, "    {}", printable(warning)))?;
     Ok(out.flush()?)
 }
 
-/// What is legal, but is the usual reason that something falls through.
-fn doubts(simulation: &Simulation) -> Vec<String> {
+/// Finds set-ups that are legal, but are the usual reasons why a body falls through another.
+fn likely_mistakes(simulation: &Simulation) -> Vec<String> {
     let world = simulation.world();
     let solid = |body: BodyRef<'_>| {
         let colliders = body.colliders().filter_map(|collider| world.collider(collider).ok());
@@ -212,7 +212,7 @@ fn number(value: impl Into<f64>) -> String {
 
 fn numbers<T: Into<f64>>(values: [T; 3]) -> String {
     let values = values.map(Into::into);
-    // What is a millionth of the largest part is rounding.
+    // A part below a millionth of the largest is rounding error, and is shown as 0.
     let is_noise = |value: f64| values.iter().any(|other| other.is_finite() && value.abs() < 1e-6 * other.abs());
     format!("({})", values.map(|value| number(if is_noise(value) { 0.0 } else { value })).join(", "))
 }

@@ -91,7 +91,7 @@ fn main() -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            terminal::complain("error", format_args!("{error:#}"));
+            terminal::print_diagnostic("error", format_args!("{error:#}"));
             ExitCode::FAILURE
         }
     }

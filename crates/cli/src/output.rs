@@ -17,34 +17,34 @@ impl Output {
         if input.canonicalize().is_ok_and(|input| input == output.0) {
             crate::wrong_usage("the output is the input file; choose another name");
         }
-        // The trial file goes at once, so that an interrupted run leaves nothing behind.
-        output.partial().with_context(|| output.failure())?;
+        // The file that tests for access is deleted at once, so that an interrupted run leaves nothing behind.
+        output.temporary_file().with_context(|| output.failure())?;
         Ok(output)
     }
 
     pub fn write(&self, bytes: &[u8]) -> Result<()> {
         let write = || -> io::Result<()> {
-            let mut partial = self.partial()?;
-            partial.write_all(bytes)?;
-            partial.as_file().sync_all()?;
-            Ok(partial.persist(&self.0).map(drop)?)
+            let mut temporary_file = self.temporary_file()?;
+            temporary_file.write_all(bytes)?;
+            temporary_file.as_file().sync_all()?;
+            Ok(temporary_file.persist(&self.0).map(drop)?)
         };
         write().with_context(|| self.failure())
     }
 
-    fn partial(&self) -> io::Result<NamedTempFile> {
+    fn temporary_file(&self) -> io::Result<NamedTempFile> {
         let existing = self.0.metadata().ok();
         if existing.as_ref().is_some_and(|found| !found.is_file()) {
             return Err(io::Error::other("it is not an ordinary file"));
         }
         let mut builder = tempfile::Builder::new();
-        // Temporary files are private, and this one is not meant to be.
+        // A temporary file is readable only by its owner, but the output should have ordinary permissions.
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
         let folder = self.0.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let partial = builder.prefix(".drystone-").tempfile_in(folder)?;
-        existing.map_or(Ok(()), |existing| partial.as_file().set_permissions(existing.permissions()))?;
-        Ok(partial)
+        let temporary_file = builder.prefix(".drystone-").tempfile_in(folder)?;
+        existing.map_or(Ok(()), |existing| temporary_file.as_file().set_permissions(existing.permissions()))?;
+        Ok(temporary_file)
     }
 
     fn failure(&self) -> String {

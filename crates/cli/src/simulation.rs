@@ -58,7 +58,7 @@ impl Simulation {
                 let mut overrides = *import.scene.overrides();
                 overrides.simd = input.simd;
                 import.scene.set_overrides(overrides)?;
-                import.animate_first(0)?;
+                import.animate_to_step(0)?;
                 import.scene.world_mut()?.check_crowding()?;
                 import.scene.play()?;
                 Ok(Self::Gltf(Box::new(import)))
@@ -77,7 +77,7 @@ impl Simulation {
         match self {
             Self::World(world) => world.step(),
             Self::Gltf(import) => {
-                import.animate_first(import.scene.world().map_or(0, World::step_count) + 1)?;
+                import.animate_to_step(import.scene.world().map_or(0, World::step_count) + 1)?;
                 import.scene.step()?;
             }
         }

@@ -25,7 +25,7 @@ pub fn counted(count: usize, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
 }
 
-pub fn complain(level: &str, message: impl Display) {
+pub fn print_diagnostic(level: &str, message: impl Display) {
     // There is nowhere left to report that standard error is closed.
     writeln!(std::io::stderr(), "{level}: {}", printable(message)).ok();
 }
@@ -58,8 +58,10 @@ impl log::Log for Warnings {
     fn log(&self, record: &log::Record) {
         const MOST: usize = 20;
         match self.count.fetch_add(1, Ordering::Relaxed) {
-            0..MOST => complain("warning", record.args()),
-            MOST => complain("warning", "there are more; `drystone inspect` lists all those that come from loading"),
+            0..MOST => print_diagnostic("warning", record.args()),
+            MOST => {
+                print_diagnostic("warning", "there are more; `drystone inspect` lists all those that come from loading")
+            }
             _ => {}
         }
     }

@@ -94,7 +94,7 @@ fn printable(text: impl Display) -> String {
     result
 }
 
-/// The item that an index in the file refers to. `at` is where the index stands.
+/// The item that an index in the file refers to. `at` is the JSON path of the index.
 pub(crate) fn item<'a, T>(list: &'a [T], list_name: &str, index: usize, at: impl Display) -> Result<&'a T> {
     list.get(index).ok_or_else(|| {
         Error::invalid(at, format_args!("refers to {list_name}[{index}], but the file has {} of those", list.len()))

@@ -7,26 +7,26 @@ use crate::error::{Error, Result};
 #[derive(Clone, Copy)]
 pub(crate) struct Limit {
     what: &'static str,
-    pub(crate) most: u64,
+    pub(crate) maximum: u64,
 }
 
-pub(crate) const BYTES: Limit = Limit { what: "bytes", most: 512 << 20 };
-pub(crate) const BAKED_BYTES: Limit = Limit { what: "bytes once it is baked", most: 1 << 30 };
-pub(crate) const JSON_OBJECTS: Limit = Limit { what: "JSON objects", most: 1_000_000 };
-pub(crate) const JSON_VALUES: Limit = Limit { what: "JSON values", most: 8_000_000 };
-pub(crate) const MESH_ITEMS: Limit = Limit { what: "vertices and triangles in collision meshes", most: 16_000_000 };
+pub(crate) const BYTES: Limit = Limit { what: "bytes", maximum: 512 << 20 };
+pub(crate) const BAKED_BYTES: Limit = Limit { what: "bytes once it is baked", maximum: 1 << 30 };
+pub(crate) const JSON_OBJECTS: Limit = Limit { what: "JSON objects", maximum: 1_000_000 };
+pub(crate) const JSON_VALUES: Limit = Limit { what: "JSON values", maximum: 8_000_000 };
+pub(crate) const MESH_ITEMS: Limit = Limit { what: "vertices and triangles in collision meshes", maximum: 16_000_000 };
 pub(crate) const ACCESSOR_NUMBERS: Limit =
-    Limit { what: "numbers to read for collision meshes and animations", most: 100_000_000 };
+    Limit { what: "numbers to read for collision meshes and animations", maximum: 100_000_000 };
 pub(crate) const NODE_VISITS: Limit =
-    Limit { what: "nodes gathered into collision meshes and compound triggers", most: 2_000_000 };
+    Limit { what: "nodes gathered into collision meshes and compound triggers", maximum: 2_000_000 };
 
 pub(crate) const SCALED_BYTES: Limit =
-    Limit { what: "bytes in copies of shapes, one for each different scale of each", most: 512 << 20 };
-pub(crate) const JOINT_PARTS: Limit = Limit { what: "limits and drives in all its joints", most: 2_000_000 };
+    Limit { what: "bytes in copies of shapes, one for each different scale of each", maximum: 512 << 20 };
+pub(crate) const JOINT_PARTS: Limit = Limit { what: "limits and drives in all its joints", maximum: 2_000_000 };
 
 impl Limit {
     pub(crate) fn check(self, count: u64) -> Result<()> {
-        if count > self.most { Err(Error::TooLarge { what: self.what, limit: self.most }) } else { Ok(()) }
+        if count > self.maximum { Err(Error::TooLarge { what: self.what, limit: self.maximum }) } else { Ok(()) }
     }
 }
 

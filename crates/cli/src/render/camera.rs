@@ -6,11 +6,11 @@ use drystone::{Aabb, BodyKind, World};
 use super::View;
 
 /// The tangent of half the vertical field of view.
-const SPREAD: f64 = 0.3;
+const TAN_HALF_FOV: f64 = 0.3;
 
 /// What has to be in the picture: the bodies that move, and scenery that is not much larger than they are together.
 pub struct Framing {
-    /// Around all that was there at the start. What has fallen or flown far out of it is not followed.
+    /// A box around the scene at the start. The camera does not follow a body that has gone far outside it.
     stage: Aabb,
     scenery: Vec<Aabb>,
     moving: Vec<Aabb>,
@@ -72,7 +72,7 @@ pub struct Camera {
     pub back: DVec3,
     /// From the middle of the picture to its corner, at a distance of 1.
     half_size: DVec2,
-    /// About how large what it shows is, in metres.
+    /// The rough size of what is in view, in metres.
     pub extent: f64,
     /// How far away that is.
     pub distance: f64,
@@ -86,7 +86,7 @@ impl Camera {
         let (back, right) =
             (DVec3::new(yaw_sine * cosine, sine, yaw_cosine * cosine), DVec3::new(yaw_cosine, 0.0, -yaw_sine));
         let up = back.cross(right);
-        let half_size = SPREAD * DVec2::new(f64::from(width) / f64::from(height), 1.0);
+        let half_size = TAN_HALF_FOV * DVec2::new(f64::from(width) / f64::from(height), 1.0);
 
         // Each side of the view is a plane that is pushed in until it touches a corner, and the eye is where they meet.
         let corners = framing.corners();

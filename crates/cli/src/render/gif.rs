@@ -4,18 +4,18 @@ use anyhow::Result;
 use color_quant::NeuQuant;
 use gif::{DisposalMethod, Encoder, Frame, Repeat};
 
-use super::Painter;
+use super::Renderer;
 use crate::simulation::Simulation;
 use crate::terminal;
 
-const FRAMES_A_SECOND: f32 = 20.0;
+const FRAMES_PER_SECOND: f32 = 20.0;
 /// The index of pixels that stay as they were. The palette has the colours before it.
 const UNCHANGED: u8 = 255;
 
-pub fn film(mut simulation: Simulation, painter: &Painter, steps: u32) -> Result<Vec<u8>> {
-    let [width, height] = painter.size;
+pub fn animate(mut simulation: Simulation, renderer: &Renderer, steps: u32) -> Result<Vec<u8>> {
+    let [width, height] = renderer.size;
     let time_step = simulation.world().settings().time_step;
-    let stride = ((1.0 / (FRAMES_A_SECOND * time_step)).round() as u32).max(1);
+    let stride = ((1.0 / (FRAMES_PER_SECOND * time_step)).round() as u32).max(1);
     let delay = (100.0 * stride as f32 * time_step).round() as u16;
     let mut encoder = Encoder::new(Vec::new(), width, height, &[])?;
     encoder.set_repeat(Repeat::Infinite)?;
@@ -27,7 +27,7 @@ pub fn film(mut simulation: Simulation, painter: &Painter, steps: u32) -> Result
             simulation.step()?;
         }
         if step % stride == 0 || step == steps {
-            let pixels = painter.paint(simulation.world(), &|| {});
+            let pixels = renderer.render(simulation.world(), &|| {});
             let (palette, indices) = quantize(&pixels, &shown);
             let (palette, transparent, buffer) = (Some(palette), Some(UNCHANGED), indices.into());
             let frame = Frame {
@@ -50,20 +50,23 @@ pub fn film(mut simulation: Simulation, painter: &Painter, steps: u32) -> Result
 
 /// A palette for the pixels that differ from those shown, and each pixel's index into it.
 fn quantize(pixels: &[[u8; 3]], shown: &[[u8; 3]]) -> (Vec<u8>, Vec<u8>) {
-    const ENOUGH_TO_LEARN: usize = 20_000;
+    const MIN_TRAINING_PIXELS: usize = 20_000;
     let changed = || {
         pixels.iter().enumerate().map(|(at, &[red, green, blue])| {
             (shown.get(at) != Some(&[red, green, blue])).then_some([red, green, blue, 255])
         })
     };
     let samples: Vec<_> = changed().flatten().collect();
-    // The network needs many pixels to settle, so a few are shown to it again and again.
-    let samples: Vec<_> = samples.iter().copied().cycle().take(samples.len().max(ENOUGH_TO_LEARN)).collect();
+    // NeuQuant needs many samples to converge, so a short list of pixels is repeated.
+    let samples: Vec<_> = samples.iter().copied().cycle().take(samples.len().max(MIN_TRAINING_PIXELS)).collect();
     if samples.is_empty() {
         return (vec![0; 3 * 256], vec![UNCHANGED; pixels.len()]);
     }
-    let network =
-        NeuQuant::new((samples.len() / ENOUGH_TO_LEARN).clamp(1, 3) as i32, UNCHANGED.into(), samples.as_flattened());
+    let network = NeuQuant::new(
+        (samples.len() / MIN_TRAINING_PIXELS).clamp(1, 3) as i32,
+        UNCHANGED.into(),
+        samples.as_flattened(),
+    );
     let mut palette = network.color_map_rgb();
     palette.resize(3 * 256, 0);
     (palette, changed().map(|pixel| pixel.map_or(UNCHANGED, |pixel| network.index_of(&pixel) as u8)).collect())

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use camera::{Camera, Framing};
 use clap::{Args, value_parser};
-use shade::Painter;
+use shade::Renderer;
 
 use crate::output::{self, Output};
 use crate::simulation::{Contents, Simulation};
@@ -88,16 +88,16 @@ pub fn render(options: &Options) -> Result<()> {
     drop(bar);
     framing.include(simulation.world());
     let camera = Camera::new(&framing, &options.view, size);
-    let painter = Painter::new(camera, size, options.samples.unwrap_or(samples));
+    let renderer = Renderer::new(camera, size, options.samples.unwrap_or(samples));
 
     if is_film {
-        // The camera needed the whole run. It is the same again, and so are its warnings.
+        // Placing the camera took one whole run. The second run is identical, so its warnings are not shown again.
         log::set_max_level(log::LevelFilter::Off);
         let simulation = Simulation::load(input, &contents).with_context(of_the_file)?;
-        return output.write(&gif::film(simulation, &painter, steps)?);
+        return output.write(&gif::animate(simulation, &renderer, steps)?);
     }
     let bar = terminal::progress(size[1].into(), "rows");
-    let pixels = painter.paint(simulation.world(), &|| bar.inc(1));
+    let pixels = renderer.render(simulation.world(), &|| bar.inc(1));
     output.write(&to_png(&pixels, size)?)
 }
 

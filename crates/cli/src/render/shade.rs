@@ -1,4 +1,4 @@
-//! Pictures from the engine's own ray casts: a sun with soft shadows, and a sky that corners hide.
+//! Pictures from the engine's own ray casts: a sun with soft shadows, and sky light with ambient occlusion.
 
 use std::f64::consts::TAU;
 
@@ -26,17 +26,17 @@ const BODIES: [DVec3; 8] = [
     DVec3::new(0.46, 0.14, 0.24),
 ];
 
-/// Fewer rays than this would show the sky's shadows as grain, so those are left out.
-const LEAST_SAMPLES_FOR_CORNERS: u16 = 8;
+/// With fewer rays for each pixel, ambient occlusion would be mere noise, so it is left out.
+const MIN_SAMPLES_FOR_OCCLUSION: u16 = 8;
 
-pub struct Painter {
+pub struct Renderer {
     camera: Camera,
     pub size: [u16; 2],
     samples: u16,
     sun: DVec3,
 }
 
-impl Painter {
+impl Renderer {
     pub fn new(camera: Camera, size: [u16; 2], samples: u16) -> Self {
         // Over the viewer's left shoulder, wherever the camera stands.
         let sun = (DVec3::Y * 1.25 - camera.right * 0.9 + camera.back.with_y(0.0).normalize() * 0.55).normalize();
@@ -44,7 +44,7 @@ impl Painter {
     }
 
     /// The picture in sRGB, row by row from the top.
-    pub fn paint(&self, world: &World, row_done: &(dyn Fn() + Sync)) -> Vec<[u8; 3]> {
+    pub fn render(&self, world: &World, row_done: &(dyn Fn() + Sync)) -> Vec<[u8; 3]> {
         let [width, height] = self.size.map(usize::from);
         let mut pixels = vec![[0; 3]; width * height];
         pixels.par_chunks_mut(width).enumerate().for_each(|(row, pixels)| {
@@ -59,7 +59,7 @@ impl Painter {
     fn pixel(&self, world: &World, corner: DVec2) -> DVec3 {
         let size = DVec2::from_array(self.size.map(f64::from));
         // Turning each pixel's pattern a little from its neighbours' gives a fine grain in place of bands.
-        let turn = if self.samples < LEAST_SAMPLES_FOR_CORNERS {
+        let turn = if self.samples < MIN_SAMPLES_FOR_OCCLUSION {
             0.0
         } else {
             corner.dot(DVec2::new(0.754_877_666, 0.569_840_291))
@@ -87,14 +87,14 @@ impl Painter {
             return sky;
         };
         let (normal, depth) = (hit.normal.as_dvec3(), f64::from(hit.distance));
-        // Far enough off the surface that rounding cannot put it below.
+        // Shadow rays start a little off the surface, so that rounding cannot put them below it.
         let point = eye + direction * depth + normal * (1e-4 * depth);
 
         let toward_sun = (self.sun + across(self.sun, scatter * 0.04)).normalize();
         let is_sunlit = normal.dot(toward_sun) > 0.0 && cast(point, toward_sun, f64::INFINITY).is_none();
         let sunlight = if is_sunlit { SUNLIGHT * normal.dot(toward_sun) } else { DVec3::ZERO };
         let mut skylight = GROUNDLIGHT.lerp(SKYLIGHT, 0.5 + 0.5 * normal.y);
-        if self.samples >= LEAST_SAMPLES_FOR_CORNERS {
+        if self.samples >= MIN_SAMPLES_FOR_OCCLUSION {
             let (outward, reach) =
                 (normal * (1.0 - scatter.length_squared()).sqrt() + across(normal, scatter), 0.12 * extent);
             skylight *= cast(point, outward, reach).map_or(1.0, |near| 0.25 + 0.75 * f64::from(near.distance) / reach);

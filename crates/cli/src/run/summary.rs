@@ -10,7 +10,7 @@ use crate::simulation::Simulation;
 use crate::terminal::{counted, printable};
 
 /// More bodies than this would scroll the rest of the summary away.
-const MOST_BODIES: usize = 10;
+const MAX_BODIES_SHOWN: usize = 10;
 
 pub struct Summary<'a, W> {
     options: &'a Options,
@@ -36,15 +36,15 @@ impl<W: Write> Report for Summary<'_, W> {
         let asleep = bodies.iter().filter(|(_, body)| body.is_asleep()).count();
         let seconds = f64::from(step) * f64::from(simulation.world().settings().time_step);
         writeln!(self.out, "\nstep {step}, {seconds:.2} s: {} awake, {asleep} asleep", bodies.len() - asleep)?;
-        for (index, body) in bodies.iter().take(MOST_BODIES) {
+        for (index, body) in bodies.iter().take(MAX_BODIES_SHOWN) {
             let name: String = printable(body.name().unwrap_or_default()).chars().take(24).collect();
             let [x, y, z] = body.position_f64().to_array().map(|part| (part * 1e3).round() / 1e3 + 0.0);
             let motion =
                 if body.is_asleep() { "asleep".to_owned() } else { format!("{:.3} m/s", body.velocity().length()) };
             writeln!(self.out, "{index:>6} {name:<24} at {x:>9.3} {y:>9.3} {z:>9.3}  {motion}")?;
         }
-        if bodies.len() > MOST_BODIES {
-            writeln!(self.out, "       and {} more; --json lists them all", bodies.len() - MOST_BODIES)?;
+        if bodies.len() > MAX_BODIES_SHOWN {
+            writeln!(self.out, "       and {} more; --json lists them all", bodies.len() - MAX_BODIES_SHOWN)?;
         }
         Ok(())
     }

@@ -47,12 +47,12 @@ impl Importer {
         }
 
         let mut tracks = Tracks::new();
-        import.animate_first(0)?;
+        import.animate_to_step(0)?;
         import.scene.world_mut()?;
         import.scene.play()?;
         for step in 0..=steps {
             if step > 0 {
-                import.animate_first(step.into())?;
+                import.animate_to_step(step.into())?;
                 import.scene.step()?;
                 import.scene.world().inspect(|world| after_step(world));
             }

@@ -60,10 +60,10 @@ impl Writer {
         let bytes: Vec<u8> = elements.as_flattened().iter().flat_map(|number| number.to_le_bytes()).collect();
         let column = |at: usize| elements.iter().map(move |element| element[at]);
         let least: Vec<_> = (0..N).filter_map(|at| column(at).min_by(f32::total_cmp)).collect();
-        let most: Vec<_> = (0..N).filter_map(|at| column(at).max_by(f32::total_cmp)).collect();
+        let maximum: Vec<_> = (0..N).filter_map(|at| column(at).max_by(f32::total_cmp)).collect();
         let kind = if N == 1 { "SCALAR".to_owned() } else { format!("VEC{N}") };
         let (view, count) = (self.view(&bytes, target)?, elements.len());
-        let accessor = json!({ "bufferView": view, "componentType": FLOAT, "count": count, "type": kind, "min": least, "max": most });
+        let accessor = json!({ "bufferView": view, "componentType": FLOAT, "count": count, "type": kind, "min": least, "max": maximum });
         Ok(self.push("accessors", accessor))
     }
 

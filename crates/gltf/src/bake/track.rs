@@ -47,8 +47,8 @@ impl Tracks {
         Ok(())
     }
 
-    /// Adds the animation, as the first, which is the one that viewers play. The one that was first played during the
-    /// run, so what it does apart from these tracks is kept in it.
+    /// Adds the run as the file's first animation, which is the one that viewers play. The file's own first animation
+    /// played during the run, so its channels are copied in, except those that these tracks replace.
     pub(super) fn write(self, writer: &mut Writer, time_step: f32) -> Result<()> {
         let played = |list: &str| writer.json["animations"][0][list].as_array().cloned().unwrap_or_default();
         let (mut samplers, mut channels, mut inputs) = (played("samplers"), played("channels"), BTreeMap::new());

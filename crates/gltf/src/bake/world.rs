@@ -38,23 +38,23 @@ pub fn bake_world(
     steps: u32,
     mut after_step: impl FnMut(&World),
 ) -> std::result::Result<Vec<u8>, Error> {
-    let mut stage = Stage {
+    let mut bodies = BodyWriter {
         writer: Writer::new(json!({ "asset": { "version": "2.0" } })),
         meshes: BTreeMap::new(),
         surfaces: BTreeMap::new(),
     };
     for color in COLORS {
         let surface = json!({ "baseColorFactor": [color[0], color[1], color[2], 1], "metallicFactor": 0, "roughnessFactor": 0.8 });
-        stage.writer.push("materials", json!({ "pbrMetallicRoughness": surface, "doubleSided": true }));
+        bodies.writer.push("materials", json!({ "pbrMetallicRoughness": surface, "doubleSided": true }));
     }
     let (mut roots, mut moving) = (Vec::new(), Vec::new());
     for body in world.bodies().filter(BodyRef::is_enabled) {
         let is_static = body.kind() == BodyKind::Static;
-        let node = stage.add_body(world, body, if is_static { 0 } else { 1 + moving.len() % (COLORS.len() - 1) })?;
+        let node = bodies.add_body(world, body, if is_static { 0 } else { 1 + moving.len() % (COLORS.len() - 1) })?;
         roots.push(node);
         moving.extend((!is_static).then_some((node, body.handle())));
     }
-    let mut writer = stage.writer;
+    let mut writer = bodies.writer;
     if !roots.is_empty() {
         writer.json["scene"] = writer.push("scenes", json!({ "nodes": roots })).into();
     }
@@ -74,15 +74,16 @@ pub fn bake_world(
     writer.finish()
 }
 
-struct Stage {
+/// Writes the nodes and meshes of a world's bodies.
+struct BodyWriter {
     writer: Writer,
-    /// By the address of a shape, which the world holds meanwhile, and a material.
+    /// The index of each mesh, by its shape's address and its material. The world keeps the shapes alive.
     meshes: BTreeMap<(usize, usize), Option<usize>>,
     /// A primitive without its material, by the address of its shape.
     surfaces: BTreeMap<usize, Option<Value>>,
 }
 
-impl Stage {
+impl BodyWriter {
     fn add_body(&mut self, world: &World, body: BodyRef, material: usize) -> Result<usize> {
         let name = body.name().map_or_else(|| format!("body {}", body.handle().index()), str::to_owned);
         let mut node = json!({ "name": name, "translation": body.position_f64().to_array(), "rotation": body.rotation().to_array() });

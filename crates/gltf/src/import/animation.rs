@@ -33,9 +33,10 @@ impl Import {
         Ok(())
     }
 
-    /// Poses the nodes for the end of a step, as the `drystone` program does: the first animation plays once.
-    #[doc(hidden)]
-    pub fn animate_first(&mut self, step: u64) -> Result<(), Error> {
+    /// Poses the nodes as the file's first animation has them after this many of the scene's steps, and does nothing if
+    /// the file has no animation. Baking and the `drystone` program play a file this way: they call it with 0 before
+    /// play, and with `n` before the `n`th step.
+    pub fn animate_to_step(&mut self, step: u64) -> Result<(), Error> {
         let seconds = step as f64 * f64::from(self.scene.world_settings().time_step);
         if self.animations.is_empty() { Ok(()) } else { self.animate(0, seconds as f32) }
     }

@@ -12,15 +12,15 @@ const EVERYTHING: u64 = 1;
 const SHARED: usize = 62;
 
 /// A filter of the file, with sorted numbers for its systems.
-struct Numbered {
+struct IndexedFilter {
     systems: Vec<usize>,
     allowed: Option<Vec<usize>>,
     denied: Vec<usize>,
-    /// They accept at least what it does.
+    /// Layer masks that accept every collider that the filter accepts, and perhaps more.
     masks: Filter,
 }
 
-impl Numbered {
+impl IndexedFilter {
     fn new(systems: Vec<usize>, allowed: Option<Vec<usize>>, denied: Vec<usize>) -> Self {
         let mask = |systems: &[usize]| systems.iter().fold(0, |mask, &system| mask | 2 << system.min(SHARED));
         let masks = Filter::default()
@@ -36,11 +36,13 @@ impl Numbered {
     }
 }
 
-/// The file's filters. Masks hold 64 layers, and a file any number of systems: where a filter asks about one that has
-/// no layer of its own, its masks let too much through and [`Filters::meet`] has the last word.
+/// The file's filters.
+///
+/// A mask has 64 layers, but a file may name any number of systems. If a filter refers to a system that has no layer of
+/// its own, its masks let too much through, and [`Filters::meet`] decides as the scene's collision rule.
 pub(super) struct Filters {
-    numbered: Vec<Numbered>,
-    unfiltered: Numbered,
+    indexed: Vec<IndexedFilter>,
+    unfiltered: IndexedFilter,
 }
 
 impl Filters {
@@ -65,15 +67,15 @@ impl Filters {
             list.sort_unstable();
             list
         };
-        let numbered = filters.iter().map(|filter| {
+        let indexed = filters.iter().map(|filter| {
             let allowed = filter.collide_with_systems.as_ref().map(number);
-            Numbered::new(number(&filter.collision_systems), allowed, number(&filter.not_collide_with_systems))
+            IndexedFilter::new(number(&filter.collision_systems), allowed, number(&filter.not_collide_with_systems))
         });
-        Self { numbered: numbered.collect(), unfiltered: Numbered::new(Vec::new(), None, Vec::new()) }
+        Self { indexed: indexed.collect(), unfiltered: IndexedFilter::new(Vec::new(), None, Vec::new()) }
     }
 
-    fn get(&self, filter: Option<usize>) -> &Numbered {
-        filter.map_or(&self.unfiltered, |index| &self.numbered[index])
+    fn get(&self, filter: Option<usize>) -> &IndexedFilter {
+        filter.map_or(&self.unfiltered, |index| &self.indexed[index])
     }
 
     /// Masks that accept at least what the filter does.
@@ -83,7 +85,7 @@ impl Filters {
 
     /// Whether its masks accept just what the filter does.
     pub(super) fn is_exact(&self, filter: Option<usize>) -> bool {
-        let Numbered { allowed, denied, .. } = self.get(filter);
+        let IndexedFilter { allowed, denied, .. } = self.get(filter);
         allowed.iter().chain([denied]).filter_map(|list| list.last()).all(|&system| system < SHARED)
     }
 

@@ -1,7 +1,7 @@
 use drystone::scene::NodeJoint;
 use drystone::{Drive, DriveMode, JointDesc, Limit};
 
-use super::{Builder, at, refused, shared_at};
+use super::{Builder, at, refused, shared_path};
 use crate::error::{Error, Result, item};
 use crate::read::schema;
 
@@ -20,11 +20,11 @@ impl Builder<'_, '_> {
             ));
         }
 
-        let holder = self.placed(index)?;
+        let holder = self.physics_node(index)?;
         // A joint's nodes are often turned below a body whose box was sized by scaling it.
-        let mut result = NodeJoint::new(holder, self.placed(joint.connected_node)?).ignore_shear(true);
+        let mut result = NodeJoint::new(holder, self.physics_node(joint.connected_node)?).ignore_shear(true);
         result.collide_connected = joint.enable_collision;
-        let rules_at = shared_at("physicsJoints", joint.joint);
+        let rules_at = shared_path("physicsJoints", joint.joint);
         if rules.limits.len().max(rules.drives.len()) > JointDesc::MAX_PARTS {
             return Err(Error::TooLarge { what: "limits or drives in one joint", limit: JointDesc::MAX_PARTS as u64 });
         }

@@ -1,11 +1,11 @@
 //! From a document to a [`Scene`].
 
 mod animation;
+mod colliders;
 mod filters;
 mod joints;
 mod motion;
 mod shapes;
-mod solids;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -86,16 +86,16 @@ impl Importer {
         let order = document.scene_nodes(self.scene)?;
         let nodes = vec![None; document.core.nodes.len()];
         let import = Import {
-            scene: Scene::with_project(gltf_rules())?,
+            scene: Scene::with_project(gltf_settings())?,
             warnings,
             nodes,
             indices: BTreeMap::new(),
             animations: Vec::new(),
         };
-        let mut builder = Builder { document, import, placings: vec![Placing::TOP; document.core.nodes.len()] };
+        let mut builder = Builder { document, import, inherited: vec![Inherited::ROOT; document.core.nodes.len()] };
 
         order.iter().try_for_each(|&index| builder.add_node(index))?;
-        builder.add_solids(&order)?;
+        builder.add_colliders(&order)?;
         order.iter().try_for_each(|&index| builder.add_joint(index))?;
         builder.import.animations = document.animations(&builder.find_physical(&order))?;
         builder.import.warnings.iter().for_each(|warning| log::warn!("{warning}"));
@@ -104,7 +104,7 @@ impl Importer {
 }
 
 /// What the extension says, or its files rely on, where the engine's defaults differ.
-fn gltf_rules() -> SceneSettings {
+fn gltf_settings() -> SceneSettings {
     SceneSettings::default()
         .explicit_colliders_only(true)
         .friction(0.6)
@@ -116,7 +116,7 @@ fn gltf_rules() -> SceneSettings {
 
 /// What a node gets from its ancestors.
 #[derive(Clone, Copy)]
-struct Placing {
+struct Inherited {
     rotation: DQuat,
     /// The signs of its scale in the world.
     signs: DVec3,
@@ -126,24 +126,24 @@ struct Placing {
     is_dynamic: bool,
 }
 
-impl Placing {
-    const TOP: Self = Self { rotation: DQuat::IDENTITY, signs: DVec3::ONE, sheared: None, is_dynamic: false };
+impl Inherited {
+    const ROOT: Self = Self { rotation: DQuat::IDENTITY, signs: DVec3::ONE, sheared: None, is_dynamic: false };
 }
 
 struct Builder<'a, 'source> {
     document: &'a Document<'source>,
     import: Import,
-    placings: Vec<Placing>,
+    inherited: Vec<Inherited>,
 }
 
 impl Builder<'_, '_> {
     fn add_node(&mut self, index: usize) -> Result<()> {
         let (tree, physics) = (&self.document.tree, &self.document.physics.nodes[index]);
         let (local, parent) = (tree.local(index), tree.parent(index));
-        let above = parent.map_or(Placing::TOP, |parent| self.placings[parent]);
-        // Below a mirror, a turn goes the other way round.
+        let above = parent.map_or(Inherited::ROOT, |parent| self.inherited[parent]);
+        // A mirror in an ancestor's scale reverses the direction of this node's rotation.
         let axis = local.rotation.xyz() * above.signs * above.signs.element_product();
-        self.placings[index] = Placing {
+        self.inherited[index] = Inherited {
             rotation: (above.rotation * DQuat::from_xyzw(axis.x, axis.y, axis.z, local.rotation.w)).normalize(),
             signs: DVec3::select(local.scale.cmplt(DVec3::ZERO), -above.signs, above.signs),
             sheared: local.sheared.then_some(index).or(above.sheared),
@@ -169,14 +169,14 @@ impl Builder<'_, '_> {
         Ok(id)
     }
 
-    /// The scene's node for one that takes part in physics.
-    fn placed(&self, index: usize) -> Result<NodeId> {
+    /// The scene's node for a node of the file that has physics, which must be in the scene and must not be sheared.
+    fn physics_node(&self, index: usize) -> Result<NodeId> {
         self.check_shear(index)?;
         self.import.nodes[index].ok_or_else(|| Error::invalid(format_args!("nodes[{index}]"), "it is not in the scene"))
     }
 
     fn check_shear(&self, index: usize) -> Result<()> {
-        let Some(sheared) = self.placings[index].sheared else { return Ok(()) };
+        let Some(sheared) = self.inherited[index].sheared else { return Ok(()) };
         let reason = "it has shear, which glTF forbids; apply the transform to the mesh before exporting";
         Err(Error::invalid(format_args!("nodes[{sheared}].matrix"), reason))
     }
@@ -203,17 +203,17 @@ impl Builder<'_, '_> {
     }
 }
 
-/// Where a node's physics stands in the file.
+/// The JSON path of a part of a node's physics, for messages.
 fn at(index: usize, part: &str) -> String {
     format!("nodes[{index}].extensions.{RIGID_BODIES}.{part}")
 }
 
-/// Where an item of one of the root's lists stands.
-fn shared_at(list: &str, index: usize) -> String {
+/// The JSON path of an item in one of the extension's lists at the root of the file.
+fn shared_path(list: &str, index: usize) -> String {
     format!("extensions.{RIGID_BODIES}.{list}[{index}]")
 }
 
-/// The scene's refusal of a node, with its place in the file in place of its name.
+/// Rewrites the scene's error about a node, so that it gives the node's JSON path and not its name.
 fn refused(index: usize, error: drystone::Error) -> Error {
     match error {
         drystone::Error::Node { cause, .. } => Error::invalid(format_args!("nodes[{index}]"), cause),

@@ -8,7 +8,7 @@ use crate::read::schema::Motion;
 impl Builder<'_, '_> {
     pub(super) fn rigid_body(&mut self, index: usize, motion: &Motion) -> Result<RigidBody> {
         self.check_shear(index)?;
-        let in_world = |vector| (self.placings[index].rotation * Vec3::from_array(vector).as_dvec3()).as_vec3();
+        let in_world = |vector| (self.inherited[index].rotation * Vec3::from_array(vector).as_dvec3()).as_vec3();
         let mut body = if motion.is_kinematic { RigidBody::kinematic().detached(true) } else { RigidBody::dynamic() };
         body.velocity = in_world(motion.linear_velocity);
         body.angular_velocity = in_world(motion.angular_velocity);

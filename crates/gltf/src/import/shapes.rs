@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use drystone::{DynamicMeshStrategy, Shape, ShapeDesc, ShapeType};
 use glam::{DMat3, Vec3};
 
-use super::{Placing, require};
+use super::{Inherited, require};
 use crate::error::{Error, Result, item};
 use crate::read::schema::{self, Geometry, SHAPES};
 use crate::read::{Document, Triangles};
@@ -18,7 +18,7 @@ const OVAL_BYTES: usize = 16_000;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Key {
-    Implicit { shape: usize, is_uneven: bool, is_upside_down: bool, is_dynamic: bool },
+    Implicit { shape: usize, is_nonuniform: bool, is_upside_down: bool, is_dynamic: bool },
     Mesh { node: usize, is_hull: bool },
 }
 
@@ -27,7 +27,8 @@ enum Key {
 pub(super) struct Shapes {
     built: BTreeMap<Key, Shape>,
     cache: drystone::ShapeCache,
-    /// The address of each shape that is scaled, with each of its stretches, rounded.
+    /// The scaled copies that have been counted: a shape's address, and the rounded entries of `MᵀM` for its matrix `M`.
+    /// That product is the same for matrices that differ only by a rotation, which share a copy.
     scaled: BTreeSet<(usize, [u32; 9])>,
 }
 
@@ -37,7 +38,7 @@ impl Shapes {
         &mut self,
         document: &Document,
         index: usize,
-        placing: &Placing,
+        inherited: &Inherited,
         geometry: &Geometry,
         at: &str,
     ) -> Result<Option<Shape>> {
@@ -45,8 +46,13 @@ impl Shapes {
         let key = match (geometry.shape, geometry.node) {
             (Some(shape), None) => {
                 item(&document.physics.shapes, "shapes", shape, format_args!("{at}.shape"))?;
-                let is_upside_down = placing.signs.y < 0.0;
-                Key::Implicit { shape, is_uneven: is_uneven(linear), is_upside_down, is_dynamic: placing.is_dynamic }
+                let is_upside_down = inherited.signs.y < 0.0;
+                Key::Implicit {
+                    shape,
+                    is_nonuniform: is_nonuniform(linear),
+                    is_upside_down,
+                    is_dynamic: inherited.is_dynamic,
+                }
             }
             (None, Some(node)) => {
                 item(&document.core.nodes, "nodes", node, format_args!("{at}.node"))?;
@@ -63,7 +69,7 @@ impl Shapes {
             return Err(Error::invalid(format_args!("nodes[{index}]"), reason));
         }
         if let Some(shape) = self.built.get(&key) {
-            return self.count_copy(document, shape.clone(), linear, placing).map(Some);
+            return self.count_copy(document, shape.clone(), linear, inherited).map(Some);
         }
         let shape = match key {
             Key::Mesh { node, is_hull } => {
@@ -79,20 +85,22 @@ impl Shapes {
                 // Exporters repeat a mesh under a node for each collider, and the cache finds that out.
                 self.cache.get(&desc).map_err(|error| refused(&format_args!("gives no shape: {error}")))?
             }
-            Key::Implicit { shape, is_uneven, is_upside_down, is_dynamic } => {
+            Key::Implicit { shape, is_nonuniform, is_upside_down, is_dynamic } => {
                 let at = format!("extensions.{SHAPES}.shapes[{shape}]");
                 let desc = implicit(&document.physics.shapes[shape], is_upside_down, is_dynamic, &at)?;
-                let built =
-                    self.cache.get(&desc).and_then(|shape| if is_uneven { stretchable(shape) } else { Ok(shape) });
+                let built = self
+                    .cache
+                    .get(&desc)
+                    .and_then(|shape| if is_nonuniform { hull_if_round(shape) } else { Ok(shape) });
                 built.map_err(|error| Error::invalid(at, error))?
             }
         };
         self.built.insert(key, shape.clone());
-        self.count_copy(document, shape, linear, placing).map(Some)
+        self.count_copy(document, shape, linear, inherited).map(Some)
     }
 
     /// The scene will copy a shape for each different scale, so the memory for that is counted before it does.
-    fn count_copy(&mut self, document: &Document, shape: Shape, linear: DMat3, placing: &Placing) -> Result<Shape> {
+    fn count_copy(&mut self, document: &Document, shape: Shape, linear: DMat3, inherited: &Inherited) -> Result<Shape> {
         let squares = linear.transpose() * linear;
         let size = squares.x_axis.x + squares.y_axis.y + squares.z_axis.z;
         let rounded = |square: f64| if square.abs() < 1e-6 * size { 0 } else { ((square as f32).to_bits() + 4) >> 3 };
@@ -100,9 +108,9 @@ impl Shapes {
             && self.scaled.insert((shape.address(), squares.to_cols_array().map(rounded)))
         {
             let bytes = match shape.shape_type() {
-                ShapeType::Cylinder | ShapeType::TaperedCylinder if is_uneven(linear) => OVAL_BYTES,
-                // The shape keeps its hulls for the scene, which also reports why there are none.
-                _ if placing.is_dynamic => {
+                ShapeType::Cylinder | ShapeType::TaperedCylinder if is_nonuniform(linear) => OVAL_BYTES,
+                // The shape caches its hulls, so the scene does not decompose it again. If this fails, the scene reports why.
+                _ if inherited.is_dynamic => {
                     shape.for_dynamic_body(DynamicMeshStrategy::Decompose).map_or(0, |hulls| hulls.memory_bytes())
                         + shape.memory_bytes()
                 }
@@ -114,13 +122,13 @@ impl Shapes {
     }
 }
 
-fn is_uneven(linear: DMat3) -> bool {
+fn is_nonuniform(linear: DMat3) -> bool {
     let squares = linear.transpose() * linear;
     !squares.abs_diff_eq(DMat3::IDENTITY * squares.x_axis.x, 1e-5 * squares.x_axis.x)
 }
 
-/// The engine keeps a sphere or a capsule round under an uneven scale, and glTF does not.
-fn stretchable(shape: Shape) -> std::result::Result<Shape, drystone::ShapeError> {
+/// Replaces a sphere or a capsule by its hull. The engine keeps those round under an uneven scale, and glTF does not.
+fn hull_if_round(shape: Shape) -> std::result::Result<Shape, drystone::ShapeError> {
     use drystone::ShapeType::{Capsule, Sphere, TaperedCapsule};
     match shape.shape_type() {
         Sphere | Capsule | TaperedCapsule => ShapeDesc::convex(shape.mesh().vertices.iter().copied()).build(),
@@ -128,7 +136,8 @@ fn stretchable(shape: Shape) -> std::result::Result<Shape, drystone::ShapeError>
     }
 }
 
-/// A negative scale does not mirror an implicit shape, so one that the scene will turn upside down starts that way.
+/// In glTF a negative scale does not mirror an implicit shape, but in the scene it does. So a shape that the scene will
+/// turn upside down is built upside down, and the two cancel.
 fn implicit(shape: &schema::Shape, is_upside_down: bool, is_dynamic: bool, at: &str) -> Result<ShapeDesc> {
     let kind = shape.kind.as_str();
     let given = [

@@ -43,8 +43,8 @@ impl Number for f32 {
     }
 }
 
-/// Where a run of elements lies, and how its numbers are stored.
-struct Run {
+/// Where the elements of an accessor lie, and how its numbers are stored.
+struct ElementRange {
     view: usize,
     offset: u64,
     count: usize,
@@ -53,7 +53,8 @@ struct Run {
 }
 
 impl Document<'_> {
-    /// The elements of an accessor, of `N` numbers each, with its sparse changes applied. `at` is where its index stands.
+    /// The elements of an accessor, of `N` numbers each, with its sparse changes applied. `at` is the JSON path of
+    /// the index.
     pub(super) fn accessor<T: Number, const N: usize>(
         &self,
         index: Index<Accessor>,
@@ -76,7 +77,7 @@ impl Document<'_> {
         self.numbers.spend(accessor.count.0 * N as u64)?;
 
         let (count, normalized) = (accessor.count.0 as usize, accessor.normalized);
-        let run = |view, offset, count| Run { view, offset, count, component: component.0, normalized };
+        let run = |view, offset, count| ElementRange { view, offset, count, component: component.0, normalized };
         let offset = accessor.byte_offset.map_or(0, |offset| offset.0);
         let mut elements = match accessor.buffer_view {
             Some(view) => self.elements(run(view.value(), offset, count), at)?,
@@ -91,7 +92,8 @@ impl Document<'_> {
         let (indices, values, changed) = (&sparse.indices, &sparse.values, sparse.count.0 as usize);
         let indices_at = format_args!("{at}.indices");
         let Checked::Valid(component) = indices.component_type else { return Err(unknown(&indices_at)) };
-        let places = Run { component: component.0, ..run(indices.buffer_view.value(), indices.byte_offset.0, changed) };
+        let places =
+            ElementRange { component: component.0, ..run(indices.buffer_view.value(), indices.byte_offset.0, changed) };
         let places = self.elements::<u32, 1>(places, indices_at)?;
         let values = run(values.buffer_view.value(), values.byte_offset.0, changed);
         for ([place], value) in places.into_iter().zip(self.elements(values, format_args!("{at}.values"))?) {
@@ -101,7 +103,7 @@ impl Document<'_> {
         Ok(elements)
     }
 
-    fn elements<T: Number, const N: usize>(&self, run: Run, at: impl Display) -> Result<Vec<[T; N]>> {
+    fn elements<T: Number, const N: usize>(&self, run: ElementRange, at: impl Display) -> Result<Vec<[T; N]>> {
         let (bytes, stride) = self.view(run.view, format_args!("{at}.bufferView"))?;
         let size = run.component.size();
         let stride = stride.unwrap_or(size * N);

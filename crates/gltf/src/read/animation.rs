@@ -39,7 +39,7 @@ pub(crate) struct Channel {
     interpolation: Interpolation,
     /// At least one, and rising.
     times: Vec<f32>,
-    /// One for each time. A spline has three: the slope before, the value and the slope after.
+    /// One for each time. A spline has three: the in-tangent, the value and the out-tangent.
     values: Vec<[f32; 4]>,
 }
 
@@ -110,6 +110,7 @@ impl Channel {
         let share = (f64::from(time) - f64::from(self.times[next - 1])) / span;
         let rest = 1.0 - share;
         if is_spline {
+            // A cubic Hermite spline, as a smoothstep between the values plus the terms of the two tangents.
             let (leaving, arriving) = (stored(3 * next - 1) * span, stored(3 * next) * span);
             let level = from.lerp(to, share * share * (3.0 - 2.0 * share));
             return level + (leaving * rest - arriving * share) * (share * rest);
@@ -117,6 +118,7 @@ impl Channel {
         if self.property != Property::Rotation {
             return from.lerp(to, share);
         }
+        // Spherical linear interpolation along the shorter arc, without the division that normalising makes needless.
         let to = if from.dot(to) < 0.0 { -to } else { to };
         let angle = 2.0 * libm::atan2((to - from).length(), (to + from).length());
         if angle < 1e-9 { from } else { from * libm::sin(rest * angle) + to * libm::sin(share * angle) }

@@ -11,7 +11,7 @@ use super::source::read_file;
 use crate::error::{Error, Result, item};
 
 impl Document<'_> {
-    /// The bytes of a buffer view and its stride, if it has one. `at` is where its index stands.
+    /// The bytes of a buffer view and its stride, if it has one. `at` is the JSON path of the index.
     pub(super) fn view(&self, index: usize, at: impl Display) -> Result<(&[u8], Option<usize>)> {
         let view = item(&self.core.buffer_views, "bufferViews", index, at)?;
         let at = format_args!("bufferViews[{index}]");

@@ -56,7 +56,8 @@ pub(super) fn check(json: &Value) -> Result<()> {
     let present =
         nodes.chain([json]).filter_map(|owner| owner["extensions"].as_object()).flat_map(|found| found.keys());
     let present: Vec<&str> = present.map(String::as_str).collect();
-    // An exporter may write another form beside this one, but never half of each.
+    // An older extension beside the current one is ignored. `KHR_collision_shapes` is the exception: with it, the current
+    // extension's name belongs to an earlier draft, whose shapes are not read.
     let is_current = present.contains(&RIGID_BODIES) && !present.contains(&OTHER_PHYSICS[0]);
     let mut used = present.iter().copied().chain(listed("extensionsUsed")).chain(listed("extensionsRequired"));
     if !is_current && let Some(name) = used.find(|name| OTHER_PHYSICS.contains(name)) {

@@ -87,7 +87,7 @@ impl<'a> Document<'a> {
     pub(crate) fn scene_nodes(&self, chosen: Option<usize>) -> Result<Vec<usize>> {
         let chosen = chosen.or(self.core.scene);
         if chosen.is_none() && self.core.scenes.is_empty() {
-            return Ok(self.tree.below(&self.tree.roots()));
+            return Ok(self.tree.subtrees(&self.tree.roots()));
         }
         let index = chosen.unwrap_or(0);
         let roots = &item(&self.core.scenes, "scenes", index, "scene")?.nodes;
@@ -105,14 +105,14 @@ impl<'a> Document<'a> {
                 return Err(Error::invalid(at, format_args!("nodes[{root}] is listed twice")));
             }
         }
-        Ok(self.tree.below(roots))
+        Ok(self.tree.subtrees(roots))
     }
 }
 
 fn parse<'a, T: Deserialize<'a>>(value: &'a Value, at: &str) -> Result<T> {
-    serde_path_to_error::deserialize(value).map_err(|error| located(error, at))
+    serde_path_to_error::deserialize(value).map_err(|error| error_with_path(error, at))
 }
 
-fn located(error: serde_path_to_error::Error<serde_json::Error>, at: &str) -> Error {
+fn error_with_path(error: serde_path_to_error::Error<serde_json::Error>, at: &str) -> Error {
     Error::invalid(format!("{at}.{}", error.path()).trim_matches('.'), error.inner())
 }

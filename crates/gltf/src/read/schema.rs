@@ -3,8 +3,8 @@
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::error_with_path;
 use super::extensions::EXPORT_AGAIN;
-use super::located;
 use crate::error::{Error, Result, Warning};
 
 pub(crate) const RIGID_BODIES: &str = "KHR_physics_rigid_bodies";
@@ -72,7 +72,7 @@ fn extension<'a, T: Default + Deserialize<'a>>(
         }
         warnings.push(Warning::new(format_args!("{at}{path}"), "this field is unknown, and has no effect"));
     }
-    parsed.map_err(|error| located(error, &at))
+    parsed.map_err(|error| error_with_path(error, &at))
 }
 
 fn path_text(path: &serde_ignored::Path) -> String {
@@ -166,7 +166,7 @@ pub(crate) struct Plane {
 pub(crate) struct Shared {
     pub(crate) physics_materials: Vec<Material>,
     pub(crate) collision_filters: Vec<Filter>,
-    pub(crate) physics_joints: Vec<JointRules>,
+    pub(crate) physics_joints: Vec<JointDefinition>,
 }
 
 #[derive(Deserialize)]
@@ -227,7 +227,7 @@ pub(crate) struct Filter {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(crate) struct JointRules {
+pub(crate) struct JointDefinition {
     pub(crate) limits: Vec<Limit>,
     pub(crate) drives: Vec<Drive>,
 }

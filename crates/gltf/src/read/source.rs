@@ -74,7 +74,7 @@ pub(super) fn read_file(path: &Path) -> Result<Vec<u8>> {
     limits::BYTES.check(size)?;
     let mut bytes = Vec::with_capacity(size as usize);
     // A pipe has no size to check beforehand.
-    file.take(limits::BYTES.most + 1).read_to_end(&mut bytes).map_err(failed)?;
+    file.take(limits::BYTES.maximum + 1).read_to_end(&mut bytes).map_err(failed)?;
     limits::BYTES.check(bytes.len() as u64)?;
     Ok(bytes)
 }
@@ -83,7 +83,7 @@ fn parse_json(bytes: &[u8]) -> Result<Value> {
     let text = drystone::decode_text(bytes)?;
     check_size(&text)?;
     let mut json = serde_json::from_str(&text).map_err(|error| Error::invalid("not valid JSON", error))?;
-    tidy(&mut json);
+    normalize_json(&mut json);
     Ok(json)
 }
 
@@ -104,19 +104,21 @@ fn check_size(text: &str) -> Result<()> {
     limits::JSON_VALUES.check(values)
 }
 
-/// Makes `1.0` the index 1 and `null` an absent field, as scripts write them. The parser has bounded the depth.
-fn tidy(value: &mut Value) {
+/// Scripts write `1.0` for the index 1 and `null` for an absent field, so both are put into the form that glTF asks for.
+/// The recursion is safe, because the parser has limited the depth.
+fn normalize_json(value: &mut Value) {
     match value {
-        Value::Number(number) if number.is_f64() => {
+        // With serde_json's feature `arbitrary_precision`, `-0` is neither a `u64` nor an `f64`.
+        Value::Number(number) if !number.is_u64() => {
             let whole = number.as_f64().filter(|float| float.fract() == 0.0 && (0.0..1e15).contains(float));
             if let Some(whole) = whole {
                 *number = (whole as u64).into();
             }
         }
-        Value::Array(items) => items.iter_mut().for_each(tidy),
+        Value::Array(items) => items.iter_mut().for_each(normalize_json),
         Value::Object(fields) => {
             fields.retain(|_, field| !field.is_null());
-            fields.iter_mut().filter(|(name, _)| *name != "extras").for_each(|(_, field)| tidy(field));
+            fields.iter_mut().filter(|(name, _)| *name != "extras").for_each(|(_, field)| normalize_json(field));
         }
         _ => {}
     }

@@ -5,7 +5,7 @@ use crate::error::{Error, Result, item};
 
 /// A node's transform in its parent.
 #[derive(Clone, Copy)]
-pub(crate) struct Local {
+pub(crate) struct LocalTransform {
     pub(crate) translation: DVec3,
     pub(crate) rotation: DQuat,
     pub(crate) scale: DVec3,
@@ -19,9 +19,9 @@ pub(crate) struct Local {
 pub(crate) struct Tree {
     parents: Vec<Option<usize>>,
     children: Vec<Vec<usize>>,
-    locals: Vec<Local>,
+    locals: Vec<LocalTransform>,
     worlds: Vec<DAffine3>,
-    /// The places that each node and its descendants take in a walk with parents first.
+    /// The range that each node's subtree takes in a pre-order walk, which makes a test for ancestry two comparisons.
     spans: Vec<std::ops::Range<usize>>,
 }
 
@@ -42,11 +42,12 @@ impl Tree {
                 }
             }
         }
-        let locals = nodes.iter().enumerate().map(|(index, node)| Local::new(node, index)).collect::<Result<_>>()?;
+        let locals =
+            nodes.iter().enumerate().map(|(index, node)| LocalTransform::new(node, index)).collect::<Result<_>>()?;
         let (worlds, spans) = (vec![DAffine3::IDENTITY; nodes.len()], vec![0..0; nodes.len()]);
         let mut tree = Self { parents, children, locals, worlds, spans };
 
-        let order = tree.below(&tree.roots());
+        let order = tree.subtrees(&tree.roots());
         for (place, &node) in order.iter().enumerate() {
             let parent = tree.parents[node].map_or(DAffine3::IDENTITY, |parent| tree.worlds[parent]);
             tree.worlds[node] = parent * tree.locals[node].matrix;
@@ -73,7 +74,7 @@ impl Tree {
     }
 
     /// The given nodes and their descendants, parents first.
-    pub(super) fn below(&self, roots: &[usize]) -> Vec<usize> {
+    pub(super) fn subtrees(&self, roots: &[usize]) -> Vec<usize> {
         let (mut order, mut pending) = (Vec::new(), roots.iter().rev().copied().collect::<Vec<_>>());
         while let Some(node) = pending.pop() {
             order.push(node);
@@ -90,7 +91,7 @@ impl Tree {
         &self.children[node]
     }
 
-    pub(crate) fn local(&self, node: usize) -> &Local {
+    pub(crate) fn local(&self, node: usize) -> &LocalTransform {
         &self.locals[node]
     }
 
@@ -98,12 +99,12 @@ impl Tree {
         &self.worlds[node]
     }
 
-    pub(crate) fn is_below(&self, node: usize, ancestor: usize) -> bool {
+    pub(crate) fn is_descendant(&self, node: usize, ancestor: usize) -> bool {
         node != ancestor && self.spans[ancestor].contains(&self.spans[node].start)
     }
 }
 
-impl Local {
+impl LocalTransform {
     fn new(node: &Node, index: usize) -> Result<Self> {
         let numbers = |field: &str, values: &[f32]| match values.iter().all(|value| value.is_finite()) {
             true => Ok(values.iter().copied().map(f64::from).collect::<Vec<_>>()),
@@ -150,7 +151,7 @@ impl Local {
             basis[third] = basis[(third + 1) % 3].cross(basis[(third + 2) % 3]);
         }
         let mut scale = DVec3::from_array([0, 1, 2].map(|axis| basis[axis].dot(columns[axis])));
-        // A mirror can be put on any axis. The one that points backward leaves the least turn.
+        // A mirror can be put on any axis. Putting it on the axis that points most backward leaves the smallest rotation.
         let backward = DVec3::new(basis[0].x, basis[1].y, basis[2].z);
         let mirrored = (backward * scale.signum()).min_position();
         if scale[third] < 0.0 && mirrored != third {

@@ -58,6 +58,18 @@ fn an_animated_body_overrides_the_simulation_and_carries_its_load() {
 }
 
 #[test]
+fn the_first_animation_is_played_by_the_count_of_steps() {
+    let height = |file: File, step| {
+        let mut played = file.play();
+        played.0.animate_to_step(step).unwrap();
+        played.body(1).position().y
+    };
+    let rising = || animated(scenery(), "translation", "LINEAR", &[[0.0, 2.0, 0.0], [0.0, 6.0, 0.0]]);
+    assert_eq!([0, 90, u64::MAX].map(|step| (height(rising(), step) * 1e3).round()), [2e3, 3e3, 6e3]);
+    assert_eq!(height(scenery(), 90), 0.0);
+}
+
+#[test]
 fn a_bad_animation_is_refused_only_if_it_moves_something_solid() {
     let broken = |file| animated(file, "translation", "CUBICSPLINE", &[[0.0; 3]; 2]);
     broken(scenery()).assert_refused(&["animations[0].samplers[0].output", "need 6"]);

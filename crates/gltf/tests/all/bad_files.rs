@@ -178,6 +178,20 @@ fn a_file_with_every_field_plays_without_a_warning() {
 }
 
 #[test]
+fn numbers_read_the_same_however_they_are_spelled() {
+    let nodes = json!([{ "translation": [0, 2.5, 0], "motion": { "mass": 0.25 }, "collider": solid(CUBE) }]);
+    let text = File::new(nodes).text();
+    for (index, height, mass) in
+        [("0", "2.5", "0.25"), ("-0", "2.50", "25e-2"), ("0.0", "0.25E+1", "0.250000000000000000001")]
+    {
+        let text =
+            text.replace("\"shape\": 0", &format!("\"shape\": {index}")).replace("0.25", mass).replace("2.5", height);
+        let played = Played::new(Importer::new().read(text.as_bytes())).unwrap();
+        assert_eq!((played.body(0).position().y, played.body(0).mass()), (2.5, 0.25));
+    }
+}
+
+#[test]
 fn what_nodes_multiply_is_limited() {
     let ovals = |scales: usize| {
         let node = |at: usize| json!({ "scale": [2.0 + 0.001 * (at % scales) as f32, 1, 1], "collider": solid(0) });

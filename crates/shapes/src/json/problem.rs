@@ -5,8 +5,10 @@ use serde::de::DeserializeOwned;
 use serde_json::error::Category;
 use serde_path_to_error::Path;
 
-/// A path or message that holds a huge value from the file keeps this many characters at each end.
-const KEPT_AT_EACH_END: usize = 300;
+/// A path that holds a huge key from the file keeps this many characters at each end.
+const PATH_END: usize = 150;
+/// Likewise for a message, which needs room to list all the fields of a body.
+const MESSAGE_END: usize = 330;
 
 /// Why JSON could not be read or written.
 pub struct Problem {
@@ -20,7 +22,7 @@ impl Problem {
     fn new(path: Option<&Path>, message: &str) -> Self {
         let path = path.map(Path::to_string).unwrap_or_default();
         // A key that could not be read is shown as `?`, and the root as `.`.
-        Self { path: printable(path.trim_end_matches(['.', '?'])), message: printable(message) }
+        Self { path: printable(path.trim_end_matches(['.', '?']), PATH_END), message: printable(message, MESSAGE_END) }
     }
 }
 
@@ -58,12 +60,12 @@ fn syntax_hint(text: &str, error: &serde_json::Error) -> &'static str {
     }
 }
 
-fn printable(text: &str) -> String {
+fn printable(text: &str, kept: usize) -> String {
     let count = text.chars().count();
     let mut shown = String::new();
     for (at, letter) in text.chars().enumerate() {
-        if at >= KEPT_AT_EACH_END && at + KEPT_AT_EACH_END < count {
-            shown.push_str(if at == KEPT_AT_EACH_END { "..." } else { "" });
+        if at >= kept && at + kept < count {
+            shown.push_str(if at == kept { "..." } else { "" });
         } else if letter.is_control() {
             shown.extend(letter.escape_default());
         } else {

@@ -13,6 +13,7 @@ use smallvec::SmallVec;
 
 use super::flat::{Flat, Heights, OneOrAll};
 use super::names::{camel_case, unknown_field};
+use super::value::write_items;
 use super::{Entries, Json, JsonObject, JsonValue, field_name, missing_field};
 use crate::{HeightfieldDesc, HeightfieldMaterial, ShapeDesc, ShapeForm, ShapeType, check};
 
@@ -211,7 +212,7 @@ impl JsonValue for Arc<[ShapeDesc]> {
     }
 
     fn write<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
-        output.collect_seq(self.iter().map(Fields::new))
+        write_items(self.iter().map(Fields::new), output)
     }
 }
 

@@ -6,6 +6,7 @@ use std::marker::PhantomData;
 use glam::{DVec3, Quat, Vec3};
 use serde::de::value::{MapAccessDeserializer, StrDeserializer};
 use serde::de::{DeserializeOwned, Error, IgnoredAny, MapAccess, SeqAccess, Unexpected, Visitor};
+use serde::ser::SerializeSeq;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 
 use crate::names::not_one_of;
@@ -15,6 +16,8 @@ pub const MAX_LIST_ITEMS: usize = 2_000_000;
 
 /// Above this, programs that hold JSON numbers as doubles change them.
 const LARGEST_EXACT: u64 = 1 << 53;
+
+const UNQUOTED: &str = "a number without quotes";
 
 /// The type of a field in a file. It implements the `from_*` methods for the kinds of value that it is read from.
 ///
@@ -173,7 +176,7 @@ macro_rules! float {
                     return number(given).map($from_f64).ok_or_else(|| <Self as JsonValue>::wrong_type(given));
                 };
                 let infinite = text.parse().ok().filter(|value: &f64| value.is_infinite());
-                infinite.map($from_f64).ok_or_else(|| E::invalid_type(given, &"a number without quotes"))
+                infinite.map($from_f64).ok_or_else(|| E::invalid_type(given, &UNQUOTED))
             }
 
             fn write<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
@@ -207,6 +210,7 @@ macro_rules! whole {
                 match number(given) {
                     Some(value) if f64::from(value as Self) == value => Ok(value as Self),
                     Some(value) => Err(E::custom(format!("must be {}, not {value}", <Self as JsonValue>::expected()))),
+                    None if matches!(given, Unexpected::Str(_)) => Err(E::invalid_type(given, &UNQUOTED)),
                     None => Err(<Self as JsonValue>::wrong_type(given)),
                 }
             }
@@ -339,8 +343,18 @@ impl<T: JsonValue> JsonValue for Vec<T> {
     }
 
     fn write<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
-        output.collect_seq(self.iter().map(Json::<_>::new))
+        write_items(self.iter().map(Json::<_>::new), output)
     }
+}
+
+/// Writes a list item by item. With `collect_seq`, the path of an error would end at the list.
+pub(super) fn write_items<S: Serializer>(
+    mut items: impl ExactSizeIterator<Item: Serialize>,
+    output: S,
+) -> Result<S::Ok, S::Error> {
+    let mut list = output.serialize_seq(Some(items.len()))?;
+    items.try_for_each(|item| list.serialize_element(&item))?;
+    list.end()
 }
 
 impl<T: JsonValue, const N: usize> JsonValue for [T; N] {

@@ -116,14 +116,29 @@ impl Shape {
         Arc::ptr_eq(&self.0, &other.0)
     }
 
-    /// The same for all handles to one shape, while one of them lives.
-    #[doc(hidden)]
+    /// A number that all handles to one shape share, and that no other living shape has. It suits a map from shapes to
+    /// something made from them, such as meshes on a GPU, and costs nothing to get.
+    ///
+    /// Keep a clone of the shape beside the number. Without one the shape may be edited in place, or dropped and its
+    /// address used again. Addresses differ from run to run: [`ShapeDesc::key`] does not.
+    ///
+    /// ```
+    /// # use drystone_shapes as drystone;
+    /// use drystone::Shape;
+    ///
+    /// let (ball, twin) = (Shape::sphere(1.0)?, Shape::sphere(1.0)?);
+    /// assert_eq!(ball.address(), ball.clone().address());
+    /// assert!(ball == twin && ball.address() != twin.address());
+    /// # Ok::<(), drystone_shapes::ShapeError>(())
+    /// ```
     pub fn address(&self) -> usize {
         Arc::as_ptr(&self.0).addr()
     }
 
-    /// About the memory that its parts and names hold, shared or not. It takes time in proportion to the parts.
-    #[doc(hidden)]
+    /// An estimate of the memory that its geometry and names take, in bytes, for keeping to a budget while loading.
+    ///
+    /// Data that it shares with other shapes counts in full, and a lone sphere or box counts as nothing. The call takes
+    /// time in proportion to the number of children.
     pub fn memory_bytes(&self) -> usize {
         fn names(desc: &ShapeDesc) -> usize {
             desc.name.as_ref().map_or(0, String::len) + desc.form.children().iter().map(names).sum::<usize>()
@@ -181,8 +196,23 @@ impl Shape {
         if scale == Vec3::ONE { Ok(self.clone()) } else { self.rebuilt(self.desc().scaled(scale), self.0.strategy) }
     }
 
-    /// This shape under any linear map. Children keep their indices.
-    #[doc(hidden)]
+    /// This shape with every point multiplied by a matrix, which may scale, turn, mirror and shear. A scene graph needs
+    /// this for a node that is turned below a parent with an uneven scale.
+    ///
+    /// Round shapes are treated as [`scaled`](Self::scaled) says, and a sheared box becomes a hull. Children keep their
+    /// indices. A matrix that is not finite, or that flattens the shape, is an error.
+    ///
+    /// ```
+    /// # use drystone_shapes as drystone;
+    /// use drystone::Shape;
+    /// # use glam::{Mat3, Vec3};
+    ///
+    /// let cube = Shape::cuboid([1.0; 3])?;
+    /// let leaning = cube.deformed(Mat3::from_cols(Vec3::X, Vec3::new(1.0, 1.0, 0.0), Vec3::Z))?;
+    /// assert!((leaning.bounds().size().x - 2.0).abs() < 1e-5 && (leaning.volume() - 1.0).abs() < 1e-5);
+    /// assert!(cube.deformed(Mat3::from_cols(Vec3::X, Vec3::X, Vec3::Z)).is_err() && cube.deformed(Mat3::NAN).is_err());
+    /// # Ok::<(), drystone_shapes::ShapeError>(())
+    /// ```
     pub fn deformed(&self, matrix: Mat3) -> Result<Self, ShapeError> {
         let diagonal = Vec3::new(matrix.x_axis.x, matrix.y_axis.y, matrix.z_axis.z);
         if matrix == Mat3::from_diagonal(diagonal) {

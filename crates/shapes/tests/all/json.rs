@@ -98,3 +98,21 @@ fn nesting_is_read_up_to_the_limit_and_no_further() {
         assert!(ShapeDesc::from_json(&nested(depth)).unwrap_err().problem().contains("nested more than 32"));
     }
 }
+
+#[test]
+fn what_cannot_be_written_is_named_by_its_path() {
+    let children = [ShapeDesc::plane(), ShapeDesc::sphere(f32::INFINITY)];
+    assert_refused(ShapeDesc::static_compound(children).to_json(), "children[1].radius", &["must be finite", "inf"]);
+    let deep = (0..=ShapeDesc::MAX_NESTING).fold(ShapeDesc::plane(), |child, _| child.scaled(2.0));
+    assert_refused(deep.to_json(), "", &["nested more than 32"]);
+}
+
+#[test]
+fn a_type_is_offered_only_its_own_fields_wherever_it_stands() {
+    for text in [r#"{"type": "sphere", "size": 1}"#, r#"{"size": 1, "type": "sphere"}"#] {
+        let error = ShapeDesc::from_json(text).unwrap_err();
+        let known =
+            r#"unknown field "size"; the known ones are type, name, position, rotation, offset, userData, radius at"#;
+        assert!(error.problem().starts_with(known), "{error}");
+    }
+}

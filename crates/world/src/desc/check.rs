@@ -18,7 +18,7 @@ pub(crate) const MAX_SUBSTEPS: u32 = 255;
 const SCALES: std::ops::RangeInclusive<f32> = 1e-6..=1e6;
 /// A quaternion this far from unit length was rounded by hand. One that is farther off is something else.
 const ROUNDED_LENGTHS: std::ops::RangeInclusive<f32> = 0.9..=1.1;
-/// Normalising again would only stir the last bits.
+/// A quaternion whose squared length is this close to 1 is kept as it is, so that saving and loading change no bit.
 const UNIT_TOLERANCE: f32 = 2e-6;
 
 pub(crate) fn require<T: Display>(field: &str, value: T, holds: bool, wanted: impl Display) -> Result<T, Error> {

@@ -109,12 +109,12 @@ impl JointDesc {
 
     /// A rod: the ends stay `length` metres apart. An end given as a bare body is at its origin.
     pub fn distance(first: impl Into<Attachment>, second: impl Into<Attachment>, length: f32) -> Self {
-        Self::span(first.into(), second.into(), Limit::linear(ALL_AXES, length, length))
+        Self::with_length_limit(first.into(), second.into(), Limit::linear(ALL_AXES, length, length))
     }
 
     /// The ends stay at most `length` metres apart. An end given as a bare body is at its origin.
     pub fn rope(first: impl Into<Attachment>, second: impl Into<Attachment>, length: f32) -> Self {
-        Self::span(first.into(), second.into(), Limit::linear(ALL_AXES, 0.0, length))
+        Self::with_length_limit(first.into(), second.into(), Limit::linear(ALL_AXES, 0.0, length))
     }
 
     /// A spring of `rest_length` metres, with its stiffness in N/m and damping in N·s/m. An end given as a bare
@@ -127,10 +127,10 @@ impl JointDesc {
         damping: f32,
     ) -> Self {
         let limit = Limit::linear(ALL_AXES, rest_length, rest_length).stiffness(stiffness).damping(damping);
-        Self::span(first.into(), second.into(), limit)
+        Self::with_length_limit(first.into(), second.into(), limit)
     }
 
-    fn span(mut first: Attachment, mut second: Attachment, limit: Limit) -> Self {
+    fn with_length_limit(mut first: Attachment, mut second: Attachment, limit: Limit) -> Self {
         for end in [&mut first, &mut second] {
             if end.space == Space::Matched && end.body.is_some() {
                 end.space = Space::Body;
@@ -159,7 +159,7 @@ impl JointDesc {
     /// otherwise in the world. A zero direction is refused when the joint is added.
     #[must_use]
     pub fn axis(mut self, direction: impl Into<Vec3>) -> Self {
-        let rotation = turn_from_x(direction.into());
+        let rotation = rotation_from_x(direction.into());
         (self.first.rotation, self.second.rotation) = (rotation, rotation);
         self
     }
@@ -206,14 +206,14 @@ impl JointDesc {
 }
 
 /// The shortest turn from X to a direction. It is NaN if there is no direction.
-fn turn_from_x(direction: Vec3) -> Quat {
+fn rotation_from_x(direction: Vec3) -> Quat {
     let unit = direction / direction.abs().max_element();
     let unit = unit / unit.length();
     let sideways = unit.y * unit.y + unit.z * unit.z;
     if unit.x < 0.0 && sideways < 1e-16 {
         return Quat::from_xyzw(0.0, 1.0, 0.0, 0.0);
     }
-    // 1 + x loses its digits near −X.
+    // The quaternion is (X × unit, 1 + x), normalised. Near −X the sum cancels, so it is taken as (1 − x²) / (1 − x).
     let w = if unit.x < 0.0 { sideways / (1.0 - unit.x) } else { 1.0 + unit.x };
     math::normalize(Quat::from_xyzw(0.0, -unit.z, unit.y, w))
 }

@@ -1,10 +1,10 @@
-//! The world's events, told by node.
+//! Translates the world's events, which name colliders, into collisions between nodes.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{NodeId, Scene};
-use crate::{ColliderHandle, Event, EventKind};
+use crate::{ColliderHandle, Error, Event, EventKind};
 
 /// Whether the colliders of two nodes may meet.
 pub(super) type Rule = Arc<dyn Fn(NodeId, NodeId) -> bool + Send + Sync>;
@@ -57,36 +57,37 @@ pub struct Collision {
     pub event: Event,
 }
 
+/// The node that a collider was made for, and the node that its collisions are reported under if that is another.
 #[derive(Clone, Copy)]
-struct Origin {
+struct ColliderOwner {
     side: CollisionSide,
     reported_as: Option<NodeId>,
 }
 
-impl Origin {
+impl ColliderOwner {
     fn reported(&self) -> CollisionSide {
         CollisionSide { node: self.reported_as.unwrap_or(self.side.node), ..self.side }
     }
 }
 
 /// A node, and which of its instances.
-type Party = (NodeId, Option<usize>);
+type Participant = (NodeId, Option<usize>);
 
 #[derive(Clone, Default)]
 pub(super) struct Collisions {
-    origins: BTreeMap<ColliderHandle, Origin>,
+    owners: BTreeMap<ColliderHandle, ColliderOwner>,
     /// Removed colliders, whose last events come with the next step.
     retired: Vec<ColliderHandle>,
-    /// For pairs in which a side stands for several colliders: how many pairs of colliders touch or, with `true`,
-    /// overlap.
-    counts: BTreeMap<(bool, [Party; 2]), u32>,
+    /// Where several colliders are reported as one node, this counts the pairs of colliders that meet between two nodes.
+    /// The flag is true for the overlaps of sensors, and false for contacts.
+    counts: BTreeMap<(bool, [Participant; 2]), u32>,
     list: Vec<Collision>,
-    partings: Vec<Collision>,
+    separations: Vec<Collision>,
 }
 
 impl Collisions {
     pub(super) fn register(&mut self, collider: ColliderHandle, side: CollisionSide, reported_as: Option<NodeId>) {
-        self.origins.insert(collider, Origin { side, reported_as });
+        self.owners.insert(collider, ColliderOwner { side, reported_as });
     }
 
     pub(super) fn retire(&mut self, collider: ColliderHandle) {
@@ -94,7 +95,7 @@ impl Collisions {
     }
 
     pub(super) fn node_of(&self, collider: ColliderHandle) -> Option<NodeId> {
-        self.origins.get(&collider).map(|origin| origin.side.node)
+        self.owners.get(&collider).map(|owner| owner.side.node)
     }
 
     pub(super) fn allows(&self, rule: Option<&Rule>, first: ColliderHandle, second: ColliderHandle) -> bool {
@@ -109,14 +110,15 @@ impl Collisions {
             for event in step {
                 self.translate(event, rule);
             }
-            // After the step's meetings, so that passing from one collider of a group to the next is no parting.
-            let mut partings = std::mem::take(&mut self.partings);
-            partings.drain(..).for_each(|parting| self.count(parting, false));
-            self.partings = partings;
+            // A step's ends are counted after its beginnings. A body that passes from one collider of a group to the next
+            // then never brings the count to zero, and so is not reported as leaving.
+            let mut separations = std::mem::take(&mut self.separations);
+            separations.drain(..).for_each(|separation| self.count(separation, false));
+            self.separations = separations;
         }
         if has_stepped {
             for collider in self.retired.drain(..) {
-                self.origins.remove(&collider);
+                self.owners.remove(&collider);
             }
         }
     }
@@ -130,19 +132,19 @@ impl Collisions {
             _ => return None,
         };
         self.allows(rule, first.collider, second.collider).then_some(())?;
-        let (first, second) = (*self.origins.get(&first.collider)?, *self.origins.get(&second.collider)?);
+        let (first, second) = (*self.owners.get(&first.collider)?, *self.owners.get(&second.collider)?);
         let collision = Collision { kind, first: first.reported(), second: second.reported(), event: *event };
         match kind {
             _ if first.reported_as.or(second.reported_as).is_none() => self.list.push(collision),
             // The colliders of one group may be on different bodies.
             _ if collision.first.node == collision.second.node => {}
             CollisionKind::Begin | CollisionKind::Enter => self.count(collision, true),
-            CollisionKind::End | CollisionKind::Exit => self.partings.push(collision),
+            CollisionKind::End | CollisionKind::Exit => self.separations.push(collision),
         }
         Some(())
     }
 
-    /// Lists the first meeting and the last parting of a pair.
+    /// Counts a meeting or a separation, and reports it only if it is the pair's first meeting or its last separation.
     fn count(&mut self, collision: Collision, is_meeting: bool) {
         let mut pair = [collision.first, collision.second].map(|side| (side.node, side.instance));
         let is_overlap = matches!(collision.kind, CollisionKind::Enter | CollisionKind::Exit);
@@ -184,10 +186,23 @@ impl Scene {
         self.collisions_of(node).filter(|collision| others.iter().any(|&other| collision.second.is(other)))
     }
 
-    /// For importers whose filters do not fit in 64 layers: says whether the colliders of two nodes may meet. It
-    /// decides for sensors, and for the contacts of colliders that ask for the hook. Set it before play.
-    #[doc(hidden)]
-    pub fn set_collision_rule(&mut self, rule: impl Fn(NodeId, NodeId) -> bool + Send + Sync + 'static) {
+    /// Sets a test of whether the colliders of two nodes may meet, for filtering that does not fit in a
+    /// [`Filter`](crate::Filter)'s 64 layers. It replaces any earlier rule, such as one that the glTF importer has set.
+    ///
+    /// The rule is asked only about pairs that their filters let through. A pair that it refuses is left out of
+    /// [`collisions`](Self::collisions), and passes through each other if either collider has `contact_hook` set, so set
+    /// that on each solid collider that the rule may refuse. Queries and characters do not ask it.
+    ///
+    /// It must give the same answer for two nodes every time, and in either order. Setting it during play is an error,
+    /// since a collision that has begun might then never end.
+    pub fn set_collision_rule(
+        &mut self,
+        rule: impl Fn(NodeId, NodeId) -> bool + Send + Sync + 'static,
+    ) -> Result<(), Error> {
+        if self.is_playing() {
+            return Err(Error::invalid("rule", "it cannot change during play; stop the scene first"));
+        }
         self.rule = Some(Arc::new(rule));
+        Ok(())
     }
 }

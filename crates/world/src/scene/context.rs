@@ -26,38 +26,39 @@ pub(super) enum Source {
     Geometry,
 }
 
-/// A node above or at another, and the other's frame in its rigid frame.
+/// An ancestor of a node, or the node itself, with the node's frame relative to that ancestor's position and rotation.
+/// The ancestor's scale stays in the frame, since a body has none.
 #[derive(Clone, Copy)]
-pub(super) struct Relative {
+pub(super) struct RelativeFrame {
     pub(super) node: NodeId,
     pub(super) frame: Frame,
 }
 
-/// What a node and its ancestors together say about it.
+/// The state that a node inherits from its ancestors, combined with its own.
 #[derive(Clone, Copy)]
 pub(super) struct Context {
     pub(super) world: Frame,
     pub(super) depth: u32,
     /// The nearest rigid body.
-    pub(super) body: Option<Relative>,
+    pub(super) body: Option<RelativeFrame>,
     /// The nearest character, unless a rigid body is nearer.
     pub(super) character: Option<NodeId>,
     /// The nearest mutable collider within that body.
-    pub(super) compound: Option<Relative>,
-    /// The nearest piece of scenery that pushes back.
+    pub(super) compound: Option<RelativeFrame>,
+    /// The nearest piece of scenery that is not a sensor.
     pub(super) scenery: Option<NodeId>,
     pub(super) source: Option<Source>,
     /// Its shape is a child of `compound`, not a collider of its own.
-    pub(super) is_gathered: bool,
+    pub(super) is_compound_child: bool,
     /// A rigid body set to none is at or above it.
     pub(super) is_excluded: bool,
     pub(super) is_hidden: bool,
     /// A collider at or above it replaces its geometry.
-    is_covered: bool,
+    is_below_collider: bool,
 }
 
 impl Context {
-    const TOP: Self = Self {
+    const ROOT: Self = Self {
         world: Frame::IDENTITY,
         depth: 0,
         body: None,
@@ -65,10 +66,10 @@ impl Context {
         compound: None,
         scenery: None,
         source: None,
-        is_gathered: false,
+        is_compound_child: false,
         is_excluded: false,
         is_hidden: false,
-        is_covered: false,
+        is_below_collider: false,
     };
 
     fn child(&self, id: NodeId, slot: &Slot, settings: &SceneSettings) -> Self {
@@ -76,14 +77,15 @@ impl Context {
         let world = self.world.child(node);
         let depth = self.depth + 1;
         if self.is_excluded || node.rigid_body.as_ref().is_some_and(|body| body.kind == RigidBodyKind::None) {
-            return Self { world, depth, is_excluded: true, scenery: self.scenery, ..Self::TOP };
+            return Self { world, depth, is_excluded: true, scenery: self.scenery, ..Self::ROOT };
         }
-        let here = Some(Relative { node: id, frame: world.scale_only() });
-        let below = |above: Option<Relative>| above.map(|above| Relative { frame: above.frame.child(node), ..above });
+        let here = Some(RelativeFrame { node: id, frame: world.scale_only() });
+        let below =
+            |above: Option<RelativeFrame>| above.map(|above| RelativeFrame { frame: above.frame.child(node), ..above });
         let mut context = match node.rigid_body {
             // Hiding a body, or what is above it, leaves its shape alone.
-            Some(_) => Self { world, depth, body: here, ..Self::TOP },
-            None if node.active_character().is_some() => Self { world, depth, character: Some(id), ..Self::TOP },
+            Some(_) => Self { world, depth, body: here, ..Self::ROOT },
+            None if node.active_character().is_some() => Self { world, depth, character: Some(id), ..Self::ROOT },
             None => Self {
                 world,
                 depth,
@@ -93,18 +95,22 @@ impl Context {
                 ..*self
             },
         };
-        (context.source, context.is_gathered) = (None, false);
+        (context.source, context.is_compound_child) = (None, false);
         if node.instances.is_some() || context.character.is_some() {
             return context;
         }
         if let Some(collider) = &node.collider {
             context.source = Some(Source::Collider);
-            context.is_gathered = context.compound.is_some() && collider.is_plain();
-            context.is_covered = !collider.mutable;
+            context.is_compound_child = context.compound.is_some() && collider.is_plain();
+            context.is_below_collider = !collider.mutable;
             context.compound = if collider.mutable { here } else { context.compound };
-        } else if node.geometry.is_some() && !context.is_hidden && !context.is_covered && settings.geometry_is_solid() {
+        } else if node.geometry.is_some()
+            && !context.is_hidden
+            && !context.is_below_collider
+            && settings.geometry_is_solid()
+        {
             context.source = Some(Source::Geometry);
-            context.is_gathered = context.compound.is_some();
+            context.is_compound_child = context.compound.is_some();
         }
         if context.is_scenery() && node.collider.as_ref().is_none_or(|collider| collider.sensor != Some(true)) {
             context.scenery = Some(id);
@@ -112,19 +118,19 @@ impl Context {
         context
     }
 
-    /// Works it out afresh, at a cost that grows with the node's depth.
+    /// Works it out without the cache, at a cost that grows with the node's depth.
     pub(super) fn of(id: NodeId, tree: &Tree, settings: &SceneSettings) -> Self {
-        let path: Vec<_> = tree.above(id).collect();
-        path.into_iter().rev().fold(Self::TOP, |context, id| context.child(id, &tree[id], settings))
+        let path: Vec<_> = tree.ancestors(id).collect();
+        path.into_iter().rev().fold(Self::ROOT, |context, id| context.child(id, &tree[id], settings))
     }
 
     pub(super) fn is_scenery(&self) -> bool {
-        self.source.is_some() && self.body.is_none() && !self.is_gathered
+        self.source.is_some() && self.body.is_none() && !self.is_compound_child
     }
 
     /// The node whose body this one has or belongs to.
     pub(super) fn owner(&self, id: NodeId) -> Option<NodeId> {
-        let compound = self.compound.filter(|_| self.is_gathered);
+        let compound = self.compound.filter(|_| self.is_compound_child);
         self.body.or(compound).map(|above| above.node).or(self.character).or(self.is_scenery().then_some(id))
     }
 
@@ -136,21 +142,21 @@ impl Context {
 
 /// Contexts that have been worked out since the tree last changed, so that a pass over many nodes is linear.
 #[derive(Clone, Default)]
-pub(super) struct Contexts {
+pub(super) struct ContextCache {
     /// By the node's index: the node, and the value of `epoch` when its context was stored.
     known: Vec<Option<(NodeId, u64, Context)>>,
     epoch: u64,
     path: Vec<NodeId>,
 }
 
-impl Contexts {
-    pub(super) fn forget(&mut self) {
+impl ContextCache {
+    pub(super) fn invalidate(&mut self) {
         self.epoch += 1;
     }
 
     pub(super) fn get(&mut self, id: NodeId, tree: &Tree, settings: &SceneSettings) -> Context {
-        let mut context = Context::TOP;
-        for id in tree.above(id) {
+        let mut context = Context::ROOT;
+        for id in tree.ancestors(id) {
             match self.known.get(id.index()) {
                 Some(Some((node, epoch, known))) if (*node, *epoch) == (id, self.epoch) => {
                     context = *known;

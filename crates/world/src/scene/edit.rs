@@ -1,11 +1,12 @@
-//! Changing the tree. Each edit is made, then followed by the world if there is one, and undone if that fails.
+//! Changing the tree. Each edit is made in the tree and then synced to the world, if there is one. If that fails, the
+//! edit is undone.
 
 use std::sync::Arc;
 
 use glam::{DVec3, Quat, Vec3};
 
-use super::live::Motion;
-use super::tree::Place;
+use super::live::TransformEdit;
+use super::tree::TreePosition;
 use super::{Collider, Node, NodeId, Scene};
 use crate::desc::check;
 use crate::{Error, ShapeSource};
@@ -31,10 +32,10 @@ impl Scene {
     }
 
     fn insert(&mut self, parent: Option<NodeId>, mut node: Node) -> Result<NodeId, Error> {
-        self.check(&mut node, &Node::new()).map_err(|error| node.blame(None, error))?;
+        self.check(&mut node, &Node::new()).map_err(|error| node.error_at(None, error))?;
         let revision = self.next_revision();
         let id = self.graph.tree.insert(node, parent, revision);
-        self.follow(id, Motion::None).map(|()| id).inspect_err(|_| drop(self.graph.tree.remove(id)))
+        self.sync(id, TransformEdit::None).map(|()| id).inspect_err(|_| drop(self.graph.tree.remove(id)))
     }
 
     /// Removes a node and all below it, with their bodies and joints.
@@ -42,7 +43,7 @@ impl Scene {
         self.graph.tree.get(node)?;
         let removed = self.graph.tree.remove(node);
         match &mut self.live {
-            Some(live) => live.follow(&mut self.graph, &removed, Motion::None),
+            Some(live) => live.sync(&mut self.graph, &removed, TransformEdit::None),
             None => Ok(()),
         }
     }
@@ -54,22 +55,22 @@ impl Scene {
         let before = tree.get(node)?.place;
         if let Some(parent) = parent {
             tree.get(parent)?;
-            if tree.above(parent).any(|above| above == node) {
+            if tree.ancestors(parent).any(|above| above == node) {
                 return Err(
-                    tree.blame(node, Error::invalid("parent", "it is this node or below it, which makes a cycle"))
+                    tree.error_at(node, Error::invalid("parent", "it is this node or below it, which makes a cycle"))
                 );
             }
         }
         if parent == before.parent {
             return Ok(());
         }
-        tree.relink(node, Place { parent, next: None });
+        tree.relink(node, TreePosition { parent, next: None });
         let stayed_joined = std::mem::take(&mut tree[node].stays_joined);
-        self.graph.contexts.forget();
-        self.follow(node, Motion::Edited).inspect_err(|_| {
+        self.graph.contexts.invalidate();
+        self.sync(node, TransformEdit::Edited).inspect_err(|_| {
             self.graph.tree.relink(node, before);
             self.graph.tree[node].stays_joined = stayed_joined;
-            self.graph.contexts.forget();
+            self.graph.contexts.invalidate();
         })
     }
 
@@ -78,7 +79,7 @@ impl Scene {
     pub fn edit(&mut self, node: NodeId, change: impl FnOnce(&mut Node)) -> Result<(), Error> {
         let mut edited = self.node(node)?.clone();
         change(&mut edited);
-        self.replace(node, edited, Motion::Edited)
+        self.replace(node, edited, TransformEdit::Edited)
     }
 
     /// Sets a node's position and rotation in its parent's space. During play that drives a kinematic body there,
@@ -107,9 +108,9 @@ impl Scene {
                 frame.local_pose(check::position("position", position)?, check::rotation("rotation", rotation)?);
             local.ok_or_else(|| Error::invalid("scale", "it is zero above this node, so the node can be nowhere else"))
         };
-        let (position, rotation) = local(position.into()).map_err(|error| self.graph.tree.blame(owner, error))?;
+        let (position, rotation) = local(position.into()).map_err(|error| self.graph.tree.error_at(owner, error))?;
         let moved = Node { position, rotation, ..self.node(owner)?.clone() };
-        self.replace(owner, moved, Motion::Teleported(owner))
+        self.replace(owner, moved, TransformEdit::Teleported(owner))
     }
 
     /// Announces that a node's collider will get a shape that is not ready yet. The node keeps the shape that it has
@@ -141,11 +142,14 @@ impl Scene {
         Ok(is_wanted)
     }
 
-    fn replace(&mut self, id: NodeId, mut node: Node, motion: Motion) -> Result<(), Error> {
+    fn replace(&mut self, id: NodeId, mut node: Node, motion: TransformEdit) -> Result<(), Error> {
         let before = self.graph.tree[id].clone();
-        self.check(&mut node, &before.node).map_err(|error| node.blame(Some(id), error))?;
-        let motion =
-            if motion == Motion::Edited && node.has_transform_of(&before.node) { Motion::None } else { motion };
+        self.check(&mut node, &before.node).map_err(|error| node.error_at(Some(id), error))?;
+        let motion = if motion == TransformEdit::Edited && node.has_transform_of(&before.node) {
+            TransformEdit::None
+        } else {
+            motion
+        };
         let revision = (!has_same_shapes(&node, &before.node)).then(|| self.next_revision());
         let is_hiding = before.node.visible && !node.visible && (self.is_playing() || self.live.is_some());
         let has_joined =
@@ -157,10 +161,10 @@ impl Scene {
         if let Some(revision) = revision {
             (slot.shape_revision, slot.request) = (revision, revision);
         }
-        self.graph.contexts.forget();
-        self.follow(id, motion).inspect_err(|_| {
+        self.graph.contexts.invalidate();
+        self.sync(id, motion).inspect_err(|_| {
             self.graph.tree[id] = before;
-            self.graph.contexts.forget();
+            self.graph.contexts.invalidate();
         })
     }
 
@@ -176,13 +180,13 @@ impl Scene {
     }
 
     /// Brings the world into line with a node and all below it, or makes the world if they are the first to need it.
-    fn follow(&mut self, top: NodeId, motion: Motion) -> Result<(), Error> {
+    fn sync(&mut self, top: NodeId, motion: TransformEdit) -> Result<(), Error> {
         if self.live.is_none() && !self.is_playing() {
             return Ok(());
         }
-        let nodes: Vec<_> = self.graph.tree.below(top).collect();
+        let nodes: Vec<_> = self.graph.tree.subtree(top).collect();
         match &mut self.live {
-            Some(live) => live.follow(&mut self.graph, &nodes, motion),
+            Some(live) => live.sync(&mut self.graph, &nodes, motion),
             None => self.start_if_needed(&nodes),
         }
     }

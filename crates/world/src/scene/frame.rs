@@ -1,4 +1,5 @@
-//! Where a node is, split into what a body can have and what must go into its shapes.
+//! A node's transform, split in two. Its position and rotation, the *rigid frame*, go to a body. Its scale, mirroring and
+//! shear are baked into the shapes.
 //!
 //! glam's double-precision types are plain scalar code, so this gives the same bits everywhere.
 
@@ -35,7 +36,7 @@ impl Frame {
             self.stretch
         } else {
             let turn = DMat3::from_quat(turn);
-            without_rounding(turn.transpose() * self.stretch * turn)
+            snap_to_zero(turn.transpose() * self.stretch * turn)
         };
         let scale = node.scale.as_dvec3();
         Self {
@@ -54,17 +55,17 @@ impl Frame {
         position.is_finite().then(|| (position, self.mirrored(back * rotation.as_dquat()).as_quat()))
     }
 
-    /// The same frame seen from its own rigid part, so only scale is left.
+    /// The same frame without its position and rotation.
     pub(super) fn scale_only(&self) -> Self {
         Self { position: DVec3::ZERO, rotation: DQuat::IDENTITY, ..*self }
     }
 
-    /// A point of the node's space in its rigid frame.
+    /// Takes a point from the node's own space into its rigid frame.
     pub(super) fn scaled(&self, point: DVec3) -> DVec3 {
         self.stretch * (self.mirror * point)
     }
 
-    /// A rotation of the node's space in its rigid frame, or the other way round.
+    /// Takes a rotation from the node's own space into its rigid frame, or back. A mirror reverses its direction.
     pub(super) fn mirrored(&self, rotation: DQuat) -> DQuat {
         let axis = rotation.xyz() * self.mirror * self.mirror.element_product();
         DQuat::from_xyzw(axis.x, axis.y, axis.z, rotation.w)
@@ -91,8 +92,9 @@ impl Frame {
     }
 }
 
-/// Quarter turns of an uneven scale must stay a plain scale, or every box below them would become a hull.
-fn without_rounding(matrix: DMat3) -> DMat3 {
+/// Sets to zero the entries that are only rounding error. An uneven scale that is turned by a right angle must stay
+/// diagonal, or every box below it would count as sheared and become a hull.
+fn snap_to_zero(matrix: DMat3) -> DMat3 {
     let [x, y, z] = [matrix.x_axis, matrix.y_axis, matrix.z_axis].map(|column| {
         let noise = DVec3::splat(10.0 * ROUNDING * column.abs().max_element());
         DVec3::select(column.abs().cmplt(noise), DVec3::ZERO, column)
@@ -101,7 +103,7 @@ fn without_rounding(matrix: DMat3) -> DMat3 {
 }
 
 /// Whether two deformations differ by no more than rounding.
-pub(super) fn deform_alike(first: &Mat3, second: &Mat3) -> bool {
+pub(super) fn deformations_match(first: &Mat3, second: &Mat3) -> bool {
     (0..3).all(|axis| {
         let (first, second) = (first.col(axis), second.col(axis));
         first.abs_diff_eq(second, ROUNDING as f32 * first.abs().max_element())

@@ -18,7 +18,7 @@ mod tree;
 
 pub use collisions::{Collision, CollisionKind, CollisionSide};
 pub use context::Solidity;
-use context::{Context, Contexts};
+use context::{Context, ContextCache};
 pub use edit::ShapeRequest;
 use frame::Frame;
 use live::Live;
@@ -70,17 +70,17 @@ pub struct Scene {
     authored: Option<Tree>,
     live: Option<Box<Live>>,
     rule: Option<collisions::Rule>,
-    /// The last number given to a change of shape.
+    /// A counter that gives each change of a node's shape a number of its own.
     revision: u64,
 }
 
-/// All that bodies are worked out from.
+/// The nodes and settings from which the bodies are worked out.
 #[derive(Clone, Default)]
 struct Graph {
     tree: Tree,
-    /// The overrides over the project's.
+    /// The project's settings, with the scene's overrides applied.
     settings: SceneSettings,
-    contexts: Contexts,
+    contexts: ContextCache,
 }
 
 impl Graph {
@@ -142,13 +142,13 @@ impl Scene {
 
     fn use_settings(&mut self, settings: SceneSettings) -> Result<(), Error> {
         let before = std::mem::replace(&mut self.graph.settings, settings);
-        self.graph.contexts.forget();
+        self.graph.contexts.invalidate();
         let Some(live) = self.live.as_mut().filter(|_| before != settings) else { return Ok(()) };
         let nodes: Vec<_> = self.graph.tree.all().collect();
-        let followed = live.follow(&mut self.graph, &nodes, live::Motion::None);
-        followed.and_then(|()| live.world.set_settings(settings.for_world())).inspect_err(|_| {
+        let synced = live.sync(&mut self.graph, &nodes, live::TransformEdit::None);
+        synced.and_then(|()| live.world.set_settings(settings.for_world())).inspect_err(|_| {
             self.graph.settings = before;
-            self.graph.contexts.forget();
+            self.graph.contexts.invalidate();
         })
     }
 }

@@ -1,6 +1,6 @@
 //! Playing: making the world, stepping it and going back.
 
-use super::live::{Live, Motion};
+use super::live::{Live, TransformEdit};
 use super::{NodeId, Scene};
 use crate::desc::check;
 use crate::events::Hook;
@@ -28,7 +28,7 @@ impl Scene {
         if let Some(mut authored) = self.authored.take() {
             authored.generation = self.graph.tree.generation;
             self.graph.tree = authored;
-            self.graph.contexts.forget();
+            self.graph.contexts.invalidate();
             self.live = None;
         }
     }
@@ -77,7 +77,7 @@ impl Scene {
         self.live.as_ref().map_or(&[], |live| &live.written.moved)
     }
 
-    /// Lets some seconds pass, or else one step.
+    /// Advances by some seconds or, without them, by exactly one step.
     fn advance(
         &mut self,
         seconds: Option<f32>,
@@ -98,7 +98,7 @@ impl Scene {
                 let expected = live.time_left + seconds / world.settings().time_step + 1e-6;
                 let (targets, mut steps_left) = (&mut live.targets, (expected as u32).min(MOST_STEPS_IN_AN_UPDATE));
                 let before_step = |world: &mut World| {
-                    targets.aim(world, steps_left);
+                    targets.set_step_targets(world, steps_left);
                     steps_left = steps_left.saturating_sub(1);
                     before_step(world);
                 };
@@ -109,7 +109,7 @@ impl Scene {
                 live.time_left
             }
             None => {
-                live.targets.aim(world, 1);
+                live.targets.set_step_targets(world, 1);
                 if is_hooked {
                     world.step_with_hook(offer)
                 } else {
@@ -135,7 +135,7 @@ impl Scene {
             None => {
                 let mut live = Box::new(Live::new(World::with_settings(self.world_settings())?, self.is_playing()));
                 let nodes: Vec<_> = self.graph.tree.all().collect();
-                live.follow(&mut self.graph, &nodes, Motion::None)?;
+                live.sync(&mut self.graph, &nodes, TransformEdit::None)?;
                 live
             }
         };

@@ -54,7 +54,7 @@ impl Scene {
             return Err(self
                 .graph
                 .tree
-                .blame(node, Error::invalid("character", "there is none at or above this node")));
+                .error_at(node, Error::invalid("character", "there is none at or above this node")));
         };
         self.world_mut()?.character_mut(character)
     }
@@ -65,7 +65,7 @@ impl Scene {
             return Err(self
                 .graph
                 .tree
-                .blame(node, Error::invalid("rigidBody", "there is none at or above this node")));
+                .error_at(node, Error::invalid("rigidBody", "there is none at or above this node")));
         };
         self.world_mut()?.body_mut(body)
     }

@@ -28,7 +28,7 @@ impl ResolvedEnd {
     pub(super) fn new(id: NodeId, context: &Context, joint: &NodeJoint, tree: &Tree) -> Result<Self, Error> {
         if context.world.is_sheared() && !joint.ignore_shear {
             let problem = "a joint's end is sheared: it is turned below a node that is scaled unevenly";
-            return Err(tree.blame(id, Error::invalid("rotation", problem)));
+            return Err(tree.error_at(id, Error::invalid("rotation", problem)));
         }
         let frame = context.body.map_or(context.world, |body| body.frame);
         Ok(Self {
@@ -55,7 +55,7 @@ impl Scene {
     /// a prefab. An end outside them is an error, and so is a node that two of them reach.
     pub fn resolve_within(&self, roots: &[NodeId], joint: &NodeJoint) -> Result<[ResolvedEnd; 2], Error> {
         let tree = &self.graph.tree;
-        let twice = |id| Err(tree.blame(id, Error::invalid("roots", "they reach this node twice")));
+        let twice = |id| Err(tree.error_at(id, Error::invalid("roots", "they reach this node twice")));
         let mut listed = BTreeSet::new();
         for &root in roots {
             tree.get(root)?;
@@ -63,13 +63,13 @@ impl Scene {
                 return twice(root);
             }
         }
-        if let Some(&root) = roots.iter().find(|&&root| tree.above(root).skip(1).any(|id| listed.contains(&id))) {
+        if let Some(&root) = roots.iter().find(|&&root| tree.ancestors(root).skip(1).any(|id| listed.contains(&id))) {
             return twice(root);
         }
         for end in [joint.first, joint.second] {
             tree.get(end)?;
-            if !tree.above(end).any(|id| listed.contains(&id)) {
-                return Err(tree.blame(end, Error::invalid("roots", "this end of the joint is outside them")));
+            if !tree.ancestors(end).any(|id| listed.contains(&id)) {
+                return Err(tree.error_at(end, Error::invalid("roots", "this end of the joint is outside them")));
             }
         }
         self.resolve(joint)

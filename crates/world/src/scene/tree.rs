@@ -6,15 +6,16 @@ use super::{Node, NodeId};
 use crate::Error;
 use crate::handle::Handle;
 
+/// The two ends of a linked list of siblings.
 #[derive(Clone, Copy, Default)]
-struct Ends {
+struct SiblingList {
     first: Option<NodeId>,
     last: Option<NodeId>,
 }
 
-/// Where a node hangs.
+/// A node's position in the tree.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Place {
+pub(super) struct TreePosition {
     pub(super) parent: Option<NodeId>,
     /// The sibling that comes after it.
     pub(super) next: Option<NodeId>,
@@ -25,9 +26,9 @@ pub(super) struct Slot {
     id: NodeId,
     /// Shared with the authored copy of the tree until it is written.
     pub(super) node: Arc<Node>,
-    pub(super) place: Place,
+    pub(super) place: TreePosition,
     previous: Option<NodeId>,
-    children: Ends,
+    children: SiblingList,
     /// Changes whenever the node's geometry, instances or collider shape does.
     pub(super) shape_revision: u64,
     /// Changes with `shape_revision`, and whenever a shape is requested for it.
@@ -40,9 +41,9 @@ pub(super) struct Slot {
 pub(super) struct Tree {
     slots: Vec<Option<Slot>>,
     free: Vec<u32>,
-    roots: Ends,
-    /// The generation of the latest node. It counts over the whole tree, so that it can outlive a return to an
-    /// earlier copy.
+    roots: SiblingList,
+    /// The generation of the latest node. There is one counter for the whole tree, and not one for each slot, so that
+    /// `stop` can carry it over to the earlier copy, where the ids issued during play then stay stale.
     pub(super) generation: u32,
 }
 
@@ -81,7 +82,7 @@ impl Tree {
         });
         self.generation = self.generation.checked_add(1).unwrap_or(1);
         let id = NodeId::new(slot, self.generation);
-        let (node, place, children) = (Arc::new(node), Place::default(), Ends::default());
+        let (node, place, children) = (Arc::new(node), TreePosition::default(), SiblingList::default());
         self.slots[id.index()] = Some(Slot {
             id,
             node,
@@ -92,13 +93,13 @@ impl Tree {
             request: shape_revision,
             stays_joined: false,
         });
-        self.link(id, Place { parent, next: None });
+        self.link(id, TreePosition { parent, next: None });
         id
     }
 
     /// Removes a node and all below it, and gives their ids, parents first.
     pub(super) fn remove(&mut self, id: NodeId) -> Vec<NodeId> {
-        let removed: Vec<_> = self.below(id).collect();
+        let removed: Vec<_> = self.subtree(id).collect();
         self.unlink(id);
         for id in removed.iter().rev() {
             self.slots[id.index()] = None;
@@ -107,12 +108,12 @@ impl Tree {
         removed
     }
 
-    pub(super) fn relink(&mut self, id: NodeId, place: Place) {
+    pub(super) fn relink(&mut self, id: NodeId, place: TreePosition) {
         self.unlink(id);
         self.link(id, place);
     }
 
-    fn link(&mut self, id: NodeId, place: Place) {
+    fn link(&mut self, id: NodeId, place: TreePosition) {
         let previous = match place.next {
             Some(next) => self[next].previous.replace(id),
             None => self.ends_mut(place.parent).last.replace(id),
@@ -125,7 +126,7 @@ impl Tree {
     }
 
     fn unlink(&mut self, id: NodeId) {
-        let (Place { parent, next }, previous) = (self[id].place, self[id].previous);
+        let (TreePosition { parent, next }, previous) = (self[id].place, self[id].previous);
         match previous {
             Some(previous) => self[previous].place.next = next,
             None => self.ends_mut(parent).first = next,
@@ -136,7 +137,7 @@ impl Tree {
         }
     }
 
-    fn ends_mut(&mut self, parent: Option<NodeId>) -> &mut Ends {
+    fn ends_mut(&mut self, parent: Option<NodeId>) -> &mut SiblingList {
         match parent {
             Some(parent) => &mut self[parent].children,
             None => &mut self.roots,
@@ -150,26 +151,26 @@ impl Tree {
     }
 
     /// A node and then its ancestors.
-    pub(super) fn above(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
+    pub(super) fn ancestors(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
         std::iter::successors(Some(id), |&id| self[id].place.parent)
     }
 
     /// A node and all below it, parents first.
-    pub(super) fn below(&self, top: NodeId) -> impl Iterator<Item = NodeId> {
+    pub(super) fn subtree(&self, top: NodeId) -> impl Iterator<Item = NodeId> {
         std::iter::successors(Some(top), move |&id| {
-            let sibling = || self.above(id).take_while(|&id| id != top).find_map(|id| self[id].place.next);
+            let sibling = || self.ancestors(id).take_while(|&id| id != top).find_map(|id| self[id].place.next);
             self[id].children.first.or_else(sibling)
         })
     }
 
     /// Every node, parents first.
     pub(super) fn all(&self) -> impl Iterator<Item = NodeId> {
-        self.children(None).flat_map(|root| self.below(root))
+        self.children(None).flat_map(|root| self.subtree(root))
     }
 
-    /// The error, as one of the node's.
+    /// Wraps an error so that it names the node.
     #[cold]
-    pub(super) fn blame(&self, id: NodeId, cause: impl Into<Error>) -> Error {
-        self[id].node.blame(Some(id), cause)
+    pub(super) fn error_at(&self, id: NodeId, cause: impl Into<Error>) -> Error {
+        self[id].node.error_at(Some(id), cause)
     }
 }

@@ -204,6 +204,8 @@ fn what_is_no_world_file_is_refused() {
     assert_refused(load("[7]"), &["a world"]);
     assert_refused(load(b"{\"bodies\": [],\n\"\xE9\": 1}"), &["line 2", "UTF-8"]);
     assert_refused(load(b"\xFF\xFE{\0}"), &["UTF-16"]);
+    let utf32: Vec<_> = "\u{FEFF}{}".chars().flat_map(|letter| u32::from(letter).to_le_bytes()).collect();
+    assert_refused(load(utf32), &["UTF-32", "save the file as UTF-8"]);
     for end in (0..PENDULUM.len()).step_by(7) {
         assert!(load(&PENDULUM.as_bytes()[..end]).is_err());
     }

@@ -43,6 +43,18 @@ fn a_crowd_inside_one_another_is_refused_from_a_file_and_from_untrusted_bytes() 
 }
 
 #[test]
+fn a_world_that_is_filled_by_hand_can_be_checked_for_a_crowd() {
+    let mut world = World::new();
+    (0..300).for_each(|at| _ = world.add_body(ball(Vec3::X * 3.0 * at as f32)).unwrap());
+    world.step();
+    assert_eq!(world.check_crowding(), Ok(()));
+    (0..257).for_each(|_| _ = world.add_body(ball(Vec3::Y * 9.0)).unwrap());
+    assert_eq!(world.check_crowding(), Ok(()));
+    world.add_body(ball(Vec3::Y * 9.0)).unwrap();
+    assert_refused(world.check_crowding(), &["256 bodies", "[0, 9, 0]"]);
+}
+
+#[test]
 fn coincident_bodies_whose_masks_match_nothing_make_no_pairs() {
     let mut world = world_with(ShapeDesc::sphere(0.5), 5000, |_| BodyDesc::dynamic("it").collides_with(0)).unwrap();
     world.step();

@@ -7,20 +7,20 @@ use glam::Mat3;
 use super::plan::{BodyPlan, NodePlan};
 use super::shapes::unit_box;
 use super::targets::Target;
-use super::{Live, Motion, Part};
-use crate::scene::frame::deform_alike;
+use super::{Live, Part, TransformEdit};
+use crate::scene::frame::deformations_match;
 use crate::scene::{CollisionSide, Graph, NodeId};
 use crate::{BodyDesc, BodyHandle, BodyKind, BodyMut, ColliderDesc, ColliderHandle, Error, WarningKind};
 
 #[derive(Clone)]
 pub(super) struct BoundBody {
     pub(super) handle: BodyHandle,
-    /// As last followed.
+    /// The plan of the last sync.
     pub(super) plan: BodyPlan,
     /// The nodes that give it a collider, or would if their geometry were not skipped.
     pub(super) parts: BTreeSet<NodeId>,
-    /// The box that it has while nothing is solid, and the scale of that.
-    stand_in: Option<(ColliderHandle, Mat3)>,
+    /// The unit box that it gets while none of its nodes is solid, and the deformation of that box.
+    placeholder: Option<(ColliderHandle, Mat3)>,
     is_weighed_from_geometry: bool,
     pub(super) target: Option<Target>,
 }
@@ -34,7 +34,7 @@ impl Live {
         let Some(body) = self.bodies.remove(plan.id) else { return Ok(()) };
         self.warnings.remove(&(plan.id, Part::Body));
         self.forget_node_of_body(body.handle);
-        body.stand_in.inspect(|(collider, _)| self.collisions.retire(*collider));
+        body.placeholder.inspect(|(collider, _)| self.collisions.retire(*collider));
         handle.map_or(Ok(()), |handle| self.world.remove_body(handle))
     }
 
@@ -53,13 +53,13 @@ impl Live {
             parts.retain(|(_, collider)| collider.desc.is_some());
             let colliders = parts.iter().filter_map(|(_, collider)| collider.desc.clone()).collect();
             let desc = BodyDesc { colliders, ..plan.desc.clone() };
-            let handle = self.world.add_body(desc).map_err(|error| graph.tree.blame(*id, error))?;
+            let handle = self.world.add_body(desc).map_err(|error| graph.tree.error_at(*id, error))?;
             self.set_node_of_body(handle, *id);
             let body = BoundBody {
                 handle,
                 plan: plan.clone(),
                 parts: BTreeSet::new(),
-                stand_in: None,
+                placeholder: None,
                 is_weighed_from_geometry: false,
                 target: None,
             };
@@ -79,7 +79,12 @@ impl Live {
         start(&mut self.world.body_mut(*handle)?, &plan.desc)
     }
 
-    pub(super) fn update_body(&mut self, graph: &mut Graph, plan: &NodePlan, motion: Motion) -> Result<(), Error> {
+    pub(super) fn update_body(
+        &mut self,
+        graph: &mut Graph,
+        plan: &NodePlan,
+        motion: TransformEdit,
+    ) -> Result<(), Error> {
         let id = plan.id;
         let Some((bound, plan)) = self.bodies.get_mut(id).zip(plan.body.as_ref()) else { return Ok(()) };
         let BodyPlan { desc: old, .. } = std::mem::replace(&mut bound.plan, plan.clone());
@@ -102,19 +107,21 @@ impl Live {
             start(&mut body, new)?;
         }
 
-        let is_teleport = !self.is_playing || motion == Motion::Teleported(id) || new.kind == BodyKind::Static;
+        let is_teleport = !self.is_playing || motion == TransformEdit::Teleported(id) || new.kind == BodyKind::Static;
         let is_detached = graph.tree[id].node.rigid_body.as_ref().is_some_and(|body| body.detached);
         match motion {
-            // The node has been showing a pose between two steps.
-            Motion::None if old.kind != new.kind && self.is_playing => self.written.rewrite.push(id),
-            Motion::None => {}
+            // The node holds an interpolated pose, which must be replaced by the pose that the body has as its other kind.
+            TransformEdit::None if old.kind != new.kind && self.is_playing => self.written.rewrite.push(id),
+            TransformEdit::None => {}
             _ if is_teleport
-                || (new.kind == BodyKind::Kinematic && matches!(motion, Motion::Teleported(_)) && !is_detached) =>
+                || (new.kind == BodyKind::Kinematic
+                    && matches!(motion, TransformEdit::Teleported(_))
+                    && !is_detached) =>
             {
                 body.teleport_f64(new.position, new.rotation)?;
                 bound.target = None;
                 self.targets.cancel(bound.handle);
-                if self.is_playing && motion == Motion::Teleported(id) && new.kind != BodyKind::Static {
+                if self.is_playing && motion == TransformEdit::Teleported(id) && new.kind != BodyKind::Static {
                     self.written.teleported.push(id);
                 }
             }
@@ -126,38 +133,40 @@ impl Live {
         Ok(())
     }
 
-    /// What depends on all of a body's colliders: the box that stands in for none, and its weight.
+    /// Updates what depends on all of a body's colliders together: its placeholder box and its mass properties.
     pub(super) fn finish_body(&mut self, graph: &Graph, id: NodeId) -> Result<(), Error> {
         let (Some(handle), Some(bound)) = (self.body_handle(id), self.bodies.get_mut(id)) else { return Ok(()) };
         let deformation = bound.plan.deformation;
         let needs_box = bound.parts.is_empty() && graph.settings.geometry_is_solid();
-        if let Some((collider, _)) = bound.stand_in.take_if(|(_, old)| !needs_box || !deform_alike(old, &deformation)) {
+        if let Some((collider, _)) =
+            bound.placeholder.take_if(|(_, old)| !needs_box || !deformations_match(old, &deformation))
+        {
             self.collisions.retire(collider);
             self.world.remove_collider(collider).ok();
         }
-        if needs_box && bound.stand_in.is_none() {
+        if needs_box && bound.placeholder.is_none() {
             let unit = self.cache.get(&unit_box())?;
             // A body with nothing solid may have any scale, even one that no shape can.
             let collider =
                 self.world.add_collider(handle, ColliderDesc::new(unit.deformed(deformation).unwrap_or(unit)))?;
             self.collisions.register(collider, CollisionSide { node: id, body: id, instance: None }, None);
-            bound.stand_in = Some((collider, deformation));
+            bound.placeholder = Some((collider, deformation));
         }
 
         let desc = &bound.plan.desc;
         let parts = || bound.parts.iter().filter_map(|&part| self.colliders.get(part));
         let is_dynamic = desc.kind == BodyKind::Dynamic;
         let is_skipped = is_dynamic && !bound.parts.is_empty() && parts().all(|part| part.handle.is_none());
-        let is_weighed = is_dynamic && parts().any(|part| part.drawn().is_some());
-        if is_weighed || bound.is_weighed_from_geometry {
+        let needs_geometry_mass = is_dynamic && parts().any(|part| part.geometry_mass().is_some());
+        if needs_geometry_mass || bound.is_weighed_from_geometry {
             let density = desc.density.unwrap_or(graph.settings.for_world().density);
             let solids = parts().filter_map(|part| part.solid(&self.world, desc.sensor, density));
-            let solid = is_weighed.then(|| solids.sum());
+            let solid = needs_geometry_mass.then(|| solids.sum());
             self.world
                 .body_mut(handle)?
                 .set_weighed_from(solid.filter(|solid: &crate::MassProperties| solid.mass > 0.0))?;
         }
-        bound.is_weighed_from_geometry = is_weighed;
+        bound.is_weighed_from_geometry = needs_geometry_mass;
         let warning =
             needs_box.then_some(WarningKind::UnitBox).or(is_skipped.then_some(WarningKind::AllGeometrySkipped));
         self.set_warning(graph, id, Part::Body, warning);
@@ -180,7 +189,8 @@ fn start(body: &mut BodyMut, desc: &BodyDesc) -> Result<(), Error> {
 
 /// Changes what differs between two descriptors, apart from pose and motion.
 pub(super) fn write_settings(body: &mut BodyMut, old: &BodyDesc, new: &BodyDesc) -> Result<(), Error> {
-    // A kind and a strategy that are fine together may not be one at a time.
+    // The world refuses a mesh on a dynamic body whose strategy is `Error`, even between two setters. So a body stops
+    // being dynamic before its strategy changes, and becomes dynamic only afterwards.
     let (early, late) = if new.kind == BodyKind::Dynamic { (old, new) } else { (new, new) };
     write_changes!(body, old, early; checked { kind: set_kind });
     write_changes!(body, old, new; checked { dynamic_mesh_strategy: set_dynamic_mesh_strategy });

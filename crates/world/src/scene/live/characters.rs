@@ -3,8 +3,8 @@
 use glam::{DQuat, DVec3, Mat3, Quat};
 
 use super::plan::NodePlan;
-use super::{Live, Motion};
-use crate::scene::frame::{Frame, deform_alike};
+use super::{Live, TransformEdit};
+use crate::scene::frame::{Frame, deformations_match};
 use crate::scene::{CollisionSide, NodeId};
 use crate::{BodyHandle, BodyRef, CharacterDesc, CharacterHandle, ColliderHandle, Error, Shape};
 
@@ -26,7 +26,8 @@ pub(super) struct BoundCharacter {
     pub(super) body: BodyHandle,
     colliders: Vec<ColliderHandle>,
     plan: CharacterPlan,
-    /// The node's rotation as the character sees it. The node faces where it is told to, and turns with the character.
+    /// The node's rotation relative to the character's body. The user sets where the node faces, and from then on it
+    /// turns with the character.
     facing: DQuat,
 }
 
@@ -47,12 +48,12 @@ impl Live {
     ) -> Result<CharacterPlan, Error> {
         let (deformation, offset) = (frame.deformation(), frame.scaled(given.position));
         let old = self.characters.get(id).map(|bound| &bound.plan);
-        let shape = match old.filter(|old| old.unscaled == given.shape && deform_alike(&old.deformation, &deformation))
-        {
-            Some(old) => old.desc.shape.clone(),
-            None if deform_alike(&deformation, &Mat3::IDENTITY) => given.shape.clone(),
-            None => given.shape.deformed(deformation).map_err(|cause| Error::from(cause).within("shape"))?,
-        };
+        let shape =
+            match old.filter(|old| old.unscaled == given.shape && deformations_match(&old.deformation, &deformation)) {
+                Some(old) => old.desc.shape.clone(),
+                None if deformations_match(&deformation, &Mat3::IDENTITY) => given.shape.clone(),
+                None => given.shape.deformed(deformation).map_err(|cause| Error::from(cause).within("shape"))?,
+            };
         let desc = CharacterDesc { shape, position: frame.position + frame.rotation * offset, ..given.clone() };
         desc.validate()?;
         Ok(CharacterPlan { desc, unscaled: given.shape.clone(), deformation, rotation: frame.rotation, offset })
@@ -61,7 +62,7 @@ impl Live {
     pub(super) fn update_character(
         &mut self,
         NodePlan { id, character: plan, .. }: &NodePlan,
-        motion: Motion,
+        motion: TransformEdit,
     ) -> Result<(), Error> {
         let (id, handle) = (*id, self.character_handle(*id));
         if (plan.is_none() || handle.is_none())
@@ -82,13 +83,13 @@ impl Live {
         if old.desc.heading != plan.desc.heading {
             character.set_heading(plan.desc.heading)?;
         }
-        if motion == Motion::Teleported(id) || (!self.is_playing && old.desc.position != plan.desc.position) {
+        if motion == TransformEdit::Teleported(id) || (!self.is_playing && old.desc.position != plan.desc.position) {
             character.teleport_f64(plan.desc.position)?;
             self.written.teleported.extend(self.is_playing.then_some(id));
         } else if self.is_playing {
             self.written.rewrite.push(id);
         }
-        if motion != Motion::None {
+        if motion != TransformEdit::None {
             bound.facing = facing(&self.world.body(bound.body)?, plan);
         }
         Ok(())

@@ -11,9 +11,9 @@ use crate::{ColliderHandle, Error, MassProperties, Pose, World};
 pub(super) struct BoundCollider {
     /// `None` for geometry that is skipped.
     pub(super) handle: Option<ColliderHandle>,
-    /// As last followed.
+    /// The plan of the last sync.
     pub(super) plan: ColliderPlan,
-    /// Of a mutable compound, in its order, each with a number that rises along the list so that it can be searched.
+    /// The children of a mutable compound, in its order. Each has a serial number, by which a binary search finds its index.
     children: Vec<(u64, NodeId)>,
 }
 
@@ -24,15 +24,15 @@ pub(super) struct BoundChild {
 }
 
 impl BoundCollider {
-    pub(super) fn drawn(&self) -> Option<MassProperties> {
-        self.plan.built.as_ref()?.drawn
+    pub(super) fn geometry_mass(&self) -> Option<MassProperties> {
+        self.plan.built.as_ref()?.geometry_mass
     }
 
     /// What it adds to a body that is weighed from its geometry, in units of that body's density.
     pub(super) fn solid(&self, world: &World, body_is_sensor: bool, body_density: f32) -> Option<MassProperties> {
         let desc = self.plan.desc.as_ref().filter(|desc| desc.enabled && !desc.sensor.unwrap_or(body_is_sensor))?;
         let fitted = || Some(world.collider(self.handle?).ok()?.effective_shape().mass_properties());
-        let solid = self.drawn().or_else(fitted)?.transformed(&Pose::new(desc.position, desc.rotation));
+        let solid = self.geometry_mass().or_else(fitted)?.transformed(&Pose::new(desc.position, desc.rotation));
         Some(solid.scaled_density(desc.density.map_or(1.0, |density| density / body_density)))
     }
 
@@ -40,7 +40,7 @@ impl BoundCollider {
     fn can_become(&self, plan: &ColliderPlan) -> bool {
         let old = &self.plan;
         let shape_can_follow = match (&old.built, &plan.built) {
-            // A body that changes how it takes meshes may refuse the old shape after that, and the new one before.
+            // If the body's mesh strategy changes with the shape, neither order of the two edits is sure to be accepted.
             (Some(one), Some(other)) => old.strategy == plan.strategy || one.is_same_shape(other),
             (one, other) => one.is_none() && other.is_none(),
         };

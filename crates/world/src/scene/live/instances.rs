@@ -50,7 +50,7 @@ impl Live {
     pub(super) fn add_sets(&mut self, graph: &Graph, plans: &mut [NodePlan]) -> Result<(), Error> {
         let mut add = |NodePlan { id, set, .. }: &mut NodePlan| {
             let Some(set) = set else { return Ok(()) };
-            self.add_set(graph, *id, set).map_err(|error| graph.tree.blame(*id, error.within("instances")))
+            self.add_set(graph, *id, set).map_err(|error| graph.tree.error_at(*id, error.within("instances")))
         };
         let Err(error) = plans.iter_mut().try_for_each(&mut add) else { return Ok(()) };
         for NodePlan { id, set, .. } in plans {
@@ -128,7 +128,7 @@ impl Live {
     }
 
     /// Moves a set with a body above it. Under an uneven scale that may shear it, and it then stays where it is.
-    pub(super) fn carry_set(&mut self, id: NodeId, matrix: DMat4) {
+    pub(super) fn move_set(&mut self, id: NodeId, matrix: DMat4) {
         if let Some(bound) = self.sets.get_mut(&id)
             && self.world.set_instances_matrix_f64(bound.handle, matrix).is_ok()
         {

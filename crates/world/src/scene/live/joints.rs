@@ -18,7 +18,7 @@ pub(super) struct Joints {
 #[derive(Clone)]
 struct BoundJoint {
     nodes: [NodeId; 2],
-    /// With its descriptor as last followed. `None` while there is nothing for it to move.
+    /// The world's joint, and its descriptor at the last sync. `None` while there is nothing for it to move.
     made: Option<(JointHandle, JointDesc)>,
 }
 
@@ -73,7 +73,7 @@ impl Live {
                 let same_nodes = old.iter().position(|joint| joint.nodes == nodes);
                 let before = same_nodes.and_then(|place| old.remove(place).made);
                 let desc = ends.and_then(|ends| self.attached(desc, &ends));
-                let made = self.remake_joint(before, desc).map_err(|error| graph.tree.blame(holder, error))?;
+                let made = self.remake_joint(before, desc).map_err(|error| graph.tree.error_at(holder, error))?;
                 bound.push(BoundJoint { nodes, made });
             }
             old.into_iter().try_for_each(|joint| self.remake_joint(joint.made, None).map(drop))?;
@@ -103,7 +103,7 @@ impl Live {
         before: Option<(JointHandle, JointDesc)>,
         desc: Option<JointDesc>,
     ) -> Result<Option<(JointHandle, JointDesc)>, Error> {
-        // It goes with its bodies.
+        // The world has already removed a joint whose body was removed.
         let before = before.filter(|(handle, _)| self.world.joint(*handle).is_ok());
         match (before, desc) {
             (Some((handle, old)), Some(new))

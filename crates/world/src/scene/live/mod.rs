@@ -1,6 +1,6 @@
 //! The world of a scene, and what ties it to the nodes.
 //!
-//! Following an edit has two halves. `plan` works out what the nodes should have, builds their shapes, and can fail.
+//! Syncing the world with an edit has two phases. `plan` works out what the nodes should have, builds their shapes, and can fail.
 //! The rest then changes the world where it differs from the plan.
 
 /// Calls the setter of each field that differs between two descriptors. A field that has not changed is left alone,
@@ -31,16 +31,16 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use bodies::BoundBody;
 use colliders::{BoundChild, BoundCollider};
-use plan::{NodePlan, Outer};
+use plan::{EnclosingBody, NodePlan};
 use table::PerNode;
 
 use super::collisions::Collisions;
 use super::{Graph, NodeId};
 use crate::{BodyHandle, ColliderHandle, Error, ShapeCache, Warning, WarningKind, World};
 
-/// What an edit did to the transforms of the nodes that are followed.
+/// What an edit did to the transforms of the nodes that are being synced.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Motion {
+pub(super) enum TransformEdit {
     None,
     /// A transform or a parent was changed.
     Edited,
@@ -58,10 +58,10 @@ pub(super) enum Part {
 pub(super) struct Live {
     pub(super) world: World,
     pub(super) is_playing: bool,
-    /// What is amiss now: with a node's body, and with its collider.
+    /// The current warnings: at most one for each node's body, and one for its collider.
     pub(super) warnings: BTreeMap<(NodeId, Part), Warning>,
     pub(super) collisions: Collisions,
-    pub(super) written: write_back::Written,
+    pub(super) written: write_back::WriteBack,
     pub(super) targets: targets::Targets,
     /// The part of a step that the last update left over.
     pub(super) time_left: f32,
@@ -74,9 +74,10 @@ pub(super) struct Live {
     joints: joints::Joints,
     sets: instances::Sets,
     characters: PerNode<characters::BoundCharacter>,
-    /// A rigid body or a character, and a node with bodies of its own that has it as the nearest one above.
+    /// Pairs of an outer and an inner node. The inner one has bodies of its own, and the outer one is the nearest rigid
+    /// body or character above it.
     nested: BTreeSet<(NodeId, NodeId)>,
-    outer: PerNode<Outer>,
+    outer: PerNode<EnclosingBody>,
 }
 
 impl Live {
@@ -86,7 +87,7 @@ impl Live {
             is_playing,
             warnings: BTreeMap::new(),
             collisions: Collisions::default(),
-            written: write_back::Written::default(),
+            written: write_back::WriteBack::default(),
             targets: targets::Targets::default(),
             time_left: 0.0,
             cache: ShapeCache::new(),
@@ -104,9 +105,9 @@ impl Live {
 
     /// Brings the world into line with some whole branches of the tree, given parents first. Nodes that are no longer
     /// in the tree lose what they had. An error has changed nothing.
-    pub(super) fn follow(&mut self, graph: &mut Graph, nodes: &[NodeId], motion: Motion) -> Result<(), Error> {
-        let mut shapes = shapes::Builder::default();
-        let plan = |&id| self.plan(graph, id, &mut shapes).map_err(|error| graph.tree.blame(id, error));
+    pub(super) fn sync(&mut self, graph: &mut Graph, nodes: &[NodeId], motion: TransformEdit) -> Result<(), Error> {
+        let mut shapes = shapes::ShapeBuilder::default();
+        let plan = |&id| self.plan(graph, id, &mut shapes).map_err(|error| graph.tree.error_at(id, error));
         let mut plans = nodes.iter().map(plan).collect::<Result<Vec<_>, _>>()?;
         let joints = self.joints.plan(graph, nodes)?;
         self.add_sets(graph, &mut plans)?;
@@ -120,12 +121,12 @@ impl Live {
         let started = self.add_bodies(graph, &plans)?;
         reshaped.extend(plans.iter().filter(|plan| plan.body.is_some()).map(|plan| plan.id));
         for plan in &plans {
-            self.set_outer(plan);
+            self.set_enclosing_body(plan);
             self.set_warning(graph, plan.id, Part::Collider, plan.is_empty_collider.then_some(WarningKind::UnitBox));
-            self.update_body(graph, plan, motion).map_err(|error| graph.tree.blame(plan.id, error))?;
-            self.attach_shapes(plan, &mut reshaped).map_err(|error| graph.tree.blame(plan.id, error))?;
-            self.update_set(plan).map_err(|error| graph.tree.blame(plan.id, error))?;
-            self.update_character(plan, motion).map_err(|error| graph.tree.blame(plan.id, error))?;
+            self.update_body(graph, plan, motion).map_err(|error| graph.tree.error_at(plan.id, error))?;
+            self.attach_shapes(plan, &mut reshaped).map_err(|error| graph.tree.error_at(plan.id, error))?;
+            self.update_set(plan).map_err(|error| graph.tree.error_at(plan.id, error))?;
+            self.update_character(plan, motion).map_err(|error| graph.tree.error_at(plan.id, error))?;
         }
         reshaped.into_iter().try_for_each(|id| self.finish_body(graph, id))?;
         self.apply_joints(graph, joints)?;
@@ -145,7 +146,7 @@ impl Live {
         }
     }
 
-    fn set_outer(&mut self, plan: &NodePlan) {
+    fn set_enclosing_body(&mut self, plan: &NodePlan) {
         if self.outer.get(plan.id) == plan.outer.as_ref() {
             return;
         }

@@ -5,7 +5,7 @@ use glam::{DVec3, Mat3};
 use super::Live;
 use super::characters::CharacterPlan;
 use super::instances::{SetPlan, plan_set};
-use super::shapes::{Builder, Built, Recipe};
+use super::shapes::{BuiltShape, ShapeBuilder, ShapeInputs};
 use crate::desc::check;
 use crate::scene::context::{Context, Source};
 use crate::scene::frame::Frame;
@@ -19,21 +19,21 @@ pub(super) struct NodePlan {
     pub(super) child: Option<ChildPlan>,
     pub(super) set: Option<SetPlan>,
     pub(super) character: Option<CharacterPlan>,
-    pub(super) outer: Option<Outer>,
+    pub(super) outer: Option<EnclosingBody>,
     pub(super) is_empty_collider: bool,
 }
 
 /// For a node with bodies of its own, the nearest rigid body or character above it.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Outer {
+pub(super) struct EnclosingBody {
     pub(super) node: NodeId,
-    /// Of the inner node.
+    /// The depth in the tree of the inner node.
     pub(super) depth: u32,
 }
 
 #[derive(Clone)]
 pub(super) struct BodyPlan {
-    /// Without colliders.
+    /// The body without its colliders.
     pub(super) desc: BodyDesc,
     /// The node's scale, for the box that stands in when nothing is solid.
     pub(super) deformation: Mat3,
@@ -45,7 +45,7 @@ pub(super) struct ColliderPlan {
     /// `None` for geometry that the settings skip.
     pub(super) desc: Option<ColliderDesc>,
     /// `None` for a mutable compound, whose children have the shapes.
-    pub(super) built: Option<Built>,
+    pub(super) built: Option<BuiltShape>,
     /// What the body does with meshes, if it is dynamic.
     pub(super) strategy: Option<DynamicMeshStrategy>,
     pub(super) reported_as: Option<NodeId>,
@@ -56,11 +56,11 @@ pub(super) struct ColliderPlan {
 pub(super) struct ChildPlan {
     pub(super) compound: NodeId,
     pub(super) pose: Pose,
-    pub(super) built: Built,
+    pub(super) built: BuiltShape,
 }
 
 impl Live {
-    pub(super) fn plan(&mut self, graph: &mut Graph, id: NodeId, shapes: &mut Builder) -> Result<NodePlan, Error> {
+    pub(super) fn plan(&mut self, graph: &mut Graph, id: NodeId, shapes: &mut ShapeBuilder) -> Result<NodePlan, Error> {
         let mut plan = NodePlan {
             id,
             body: None,
@@ -90,7 +90,7 @@ impl Live {
             let parent = graph.tree[id].place.parent;
             let above = parent.map(|parent| graph.context(parent));
             let outer = above.and_then(|above| above.body.map(|body| body.node).or(above.character));
-            plan.outer = outer.map(|node| Outer { node, depth: context.depth });
+            plan.outer = outer.map(|node| EnclosingBody { node, depth: context.depth });
         }
         Ok(plan)
     }
@@ -100,7 +100,7 @@ impl Live {
         graph: &Graph,
         context: &Context,
         source: Source,
-        shapes: &mut Builder,
+        shapes: &mut ShapeBuilder,
         plan: &mut NodePlan,
     ) -> Result<(), Error> {
         let (id, slot) = (plan.id, &graph.tree[plan.id]);
@@ -108,7 +108,7 @@ impl Live {
         let collider = slot.node.collider.as_ref();
         let is_mutable = collider.is_some_and(|collider| collider.mutable);
         let in_body = context.body.map_or(context.world.scale_only(), |body| body.frame);
-        let compound = context.compound.filter(|_| context.is_gathered || is_mutable);
+        let compound = context.compound.filter(|_| context.is_compound_child || is_mutable);
         let frame = compound.map_or(in_body, |compound| compound.frame);
         let dynamic = owner.filter(|owner| owner.body_kind() == Some(BodyKind::Dynamic));
         let strategy = dynamic.and_then(|owner| Some(strategy(graph, owner.rigid_body.as_ref()?)));
@@ -120,15 +120,15 @@ impl Live {
         plan.is_empty_collider = source == Some(Source::Collider) && !has_shape;
         let field = if source == Some(Source::Geometry) { "geometry" } else { "collider.shape" };
         let mut build = |source| {
-            let recipe = Recipe {
+            let inputs = ShapeInputs {
                 revision: slot.shape_revision,
                 options: (source == Source::Geometry).then(|| describe_options(graph, owner)),
                 deformation: frame.deformation(),
-                is_weighed: source == Source::Geometry && strategy.is_some() && compound.is_none(),
+                needs_geometry_mass: source == Source::Geometry && strategy.is_some() && compound.is_none(),
             };
             let old = self.children.get(id).map(|child| &child.plan.built);
             let old = old.or(self.colliders.get(id).and_then(|collider| collider.plan.built.as_ref()));
-            let built = shapes.build(&slot.node, recipe, old, &mut self.cache)?;
+            let built = shapes.build(&slot.node, inputs, old, &mut self.cache)?;
             if let Some((shape, strategy)) = built.shape.as_ref().zip(strategy) {
                 shape.for_dynamic_body(strategy)?;
             }
@@ -183,7 +183,8 @@ pub(super) fn body_settings(graph: &Graph, node: &Node, body: Option<&RigidBody>
     desc.name.clone_from(&node.name);
     if kind == BodyKind::Dynamic {
         desc.restitution = desc.restitution.or(graph.settings.dynamic_restitution());
-        // Named outright, so that a change of the scene's strategy reaches each body together with its new shapes.
+        // Each body names its strategy, and does not inherit the world's. A change of the scene's strategy then reaches
+        // a body in the same edit as the shapes that were built for it.
         desc.dynamic_mesh_strategy = body.map(|body| strategy(graph, body));
     }
     desc

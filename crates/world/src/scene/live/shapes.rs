@@ -8,21 +8,21 @@ use glam::{DVec3, Mat3};
 
 use crate::scene::Node;
 use crate::scene::context::Source;
-use crate::scene::frame::deform_alike;
+use crate::scene::frame::deformations_match;
 use crate::{DescribeOptions, Error, MassProperties, Shape, ShapeCache, ShapeDesc, ShapeSource};
 
 /// All that a node's shape depends on.
 #[derive(Clone)]
-pub(super) struct Recipe {
+pub(super) struct ShapeInputs {
     pub(super) revision: u64,
     /// How its geometry is described, or `None` if the shape is its collider's.
     pub(super) options: Option<DescribeOptions>,
     pub(super) deformation: Mat3,
     /// Whether the geometry's own mass is needed too.
-    pub(super) is_weighed: bool,
+    pub(super) needs_geometry_mass: bool,
 }
 
-impl Recipe {
+impl ShapeInputs {
     pub(super) fn source(&self) -> Source {
         if self.options.is_some() { Source::Geometry } else { Source::Collider }
     }
@@ -30,20 +30,20 @@ impl Recipe {
     fn has_same_shape(&self, other: &Self) -> bool {
         self.revision == other.revision
             && self.options == other.options
-            && deform_alike(&self.deformation, &other.deformation)
+            && deformations_match(&self.deformation, &other.deformation)
     }
 }
 
 #[derive(Clone)]
-pub(super) struct Built {
-    recipe: Recipe,
+pub(super) struct BuiltShape {
+    inputs: ShapeInputs,
     /// `None` for geometry that the settings skip.
     pub(super) shape: Option<Shape>,
     /// The geometry as a solid of density 1, where the shape is only a rough fit to it.
-    pub(super) drawn: Option<MassProperties>,
+    pub(super) geometry_mass: Option<MassProperties>,
 }
 
-impl Built {
+impl BuiltShape {
     pub(super) fn is_same_shape(&self, other: &Self) -> bool {
         match (&self.shape, &other.shape) {
             (Some(one), Some(other)) => one.ptr_eq(other),
@@ -57,13 +57,13 @@ struct Unscaled {
     node: Arc<Node>,
     options: Option<DescribeOptions>,
     shape: Option<Shape>,
-    drawn: Option<Option<MassProperties>>,
+    geometry_mass: Option<Option<MassProperties>>,
 }
 
 impl Unscaled {
-    fn serves(&self, node: &Node, recipe: &Recipe) -> bool {
-        self.options == recipe.options
-            && match recipe.source() {
+    fn matches(&self, node: &Node, inputs: &ShapeInputs) -> bool {
+        self.options == inputs.options
+            && match inputs.source() {
                 Source::Geometry => self.node.geometry == node.geometry,
                 Source::Collider => self.node.has_collider_shape_of(node),
             }
@@ -72,55 +72,59 @@ impl Unscaled {
 
 /// Builds the shapes of one edit. Props repeat, and this spares describing and hashing a large mesh for each of them.
 #[derive(Default)]
-pub(super) struct Builder {
+pub(super) struct ShapeBuilder {
     /// The most recently used first.
     recent: Vec<Unscaled>,
-    /// A shape and what became of it, by its address and the deformation.
+    /// Each original shape and its deformed copy, by the original's address and the deformation. Holding the original
+    /// keeps its address from being used again.
     deformed: BTreeMap<(usize, [u32; 9]), [Shape; 2]>,
 }
 
-impl Builder {
-    const REMEMBERED: usize = 32;
+impl ShapeBuilder {
+    const MAX_RECENT: usize = 32;
 
     /// `old` is what the node has now. It is kept if nothing that it depends on has changed.
     pub(super) fn build(
         &mut self,
         node: &Arc<Node>,
-        recipe: Recipe,
-        old: Option<&Built>,
+        inputs: ShapeInputs,
+        old: Option<&BuiltShape>,
         cache: &mut ShapeCache,
-    ) -> Result<Built, Error> {
-        let old = old.filter(|old| old.recipe.has_same_shape(&recipe));
-        if let Some(old) = old.filter(|old| old.recipe.is_weighed == recipe.is_weighed) {
+    ) -> Result<BuiltShape, Error> {
+        let old = old.filter(|old| old.inputs.has_same_shape(&inputs));
+        if let Some(old) = old.filter(|old| old.inputs.needs_geometry_mass == inputs.needs_geometry_mass) {
             return Ok(old.clone());
         }
-        self.put_first(node, &recipe, cache)?;
+        self.move_to_front(node, &inputs, cache)?;
         let unscaled = &mut self.recent[0];
-        let Some(base) = &unscaled.shape else { return Ok(Built { recipe, shape: None, drawn: None }) };
+        let Some(base) = &unscaled.shape else { return Ok(BuiltShape { inputs, shape: None, geometry_mass: None }) };
         let shape = match old.and_then(|old| old.shape.clone()) {
             Some(shape) => shape,
-            None if deform_alike(&recipe.deformation, &Mat3::IDENTITY) => base.clone(),
+            None if deformations_match(&inputs.deformation, &Mat3::IDENTITY) => base.clone(),
             None => {
-                let key = (base.address(), recipe.deformation.to_cols_array().map(f32::to_bits));
+                let key = (base.address(), inputs.deformation.to_cols_array().map(f32::to_bits));
                 let known = self.deformed.get(&key).map(|[_, deformed]| deformed.clone());
-                let shape = known.map_or_else(|| base.deformed(recipe.deformation), Ok)?;
+                let shape = known.map_or_else(|| base.deformed(inputs.deformation), Ok)?;
                 self.deformed.entry(key).or_insert([base.clone(), shape])[1].clone()
             }
         };
-        let geometry = node.geometry.as_ref().filter(|_| recipe.is_weighed);
-        let drawn = geometry.and_then(|geometry| *unscaled.drawn.get_or_insert_with(|| geometry.mass_properties()));
-        let drawn = drawn.map(|solid| Moments::from(solid).mapped(recipe.deformation.as_dmat3(), DVec3::ZERO).into());
-        let drawn = drawn.filter(|drawn| !shape.has_volume() || !weigh_alike(drawn, &shape.mass_properties()));
-        Ok(Built { recipe, shape: Some(shape), drawn })
+        let geometry = node.geometry.as_ref().filter(|_| inputs.needs_geometry_mass);
+        let geometry_mass =
+            geometry.and_then(|geometry| *unscaled.geometry_mass.get_or_insert_with(|| geometry.mass_properties()));
+        let geometry_mass =
+            geometry_mass.map(|solid| Moments::from(solid).mapped(inputs.deformation.as_dmat3(), DVec3::ZERO).into());
+        let geometry_mass = geometry_mass
+            .filter(|geometry_mass| !shape.has_volume() || !masses_match(geometry_mass, &shape.mass_properties()));
+        Ok(BuiltShape { inputs, shape: Some(shape), geometry_mass })
     }
 
     /// Finds or makes a node's unscaled shape, and puts it first among the recent ones.
-    fn put_first(&mut self, node: &Arc<Node>, recipe: &Recipe, cache: &mut ShapeCache) -> Result<(), Error> {
-        if let Some(place) = self.recent.iter().position(|known| known.serves(node, recipe)) {
+    fn move_to_front(&mut self, node: &Arc<Node>, inputs: &ShapeInputs, cache: &mut ShapeCache) -> Result<(), Error> {
+        if let Some(place) = self.recent.iter().position(|known| known.matches(node, inputs)) {
             self.recent[..=place].rotate_right(1);
             return Ok(());
         }
-        let shape = match (&recipe.options, &node.geometry, node.collider_shape()) {
+        let shape = match (&inputs.options, &node.geometry, node.collider_shape()) {
             (Some(options), Some(geometry), _) => {
                 geometry.describe(options)?.map(|desc| cache.get(&desc)).transpose()?
             }
@@ -128,9 +132,9 @@ impl Builder {
             (.., Some(ShapeSource::Described(desc))) => Some(cache.get(desc)?),
             _ => Some(cache.get(&unit_box())?),
         };
-        self.recent.truncate(Self::REMEMBERED - 1);
-        let (node, options) = (node.clone(), recipe.options.clone());
-        self.recent.insert(0, Unscaled { node, options, shape, drawn: None });
+        self.recent.truncate(Self::MAX_RECENT - 1);
+        let (node, options) = (node.clone(), inputs.options.clone());
+        self.recent.insert(0, Unscaled { node, options, shape, geometry_mass: None });
         Ok(())
     }
 }
@@ -140,10 +144,10 @@ pub(super) fn unit_box() -> ShapeDesc {
     ShapeDesc::cuboid([1.0; 3])
 }
 
-fn weigh_alike(first: &MassProperties, second: &MassProperties) -> bool {
-    const SHARE: f32 = 1e-5;
+fn masses_match(first: &MassProperties, second: &MassProperties) -> bool {
+    const TOLERANCE: f32 = 1e-5;
     let moment = first.inertia.abs().to_cols_array().into_iter().sum::<f32>();
-    (first.mass - second.mass).abs() <= SHARE * first.mass
-        && first.inertia.abs_diff_eq(second.inertia, SHARE * moment)
-        && first.center.abs_diff_eq(second.center, SHARE * (moment / first.mass).sqrt())
+    (first.mass - second.mass).abs() <= TOLERANCE * first.mass
+        && first.inertia.abs_diff_eq(second.inertia, TOLERANCE * moment)
+        && first.center.abs_diff_eq(second.center, TOLERANCE * (moment / first.mass).sqrt())
 }

@@ -1,6 +1,6 @@
 use crate::scene::NodeId;
 
-/// Something for some of the nodes.
+/// A map from nodes to values, stored as an array by the node's index.
 #[derive(Clone)]
 pub(super) struct PerNode<T>(Vec<Option<(NodeId, T)>>);
 

@@ -7,7 +7,8 @@ use glam::{DVec3, Quat};
 
 use crate::{BodyHandle, BodyMut, BodyRef, Error, World};
 
-/// Where its node has sent a kinematic body. While the body obeys, the node is the truth and is not written.
+/// The pose to which a node has sent its kinematic body. As long as the body heads there or stays there, its pose is not
+/// written back to the node.
 #[derive(Clone, Copy)]
 pub(super) struct Target {
     position: DVec3,
@@ -16,20 +17,23 @@ pub(super) struct Target {
 
 impl Target {
     /// Whether the body is there. It leaves when it is given a velocity.
-    pub(super) fn holds(&self, body: &BodyRef) -> bool {
-        const MISS: f32 = 1e-4;
-        body.position_f64().abs_diff_eq(self.position, MISS.into()) && !differ(body.rotation(), self.rotation, MISS)
+    pub(super) fn is_reached_by(&self, body: &BodyRef) -> bool {
+        const TOLERANCE: f32 = 1e-4;
+        body.position_f64().abs_diff_eq(self.position, TOLERANCE.into())
+            && !rotations_differ(body.rotation(), self.rotation, TOLERANCE)
     }
 }
 
 /// Whether two rotations differ by more than `by` in a part of their quaternions.
-pub(super) fn differ(first: Quat, second: Quat, by: f32) -> bool {
+pub(super) fn rotations_differ(first: Quat, second: Quat, by: f32) -> bool {
     let side = if math::dot(first, second) < 0.0 { -1.0 } else { 1.0 };
     first.to_array().iter().zip(second.to_array()).any(|(first, second)| (side * first - second).abs() > by)
 }
 
-/// The targets that no step has reached yet. A world reaches one in a single step, but a node has moved over a whole
-/// frame: at 30 frames a second a platform would lurch and stop in turn, so the way is shared among the frame's steps.
+/// The targets that no step has reached yet.
+///
+/// A world moves a body to its target in one step, but a node's move took a whole frame. At 30 frames a second a
+/// platform would lurch in one step and stand still in the next, so the distance is divided among the frame's steps.
 #[derive(Clone, Default)]
 pub(in crate::scene) struct Targets {
     pending: BTreeMap<BodyHandle, Target>,
@@ -52,7 +56,7 @@ impl Targets {
     }
 
     /// Aims each body at its share of the way for the next step. With one step left, that is all of it.
-    pub(in crate::scene) fn aim(&mut self, world: &mut World, steps_left: u32) {
+    pub(in crate::scene) fn set_step_targets(&mut self, world: &mut World, steps_left: u32) {
         let share = 1.0 / steps_left.max(1) as f32;
         self.pending.retain(|&body, target| {
             let Ok(mut body) = world.body_mut(body) else { return false };

@@ -6,23 +6,23 @@ use std::sync::Arc;
 
 use glam::{DVec3, Quat, Vec3};
 
-use super::targets::differ;
+use super::targets::rotations_differ;
 use super::{Live, pairs_of};
 use crate::scene::{Graph, NodeId};
 use crate::{BodyKind, Error};
 
 /// A node is left alone until it is this far from its body, in metres or in the parts of a quaternion.
-const UNNOTICED: f32 = 1e-6;
+const WRITE_TOLERANCE: f32 = 1e-6;
 
 #[derive(Clone, Default)]
-pub(in crate::scene) struct Written {
+pub(in crate::scene) struct WriteBack {
     /// What the last write-back changed.
     pub(in crate::scene) moved: Vec<NodeId>,
-    /// Nodes that an edit has parted from their bodies.
+    /// Nodes that an edit has moved away from their bodies, and that must be written even if the body has not moved.
     pub(super) rewrite: Vec<NodeId>,
     /// Nodes that were put somewhere together with their bodies.
     pub(super) teleported: Vec<NodeId>,
-    /// Nodes below another body, which must wait for it, by their depth.
+    /// Nodes below another body, shallowest first. A node's pose is relative to its parent, so it is written after it.
     waiting: BinaryHeap<Reverse<(u32, NodeId)>>,
 }
 
@@ -33,11 +33,11 @@ impl Live {
         due.extend(self.world.moved().iter().filter_map(|&body| self.node_of_body(body)));
         self.written.moved.clear();
         self.written.moved.extend(self.written.teleported.drain(..).filter(|&id| graph.tree.contains(id)));
-        graph.contexts.forget();
+        graph.contexts.invalidate();
         for id in due.drain(..) {
             match self.outer.get(id).copied() {
                 Some(outer) => self.written.waiting.push(Reverse((outer.depth, id))),
-                None if self.write_node(graph, id, fraction) => self.await_nested(id),
+                None if self.write_node(graph, id, fraction) => self.queue_nested(id),
                 None => {}
             }
         }
@@ -46,10 +46,10 @@ impl Live {
         let mut last = None;
         while let Some(Reverse((_, id))) = self.written.waiting.pop() {
             if last.replace(id) != Some(id) {
-                if !self.carry(graph, id)? {
+                if !self.move_with_parent(graph, id)? {
                     self.write_node(graph, id, fraction);
                 }
-                self.await_nested(id);
+                self.queue_nested(id);
             }
         }
         self.write_instances(graph);
@@ -58,7 +58,7 @@ impl Live {
         Ok(())
     }
 
-    fn await_nested(&mut self, id: NodeId) {
+    fn queue_nested(&mut self, id: NodeId) {
         let by_depth = |inner| Some(Reverse((self.outer.get(inner)?.depth, inner)));
         self.written.waiting.extend(pairs_of(&self.nested, id).filter_map(by_depth));
     }
@@ -69,8 +69,8 @@ impl Live {
         let frame = graph.parent_frame(id);
         let Some((position, rotation)) = frame.local_pose(position, rotation) else { return false };
         let node = &mut graph.tree[id].node;
-        let turned = differ(rotation, node.rotation, UNNOTICED);
-        if !turned && frame.scaled(position - node.position).abs().max_element() <= f64::from(UNNOTICED) {
+        let turned = rotations_differ(rotation, node.rotation, WRITE_TOLERANCE);
+        if !turned && frame.scaled(position - node.position).abs().max_element() <= f64::from(WRITE_TOLERANCE) {
             return false;
         }
         let node = Arc::make_mut(node);
@@ -88,15 +88,16 @@ impl Live {
         }
         let bound = self.bodies.get_mut(id)?;
         let body = self.world.body(bound.handle).ok()?;
-        bound.target.take_if(|target| !self.targets.is_pending(bound.handle) && !target.holds(&body));
+        bound.target.take_if(|target| !self.targets.is_pending(bound.handle) && !target.is_reached_by(&body));
         bound.target.is_none().then(|| (body.position_at_f64(fraction), body.pose_at(fraction).rotation))
     }
 
-    /// Takes along what follows its node when a body above it has moved, and says whether this node's body does.
-    fn carry(&mut self, graph: &mut Graph, id: NodeId) -> Result<bool, Error> {
-        // Not the node's context, which would be remembered from before the node is written.
+    /// A body above this node has moved. Moves the node's instances, and its static or kinematic body, along with it, and
+    /// says whether the body was moved.
+    fn move_with_parent(&mut self, graph: &mut Graph, id: NodeId) -> Result<bool, Error> {
+        // Asking for the node's own context would cache it, and it would be stale once the node is written.
         let frame = graph.parent_frame(id).child(&graph.tree[id].node);
-        self.carry_set(id, frame.matrix());
+        self.move_set(id, frame.matrix());
         let (Some(handle), Some(bound)) = (self.body_handle(id), self.bodies.get_mut(id)) else { return Ok(false) };
         let desc = &bound.plan.desc;
         let has_velocity = desc.velocity != Vec3::ZERO || desc.angular_velocity != Vec3::ZERO;

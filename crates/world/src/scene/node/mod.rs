@@ -251,7 +251,7 @@ impl Node {
 
     /// The error, as one of this node's.
     #[cold]
-    pub(super) fn blame(&self, id: Option<NodeId>, cause: impl Into<Error>) -> Error {
+    pub(super) fn error_at(&self, id: Option<NodeId>, cause: impl Into<Error>) -> Error {
         Error::Node { node: id, subject: self.label(id), cause: Box::new(cause.into()) }
     }
 }

@@ -69,3 +69,21 @@ fn a_hook_and_forces_can_be_lent_to_an_update() {
     crate::kit::assert_at(body(&mut scene, ghost).velocity(), [1.0, -4.905, 0.0], 0.01);
     assert_eq!(scene.node_of_body(handle), Some(ghost));
 }
+
+#[test]
+fn a_rule_lets_chosen_nodes_pass_through_floors_and_sensors_unreported() {
+    let hooked = |x: f32| prop([x, 2.0, 0.0]).rigid_body(RigidBody::dynamic().contact_hook(true));
+    let zone = Collider::new(ShapeDesc::cuboid([9.0, 0.2, 9.0])).sensor(true);
+    let mut scene = Scene::new();
+    let [floor, zone, ghost, solid] =
+        [Node::box_floor(9.0), Node::new().position([0.0, 1.25, 0.0]).collider(zone), hooked(-2.0), hooked(2.0)]
+            .map(|node| scene.add(node).unwrap());
+    scene.set_collision_rule(move |first, second| first != ghost && second != ghost).unwrap();
+    scene.play().unwrap();
+    crate::kit::assert_refused(scene.set_collision_rule(|_, _| true), &["during play"]);
+
+    let met = record(&mut scene.clone(), solid, 90);
+    assert!(met.contains(&(CollisionKind::Enter, zone)) && met.contains(&(CollisionKind::Begin, floor)), "{met:?}");
+    assert_eq!(record(&mut scene, ghost, 90), []);
+    assert!(scene.node(ghost).unwrap().position.y < -5.0 && scene.node(solid).unwrap().position.y > 0.4);
+}

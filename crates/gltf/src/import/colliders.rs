@@ -7,11 +7,11 @@ use drystone::scene::{Collider, Node, NodeId};
 
 use super::filters::Filters;
 use super::shapes::Shapes;
-use super::{Builder, at, refused, require, shared_at};
+use super::{Builder, at, refused, require, shared_path};
 use crate::error::{Error, Result, item};
 use crate::read::schema::{self, Geometry};
 
-struct Solids {
+struct ColliderState {
     shapes: Shapes,
     filters: Filters,
     /// The filter of each node that has a collider.
@@ -19,35 +19,34 @@ struct Solids {
 }
 
 impl Builder<'_, '_> {
-    pub(super) fn add_solids(&mut self, order: &[usize]) -> Result<()> {
+    pub(super) fn add_colliders(&mut self, order: &[usize]) -> Result<()> {
         let physics = &self.document.physics;
         let filters = Filters::new(&physics.shared.collision_filters);
-        let mut solids = Solids { shapes: Shapes::default(), filters, filter_of: BTreeMap::new() };
+        let mut state = ColliderState { shapes: Shapes::default(), filters, filter_of: BTreeMap::new() };
         // Parents come first, so a compound trigger has claimed its members before they are reached.
         let mut members = BTreeSet::new();
         for &index in order {
             if let Some(found) = &physics.nodes[index].collider {
-                let collider =
-                    self.collider(&mut solids, index, "collider", &found.geometry, found.collision_filter)?;
+                let collider = self.collider(&mut state, index, "collider", &found.geometry, found.collision_filter)?;
                 let collider = collider.map(|collider| self.with_material(collider, index, found.physics_material));
-                self.attach(&mut solids, index, collider.transpose()?, found.collision_filter)?;
+                self.attach(&mut state, index, collider.transpose()?, found.collision_filter)?;
             }
             if physics.nodes[index].trigger.is_some() && !members.contains(&index) {
-                self.add_trigger(&mut solids, index, &mut members)?;
+                self.add_trigger(&mut state, index, &mut members)?;
             }
         }
 
-        let Solids { filters, filter_of, .. } = solids;
+        let ColliderState { filters, filter_of, .. } = state;
         if filter_of.values().any(|&filter| !filters.is_exact(filter)) {
             let filter = move |node| filter_of.get(&node).copied().flatten();
-            self.import.scene.set_collision_rule(move |first, second| filters.meet(filter(first), filter(second)));
+            self.import.scene.set_collision_rule(move |first, second| filters.meet(filter(first), filter(second)))?;
         }
         Ok(())
     }
 
     /// Adds a trigger that is no member of another: a sensor for its geometry, or for each one of its members'.
-    fn add_trigger(&mut self, solids: &mut Solids, top: usize, members: &mut BTreeSet<usize>) -> Result<()> {
-        let (document, reported_as) = (self.document, self.placed(top)?);
+    fn add_trigger(&mut self, state: &mut ColliderState, top: usize, members: &mut BTreeSet<usize>) -> Result<()> {
+        let (document, reported_as) = (self.document, self.physics_node(top)?);
         let (mut pending, mut reached) = (vec![top], BTreeSet::new());
         while let Some(index) = pending.pop() {
             document.visits.spend(1)?;
@@ -56,19 +55,19 @@ impl Builder<'_, '_> {
             };
             match (&trigger.geometry, &trigger.nodes, trigger.collision_filter) {
                 (Some(geometry), None, filter) => {
-                    let mut sensor = self.collider(solids, index, "trigger", geometry, filter)?;
+                    let mut sensor = self.collider(state, index, "trigger", geometry, filter)?;
                     if let Some(sensor) = &mut sensor {
                         sensor.sensor = Some(true);
                         let has_own_node = index == top && document.physics.nodes[index].collider.is_none();
                         sensor.reported_as = (!has_own_node).then_some(reported_as);
                     }
-                    self.attach(solids, index, sensor, filter)?;
+                    self.attach(state, index, sensor, filter)?;
                 }
                 (None, Some(nodes), None) => {
                     for &member in nodes.iter().rev() {
                         let at = at(index, "trigger.nodes");
                         let has_trigger = item(&document.physics.nodes, "nodes", member, &at)?.trigger.is_some();
-                        if !has_trigger || !document.tree.is_below(member, index) {
+                        if !has_trigger || !document.tree.is_descendant(member, index) {
                             return Err(Error::invalid(
                                 at,
                                 format_args!("nodes[{member}] must be below it and have a trigger"),
@@ -91,7 +90,7 @@ impl Builder<'_, '_> {
     /// The collider for some geometry at a node, or `None` if a scale of zero disables it.
     fn collider(
         &mut self,
-        solids: &mut Solids,
+        state: &mut ColliderState,
         index: usize,
         part: &str,
         geometry: &Geometry,
@@ -101,15 +100,15 @@ impl Builder<'_, '_> {
             let filters = &self.document.physics.shared.collision_filters;
             item(filters, "collisionFilters", filter, at(index, &format!("{part}.collisionFilter")))?;
         }
-        let shape = solids.shapes.get(
+        let shape = state.shapes.get(
             self.document,
             index,
-            &self.placings[index],
+            &self.inherited[index],
             geometry,
             &at(index, &format!("{part}.geometry")),
         )?;
-        let mut collider = shape.map(|shape| Collider::new(shape).filter(solids.filters.masks(filter)));
-        if !solids.filters.is_exact(filter) {
+        let mut collider = shape.map(|shape| Collider::new(shape).filter(state.filters.masks(filter)));
+        if !state.filters.is_exact(filter) {
             collider = collider.map(|collider| collider.contact_hook(true));
         }
         Ok(collider)
@@ -120,7 +119,12 @@ impl Builder<'_, '_> {
         let materials = &self.document.physics.shared.physics_materials;
         let material = item(materials, "physicsMaterials", place, at(index, "collider.physicsMaterial"))?;
         let checked = |field, value| {
-            require(format_args!("{}.{field}", shared_at("physicsMaterials", place)), value, value >= 0.0, "0 or more")
+            require(
+                format_args!("{}.{field}", shared_path("physicsMaterials", place)),
+                value,
+                value >= 0.0,
+                "0 or more",
+            )
         };
         checked("staticFriction", material.static_friction)?;
         collider.friction = Some(checked("dynamicFriction", material.dynamic_friction)?);
@@ -133,12 +137,12 @@ impl Builder<'_, '_> {
     /// Gives a node a collider. One that is reported as another node goes to a new child, since there may be several.
     fn attach(
         &mut self,
-        solids: &mut Solids,
+        state: &mut ColliderState,
         index: usize,
         collider: Option<Collider>,
         filter: Option<usize>,
     ) -> Result<()> {
-        let (mut id, Some(collider)) = (self.placed(index)?, collider) else { return Ok(()) };
+        let (mut id, Some(collider)) = (self.physics_node(index)?, collider) else { return Ok(()) };
         if collider.reported_as.is_some() {
             let mut child = Node::new().collider(collider);
             child.name.clone_from(&self.import.scene.node(id)?.name);
@@ -146,7 +150,7 @@ impl Builder<'_, '_> {
         } else {
             self.import.scene.edit(id, |node| node.collider = Some(collider)).map_err(|error| refused(index, error))?;
         }
-        solids.filter_of.insert(id, filter);
+        state.filter_of.insert(id, filter);
         Ok(())
     }
 }
