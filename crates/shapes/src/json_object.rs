@@ -34,7 +34,7 @@ macro_rules! json_object {
         const _: () = {
             use ::serde::de::{Deserializer, MapAccess};
             use ::serde::{Deserialize, Serialize, Serializer};
-            use $crate::json::{Entries, Json, JsonObject, JsonValue};
+            use $crate::json::{Entries, Json, JsonObject, JsonValue, Optional};
 
             #[derive(Deserialize)]
             #[serde(rename_all = "camelCase")]
@@ -47,8 +47,8 @@ macro_rules! json_object {
             struct Written<'a> {
                 $(
                     $(#[serde($($serde)*)])?
-                    #[serde(skip_serializing_if = "Option::is_none")]
-                    $field: Option<Json<&'a $type $(, $format)?>>,
+                    #[serde(skip_serializing_if = "Optional::is_none")]
+                    $field: Optional<Json<&'a $type $(, $format)?>>,
                 )*
                 /// This makes serde write a map. Some formats write a struct as a list, where no field can be left out.
                 #[serde(flatten)]
@@ -59,6 +59,7 @@ macro_rules! json_object {
                 fn from_entries<'de, D: Deserializer<'de>>(entries: D) -> Result<Self, D::Error> {
                     let given = Given::deserialize(entries)?;
                     let mut value: Self = $default;
+                    // Each field's name is reused for a variable, which says whether the input has that field.
                     $(let $field = given.$field.map(|given| value.$field = given.0).is_some();)*
                     $(if !$field && (false $(|| true $(&& $test(&value))?)?) {
                         let message = None $($(.or(Some($message)))?)?;
@@ -84,9 +85,11 @@ macro_rules! json_object {
 
                 fn write<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
                     let default: Self = $default;
+                    // A field is written if it differs from its default, or is required.
                     $(let $field = !<$type as JsonValue<$($format)?>>::is_identical(&self.$field, &default.$field)
                         $(|| true $(&& $test(self))?)?;)*
-                    Written { $($field: $field.then_some(Json::new(&self.$field)),)* as_map: () }.serialize(output)
+                    $(let $field = Optional($field.then_some(Json::new(&self.$field)));)*
+                    Written { $($field,)* as_map: () }.serialize(output)
                 }
 
                 fn is_identical(&self, other: &Self) -> bool {

@@ -14,7 +14,7 @@ pub(crate) use flat::Flat;
 pub use names::{Entries, JsonObject, field_name, missing_field};
 pub use problem::{Problem, from_str, write_problem};
 pub(crate) use shape::{Fields, HEIGHTFIELD_FIELDS};
-pub use value::{Json, JsonValue, MAX_LIST_ITEMS, OneOrThree, number, read_variant, variant_names};
+pub use value::{Json, JsonValue, MAX_LIST_ITEMS, OneOrThree, Optional, number, read_variant, variant_names};
 
 use crate::{ShapeDesc, ShapeError, ShapeErrorKind};
 

@@ -110,15 +110,16 @@ pub(super) fn unknown_field(word: &str, names: Names, allows: &dyn Fn(&str) -> b
 pub fn missing_field<E: Error>(field: &str, message: Option<&str>) -> E {
     match message {
         Some(message) => E::custom(message),
-        None => E::custom(format_args!("missing field `{}`", camel_case(field).collect::<String>())),
+        None => E::custom(format_args!("missing field `{}`", String::from_iter(camel_case(field).map(char::from)))),
     }
 }
 
 /// The letters of a field's name in files, from its name in Rust.
-pub(super) fn camel_case(field: &str) -> impl Iterator<Item = char> {
-    let mut letters = field.chars();
+#[inline]
+pub(super) fn camel_case(field: &str) -> impl Iterator<Item = u8> {
+    let mut letters = field.bytes();
     std::iter::from_fn(move || match letters.next()? {
-        '_' => Some(letters.next()?.to_ascii_uppercase()),
+        b'_' => Some(letters.next()?.to_ascii_uppercase()),
         letter => Some(letter),
     })
 }

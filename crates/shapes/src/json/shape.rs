@@ -13,7 +13,6 @@ use smallvec::SmallVec;
 
 use super::flat::{Flat, Heights, OneOrAll};
 use super::names::{camel_case, unknown_field};
-use super::value::write_items;
 use super::{Entries, Json, JsonObject, JsonValue, field_name, missing_field};
 use crate::{HeightfieldDesc, HeightfieldMaterial, ShapeDesc, ShapeForm, ShapeType, check};
 
@@ -105,7 +104,7 @@ impl Fields {
 
 /// Whether a type of shape has a field. While the type is not known, any field may be its.
 fn has_field(shape_type: Option<ShapeType>, key: &str) -> bool {
-    let is_own = |own: ShapeType| ShapeForm::field_names(own).iter().any(|name| camel_case(name).eq(key.chars()));
+    let is_own = |own: ShapeType| ShapeForm::field_names(own).iter().any(|name| camel_case(name).eq(key.bytes()));
     shape_type.is_none_or(|own| COMMON_FIELDS.contains(&key) || is_own(own))
 }
 
@@ -212,7 +211,7 @@ impl JsonValue for Arc<[ShapeDesc]> {
     }
 
     fn write<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
-        write_items(self.iter().map(Fields::new), output)
+        output.collect_seq(self.iter().map(Fields::new))
     }
 }
 

@@ -6,7 +6,6 @@ use std::marker::PhantomData;
 use glam::{DVec3, Quat, Vec3};
 use serde::de::value::{MapAccessDeserializer, StrDeserializer};
 use serde::de::{DeserializeOwned, Error, IgnoredAny, MapAccess, SeqAccess, Unexpected, Visitor};
-use serde::ser::SerializeSeq;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 
 use crate::names::not_one_of;
@@ -96,6 +95,25 @@ impl<'de, T: JsonValue<Format>, Format> Deserialize<'de> for Json<T, Format> {
 impl<T: JsonValue<Format>, Format> Serialize for Json<&T, Format> {
     fn serialize<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         self.0.write(output)
+    }
+}
+
+/// An `Option` that writes its value bare. Through `serialize_some`, the path of an error would end at the option.
+pub struct Optional<T>(pub Option<T>);
+
+impl<T> Optional<T> {
+    /// Whether there is no value to write.
+    pub fn is_none(&self) -> bool {
+        self.0.is_none()
+    }
+}
+
+impl<T: Serialize> Serialize for Optional<T> {
+    fn serialize<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
+        match &self.0 {
+            Some(value) => value.serialize(output),
+            None => output.serialize_none(),
+        }
     }
 }
 
@@ -321,7 +339,7 @@ impl<T: JsonValue<Format>, Format> JsonValue<Format> for Option<T> {
     }
 
     fn write<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
-        self.as_ref().map(Json::<_, Format>::new).serialize(output)
+        Optional(self.as_ref().map(Json::<_, Format>::new)).serialize(output)
     }
 }
 
@@ -343,18 +361,8 @@ impl<T: JsonValue> JsonValue for Vec<T> {
     }
 
     fn write<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
-        write_items(self.iter().map(Json::<_>::new), output)
+        output.collect_seq(self.iter().map(Json::<_>::new))
     }
-}
-
-/// Writes a list item by item. With `collect_seq`, the path of an error would end at the list.
-pub(super) fn write_items<S: Serializer>(
-    mut items: impl ExactSizeIterator<Item: Serialize>,
-    output: S,
-) -> Result<S::Ok, S::Error> {
-    let mut list = output.serialize_seq(Some(items.len()))?;
-    items.try_for_each(|item| list.serialize_element(&item))?;
-    list.end()
 }
 
 impl<T: JsonValue, const N: usize> JsonValue for [T; N] {

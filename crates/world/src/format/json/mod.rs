@@ -67,6 +67,10 @@ fn file_error(Problem { path, message }: Problem) -> Error {
 
 /// Objects are counted before reading, since each takes a few hundred bytes once read, however short its text.
 fn has_too_many_objects(text: &str) -> bool {
+    // Counting every brace is much faster than telling which are in strings, and settles nearly every file.
+    if text.matches('{').count() <= WorldDesc::MAX_FILE_OBJECTS {
+        return false;
+    }
     let (mut objects, mut in_string, mut escaped) = (0, false, false);
     for byte in text.bytes() {
         match byte {
