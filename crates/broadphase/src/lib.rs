@@ -3,6 +3,7 @@
 //! [`BroadPhase`] holds a box for each collider, and reports the pairs that begin to overlap. Boxes that move go
 //! through a sweep and prune; static and sleeping ones sit in trees, which also serve queries. The work of an update
 //! follows what moved, and its result depends only on the boxes.
+#![forbid(unsafe_code)]
 
 mod awake;
 mod broad_phase;

@@ -7,6 +7,7 @@
 //!
 //! A [`Transform`] puts the second shape of a pair in the first one's frame, where all results are. Normals point from
 //! the first shape to the second. Tolerances follow the smaller shape's size; each query states its own.
+#![forbid(unsafe_code)]
 
 pub use glam;
 

@@ -21,6 +21,7 @@
 //! assert!(import.scene.node(ball)?.position.y < -4.0);
 //! # Ok::<(), drystone_gltf::Error>(())
 //! ```
+#![forbid(unsafe_code)]
 
 mod bake;
 mod error;

@@ -1,4 +1,5 @@
 //! Shape descriptors and built shapes for the Drystone physics engine.
+#![forbid(unsafe_code)]
 
 #[doc(hidden)]
 pub mod contact;

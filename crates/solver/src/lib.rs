@@ -3,6 +3,7 @@
 //! It knows no shapes, and is not for use alone: depend on `drystone`.
 #![doc(hidden)]
 #![allow(missing_docs)]
+#![forbid(unsafe_code)]
 
 mod batch;
 mod body;

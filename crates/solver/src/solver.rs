@@ -3,11 +3,11 @@
 use std::sync::{Mutex, PoisonError};
 
 use drystone_geom::simd::Cpu;
-use drystone_tasks::Team;
+use drystone_tasks::{Arbiter, Split, Team};
 use glam::Vec3;
 
-use crate::batch::{Findings, Store, Workspace};
-use crate::plan::{Batch, Plan};
+use crate::batch::{Access, Findings, SharedStore, Workspace};
+use crate::plan::{Batch, FIRST_WHOLE_KEY, Plan};
 use crate::rest::SLEEP_DELAY;
 use crate::seed::Seeder;
 use crate::{ByteReader, Damaged, Flat, State};
@@ -44,8 +44,6 @@ pub struct Solver {
     plan: Plan,
     /// One for each thread. Only that thread takes the lock.
     workspaces: Vec<Mutex<Workspace>>,
-    /// The batches that go to a thread whole.
-    whole: Vec<usize>,
     findings: Findings,
     seeder: Seeder,
     /// For any one stage.
@@ -72,7 +70,7 @@ impl Solver {
     pub fn step(&mut self, settings: &SolveSettings, team: Team) {
         self.seeder.seed(&mut self.state, settings, &mut self.ids);
         self.state.foresee_blows(settings, &mut self.ids);
-        self.plan.update(&self.state, settings, team.size());
+        self.plan.update(&self.state, settings, team);
         self.run_batches(settings, team);
 
         let findings = &mut self.findings;
@@ -92,37 +90,45 @@ impl Solver {
     }
 
     fn run_batches(&mut self, settings: &SolveSettings, team: Team) {
-        let Self { state, plan, workspaces, whole, .. } = self;
+        let Self { state, plan, workspaces, .. } = self;
         if plan.has_mechanisms() {
             state.bodies.added_inertias.resize(state.bodies.nodes.len(), Default::default());
         }
-        let (threads, is_shared) = (team.size(), |batch: &Batch| batch.regions.len() > 1);
-        workspaces.resize_with(workspaces.len().max(threads), Mutex::default);
-        whole.clear();
-        whole.extend((0..plan.batches.len()).filter(|&index| !is_shared(&plan.batches[index])));
-        for (member, workspace) in workspaces[..threads].iter_mut().enumerate() {
+        workspaces.resize_with(workspaces.len().max(team.size()), Mutex::default);
+        for (worker, workspace) in workspaces[..team.size()].iter_mut().enumerate() {
             let workspace = workspace.get_mut().unwrap_or_else(PoisonError::into_inner);
             let batches = plan.batches.iter().chain([&plan.kinematic]);
-            batches.filter(|batch| member == 0 || !is_shared(batch)).for_each(|batch| workspace.fit(batch));
+            batches.filter(|batch| worker == 0 || !batch.is_shared()).for_each(|batch| workspace.fit(batch));
         }
 
         let (plan, workspaces) = (&*plan, &*workspaces);
-        {
-            let store = Store::new(state);
-            let run = |member: usize, batch: &Batch, team: Team| {
-                workspaces[member]
-                    .lock()
-                    .unwrap_or_else(PoisonError::into_inner)
-                    .run(store, settings, plan, batch, team);
-            };
-            plan.batches.iter().filter(|batch| is_shared(batch)).for_each(|batch| run(0, batch, team));
-            team.share(whole.len(), 0, (whole, &mut [(); 0]), |member, (_, indices), _| {
-                indices.iter().for_each(|&index| run(member, &plan.batches[index], Team::SOLO));
-            });
-            if !plan.kinematic.bodies.is_empty() {
-                run(0, &plan.kinematic, team);
+        let run = |worker: usize, access: Access, batch: &Batch| {
+            workspaces[worker].lock().unwrap_or_else(PoisonError::into_inner).run(access, settings, plan, batch);
+        };
+        let kinematic = Some(&plan.kinematic).filter(|batch| !batch.bodies.is_empty());
+        Arbiter::scope(|mut arbiter| {
+            let store = &SharedStore::new(state, &plan.keys);
+            if team.size() == 1 {
+                return arbiter.exclusive(|permit| {
+                    let store = store.open(permit);
+                    plan.batches.iter().chain(kinematic).for_each(|batch| run(0, Access::Whole(&store), batch));
+                });
             }
-        }
+            for batch in plan.batches.iter().filter(|batch| batch.is_shared()) {
+                run(0, Access::Shared { team, arbiter: &mut arbiter, store }, batch);
+            }
+            let whole = &plan.whole_batches;
+            let split = Split { tasks: whole.len(), reserved: 0, first_key: FIRST_WHOLE_KEY };
+            arbiter.for_each_run(team, split, (&mut vec![(); whole.len()], 0), |worker, permit, (first, units)| {
+                let store = store.open(permit);
+                for &index in &whole[first..first + units.len()] {
+                    run(worker, Access::Whole(&store), &plan.batches[index]);
+                }
+            });
+            if let Some(batch) = kinematic {
+                run(0, Access::Shared { team, arbiter: &mut arbiter, store }, batch);
+            }
+        });
     }
 
     /// Of the last step.

@@ -1,4 +1,4 @@
-//! How the work is dealt out, to lanes and to threads, changes no result. It is small enough for a thread sanitizer.
+//! How the work is divided, among lanes and among threads, changes no result.
 
 use bytemuck::Zeroable;
 use drystone_geom::simd::Cpu;
@@ -186,4 +186,24 @@ fn threads_that_share_a_solve_give_the_same_bits_as_one() {
     let alone = solve(1);
     assert!(alone.iter().filter(|(linear, _)| linear.y > -1.5).count() > 3000, "the contacts did not hold");
     assert!(solve(2) == alone && solve(4) == alone);
+}
+
+fn bytes_of(solver: &Solver) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    solver.write(&mut |part| bytes.extend_from_slice(part));
+    bytes
+}
+
+#[test]
+#[should_panic(expected = "two constraints of one colour share a body")]
+fn forged_colours_are_found_before_threads_share_them() {
+    let (mut solver, slots, _) = scene();
+    let mut bytes = bytes_of(&solver);
+    // A joint's link is stored as its two slots, and then its colour. These two are neighbours in the net.
+    for bodies in [&slots[25..27], &slots[26..28]] {
+        let at = bytes.windows(8).rposition(|window| window == bytemuck::cast_slice::<_, u8>(bodies)).unwrap();
+        bytes[at + 8] = 20;
+    }
+    solver.read(&mut ByteReader(&bytes)).unwrap();
+    Workers::default().scope(&Spawner, 2, |team| solver.step(&settings(), team));
 }

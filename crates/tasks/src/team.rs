@@ -102,21 +102,6 @@ impl Team<'_> {
         });
     }
 
-    /// Temporary.
-    pub fn share<A: Send, B: Send>(
-        self,
-        tasks: usize,
-        reserved: u8,
-        lists: (&mut [A], &mut [B]),
-        work: impl Fn(usize, Run<A>, Run<B>),
-    ) {
-        struct Trusted<F>(F);
-        // SAFETY: the solver's colouring.
-        unsafe impl<F> Sync for Trusted<F> {}
-        let work = Trusted(work);
-        self.for_each_run(tasks, reserved, lists, move |w, a, b| ({ &work }.0)(w, a, b));
-    }
-
     /// Cuts two lists evenly into so many tasks, and calls `work` with a worker's number and a run of each list until
     /// every item has been in one run. The last `reserved` tasks of a worker that has started are not stolen.
     #[inline]

@@ -24,6 +24,7 @@
 //! | `serde` | on | world files, shapes as JSON, and snapshots as bytes |
 //! | `image` | off | heightfields from PNG and JPEG files |
 //! | `arbitrary` | off | random shape descriptors, for your own fuzzers |
+#![forbid(unsafe_code)]
 
 pub use drystone_geom::simd::SimdLevel;
 pub use drystone_geom::{Aabb, Heightfield, MassProperties, Pose};

@@ -1,12 +1,13 @@
 //! The passes over all of a batch's contacts, colour by colour.
 
 use drystone_geom::dispatch;
-use drystone_tasks::Team;
+use drystone_tasks::Schedule;
 
 use super::rows::Stepping;
-use super::run::{CONSTRAINT_GRAIN, Pass, kernels, run_pass};
+use super::run::kernels;
+use super::runner::{CONSTRAINT_GRAIN, Pass, Runner, StageWork};
 use crate::constraint::contact::{self, Against, BOUNCY, ContactBlock, ContactLanes, Lone, Patch, Phase, Several};
-use crate::plan::ContactStage;
+use crate::plan::{Batch, ContactStage};
 
 kernels! {
     prepare<P> = contact::prepare, &[ContactLanes], &mut [ContactBlock<P>];
@@ -22,8 +23,9 @@ kernels! {
 
 /// Runs a kernel that takes one more value on the blocks of both kinds.
 macro_rules! each_with {
-    ($passes:ident, $kernel:ident, $value:expr) => {
+    ($passes:ident, $runner:ident, $kernel:ident, $value:expr) => {
         $passes.each(
+            $runner,
             |step, lanes, blocks| $kernel(step, (lanes, $value), blocks),
             |step, lanes, blocks| $kernel(step, (lanes, $value), blocks),
         )
@@ -37,8 +39,8 @@ pub(super) fn store_coupled(step: &Stepping, lanes: &[ContactLanes], blocks: &mu
 
 /// The contacts of a batch that touch no mechanism.
 pub(super) struct ContactPasses<'a> {
-    pub step: &'a Stepping<'a>,
-    pub team: Team<'a>,
+    pub batch: &'a Batch,
+    pub schedule: &'a Schedule<ContactLanes>,
     pub stages: &'a [ContactStage],
     pub lanes: &'a [ContactLanes],
     pub several: &'a mut [ContactBlock<Several>],
@@ -48,19 +50,20 @@ pub(super) struct ContactPasses<'a> {
 impl ContactPasses<'_> {
     fn each(
         &mut self,
+        runner: &mut Runner,
         of_several: Pass<ContactLanes, ContactBlock<Several>>,
         of_lone: Pass<ContactLanes, ContactBlock<Lone>>,
     ) {
-        let step = self.step;
         for stage in self.stages {
-            let lanes = stage.blocks.clone().map(|blocks| &self.lanes[blocks]);
-            let several = &mut self.several[stage.stored_at[0]..][..lanes[0].len()];
-            let lone = &mut self.lone[stage.stored_at[1]..][..lanes[1].len()];
-            let tasks = (several.len() + lone.len() / 2) / CONSTRAINT_GRAIN;
-            self.team.share(tasks, 2, (several, lone), move |_, several, lone| {
-                run_pass(step, of_several, lanes[0], several);
-                run_pass(step, of_lone, lanes[1], lone);
-            });
+            let several = &mut self.several[stage.stored_at[0]..][..stage.blocks[0].len()];
+            let lone = &mut self.lone[stage.stored_at[1]..][..stage.blocks[1].len()];
+            let work = StageWork {
+                schedule: self.schedule,
+                blocks: stage.in_schedule(self.batch),
+                first_key: self.batch.first_keys.contacts + stage.blocks[0].start as u32,
+                tasks: (several.len() + lone.len() / 2) / CONSTRAINT_GRAIN,
+            };
+            runner.constraints(work, (several, of_several), (lone, of_lone));
         }
     }
 
@@ -75,20 +78,20 @@ impl ContactPasses<'_> {
         }
     }
 
-    pub fn prepare(&mut self) {
-        self.each(prepare, prepare);
+    pub fn prepare(&mut self, runner: &mut Runner) {
+        self.each(runner, prepare, prepare);
     }
 
-    pub fn push(&mut self) {
-        self.each(push, push);
+    pub fn push(&mut self, runner: &mut Runner) {
+        self.each(runner, push, push);
     }
 
-    pub fn relax(&mut self) {
-        self.each(relax, relax);
+    pub fn relax(&mut self, runner: &mut Runner) {
+        self.each(runner, relax, relax);
     }
 
-    pub fn measure(&mut self) {
-        self.each(measure, measure);
+    pub fn measure(&mut self, runner: &mut Runner) {
+        self.each(runner, measure, measure);
     }
 
     pub fn is_bouncy(&self) -> bool {
@@ -96,34 +99,34 @@ impl ContactPasses<'_> {
     }
 
     /// One round of bounces. Returns whether there were any.
-    pub fn bounce(&mut self) -> bool {
-        self.each(aim, aim);
+    pub fn bounce(&mut self, runner: &mut Runner) -> bool {
+        self.each(runner, aim, aim);
         let any = self.several.iter().any(|block| block.struck != 0) || self.lone.iter().any(|block| block.struck != 0);
         if !any {
             return false;
         }
-        self.each(brace, brace);
+        self.each(runner, brace, brace);
         for phase in contact::PHASES {
             match phase {
-                Phase::Stop => each_with!(self, bounce, Phase::Stop),
-                Phase::Rub => each_with!(self, bounce, Phase::Rub),
-                Phase::Part => each_with!(self, bounce, Phase::Part),
+                Phase::Stop => each_with!(self, runner, bounce, Phase::Stop),
+                Phase::Rub => each_with!(self, runner, bounce, Phase::Rub),
+                Phase::Part => each_with!(self, runner, bounce, Phase::Part),
             }
         }
         true
     }
 
     /// Stores the forces, and then takes overlap out.
-    pub fn finish(&mut self) {
-        self.each(store, store);
+    pub fn finish(&mut self, runner: &mut Runner) {
+        self.each(runner, store, store);
         if self.several.iter().any(|block| block.sunk != 0) || self.lone.iter().any(|block| block.sunk != 0) {
-            self.each(contact::weigh, contact::weigh);
+            self.each(runner, contact::weigh, contact::weigh);
             // The world is always the first of the bodies that a batch only reads.
-            if self.step.slots[1].len() == 1 {
-                each_with!(self, push_out, Against::All);
+            if self.batch.guests.len() == 1 {
+                each_with!(self, runner, push_out, Against::All);
             } else {
-                each_with!(self, push_out, Against::Moving);
-                each_with!(self, push_out, Against::Static);
+                each_with!(self, runner, push_out, Against::Moving);
+                each_with!(self, runner, push_out, Against::Static);
             }
         }
     }

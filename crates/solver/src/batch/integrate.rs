@@ -107,10 +107,12 @@ pub(super) fn begin<I: Isa>(isa: I, step: &Stepping, first_block: usize, blocks:
     let caps = step.speed_caps();
     for (index, block) in blocks.iter_mut().enumerate() {
         let first = (first_block + index) * BLOCK;
+        let (poses, displacements) =
+            (step.poses.run(first..first + BLOCK), step.displacements.run(first..first + BLOCK));
         for lane in 0..BLOCK {
             block.slots[lane] = step.slot(first + lane);
-            step.poses.all[first + lane].set(store.poses.all[block.slots[lane] as usize].get());
-            step.displacements.all[first + lane].set(Row([0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0]));
+            poses[lane].set(store.poses.get(block.slots[lane] as usize));
+            displacements[lane].set(Row([0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0]));
         }
         (block.uneven, block.damped, block.pushed, block.locked, block.capped, block.not_finite) = (0, 0, 0, 0, 0, 0);
         for at in (0..BLOCK).step_by(I::LANES) {
@@ -175,8 +177,8 @@ pub(super) fn begin<I: Isa>(isa: I, step: &Stepping, first_block: usize, blocks:
 pub(super) fn accelerate<I: Isa>(isa: I, step: &Stepping, first_block: usize, blocks: &mut [BodyBlock]) {
     for (index, block) in blocks.iter().enumerate() {
         let rows = (first_block + index) * BLOCK..(first_block + index + 1) * BLOCK;
-        let (velocities, baselines) = (&step.velocities.all[rows.clone()], &step.baselines.all[rows.clone()]);
-        let (gains, dampings) = (&step.gains.all[rows.clone()], &step.dampings.all[rows]);
+        let (velocities, baselines) = (step.velocities.run(rows.clone()), step.baselines.run(rows.clone()));
+        let (gains, dampings) = (step.gains.run(rows.clone()), step.dampings.run(rows));
         for lane in 0..BLOCK {
             let (velocity, old_baseline) = (isa.row(velocities[lane].get()), isa.row(baselines[lane].get()));
             let kept = if block.damped != 0 { velocity * isa.row(dampings[lane].get()) } else { velocity };
@@ -252,11 +254,11 @@ pub(super) fn finish<I: Isa>(isa: I, step: &Stepping, first_block: usize, blocks
             for lane in 0..I::LANES.min(own - at) {
                 let (slot, result) = (slots[lane] as usize, &results[lane].0);
                 if block.not_finite >> (at + lane) & 1 == 0 {
-                    let mut place = store.places[slot].get();
+                    let mut place = store.places.cell(slot).get();
                     place.center += Vec3::from_slice(result).as_dvec3();
                     let is_slow = resting[0] >> lane & 1 != 0;
                     if is_slow {
-                        let (cell, traits) = (&store.trends[slot], bytemuck::cast_ref(&store.traits[slot]));
+                        let (cell, traits) = (store.trends.cell(slot), bytemuck::cast_ref(&store.traits[slot]));
                         let before = if place.rest[0] > 0.0 { cell.get() } else { Trend::from(result[3]) };
                         cell.set(before.after(result[3], time_step, traits));
                         if cell.get().is_out_of_balance() {
@@ -266,14 +268,14 @@ pub(super) fn finish<I: Isa>(isa: I, step: &Stepping, first_block: usize, blocks
                     for k in 0..2 {
                         place.rest[k] = (place.rest[k] + time_step) * (resting[k] >> lane & 1) as f32;
                     }
-                    store.places[slot].set(place);
+                    store.places.cell(slot).set(place);
                     let pose =
                         PoseRow { wrapped: wrap(place.center), unused: 0.0, rotation: Quat::from_slice(&result[4..]) };
-                    store.poses.all[slot].set(bytemuck::cast(pose));
+                    store.poses.set(slot, bytemuck::cast(pose));
                 }
                 if block.pushed >> (at + lane) & 1 != 0 {
-                    let gravity_scale = store.forces.all[slot].get().0[3];
-                    store.forces.all[slot].set(Row([0.0, 0.0, 0.0, gravity_scale, 0.0, 0.0, 0.0, 0.0]));
+                    let gravity_scale = store.forces.get(slot).0[3];
+                    store.forces.set(slot, Row([0.0, 0.0, 0.0, gravity_scale, 0.0, 0.0, 0.0, 0.0]));
                 }
             }
         }

@@ -1,46 +1,17 @@
 //! What the kernels see: rows of eight numbers that they gather into lanes and scatter back.
 
 use std::cell::Cell;
-use std::ops::{Index, IndexMut};
+use std::ops::{Deref, Range};
 
-use bytemuck::{Pod, Zeroable};
 use drystone_geom::simd::{BLOCK, Isa, Row, Wide, WideQuat, WideVec3};
+use drystone_tasks::{Ends, LaneRows, RowsView};
 use glam::DVec3;
 
 use super::algebra::free_axes;
+use super::store::Store;
 use super::timing::Timing;
-use crate::body::Place;
-use crate::constraint::contact::Contact;
-use crate::constraint::joint::{Element, Joint, Layouts};
+use crate::SolveSettings;
 use crate::ids::set_bits;
-use crate::rest::Trend;
-use crate::{SolveSettings, State};
-
-/// For each lane of a block, its first and second body's row in the batch.
-#[derive(Clone, Copy, Zeroable)]
-pub(crate) struct Ends([[u32; BLOCK]; 2]);
-
-impl Ends {
-    pub fn filled(row: u32) -> Self {
-        Self([[row; BLOCK]; 2])
-    }
-}
-
-impl Index<usize> for Ends {
-    type Output = [u32; BLOCK];
-
-    #[inline(always)]
-    fn index(&self, side: usize) -> &Self::Output {
-        &self.0[side]
-    }
-}
-
-impl IndexMut<usize> for Ends {
-    #[inline(always)]
-    fn index_mut(&mut self, side: usize) -> &mut Self::Output {
-        &mut self.0[side]
-    }
-}
 
 /// The velocities of a register's worth of bodies.
 #[derive(Clone, Copy)]
@@ -96,61 +67,57 @@ impl<I: Isa> Motion<I> {
     }
 }
 
-/// Rows that the blocks of one stage read and write side by side.
-#[derive(Clone, Copy)]
-pub(crate) struct Rows<'a> {
-    pub all: &'a [Cell<Row>],
-    /// The leading rows, which constraints may write. The rest are static and kinematic bodies, which many lanes share.
-    own: &'a [Cell<Row>],
+/// Names a row for each lane of a block.
+pub(crate) trait RowIndices<'a>: Copy {
+    /// Their rows, from lane `first` on.
+    fn select(self, rows: &RowsView<'a, Row>, first: usize) -> LaneRows<'a, Row>;
 }
 
+/// One side of a block of constraints.
+impl<'a> RowIndices<'a> for (&'a Ends, usize) {
+    #[inline(always)]
+    fn select(self, rows: &RowsView<'a, Row>, first: usize) -> LaneRows<'a, Row> {
+        rows.at_ends(self.0, self.1, first)
+    }
+}
+
+/// One task's view of a row for each body of a batch. Constraints write only the batch's own bodies, which come first.
+/// The rest are static and kinematic ones, which many lanes share.
+#[derive(Clone, Copy)]
+pub(crate) struct Rows<'a>(RowsView<'a, Row>);
+
 impl<'a> Rows<'a> {
-    pub fn new(rows: &'a mut [Row], own: usize) -> Self {
-        let all = Cell::from_mut(rows).as_slice_of_cells();
-        Self { all, own: &all[..own] }
+    /// For a pass that no other thread takes part in.
+    #[inline(always)]
+    pub fn all(&self) -> &'a [Cell<Row>] {
+        self.0.all()
     }
 
-    fn of<T: Pod>(items: &'a mut [T]) -> Self {
-        let own = items.len();
-        Self::new(bytemuck::cast_slice_mut(items), own)
+    /// For a pass over bodies.
+    #[inline(always)]
+    pub fn run(&self, rows: Range<usize>) -> &'a [Cell<Row>] {
+        self.0.run(rows)
+    }
+
+    /// For a pass over constraints that goes lane by lane.
+    #[inline(always)]
+    pub fn lanes(&self, indices: impl RowIndices<'a>) -> LaneRows<'a, Row> {
+        indices.select(&self.0, 0)
     }
 
     #[inline(always)]
-    pub fn gather<I: Isa>(&self, isa: I, indices: &[u32; BLOCK], at: usize) -> [Wide<I>; 8] {
-        let (indices, all) = (&indices[I::start(at)..], self.all);
+    pub fn gather<I: Isa>(&self, isa: I, indices: impl RowIndices<'a>, at: usize) -> [Wide<I>; 8] {
+        let rows = indices.select(&self.0, I::start(at));
         isa.gather_values(
             #[inline(always)]
-            |lane| all[indices[lane] as usize].get(),
+            |lane| rows.get(lane),
         )
-    }
-
-    /// For items of two rows each.
-    #[inline(always)]
-    pub fn gather_pairs<I: Isa>(&self, isa: I, ids: &[u32; BLOCK], at: usize) -> [[Wide<I>; 8]; 2] {
-        let (ids, pairs) = (&ids[I::start(at)..], self.all.as_chunks::<2>().0);
-        [
-            isa.gather_values(
-                #[inline(always)]
-                |lane| pairs[ids[lane] as usize][0].get(),
-            ),
-            isa.gather_values(
-                #[inline(always)]
-                |lane| pairs[ids[lane] as usize][1].get(),
-            ),
-        ]
-    }
-
-    /// Gives zeros for an index past the end.
-    #[inline(always)]
-    pub fn gather_or_zero<I: Isa>(&self, isa: I, indices: &[u32; BLOCK], at: usize) -> [Wide<I>; 8] {
-        let indices = &indices[I::start(at)..];
-        isa.gather_values(|lane| self.all.get(indices[lane] as usize).map_or(Row([0.0; 8]), Cell::get))
     }
 
     /// Reads the register's worth of rows from `first` on.
     #[inline(always)]
     pub fn gather_run<I: Isa>(&self, isa: I, first: usize) -> [Wide<I>; 8] {
-        let run = &self.all[first..first + I::LANES];
+        let run = self.run(first..first + I::LANES);
         isa.gather_values(
             #[inline(always)]
             |lane| run[lane].get(),
@@ -159,7 +126,7 @@ impl<'a> Rows<'a> {
 
     #[inline(always)]
     pub fn scatter_run<I: Isa>(&self, first: usize, columns: [Wide<I>; 8]) {
-        let run = &self.all[first..first + I::LANES];
+        let run = self.run(first..first + I::LANES);
         columns[0].isa().scatter(
             columns,
             #[inline(always)]
@@ -169,50 +136,13 @@ impl<'a> Rows<'a> {
 
     /// Writes the lanes whose index is that of an own row.
     #[inline(always)]
-    pub fn scatter<I: Isa>(&self, indices: &[u32; BLOCK], at: usize, columns: [Wide<I>; 8]) {
-        Self::scatter_into(self.own, 0, &indices[I::start(at)..], columns);
-    }
-
-    /// Writes the lanes whose id is not 0, which is that of the inert item in empty lanes.
-    #[inline(always)]
-    pub fn scatter_used<I: Isa>(&self, ids: &[u32; BLOCK], at: usize, columns: [Wide<I>; 8]) {
-        Self::scatter_into(self.all.get(1..).unwrap_or_default(), 1, &ids[I::start(at)..], columns);
-    }
-
-    /// The same for items of two rows each.
-    #[inline(always)]
-    pub fn scatter_used_pairs<I: Isa>(&self, ids: &[u32; BLOCK], at: usize, halves: [[Wide<I>; 8]; 2]) {
-        let (ids, pairs) = (&ids[I::start(at)..], self.all.as_chunks::<2>().0.get(1..).unwrap_or_default());
-        for half in 0..2 {
-            halves[half][0].isa().scatter(
-                halves[half],
-                #[inline(always)]
-                |lane, row| {
-                    if let Some(pair) = pairs.get(ids[lane].wrapping_sub(1) as usize) {
-                        pair[half].set(row);
-                    }
-                },
-            );
-        }
-    }
-
-    /// Adds to one number of a row, if that is an own one.
-    #[inline(always)]
-    pub fn add_to(&self, row: u32, column: usize, added: f32) {
-        if let Some(cell) = self.own.get(row as usize) {
-            let mut row = cell.get();
-            row.0[column] += added;
-            cell.set(row);
-        }
-    }
-
-    #[inline(always)]
-    fn scatter_into<I: Isa>(cells: &[Cell<Row>], first: u32, indices: &[u32], columns: [Wide<I>; 8]) {
+    pub fn scatter<I: Isa>(&self, indices: impl RowIndices<'a>, at: usize, columns: [Wide<I>; 8]) {
+        let rows = indices.select(&self.0, I::start(at));
         columns[0].isa().scatter(
             columns,
             #[inline(always)]
             |lane, row| {
-                if let Some(cell) = cells.get(indices[lane].wrapping_sub(first) as usize) {
+                if let Some(cell) = rows.cell(lane) {
                     cell.set(row);
                 }
             },
@@ -220,19 +150,19 @@ impl<'a> Rows<'a> {
     }
 
     #[inline(always)]
-    pub fn motion<I: Isa>(&self, isa: I, indices: &[u32; BLOCK], at: usize, locks: bool) -> Motion<I> {
+    pub fn motion<I: Isa>(&self, isa: I, indices: impl RowIndices<'a>, at: usize, locks: bool) -> Motion<I> {
         Motion::from_columns(self.gather(isa, indices, at), locks)
     }
 
     #[inline(always)]
     pub fn motions<I: Isa>(&self, isa: I, ends: &Ends, at: usize, locks: bool) -> [Motion<I>; 2] {
-        [self.motion(isa, &ends[0], at, locks), self.motion(isa, &ends[1], at, locks)]
+        [self.motion(isa, (ends, 0), at, locks), self.motion(isa, (ends, 1), at, locks)]
     }
 
     #[inline(always)]
     pub fn set_motions<I: Isa>(&self, ends: &Ends, at: usize, motions: [Motion<I>; 2]) {
-        self.scatter(&ends[0], at, motions[0].columns());
-        self.scatter(&ends[1], at, motions[1].columns());
+        self.scatter((ends, 0), at, motions[0].columns());
+        self.scatter((ends, 1), at, motions[1].columns());
     }
 
     /// Adds to the own rows at both ends of the lanes whose bits are set. Lanes may share rows: the sums are made lane
@@ -250,7 +180,7 @@ impl<'a> Rows<'a> {
         }
         for lane in set_bits(u64::from(bits >> at) & ((1 << I::LANES) - 1)) {
             for side in 0..2 {
-                if let Some(cell) = self.own.get(ends[side][(at + lane) % BLOCK] as usize) {
+                if let Some(cell) = self.lanes((ends, side)).cell((at + lane) % BLOCK) {
                     cell.set(Row((isa.row(cell.get()) + isa.row(rows[side][lane % I::LANES])).into()));
                 }
             }
@@ -260,13 +190,13 @@ impl<'a> Rows<'a> {
     /// Adds to the linear and angular velocities in own rows, or takes away. The sum is made on whole rows, which
     /// therefore need no gathering.
     #[inline(always)]
-    pub fn change<I: Isa>(&self, indices: &[u32; BLOCK], at: usize, adding: bool, [v, w]: [WideVec3<I>; 2]) {
-        let (isa, indices, own) = (v.x.isa(), &indices[I::start(at)..], self.own);
+    pub fn change<I: Isa>(&self, indices: impl RowIndices<'a>, at: usize, adding: bool, [v, w]: [WideVec3<I>; 2]) {
+        let (isa, rows) = (v.x.isa(), indices.select(&self.0, I::start(at)));
         isa.scatter(
             [v.x, v.y, v.z, isa.splat(0.0), w.x, w.y, w.z, isa.splat(0.0)],
             #[inline(always)]
             |lane, change| {
-                if let Some(cell) = own.get(indices[lane] as usize) {
+                if let Some(cell) = rows.cell(lane) {
                     let (row, change) = (isa.row(cell.get()), isa.row(change));
                     cell.set(Row(if adding { row + change } else { row - change }.into()));
                 }
@@ -293,56 +223,9 @@ pub(crate) fn displacements<I: Isa>([a, b]: [[Wide<I>; 8]; 2]) -> (WideVec3<I>, 
     (WideVec3::new(b[0] - a[0], b[1] - a[1], b[2] - a[2]), turns)
 }
 
-/// The lasting state, by slot and id. Each batch writes only its own bodies and constraints.
+/// What all the passes of a batch's step go by.
 #[derive(Clone, Copy)]
-pub(crate) struct Store<'a> {
-    pub poses: Rows<'a>,
-    pub velocities: Rows<'a>,
-    pub forces: Rows<'a>,
-    pub inertias: &'a [Row],
-    pub added_inertias: Rows<'a>,
-    pub traits: &'a [Row],
-    pub places: &'a [Cell<Place>],
-    pub trends: &'a [Cell<Trend>],
-    pub contacts: &'a [Contact],
-    pub contact_forces: Rows<'a>,
-    pub contact_extras: Rows<'a>,
-    pub joints: &'a [Joint],
-    pub joint_readings: Rows<'a>,
-    pub elements: &'a [Element],
-    pub element_forces: Rows<'a>,
-    pub layouts: &'a Layouts,
-}
-
-impl<'a> Store<'a> {
-    pub fn new(state: &'a mut State) -> Self {
-        let State { bodies, contacts, joints, .. } = state;
-        Self {
-            poses: Rows::of(&mut bodies.poses),
-            velocities: Rows::of(&mut bodies.velocities),
-            forces: Rows::of(&mut bodies.forces),
-            inertias: bytemuck::cast_slice(&bodies.inertias),
-            added_inertias: Rows::of(&mut bodies.added_inertias),
-            traits: bytemuck::cast_slice(&bodies.traits),
-            places: Cell::from_mut(&mut bodies.places[..]).as_slice_of_cells(),
-            trends: Cell::from_mut(&mut bodies.trends[..]).as_slice_of_cells(),
-            contacts: &contacts.records,
-            contact_forces: Rows::of(&mut contacts.forces),
-            contact_extras: Rows::of(&mut contacts.extras),
-            joints: &joints.records,
-            joint_readings: Rows::of(&mut joints.readings),
-            elements: &joints.elements,
-            element_forces: Rows::of(&mut joints.element_forces),
-            layouts: &joints.layouts,
-        }
-    }
-}
-
-/// A batch in the middle of its step. Its rows are indexed by a body's place in the batch.
-#[derive(Clone, Copy)]
-#[repr(align(64))] // Helpers read it from the leader's stack, where its neighbours change.
-pub(crate) struct Stepping<'a> {
-    pub store: Store<'a>,
+pub(crate) struct Parameters<'a> {
     pub settings: &'a SolveSettings,
     pub timing: Timing,
     /// The slots of the batch's own bodies, and then of the static and kinematic ones that they touch.
@@ -357,6 +240,16 @@ pub(crate) struct Stepping<'a> {
     pub may_be_hard: bool,
     /// Whether the blocks are too many to stay in the cache.
     pub streaming: bool,
+}
+
+/// The number of [`Rows`] in a [`Stepping`].
+pub(super) const ROW_ARRAYS: usize = 10;
+
+/// One task's view of a batch in the middle of its step. Its rows are indexed by a body's place in the batch.
+#[derive(Clone, Copy)]
+pub(crate) struct Stepping<'a> {
+    pub parameters: Parameters<'a>,
+    pub store: Store<'a>,
     pub velocities: Rows<'a>,
     /// What the velocities would be without this substep's constraint impulses. The difference is the next substep's
     /// warm start, which thus needs no sweep over the constraints.
@@ -378,11 +271,43 @@ pub(crate) struct Stepping<'a> {
     pub loads: Rows<'a>,
 }
 
-impl Stepping<'_> {
+impl<'a> Deref for Stepping<'a> {
+    type Target = Parameters<'a>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Self::Target {
+        &self.parameters
+    }
+}
+
+impl<'a> Stepping<'a> {
+    /// `array` gives each of the rows, numbered in the order of the fields.
+    #[inline]
+    pub(super) fn new(
+        parameters: Parameters<'a>,
+        store: Store<'a>,
+        array: impl Fn(usize) -> RowsView<'a, Row>,
+    ) -> Self {
+        Self {
+            parameters,
+            store,
+            velocities: Rows(array(0)),
+            baselines: Rows(array(1)),
+            gains: Rows(array(2)),
+            dampings: Rows(array(3)),
+            displacements: Rows(array(4)),
+            poses: Rows(array(5)),
+            inertias: Rows(array(6)),
+            moments: Rows(array(7)),
+            predictions: Rows(array(8)),
+            loads: Rows(array(9)),
+        }
+    }
+
     /// The centre of mass of the body in a row, at the start of the step.
     #[inline(always)]
     pub fn center(&self, row: u32) -> DVec3 {
-        self.store.places[self.slot(row as usize) as usize].get().center
+        self.store.places.get(self.slot(row as usize) as usize).center
     }
 
     /// The slot of the body in a row. Rows that only fill a block are the world's.

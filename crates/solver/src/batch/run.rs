@@ -3,12 +3,12 @@
 use bytemuck::Zeroable;
 use drystone_geom::dispatch;
 use drystone_geom::simd::{BLOCK, Row};
-use drystone_tasks::{Run, Team};
 
 use super::contacts::{ContactPasses, store_coupled};
 use super::findings::Findings;
 use super::integrate::{self, BodyBlock};
-use super::rows::{Rows, Stepping, Store};
+use super::rows::{Parameters, Stepping};
+use super::runner::{Access, CONSTRAINT_GRAIN, Pass, Runner, StageWork};
 use super::timing::Timing;
 use crate::constraint::contact::{ContactBlock, Lone, MOST_ROUNDS, Newton, Several};
 use crate::constraint::joint::iterative::{self as joint, JointBlock, JointLanes};
@@ -16,9 +16,6 @@ use crate::mechanism::{self, Mechanisms};
 use crate::plan::{Batch, Plan};
 use crate::{SolveSettings, effort};
 
-/// The blocks in a task that may go to another thread.
-pub(super) const CONSTRAINT_GRAIN: usize = 2;
-const BODY_GRAIN: usize = 8;
 /// The joint blocks that are measured before they are solved, while they are in the cache.
 const JOINT_RUN: usize = 32;
 /// A heavier batch does not stay in a core's own cache from one pass to the next.
@@ -62,26 +59,6 @@ kernels! {
     store_joints = joint::store, &[JointLanes], &mut [JointBlock];
 }
 
-pub(super) type Pass<Lanes, Block> = fn(&Stepping, &[Lanes], &mut [Block]);
-
-/// Runs a pass over the blocks of a run, if it has any. `lanes` are those of all the stage's blocks of that kind.
-#[inline]
-pub(super) fn run_pass<Lanes, Block>(
-    step: &Stepping,
-    pass: Pass<Lanes, Block>,
-    lanes: &[Lanes],
-    (first, blocks): Run<Block>,
-) {
-    if !blocks.is_empty() {
-        pass(step, &lanes[first..first + blocks.len()], blocks);
-    }
-}
-
-fn share_bodies(step: &Stepping, team: Team, blocks: &mut [BodyBlock], pass: fn(&Stepping, usize, &mut [BodyBlock])) {
-    let tasks = blocks.len() / BODY_GRAIN;
-    team.share(tasks, 2, (blocks, &mut [(); 0]), move |_, (first, run), _| pass(step, first, run));
-}
-
 pub(crate) fn grow<T>(items: &mut Vec<T>, len: usize, new: impl FnMut() -> T) {
     if items.len() < len {
         // Blocks are large, so they grow by a sixteenth and not the usual double.
@@ -107,13 +84,13 @@ impl Workspace {
     }
 
     /// Takes a batch that it has been fitted to through one step.
-    pub fn run(&mut self, store: Store, settings: &SolveSettings, plan: &Plan, batch: &Batch, team: Team) {
-        let solved = batch.direct && self.attempt(store, settings, (plan, batch), team, true);
+    pub fn run(&mut self, mut access: Access, settings: &SolveSettings, plan: &Plan, batch: &Batch) {
+        let solved = batch.direct && self.attempt(access.reborrow(), settings, (plan, batch), true);
         if batch.direct {
             self.findings.direct_solves.push((batch.bodies.clone(), solved));
         }
         if !solved {
-            self.attempt(store, settings, (plan, batch), team, false);
+            self.attempt(access.reborrow(), settings, (plan, batch), false);
         }
         let substeps = if solved { settings.substeps } else { batch.substeps };
         self.findings.most_substeps = self.findings.most_substeps.max(substeps);
@@ -122,126 +99,129 @@ impl Workspace {
     /// Steps a batch by substeps or directly. Returns `false`, and has changed nothing, if the direct solver gives up.
     fn attempt(
         &mut self,
-        store: Store,
+        mut access: Access,
         settings: &SolveSettings,
         (plan, batch): (&Plan, &Batch),
-        team: Team,
         direct: bool,
     ) -> bool {
-        let [velocities, baselines, gains, dampings, displacements, poses, inertias, moments] =
-            self.rows.each_mut().map(|rows| Rows::new(rows, batch.bodies.len()));
         let layout = batch.layout.map(|index| &plan.layouts[index]);
+        let [a, b, c, d, e, f, g, h] = self.rows.each_mut().map(|rows| (&mut rows[..], batch.bodies.len()));
         let [predictions, loads] = &mut self.mechanism_rows;
-        let (predictions, loads) = match layout {
-            Some(_) => (Rows::new(predictions, batch.rows()), Rows::new(loads, batch.bodies.len())),
-            None => (Rows::new(predictions, 0), Rows::new(loads, 0)),
-        };
-        let mut step = Stepping {
-            store,
+        let writable = layout.map_or([0, 0], |_| [batch.rows(), batch.bodies.len()]);
+        let rows = [a, b, c, d, e, f, g, h, (predictions, writable[0]), (loads, writable[1])];
+        let timing = Timing::new(settings, if direct { 1 } else { batch.substeps });
+        let parameters = Parameters {
             settings,
-            timing: Timing::new(settings, if direct { 1 } else { batch.substeps }),
+            timing,
             slots: [&plan.slots[batch.bodies.clone()], &plan.guests[batch.guests.clone()]],
             locks: false,
             uneven: false,
             mechanisms: layout.is_some(),
             may_be_hard: effort::most_substeps(settings, batch.fewest_constraints) > settings.substeps,
             streaming: batch.weight > CACHED_WEIGHT,
-            velocities,
-            baselines,
-            gains,
-            dampings,
-            displacements,
-            poses,
-            inertias,
-            moments,
-            predictions,
-            loads,
         };
+        let runner = &mut Runner::new(access.reborrow(), parameters, rows);
         let bodies = &mut self.bodies[..batch.rows().div_ceil(BLOCK)];
-        let joint_stages = &plan.joint_stages[batch.joint_stages.clone()];
-        let joint_lanes = &plan.joint_lanes[batch.joint_blocks.clone()];
 
-        share_bodies(&step, team, bodies, begin_bodies);
-        step.locks = bodies.iter().any(|block| block.locked != 0);
-        step.uneven = bodies.iter().any(|block| block.uneven != 0);
-        let step = &step;
-        let mut each_body = |pass| share_bodies(step, team, bodies, pass);
-        let mut each_joint = |pass: Pass<JointLanes, JointBlock>| {
-            for stage in joint_stages {
-                let (lanes, blocks) = (&joint_lanes[stage.clone()], &mut self.joints[stage.clone()]);
-                let tasks = blocks.len() / CONSTRAINT_GRAIN;
-                team.share(tasks, 2, (blocks, &mut [(); 0]), move |_, run, _| run_pass(step, pass, lanes, run));
+        runner.bodies(batch.first_keys.bodies, bodies, begin_bodies);
+        runner.parameters().locks = bodies.iter().any(|block| block.locked != 0);
+        runner.parameters().uneven = bodies.iter().any(|block| block.uneven != 0);
+        let mut each_body = |runner: &mut Runner, pass| runner.bodies(batch.first_keys.bodies, bodies, pass);
+        let mut each_joint = |runner: &mut Runner, pass: Pass<JointLanes, JointBlock>| {
+            for stage in &plan.joint_stages[batch.joint_stages.clone()] {
+                let work = StageWork {
+                    schedule: &plan.joint_lanes,
+                    blocks: batch.joint_blocks.start + stage.start..batch.joint_blocks.start + stage.end,
+                    first_key: batch.first_keys.joints + stage.start as u32,
+                    tasks: stage.len() / CONSTRAINT_GRAIN,
+                };
+                runner.constraints(work, (&mut self.joints[stage.clone()], pass), (&mut [], pass));
             }
         };
         let mut contacts = ContactPasses {
-            step,
-            team,
+            batch,
+            schedule: &plan.contact_lanes,
             stages: &plan.contact_stages[batch.contact_stages.clone()],
             lanes: &plan.contact_lanes[batch.contact_blocks.clone()],
             several: &mut self.several[..batch.contact_blocks.len() - batch.lone_blocks],
             lone: &mut self.lone[..batch.lone_blocks],
         };
-        each_joint(|step, lanes, blocks| {
+        each_joint(runner, |step, lanes, blocks| {
             load_joints(step, lanes, blocks);
             measure_joints(step, lanes, blocks);
         });
-        contacts.prepare();
-        let mut mechanisms =
-            layout.map(|layout| Mechanisms::prepare(step, layout, &plan.mechanisms.topologies, &mut self.mechanisms));
+        contacts.prepare(runner);
+        let topologies = &plan.mechanisms.topologies;
+        if let Some(layout) = layout {
+            runner.serial(|step| Mechanisms::prepare(step, layout, topologies, &mut self.mechanisms));
+        }
+        let mut with_mechanisms = |runner: &mut Runner, pass: &mut dyn FnMut(Mechanisms)| {
+            if let Some(layout) = layout {
+                runner.serial(|step| pass(Mechanisms::resume(step, layout, topologies, &mut self.mechanisms)));
+            }
+        };
         let is_bouncy = contacts.is_bouncy();
-        for _ in 0..step.timing.substeps {
+        for _ in 0..timing.substeps {
             for _ in 0..MOST_ROUNDS {
-                if !(mechanisms.as_mut().is_some_and(Mechanisms::bounce) | (is_bouncy && contacts.bounce())) {
+                let mut bounced = false;
+                with_mechanisms(runner, &mut |mut mechanisms| bounced = mechanisms.bounce());
+                if !(bounced | (is_bouncy && contacts.bounce(runner))) {
                     break;
                 }
             }
             if direct {
                 let newton = &mut self.newton;
-                newton.read_bodies(step);
+                runner.serial(|step| newton.read_bodies(step));
                 contacts.visit(|lanes, several, lone| newton.read_contacts(lanes, several, lone));
-                each_body(accelerate_bodies);
-                if !newton.solve(step) {
+                each_body(runner, accelerate_bodies);
+                if !runner.serial(|step| newton.solve(step)) {
                     return false;
                 }
-                let mut solutions = newton.solutions(step);
-                contacts.visit(|lanes, several, lone| solutions.write(lanes, several, lone));
-                // Rotation is integrated in the world's substeps all the same.
-                each_body(|step, first, blocks| {
-                    let step = Stepping { timing: Timing::new(step.settings, step.settings.substeps), ..*step };
-                    (0..step.settings.substeps).for_each(|_| advance_bodies(&step, first, blocks));
+                runner.serial(|step| {
+                    let mut solutions = newton.solutions(step);
+                    contacts.visit(|lanes, several, lone| solutions.write(lanes, several, lone));
                 });
-                contacts.measure();
+                // Rotation is integrated in the world's substeps all the same.
+                runner.parameters().timing = Timing::new(settings, settings.substeps);
+                (0..settings.substeps).for_each(|_| each_body(runner, advance_bodies));
+                runner.parameters().timing = timing;
+                contacts.measure(runner);
                 break;
             }
-            each_body(accelerate_bodies);
-            each_joint(|step, lanes, blocks| solve_joints(step, (lanes, true), blocks));
-            mechanisms.iter_mut().for_each(Mechanisms::solve);
-            contacts.push();
-            each_body(advance_bodies);
-            each_joint(|step, lanes, blocks| {
+            each_body(runner, accelerate_bodies);
+            each_joint(runner, |step, lanes, blocks| solve_joints(step, (lanes, true), blocks));
+            with_mechanisms(runner, &mut |mut mechanisms| mechanisms.solve());
+            contacts.push(runner);
+            each_body(runner, advance_bodies);
+            each_joint(runner, |step, lanes, blocks| {
                 for (lanes, blocks) in lanes.chunks(JOINT_RUN).zip(blocks.chunks_mut(JOINT_RUN)) {
                     measure_joints(step, lanes, blocks);
                     solve_joints(step, (lanes, false), blocks);
                 }
             });
-            mechanisms.iter_mut().for_each(Mechanisms::relax);
-            contacts.relax();
+            with_mechanisms(runner, &mut |mut mechanisms| mechanisms.relax());
+            contacts.relax(runner);
         }
-        each_joint(store_joints);
-        if let Some((mechanisms, layout)) = mechanisms.zip(layout) {
-            let blocks = mechanisms.store(&mut self.findings.broken_joints);
-            store_coupled(step, &layout.contacts, blocks);
-            self.findings.note_contacts(step, &layout.contacts, blocks);
+        each_joint(runner, store_joints);
+        if let Some(layout) = layout {
+            runner.serial(|step| {
+                let mechanisms = Mechanisms::resume(step, layout, topologies, &mut self.mechanisms);
+                let blocks = mechanisms.store(&mut self.findings.broken_joints);
+                store_coupled(step, &layout.contacts, blocks);
+                self.findings.note_contacts(step, &layout.contacts, blocks);
+            });
         }
-        contacts.finish();
-        each_body(finish_bodies);
+        contacts.finish(runner);
+        each_body(runner, finish_bodies);
 
-        self.findings.note_bodies(step, bodies);
-        contacts.visit(|lanes, several, lone| {
-            self.findings.note_contacts(step, lanes[0], several);
-            self.findings.note_contacts(step, lanes[1], lone);
+        runner.serial(|step| {
+            self.findings.note_bodies(step, bodies);
+            contacts.visit(|lanes, several, lone| {
+                self.findings.note_contacts(step, lanes[0], several);
+                self.findings.note_contacts(step, lanes[1], lone);
+            });
         });
-        self.findings.note_joints(joint_lanes, &self.joints);
+        self.findings.note_joints(&plan.joint_lanes[batch.joint_blocks.clone()], &self.joints);
         true
     }
 }

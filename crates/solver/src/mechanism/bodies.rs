@@ -8,9 +8,10 @@
 use bytemuck::Zeroable;
 use drystone_geom::math;
 use drystone_geom::simd::{BLOCK, Isa, Lanes, Row, WideVec3};
+use drystone_tasks::{LaneRows, RowsView};
 use glam::{Quat, Vec3};
 
-use crate::batch::{Inertia, Stepping, capped, displacement, displacement_columns, flush_tiny};
+use crate::batch::{Inertia, RowIndices, Stepping, capped, displacement, displacement_columns, flush_tiny};
 use crate::constraint::rows::Selection;
 use crate::ids::set_bits;
 
@@ -26,6 +27,13 @@ pub(crate) struct BodyLanes {
     pub mechanisms: [u32; BLOCK],
     pub count: u8,
     pub dynamic: bool,
+}
+
+impl<'a> RowIndices<'a> for &'a BodyLanes {
+    #[inline(always)]
+    fn select(self, rows: &RowsView<'a, Row>, first: usize) -> LaneRows<'a, Row> {
+        rows.at_indices(&self.rows, first)
+    }
 }
 
 #[derive(Clone, Copy, Zeroable)]
@@ -69,7 +77,7 @@ fn selected<'a>(
 pub(super) fn set_baselines(step: &Stepping, plan: &[BodyLanes]) {
     for lanes in plan.iter().filter(|lanes| lanes.dynamic) {
         for &row in &lanes.rows[..usize::from(lanes.count)] {
-            step.baselines.all[row as usize].set(step.velocities.all[row as usize].get());
+            step.baselines.all()[row as usize].set(step.velocities.all()[row as usize].get());
         }
     }
 }
@@ -79,17 +87,17 @@ pub(super) fn set_baselines(step: &Stepping, plan: &[BodyLanes]) {
 pub(super) fn predict<I: Isa>(isa: I, step: &Stepping, plan: &[BodyLanes], blocks: &mut [BodyBlock]) {
     for (lanes, _) in plan.iter().zip(blocks) {
         for at in (0..usize::from(lanes.count)).step_by(I::LANES) {
-            let mut motion = step.velocities.motion(isa, &lanes.rows, at, false);
+            let mut motion = step.velocities.motion(isa, lanes, at, false);
             if lanes.dynamic {
                 let [linear, angular] = step.speed_caps();
                 motion.linear = capped(motion.linear, isa.splat(linear)).0;
                 motion.angular = capped(motion.angular, isa.splat(angular)).0;
             }
-            let (shift, turn) = displacement(step.displacements.gather(isa, &lanes.rows, at));
-            let inertia = Inertia::from_columns(step.moments.gather(isa, &lanes.rows, at));
+            let (shift, turn) = displacement(step.displacements.gather(isa, lanes, at));
+            let inertia = Inertia::from_columns(step.moments.gather(isa, lanes, at));
             let (turn, _) = inertia.rotate_freely(turn, motion.angular, step.timing.substep);
             let shift = shift + motion.linear * step.timing.substep;
-            step.predictions.scatter(&lanes.rows, at, displacement_columns(shift, turn));
+            step.predictions.scatter(lanes, at, displacement_columns(shift, turn));
         }
     }
 }
@@ -99,7 +107,7 @@ pub(super) fn keep_predictions(step: &Stepping, plan: &[BodyLanes], blocks: &mut
     for (lanes, block) in selected(plan, blocks) {
         block.mended = block.selection.bits;
         set_bits(block.mended.into())
-            .for_each(|lane| block.destinations[lane] = step.predictions.all[lanes.rows[lane] as usize].get());
+            .for_each(|lane| block.destinations[lane] = step.predictions.all()[lanes.rows[lane] as usize].get());
     }
 }
 
@@ -108,13 +116,14 @@ pub(super) fn move_to_predictions(step: &Stepping, plan: &[BodyLanes], blocks: &
     for (lanes, block) in selected(plan, blocks) {
         for lane in set_bits(std::mem::take(&mut block.mended).into()) {
             let (row, destination) = (lanes.rows[lane] as usize, block.destinations[lane]);
-            let [from, to] = [step.displacements.all[row].replace(destination), destination]
+            let [from, to] = [step.displacements.all()[row].replace(destination), destination]
                 .map(|row| Quat::from_slice(&row.0[4..]));
-            let (mut velocity, [x, y, z, locks, ..]) = (step.velocities.all[row].get(), step.moments.all[row].get().0);
+            let (mut velocity, [x, y, z, locks, ..]) =
+                (step.velocities.all()[row].get(), step.moments.all()[row].get().0);
             if locks == 0.0 && (x != y || x != z) {
                 let spin = math::rotate(to, math::rotate(from.conjugate(), Vec3::from_slice(&velocity.0[4..])));
                 spin.write_to_slice(&mut velocity.0[4..]);
-                step.velocities.all[row].set(velocity);
+                step.velocities.all()[row].set(velocity);
             }
         }
     }
@@ -127,7 +136,7 @@ pub(super) fn weigh_loads<I: Isa>(isa: I, step: &Stepping, plan: &[BodyLanes], b
         block.flagged = 0;
         for at in (0..usize::from(lanes.count)).step_by(I::LANES) {
             let (loads, chosen) =
-                (step.loads.gather(isa, &lanes.rows, at), isa.load(&block.selection.lanes, at).is_positive());
+                (step.loads.gather(isa, lanes, at), isa.load(&block.selection.lanes, at).is_positive());
             for k in 0..3 {
                 let stiffness = loads[k] * isa.load(&block.inverse[k], at) * step.timing.substep;
                 let needed = (stiffness * 4.0 - 1.0).at_least(1.0).at_most(MOST_INFLATION);
@@ -135,7 +144,9 @@ pub(super) fn weigh_loads<I: Isa>(isa: I, step: &Stepping, plan: &[BodyLanes], b
                 block.flagged |= needed.gt(isa.load(&block.inflation[k], at) * JERK).bits() << at;
             }
         }
-        lanes.rows[..usize::from(lanes.count)].iter().for_each(|&row| step.loads.all[row as usize].set(Row::default()));
+        lanes.rows[..usize::from(lanes.count)]
+            .iter()
+            .for_each(|&row| step.loads.all()[row as usize].set(Row::default()));
     }
 }
 
@@ -153,41 +164,41 @@ pub(super) fn inflate<I: Isa>(isa: I, step: &Stepping, (plan, how): (&[BodyLanes
             let new = WideVec3::select(chosen, if how == Inflate::Retry { raised } else { needed }, old);
             new.store(&mut block.inflation, at);
 
-            let mut inertia = Inertia::from_columns(step.moments.gather(isa, &lanes.rows, at));
+            let mut inertia = Inertia::from_columns(step.moments.gather(isa, lanes, at));
             let own = WideVec3::load(isa, &block.inverse, at);
             inertia.inverse = WideVec3::new(own.x / new.x, own.y / new.y, own.z / new.z);
-            step.moments.scatter(&lanes.rows, at, inertia.columns());
-            inertia.axes = displacement(step.displacements.gather(isa, &lanes.rows, at)).1 * inertia.axes;
+            step.moments.scatter(lanes, at, inertia.columns());
+            inertia.axes = displacement(step.displacements.gather(isa, lanes, at)).1 * inertia.axes;
 
             let rises = new.x.gt(old.x) | new.y.gt(old.y) | new.z.gt(old.z);
             if rises.any() || how == Inflate::Retry {
                 let source = if how == Inflate::Retry { step.baselines } else { step.velocities };
-                let mut motion = source.motion(isa, &lanes.rows, at, false);
+                let mut motion = source.motion(isa, lanes, at, false);
                 let kept = WideVec3::new(
                     (old.x / new.x).at_most(1.0),
                     (old.y / new.y).at_most(1.0),
                     (old.z / new.z).at_most(1.0),
                 );
                 motion.angular = WideVec3::select(rises, inertia.scale_spin(motion.angular, kept), motion.angular);
-                source.scatter(&lanes.rows, at, motion.columns());
+                source.scatter(lanes, at, motion.columns());
             }
 
             let inverse = inertia.inverse_in_world();
-            let mut columns = step.inertias.gather(isa, &lanes.rows, at);
+            let mut columns = step.inertias.gather(isa, lanes, at);
             columns[..6].copy_from_slice(&[inverse.xx, inverse.yy, inverse.zz, inverse.xy, inverse.xz, inverse.yz]);
-            step.inertias.scatter(&lanes.rows, at, columns);
+            step.inertias.scatter(lanes, at, columns);
             if block.twisted {
                 let [.., x, y, z, _] = step.store.forces.gather(isa, &block.slots, at);
                 let (mut gains, spin) =
-                    (step.gains.gather(isa, &lanes.rows, at), step.spin_gain(inverse, WideVec3::new(x, y, z)));
+                    (step.gains.gather(isa, lanes, at), step.spin_gain(inverse, WideVec3::new(x, y, z)));
                 (gains[4], gains[5], gains[6]) = (spin.x, spin.y, spin.z);
-                step.gains.scatter(&lanes.rows, at, gains);
+                step.gains.scatter(lanes, at, gains);
             }
         }
         if how == Inflate::Retry {
             for lane in set_bits(block.selection.bits.into()) {
                 let row = lanes.rows[lane] as usize;
-                step.velocities.all[row].set(step.baselines.all[row].get());
+                step.velocities.all()[row].set(step.baselines.all()[row].get());
             }
         }
     }
@@ -200,14 +211,14 @@ fn begin(step: &Stepping, lanes: &BodyLanes, block: &mut BodyBlock) {
         let row = lanes.rows[lane] as usize;
         let slot = step.slot(row) as usize;
         block.slots[lane] = slot as u32;
-        block.twisted |= step.store.forces.all[slot].get().0[4..7] != [0.0; 3];
-        let (moments, added) = (step.moments.all[row].get().0, step.store.added_inertias.all[slot].get().0);
+        block.twisted |= step.store.forces.get(slot).0[4..7] != [0.0; 3];
+        let (moments, added) = (step.moments.all()[row].get().0, step.store.added_inertias.get(slot).0);
         for k in 0..3 {
             block.inverse[k].0[lane] = moments[k];
             (block.inflation[k].0[lane], block.needed[k].0[lane]) = (1.0 + added[k], 1.0 + added[k]);
         }
         if lane < usize::from(lanes.count) {
-            step.loads.all[row].set(Row::default());
+            step.loads.all()[row].set(Row::default());
         }
     }
 }

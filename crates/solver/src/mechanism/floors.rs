@@ -40,9 +40,9 @@ pub(super) fn find_floors(step: &Stepping, layout: &Layout, bulks: &mut Vec<Bulk
     for lanes in layout.bodies.iter().filter(|lanes| lanes.dynamic) {
         for (&row, &mechanism) in lanes.rows.iter().zip(&lanes.mechanisms).take(lanes.count.into()) {
             let (bulk, inverse) =
-                (&mut bulks[mechanism as usize], Vec3::from_slice(&step.moments.all[row as usize].get().0));
+                (&mut bulks[mechanism as usize], Vec3::from_slice(&step.moments.all()[row as usize].get().0));
             let (mass, place) = (
-                finite(step.velocities.all[row as usize].get().0[3]),
+                finite(step.velocities.all()[row as usize].get().0[3]),
                 step.center(row) - *bulk.origin.get_or_insert(step.center(row)),
             );
             bulk.mass += mass;
@@ -59,7 +59,7 @@ pub(super) fn find_floors(step: &Stepping, layout: &Layout, bulks: &mut Vec<Bulk
             let (row, bulk) = (lanes.ends[1][lane], &mut bulks[owners[lane] as usize]);
             let (joint, rotation) = (
                 &step.store.joints[parts.joints[lane] as usize],
-                Quat::from_slice(&step.poses.all[row as usize].get().0[4..]),
+                Quat::from_slice(&step.poses.all()[row as usize].get().0[4..]),
             );
             let place = match step.slot(row as usize) {
                 crate::WORLD => joint.origin,

@@ -106,12 +106,7 @@ pub(crate) struct Mechanisms<'a> {
 
 impl<'a> Mechanisms<'a> {
     /// Reads the joints and contacts, and factorises.
-    pub fn prepare(
-        step: &'a Stepping<'a>,
-        layout: &'a Layout,
-        topologies: &'a [Topology],
-        memory: &'a mut Memory,
-    ) -> Self {
+    pub fn prepare(step: &'a Stepping<'a>, layout: &'a Layout, topologies: &'a [Topology], memory: &'a mut Memory) {
         let last = &layout.groups[layout.groups.len() - 1];
         grow(&mut memory.bodies, layout.bodies.len(), Zeroable::zeroed);
         grow(&mut memory.rows, layout.rows.len(), Zeroable::zeroed);
@@ -153,7 +148,16 @@ impl<'a> Mechanisms<'a> {
         damp_ropes(step, Ropes::Set, &mut all.parts());
         all.each_contact_block(|touched, _| Chore::Prepare(&touched.other_ends));
         all.factorize_selected();
-        all
+    }
+
+    /// Goes on with mechanisms that have been prepared in this memory.
+    pub fn resume(
+        step: &'a Stepping<'a>,
+        layout: &'a Layout,
+        topologies: &'a [Topology],
+        memory: &'a mut Memory,
+    ) -> Self {
+        Self { step, layout, topologies, memory }
     }
 
     /// Finds the velocities with which the bodies move through a substep.

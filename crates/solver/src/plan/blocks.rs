@@ -31,14 +31,14 @@ impl Plan {
         }
 
         self.joint_stages.clear();
-        self.joint_lanes.clear();
+        self.joint_lanes.edit().clear();
         let mut start = 0;
         for (batch, &end) in self.batches.iter_mut().zip(&self.cursors) {
             let (first_stage, first_block) = (self.joint_stages.len(), self.joint_lanes.len());
             let colour = |id: &u32| joints.links[*id as usize].colour;
             let together = |a: &u32, b: &u32| colour(a) == colour(b) && colour(a) != OVERFLOW;
             for stage in self.joints_by_batch[start..end as usize].chunk_by_mut(together) {
-                if batch.regions.len() > 1 {
+                if batch.is_shared() {
                     self.spare.clear();
                     for region in batch.regions.clone() {
                         self.spare.extend(stage.iter().filter(|&&id| seat_of(id).region as usize == region));
@@ -57,7 +57,7 @@ impl Plan {
                                 if bodies.is_dynamic(slot) { self.seats[slot as usize].row } else { slot | GUEST };
                         }
                     }
-                    self.joint_lanes.push(lanes);
+                    self.joint_lanes.edit().push(lanes);
                 }
                 self.joint_stages.push(from..self.joint_lanes.len() - first_block);
             }
@@ -85,12 +85,13 @@ impl Plan {
                     *end = batch.bodies.len() as u32 + *place;
                 }
             };
-            let contacts = self.contact_lanes[batch.contact_blocks.clone()].iter_mut().chain(&mut layout.contacts);
+            let contacts =
+                self.contact_lanes.edit()[batch.contact_blocks.clone()].iter_mut().chain(&mut layout.contacts);
             for lanes in contacts.filter(|lanes| lanes.support) {
                 seat(&mut lanes.ends[0]);
                 lanes.grounded = lanes.ends[0] == [batch.bodies.len() as u32; BLOCK];
             }
-            for lanes in &mut self.joint_lanes[batch.joint_blocks.clone()] {
+            for lanes in &mut self.joint_lanes.edit()[batch.joint_blocks.clone()] {
                 (0..2).for_each(|side| seat(&mut lanes.ends[side]));
             }
             layout.rows.iter_mut().for_each(|lanes| (0..2).for_each(|side| seat(&mut lanes.ends[side])));

@@ -92,7 +92,8 @@ impl Plan {
     /// A counting sort by batch, colour, region and class, straight into the lanes.
     pub(super) fn pack_contacts(&mut self) {
         self.count_contacts();
-        let Self { contact_lanes: lanes, contact_stages: stages, seats, awake_contacts, .. } = self;
+        let Self { contact_lanes, contact_stages: stages, seats, awake_contacts, .. } = self;
+        let lanes = contact_lanes.edit();
         stages.clear();
         lanes.clear();
         let mut rounds = self.crowded.chunk_by(|a, b| (a.group, a.round) == (b.group, b.round)).peekable();

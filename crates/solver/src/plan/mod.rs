@@ -9,9 +9,13 @@ mod islands;
 mod layouts;
 mod mechanisms;
 mod regions;
+mod sharing;
 
 use std::ops::Range;
 
+use drystone_tasks::{Schedule, Team};
+
+pub(crate) use self::sharing::{FIRST_WHOLE_KEY, Keys};
 use crate::constraint::contact::ContactLanes;
 use crate::constraint::joint::iterative::JointLanes;
 use crate::graph::Link;
@@ -66,9 +70,15 @@ pub(crate) struct Batch {
     pub joint_blocks: Range<usize>,
     /// In [`Plan::layouts`], if it has mechanisms.
     pub layout: Option<usize>,
+    /// If threads share it.
+    pub first_keys: sharing::FirstKeys,
 }
 
 impl Batch {
+    pub fn is_shared(&self) -> bool {
+        self.regions.len() > 1
+    }
+
     pub fn rows(&self) -> usize {
         self.bodies.len() + self.guests.len()
     }
@@ -85,6 +95,14 @@ pub(crate) struct ContactStage {
     pub blocks: [Range<usize>; 2],
     /// How many of the batch's blocks of each kind come before.
     pub stored_at: [usize; 2],
+}
+
+impl ContactStage {
+    /// Its blocks of both kinds, in [`Plan::contact_lanes`].
+    #[inline]
+    pub fn in_schedule(&self, batch: &Batch) -> Range<usize> {
+        batch.contact_blocks.start + self.blocks[0].start..batch.contact_blocks.start + self.blocks[1].end
+    }
 }
 
 /// What the plan knows of one body.
@@ -110,13 +128,17 @@ pub(crate) struct Plan {
     pub slots: Vec<u32>,
     pub guests: Vec<u32>,
     pub contact_stages: Vec<ContactStage>,
-    pub contact_lanes: Vec<ContactLanes>,
+    pub contact_lanes: Schedule<ContactLanes>,
     /// Blocks that share no dynamic body, counted from the batch's first.
     pub joint_stages: Vec<Range<usize>>,
-    pub joint_lanes: Vec<JointLanes>,
+    pub joint_lanes: Schedule<JointLanes>,
     pub mechanisms: mechanisms::Mechanisms,
     /// By batch.
     pub layouts: Vec<Layout>,
+    /// The batches that each go to one thread.
+    pub whole_batches: Vec<usize>,
+    /// Only filled for several threads.
+    pub keys: Keys,
 
     seats: Vec<Seat>,
     awake_bodies: Vec<u32>,
@@ -142,19 +164,19 @@ impl Plan {
         (self.made_for, self.joints_sorted_for) = (None, None);
     }
 
-    pub fn update(&mut self, state: &State, settings: &SolveSettings, threads: usize) {
-        let needed = [state.revision, settings.substeps, threads as u32];
+    pub fn update(&mut self, state: &State, settings: &SolveSettings, team: Team) {
+        let needed = [state.revision, settings.substeps, team.size() as u32];
         if self.made_for.replace(needed) != self.made_for {
             self.list_awake(state);
             self.find_islands(state, settings);
             self.form_batches(state, settings.substeps);
-            self.cut_into_regions(state, threads);
+            self.cut_into_regions(state, team.size());
             self.set_coupled_contacts_aside();
             self.pack_contacts();
             self.pack_joints(state);
             self.lay_out_mechanisms(state);
             self.seat_guests();
-            assert!(!drystone_geom::DEBUG_CHECKS || self.validate());
+            self.prepare_sharing(state, team);
         }
     }
 
@@ -178,34 +200,5 @@ impl Plan {
             self.mechanisms.find(state, &mut self.awake_joints);
             self.awake_joints.sort_unstable_by_key(|&id| (joints.links[id as usize].colour, joints.layout_of(id), id));
         }
-    }
-
-    /// Whether every row is in its batch and no stage writes one twice, which threads rely on.
-    fn validate(&self) -> bool {
-        let check = |batch: &Batch, blocks: Range<usize>, ends: &dyn Fn(usize) -> crate::batch::Ends| {
-            let rows = || blocks.clone().map(ends).flat_map(|ends| ends[0].into_iter().chain(ends[1]));
-            // Rows are marked a window at a time, on the stack, so that a debug build allocates no more than others.
-            (0..batch.bodies.len()).step_by(1 << 16).all(|window| {
-                let mut seen = [0_u64; 1 << 10];
-                let own = window..batch.bodies.len().min(window + (1 << 16));
-                rows().map(|row| row as usize).all(|row| {
-                    if !own.contains(&row) {
-                        return row < batch.rows();
-                    }
-                    let word = &mut seen[(row - window) / 64];
-                    *word ^= 1 << (row % 64);
-                    *word >> (row % 64) & 1 != 0
-                })
-            })
-        };
-        self.batches.iter().all(|batch| {
-            let contacts = |block: usize| self.contact_lanes[batch.contact_blocks.start + block].ends;
-            let joints = |block: usize| self.joint_lanes[batch.joint_blocks.start + block].ends;
-            let both = |stage: &ContactStage| stage.blocks[0].start..stage.blocks[1].end;
-            self.contact_stages[batch.contact_stages.clone()].iter().all(|stage| check(batch, both(stage), &contacts))
-                && self.joint_stages[batch.joint_stages.clone()]
-                    .iter()
-                    .all(|stage| check(batch, stage.clone(), &joints))
-        })
     }
 }

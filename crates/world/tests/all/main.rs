@@ -40,5 +40,6 @@ mod sleep;
 mod solids;
 mod speculative;
 mod stepping;
+mod threads;
 mod tunnelling;
 mod turning;

@@ -113,18 +113,18 @@ impl<P: Patch> ContactBlock<P> {
                 continue;
             }
             if self.uneven {
-                let [xx, yy, zz, xy, xz, yz, ..] = step.inertias.gather(isa, &lanes.ends[side], at);
+                let [xx, yy, zz, xy, xz, yz, ..] = step.inertias.gather(isa, (&lanes.ends, side), at);
                 let is_even = xx.equals(yy) & xx.equals(zz) & !(xy.abs() + xz.abs() + yz.abs()).is_positive();
                 let (start, [x, y, z]) = (WideSym3::new([xx, yy, zz, xy, xz, yz]), turns[side].conjugate().axes());
                 let (by_x, by_y) = (start * x, start * y);
                 let now = [x.dot(by_x), y.dot(by_y), z.dot(start * z), y.dot(by_x), z.dot(by_x), z.dot(by_y)];
-                let turns = turned & !is_even & !step.moments.gather(isa, &lanes.ends[side], at)[3].is_positive();
+                let turns = turned & !is_even & !step.moments.gather(isa, (&lanes.ends, side), at)[3].is_positive();
                 for (now, kept) in now.into_iter().zip(&mut self.inverse_inertias[side]) {
                     turns.select(now, isa.load(kept, at)).store(kept, at);
                 }
             }
             let after = self.spin(side, at, WideVec3::load(isa, &self.anchors[side], at).cross(impulse) + torque);
-            step.baselines.change(&lanes.ends[side], at, side == 0, [WideVec3::zero(isa), after - before]);
+            step.baselines.change((&lanes.ends, side), at, side == 0, [WideVec3::zero(isa), after - before]);
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use bytemuck::Zeroable;
 use drystone_geom::simd::{BLOCK, Isa, Lanes, Wide, WideQuat, WideSym3, WideVec3, prefetch_ahead};
+use drystone_tasks::Block;
 
 use super::friction::Sliding;
 use crate::batch::{Ends, Motion, Rows, Stepping, displacements};
@@ -23,11 +24,17 @@ pub(crate) struct ContactLanes {
     pub grounded: bool,
 }
 
+impl Block for ContactLanes {
+    fn ends(&self) -> &Ends {
+        &self.ends
+    }
+}
+
 impl ContactLanes {
     #[inline(always)]
     pub(super) fn motions<I: Isa>(&self, isa: I, rows: Rows, at: usize, locks: bool) -> [Motion<I>; 2] {
-        let first = if self.grounded { Motion::still(isa) } else { rows.motion(isa, &self.ends[0], at, locks) };
-        [first, rows.motion(isa, &self.ends[1], at, locks)]
+        let first = if self.grounded { Motion::still(isa) } else { rows.motion(isa, (&self.ends, 0), at, locks) };
+        [first, rows.motion(isa, (&self.ends, 1), at, locks)]
     }
 
     /// From rows that end in a rotation. The world's is at the origin and not turned.
@@ -37,9 +44,9 @@ impl ContactLanes {
         let first = if self.grounded {
             [zero, zero, zero, zero, zero, zero, zero, one]
         } else {
-            rows.gather(isa, &self.ends[0], at)
+            rows.gather(isa, (&self.ends, 0), at)
         };
-        [first, rows.gather(isa, &self.ends[1], at)]
+        [first, rows.gather(isa, (&self.ends, 1), at)]
     }
 }
 
@@ -366,10 +373,10 @@ impl<P: Patch> ContactBlock<P> {
     ) {
         let isa = impulse.x.isa();
         let turn = WideVec3::load(isa, &self.anchors[1], at).cross(impulse) + torque;
-        rows.change(&lanes.ends[1], at, true, [impulse.scaled_by(mobilities[1]), self.spin(1, at, turn)]);
+        rows.change((&lanes.ends, 1), at, true, [impulse.scaled_by(mobilities[1]), self.spin(1, at, turn)]);
         if !lanes.support {
             let turn = WideVec3::load(isa, &self.anchors[0], at).cross(impulse) + torque;
-            rows.change(&lanes.ends[0], at, false, [impulse.scaled_by(mobilities[0]), self.spin(0, at, turn)]);
+            rows.change((&lanes.ends, 0), at, false, [impulse.scaled_by(mobilities[0]), self.spin(0, at, turn)]);
         }
     }
 

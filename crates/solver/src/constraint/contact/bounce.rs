@@ -44,7 +44,7 @@ pub(crate) fn aim<I: Isa, P: Patch>(isa: I, step: &Stepping, plan: &[ContactLane
         for at in (0..usize::from(lanes.count)).step_by(I::LANES).filter(|_| lanes.flags & BOUNCY != 0) {
             let rates = block.normal_rates(isa, at, &lanes.motions(isa, step.velocities, at, false));
             let (normal, restitution) = (WideVec3::load(isa, &block.normal, at), isa.load(&block.restitution, at));
-            let (a, b) = (step.gains.gather(isa, &lanes.ends[0], at), step.gains.gather(isa, &lanes.ends[1], at));
+            let (a, b) = (step.gains.gather(isa, (&lanes.ends, 0), at), step.gains.gather(isa, (&lanes.ends, 1), at));
             let (first, second) =
                 (WideVec3::new(a[0], a[1], a[2]).dot(normal), WideVec3::new(b[0], b[1], b[2]).dot(normal));
             // Either body may be held by something else, and then the other's whole force presses them together.

@@ -46,8 +46,13 @@ pub(super) fn sunk<I: Isa>(skin: Wide<I>) -> Wide<I> {
 pub(crate) fn weigh<P: Patch>(step: &Stepping, plan: &[ContactLanes], blocks: &mut [ContactBlock<P>]) {
     for (block, lanes) in blocks.iter().zip(plan) {
         for side in usize::from(lanes.support)..2 {
+            let rows = step.displacements.lanes((&lanes.ends, side));
             for lane in 0..usize::from(lanes.count) {
-                step.displacements.add_to(lanes.ends[side][lane], LOAD, block.total.0[lane]);
+                if let Some(cell) = rows.cell(lane) {
+                    let mut row = cell.get();
+                    row.0[LOAD] += block.total.0[lane];
+                    cell.set(row);
+                }
             }
         }
     }
@@ -166,6 +171,6 @@ fn push_points_out<I: Isa, P: Patch, const N: usize>(
         for k in 0..8 {
             columns[k] = if k == LOAD { places[side][k] } else { moves.select(columns[k], places[side][k]) };
         }
-        step.displacements.scatter(&lanes.ends[side], at, columns);
+        step.displacements.scatter((&lanes.ends, side), at, columns);
     }
 }

@@ -31,7 +31,7 @@ pub(crate) fn prepare<I: Isa, P: Patch>(
             }
             for &id in next.map_or(&[][..], |next| &next.ids[I::start(at)..][..I::LANES]) {
                 prefetch(&step.store.contacts[id as usize]);
-                prefetch(&step.store.contact_forces.all[2 * id as usize]);
+                step.store.contact_forces.prefetch(id);
             }
             let motions = lanes.motions(isa, step.velocities, at, step.locks);
             let mobilities = [motions[0].mobility(), motions[1].mobility()];
@@ -60,7 +60,7 @@ fn is_uneven(step: &Stepping, lanes: &ContactLanes) -> bool {
     let mut uneven = false;
     for lane in 0..usize::from(lanes.count) {
         for side in usize::from(lanes.support)..2 {
-            let [xx, yy, zz, xy, xz, yz, ..] = step.inertias.all[lanes.ends[side][lane] as usize].get().0;
+            let [xx, yy, zz, xy, xz, yz, ..] = step.inertias.lanes((&lanes.ends, side)).get(lane).0;
             uneven |= (xx != yy) | (xx != zz) | (xy != 0.0) | (xz != 0.0) | (yz != 0.0);
         }
         if uneven {
@@ -154,7 +154,7 @@ fn follow_turntable<I: Isa, P: Patch>(
     let platform = first.dot(first).gt(shortest) & !isa.load(&block.radii[0], at).is_positive();
     if platform.any() {
         let (apart, normal) = (first - second, WideVec3::load(isa, &block.normal, at));
-        let spin = step.velocities.motion(isa, &lanes.ends[0], at, false).angular.dot(normal);
+        let spin = step.velocities.motion(isa, (&lanes.ends, 0), at, false).angular.dot(normal);
         let ahead = turn.displacement(apart) + normal.cross(apart) * (spin * (0.5 * step.settings.time_step));
         WideVec3::select(platform, first + ahead, first).store(&mut block.anchors[0], at);
     }
@@ -221,7 +221,7 @@ pub(super) fn free_response<I: Isa, P: Patch>(
     (k[4][4], k[4][5], k[5][5]) = (along_t1.dot(t1), along_t1.dot(t2), t2.scaled_by(mobility).dot(t2));
     let (mut lightest, mut thinnest) = (zero, isa.splat(f32::MAX));
     for side in usize::from(lanes.support)..2 {
-        let [xx, yy, zz, xy, xz, yz, inverse_mass, thickness] = step.inertias.gather(isa, &lanes.ends[side], at);
+        let [xx, yy, zz, xy, xz, yz, inverse_mass, thickness] = step.inertias.gather(isa, (&lanes.ends, side), at);
         let inverse = WideSym3::new([xx, yy, zz, xy, xz, yz]);
         let lanes = &mut block.inverse_inertias[side];
         if block.uneven {

@@ -33,7 +33,7 @@ pub(super) fn start_frame<I: Isa>(
     let ids = &ids[I::start(at)..];
     let [x, y, z, strength, qx, qy, qz, qw] =
         isa.gather(|lane| bytemuck::cast_ref::<_, Row>(&step.store.joints[ids[lane] as usize].ends[side]));
-    let pose = step.poses.gather(isa, &ends[side], at);
+    let pose = step.poses.gather(isa, (ends, side), at);
     let body = WideQuat::new(pose[4], pose[5], pose[6], pose[7]);
     StartFrame { anchor: body.rotate(WideVec3::new(x, y, z)), strength, body, own: WideQuat::new(qx, qy, qz, qw) }
 }

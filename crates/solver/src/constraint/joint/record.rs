@@ -151,6 +151,10 @@ impl Joints {
         self.codes_of(id).iter().map(|&code| Kind::from_code(code)).zip(ids)
     }
 
+    pub fn element_ids_of(&self, id: u32) -> impl Iterator<Item = u32> {
+        self.elements_of(id).map(|(_, element)| element)
+    }
+
     pub fn element_of(&self, id: u32, place: u32) -> u32 {
         self.elements_of(id).nth(place as usize).map_or(0, |(_, element)| element)
     }

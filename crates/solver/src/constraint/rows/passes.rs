@@ -14,7 +14,7 @@ pub(crate) fn weigh<I: Isa>(isa: I, step: &Stepping, plan: &[RowLanes], blocks: 
         for at in (0..usize::from(lanes.count)).step_by(I::LANES) {
             let (mut response, mut turning) = ([isa.splat(0.0); 6], isa.splat(0.0));
             for (side, jacobian) in block.jacobians.iter_mut().enumerate() {
-                let [xx, yy, zz, xy, xz, yz, ..] = step.inertias.gather(isa, &lanes.ends[side], at);
+                let [xx, yy, zz, xy, xz, yz, ..] = step.inertias.gather(isa, (&lanes.ends, side), at);
                 let inverse = WideSym3::new([xx, yy, zz, xy, xz, yz]);
                 turning += xx + yy + zz;
                 for row in 0..3 {

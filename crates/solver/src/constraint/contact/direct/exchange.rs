@@ -16,17 +16,17 @@ const PENALTY: f32 = 50.0;
 const MOST_PENALTY: f32 = 1e5;
 
 pub(super) fn motion(rows: Rows, row: usize) -> Spatial {
-    let [x, y, z, _, wx, wy, wz, _] = rows.all[row].get().0;
+    let [x, y, z, _, wx, wy, wz, _] = rows.all()[row].get().0;
     Spatial { linear: Vec3::new(x, y, z), angular: Vec3::new(wx, wy, wz) }
 }
 
 impl Body {
     /// A mass or a moment that is infinite comes out as not finite.
     fn read(step: &Stepping, row: usize) -> Self {
-        let [xx, yy, zz, xy, xz, yz, inverse_mass, _] = step.inertias.all[row].get().0;
+        let [xx, yy, zz, xy, xz, yz, inverse_mass, _] = step.inertias.all()[row].get().0;
         let free = Spatial {
-            linear: free_axes(step.velocities.all[row].get().0[7]),
-            angular: free_axes(step.moments.all[row].get().0[3]),
+            linear: free_axes(step.velocities.all()[row].get().0[7]),
+            angular: free_axes(step.moments.all()[row].get().0[3]),
         };
         // Scaled to about 1, so that the determinant is in range. Locked axes get any moment, as they are left out.
         let trace = if free.angular == Vec3::ZERO { 1.0 } else { xx + yy + zz };
@@ -120,13 +120,13 @@ impl Newton {
     /// Gives the bodies their velocities, and the moves that take overlap out. Returns the contacts' impulses.
     pub fn solutions(&self, step: &Stepping) -> Solutions<'_> {
         for row in 0..self.bodies.len() {
-            let (mut columns, Spatial { linear, angular }) = (step.velocities.all[row].get().0, self.velocities[row]);
+            let (mut columns, Spatial { linear, angular }) = (step.velocities.all()[row].get().0, self.velocities[row]);
             linear.write_to_slice(&mut columns);
             angular.write_to_slice(&mut columns[4..]);
-            step.velocities.all[row].set(Row(columns));
+            step.velocities.all()[row].set(Row(columns));
             let Spatial { linear: Vec3 { x, y, z }, angular } = self.changes[row];
             let turn = math::normalize(glam::Quat::from_vec4((0.5 * angular).extend(1.0)));
-            step.displacements.all[row].set(Row([x, y, z, 0.0, turn.x, turn.y, turn.z, turn.w]));
+            step.displacements.all()[row].set(Row([x, y, z, 0.0, turn.x, turn.y, turn.z, turn.w]));
         }
         Solutions { contacts: self.contacts.iter(), settling: 0.5 * step.timing.pace }
     }

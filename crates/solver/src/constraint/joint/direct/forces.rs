@@ -137,9 +137,7 @@ pub(crate) fn offer_loads<I: Isa>(isa: I, step: &Stepping, whole_step: bool, par
 pub(crate) fn store<I: Isa>(isa: I, step: &Stepping, (): (), parts: &mut Parts) {
     let (to_force, zero, readings) = (step.timing.inverse_substep, isa.splat(0.0), step.store.joint_readings);
     for ((lanes, _), (row_lanes, _)) in parts.selected() {
-        lanes.joints[..usize::from(row_lanes.count)]
-            .iter()
-            .for_each(|&id| readings.all[id as usize].set(Row::default()));
+        lanes.joints[..usize::from(row_lanes.count)].iter().for_each(|&id| readings.set(id as usize, Row::default()));
     }
     for ((lanes, block), (row_lanes, rows)) in parts.selected() {
         let kind = lanes.kind;
@@ -179,8 +177,8 @@ pub(crate) fn store<I: Isa>(isa: I, step: &Stepping, (): (), parts: &mut Parts) 
                 #[inline(always)]
                 |lane, added| {
                     if at + lane < usize::from(row_lanes.count) {
-                        let reading = &readings.all[lanes.joints[at + lane] as usize];
-                        reading.set(Row((isa.row(reading.get()) + isa.row(added)).into()));
+                        let id = lanes.joints[at + lane] as usize;
+                        readings.set(id, Row((isa.row(readings.get(id)) + isa.row(added)).into()));
                     }
                 },
             );

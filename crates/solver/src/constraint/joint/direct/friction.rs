@@ -24,7 +24,7 @@ pub(crate) fn rub<I: Isa>(isa: I, step: &Stepping, (): (), parts: &mut Parts) {
             let ([a, b], mut inverses) =
                 (step.baselines.motions(isa, &row_lanes.ends, at, false), [WideSym3::new([zero.x; 6]); 2]);
             for side in 0..2 {
-                let [xx, yy, zz, xy, xz, yz, ..] = step.inertias.gather(isa, &row_lanes.ends[side], at);
+                let [xx, yy, zz, xy, xz, yz, ..] = step.inertias.gather(isa, (&row_lanes.ends, side), at);
                 inverses[side] = WideSym3::new([xx, yy, zz, xy, xz, yz]);
             }
             let both = inverses[0] + inverses[1];

@@ -30,7 +30,7 @@ pub(crate) fn load<I: Isa>(isa: I, step: &Stepping, (): (), parts: &mut Parts) {
                 anchors[side] = frame.anchor;
                 frame.anchor.store(&mut block.anchors[side], at);
                 frame.rotation().store(&mut block.rotations[side], at);
-                let inverse_mass = step.velocities.motion(isa, &ends[side], at, true).mobility();
+                let inverse_mass = step.velocities.motion(isa, (ends, side), at, true).mobility();
                 inverse_mass.store(&mut rows.jacobians[side].inverse_mass, at);
             }
             let gap = WideVec3::load(isa, &block.gap, at) + (anchors[1] - anchors[0]);
@@ -41,7 +41,7 @@ pub(crate) fn load<I: Isa>(isa: I, step: &Stepping, (): (), parts: &mut Parts) {
             for side in 0..2 {
                 let mut levers = WideVec3::splat(isa, glam::Vec3::ONE);
                 if kind.linear {
-                    let [.., x, y, z, w] = step.moments.gather(isa, &ends[side], at);
+                    let [.., x, y, z, w] = step.moments.gather(isa, (ends, side), at);
                     let arm = WideQuat::new(x, y, z, w).conjugate().rotate(anchors[side]);
                     let WideVec3 { x, y, z } = arm.scaled_by(arm);
                     levers = WideVec3::new((y + z).sqrt(), (x + z).sqrt(), (x + y).sqrt());

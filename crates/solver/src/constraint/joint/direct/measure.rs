@@ -26,7 +26,7 @@ pub(crate) fn measure<I: Isa>(isa: I, step: &Stepping, ahead: bool, parts: &mut 
         let (kind, ends) = (lanes.kind, &row_lanes.ends);
         rows.flagged = 0;
         for at in (0..usize::from(row_lanes.count)).step_by(I::LANES) {
-            let (shift, turns) = displacements([poses.gather(isa, &ends[0], at), poses.gather(isa, &ends[1], at)]);
+            let (shift, turns) = displacements([poses.gather(isa, (ends, 0), at), poses.gather(isa, (ends, 1), at)]);
             let (mut arms, mut gap) = ([shift; 2], shift);
             if kind.linear {
                 let anchors = [WideVec3::load(isa, &block.anchors[0], at), WideVec3::load(isa, &block.anchors[1], at)];

@@ -2,6 +2,7 @@
 
 use bytemuck::Zeroable;
 use drystone_geom::simd::{BLOCK, Isa, Lanes, WideVec3, prefetch, prefetch_ahead};
+use drystone_tasks::Block;
 
 use crate::batch::{Ends, Stepping, flush_tiny};
 use crate::constraint::joint::compile::Kind;
@@ -16,6 +17,12 @@ pub(crate) struct JointLanes {
     pub ids: [u32; BLOCK],
     pub layout: u32,
     pub count: u8,
+}
+
+impl Block for JointLanes {
+    fn ends(&self) -> &Ends {
+        &self.ends
+    }
 }
 
 /// One element of each joint of a block.
@@ -140,7 +147,7 @@ pub(crate) fn load<I: Isa>(isa: I, step: &Stepping, plan: &[JointLanes], blocks:
             let joint = &store.joints[lanes.ids[lane] as usize];
             next[lane] = joint.first_element;
             block.breakable |= lane < usize::from(lanes.count) && joint.is_breakable();
-            prefetch(&store.element_forces.all[joint.first_element as usize]);
+            store.element_forces.prefetch(joint.first_element);
         }
         for (index, element) in block.elements[..codes.len()].iter_mut().enumerate() {
             element.given.ids = next;
@@ -177,7 +184,7 @@ fn load_frames<I: Isa>(
         if oriented {
             frame.rotation().store(&mut frames.rotations[side], at);
         }
-        let mobility = step.velocities.motion(isa, &lanes.ends[side], at, step.locks).mobility();
+        let mobility = step.velocities.motion(isa, (&lanes.ends, side), at, step.locks).mobility();
         if step.locks {
             mobility.store(&mut frames.inverse_masses[side], at)
         } else {
@@ -185,7 +192,7 @@ fn load_frames<I: Isa>(
         }
         // Uneven ones are set each time that the joint is measured.
         if !step.uneven {
-            step.inertias.gather(isa, &lanes.ends[side], at)[0].store(&mut frames.inverse_inertias[side][0], at);
+            step.inertias.gather(isa, (&lanes.ends, side), at)[0].store(&mut frames.inverse_inertias[side][0], at);
         }
     }
     (WideVec3::load(isa, &frames.gap, at) + (anchors[1] - anchors[0])).store(&mut frames.gap, at);

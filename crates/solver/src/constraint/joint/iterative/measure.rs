@@ -104,9 +104,9 @@ fn measure_block<I: Isa>(isa: I, step: &Stepping, lanes: &JointLanes, block: &mu
         let [impulse, torque] = wrench(isa, codes, elements, at);
         let spins = frames.spins(at, step.uneven, [impulse, torque]);
         let first = (impulse - old_impulse).scaled_by(frames.mobility(isa, 0, at, step.locks));
-        step.baselines.change(&lanes.ends[0], at, true, [first, spins[0] - old_spins[0]]);
+        step.baselines.change((&lanes.ends, 0), at, true, [first, spins[0] - old_spins[0]]);
         let second = (impulse - old_impulse).scaled_by(frames.mobility(isa, 1, at, step.locks));
-        step.baselines.change(&lanes.ends[1], at, false, [second, spins[1] - old_spins[1]]);
+        step.baselines.change((&lanes.ends, 1), at, false, [second, spins[1] - old_spins[1]]);
     }
     block.measured = true;
 }
@@ -122,10 +122,11 @@ fn find_pose<I: Isa>(
     at: usize,
 ) -> JointPose<I> {
     let rows = step.displacements;
-    let (shift, turns) = displacements([rows.gather(isa, &lanes.ends[0], at), rows.gather(isa, &lanes.ends[1], at)]);
+    let (shift, turns) =
+        displacements([rows.gather(isa, (&lanes.ends, 0), at), rows.gather(isa, (&lanes.ends, 1), at)]);
     if step.uneven {
         for side in 0..2 {
-            let [xx, yy, zz, xy, xz, yz, ..] = step.inertias.gather(isa, &lanes.ends[side], at);
+            let [xx, yy, zz, xy, xz, yz, ..] = step.inertias.gather(isa, (&lanes.ends, side), at);
             turned(WideSym3::new([xx, yy, zz, xy, xz, yz]), turns[side]).store(&mut frames.inverse_inertias[side], at);
         }
     }

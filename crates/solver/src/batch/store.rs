@@ -1,0 +1,190 @@
+//! The lasting state as the kernels see it, by slot and id. Each task writes only its own bodies and constraints.
+
+use bytemuck::Pod;
+use drystone_geom::simd::{BLOCK, Isa, Row, Wide, prefetch_ahead};
+use drystone_tasks::{ItemsView, Permit, SharedItems};
+
+use crate::State;
+use crate::body::Place;
+use crate::constraint::contact::Contact;
+use crate::constraint::joint::{Element, Joint, Layouts};
+use crate::plan::Keys;
+use crate::rest::Trend;
+
+/// Records of `N` rows each. Id 0 is the inert record that fills empty lanes, and is never written.
+#[derive(Clone, Copy)]
+pub(crate) struct Records<'a, const N: usize = 1>(ItemsView<'a, [Row; N]>);
+
+impl<const N: usize> Records<'_, N> {
+    #[inline(always)]
+    pub fn prefetch(&self, id: u32) {
+        prefetch_ahead(self.0.address(id as usize).cast::<Row>(), 0);
+    }
+
+    /// Reads one row of each lane's record.
+    #[inline(always)]
+    fn gather_part<I: Isa>(&self, isa: I, ids: &[u32; BLOCK], at: usize, part: usize) -> [Wide<I>; 8] {
+        let (ids, records) = (&ids[I::start(at)..], self.0);
+        isa.gather_values(
+            #[inline(always)]
+            |lane| records.get(ids[lane] as usize)[part],
+        )
+    }
+
+    /// Writes one row of each lane's record, if it has one.
+    #[inline(always)]
+    fn scatter_part<I: Isa>(&self, ids: &[u32; BLOCK], at: usize, part: usize, columns: [Wide<I>; 8]) {
+        let (ids, records) = (&ids[I::start(at)..], self.0);
+        columns[0].isa().scatter(
+            columns,
+            #[inline(always)]
+            |lane, row| {
+                let id = ids[lane] as usize;
+                if id != 0 && records.has(id) {
+                    records.cell(id).as_array_of_cells()[part].set(row);
+                }
+            },
+        );
+    }
+}
+
+impl Records<'_> {
+    #[inline(always)]
+    pub fn get(&self, id: usize) -> Row {
+        self.0.get(id)[0]
+    }
+
+    #[inline(always)]
+    pub fn set(&self, id: usize, row: Row) {
+        self.0.cell(id).set([row]);
+    }
+
+    #[inline(always)]
+    pub fn gather<I: Isa>(&self, isa: I, ids: &[u32; BLOCK], at: usize) -> [Wide<I>; 8] {
+        self.gather_part(isa, ids, at, 0)
+    }
+
+    /// Gives zeros for an id past the end.
+    #[inline(always)]
+    pub fn gather_or_zero<I: Isa>(&self, isa: I, ids: &[u32; BLOCK], at: usize) -> [Wide<I>; 8] {
+        let ids = &ids[I::start(at)..];
+        isa.gather_values(|lane| {
+            let id = ids[lane] as usize;
+            if self.0.has(id) { self.get(id) } else { Row([0.0; 8]) }
+        })
+    }
+
+    /// Writes the lanes that are not empty.
+    #[inline(always)]
+    pub fn scatter_used<I: Isa>(&self, ids: &[u32; BLOCK], at: usize, columns: [Wide<I>; 8]) {
+        self.scatter_part(ids, at, 0, columns);
+    }
+}
+
+impl Records<'_, 2> {
+    #[inline(always)]
+    pub fn gather_pairs<I: Isa>(&self, isa: I, ids: &[u32; BLOCK], at: usize) -> [[Wide<I>; 8]; 2] {
+        [self.gather_part(isa, ids, at, 0), self.gather_part(isa, ids, at, 1)]
+    }
+
+    /// Writes the lanes that are not empty.
+    #[inline(always)]
+    pub fn scatter_used_pairs<I: Isa>(&self, ids: &[u32; BLOCK], at: usize, halves: [[Wide<I>; 8]; 2]) {
+        self.scatter_part(ids, at, 0, halves[0]);
+        self.scatter_part(ids, at, 1, halves[1]);
+    }
+}
+
+/// One task's view of the state.
+#[derive(Clone, Copy)]
+pub(crate) struct Store<'a> {
+    pub poses: Records<'a>,
+    pub velocities: Records<'a>,
+    pub forces: Records<'a>,
+    pub inertias: &'a [Row],
+    pub added_inertias: Records<'a>,
+    pub traits: &'a [Row],
+    pub places: ItemsView<'a, Place>,
+    pub trends: ItemsView<'a, Trend>,
+    pub contacts: &'a [Contact],
+    pub contact_forces: Records<'a, 2>,
+    pub contact_extras: Records<'a>,
+    pub joints: &'a [Joint],
+    pub joint_readings: Records<'a>,
+    pub elements: &'a [Element],
+    pub element_forces: Records<'a>,
+    pub layouts: &'a Layouts,
+}
+
+type SharedRecords<'id, 'a, const N: usize = 1> = SharedItems<'id, 'a, [Row; N]>;
+
+/// The state during a step, from which each task opens its [`Store`].
+pub(crate) struct SharedStore<'id, 'a> {
+    poses: SharedRecords<'id, 'a>,
+    velocities: SharedRecords<'id, 'a>,
+    forces: SharedRecords<'id, 'a>,
+    inertias: &'a [Row],
+    added_inertias: SharedRecords<'id, 'a>,
+    traits: &'a [Row],
+    places: SharedItems<'id, 'a, Place>,
+    trends: SharedItems<'id, 'a, Trend>,
+    contacts: &'a [Contact],
+    contact_forces: SharedRecords<'id, 'a, 2>,
+    contact_extras: SharedRecords<'id, 'a>,
+    joints: &'a [Joint],
+    joint_readings: SharedRecords<'id, 'a>,
+    elements: &'a [Element],
+    element_forces: SharedRecords<'id, 'a>,
+    layouts: &'a Layouts,
+}
+
+fn as_rows<'id, 'a, T: Pod, const N: usize>(records: &'a mut [T], keys: &'a [u32]) -> SharedRecords<'id, 'a, N> {
+    const { assert!(size_of::<T>() == N * size_of::<Row>()) };
+    SharedItems::new(bytemuck::cast_slice_mut(records), keys)
+}
+
+impl<'id, 'a> SharedStore<'id, 'a> {
+    pub fn new(state: &'a mut State, keys: &'a Keys) -> Self {
+        let State { bodies, contacts, joints, .. } = state;
+        Self {
+            poses: as_rows(&mut bodies.poses, &keys.bodies),
+            velocities: as_rows(&mut bodies.velocities, &keys.bodies),
+            forces: as_rows(&mut bodies.forces, &keys.bodies),
+            inertias: bytemuck::cast_slice(&bodies.inertias),
+            added_inertias: as_rows(&mut bodies.added_inertias, &keys.bodies),
+            traits: bytemuck::cast_slice(&bodies.traits),
+            places: SharedItems::new(&mut bodies.places, &keys.bodies),
+            trends: SharedItems::new(&mut bodies.trends, &keys.bodies),
+            contacts: &contacts.records,
+            contact_forces: as_rows(&mut contacts.forces, &keys.contacts),
+            contact_extras: as_rows(&mut contacts.extras, &keys.contacts),
+            joints: &joints.records,
+            joint_readings: as_rows(&mut joints.readings, &keys.joints),
+            elements: &joints.elements,
+            element_forces: as_rows(&mut joints.element_forces, &keys.elements),
+            layouts: &joints.layouts,
+        }
+    }
+
+    #[inline]
+    pub fn open<'p>(&'p self, permit: &'p Permit<'id>) -> Store<'p> {
+        Store {
+            poses: Records(self.poses.open(permit)),
+            velocities: Records(self.velocities.open(permit)),
+            forces: Records(self.forces.open(permit)),
+            inertias: self.inertias,
+            added_inertias: Records(self.added_inertias.open(permit)),
+            traits: self.traits,
+            places: self.places.open(permit),
+            trends: self.trends.open(permit),
+            contacts: self.contacts,
+            contact_forces: Records(self.contact_forces.open(permit)),
+            contact_extras: Records(self.contact_extras.open(permit)),
+            joints: self.joints,
+            joint_readings: Records(self.joint_readings.open(permit)),
+            elements: self.elements,
+            element_forces: Records(self.element_forces.open(permit)),
+            layouts: self.layouts,
+        }
+    }
+}
