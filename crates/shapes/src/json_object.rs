@@ -112,7 +112,7 @@ macro_rules! json_object {
     };
 }
 
-/// Lets an enum be a field of a [`json_object!`]. It is written as the name that its own `Serialize` gives the variant.
+/// Lets an enum be a field of a `json_object!`. It is written as the name that its own `Serialize` gives the variant.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! json_enum {

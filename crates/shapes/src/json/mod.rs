@@ -1,6 +1,6 @@
 //! Descriptors in JSON, and in any other self-describing format that serde has. Shapes and world files share this.
 //!
-//! A struct that is defined inside [`json_object!`](crate::json_object) is read and written by serde's derives. What
+//! A struct that is defined inside `json_object!` is read and written by serde's derives. What
 //! the derives lack is added in two places: [`JsonValue`] says how each type of field is written, and `names` checks
 //! keys and variants, so that a slip is answered with the nearest known name.
 

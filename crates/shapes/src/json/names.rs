@@ -9,7 +9,7 @@ use crate::names::{nearest_name, quoted};
 
 type Names = &'static [&'static str];
 
-/// A struct that was defined by [`json_object!`](crate::json_object).
+/// A struct that was defined by `json_object!`.
 pub trait JsonObject: Sized {
     /// Reads it from [`Entries`].
     fn from_entries<'de, D: Deserializer<'de>>(entries: D) -> Result<Self, D::Error>;
