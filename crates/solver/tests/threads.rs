@@ -195,6 +195,28 @@ fn bytes_of(solver: &Solver) -> Vec<u8> {
 }
 
 #[test]
+fn the_state_is_the_same_whether_a_contact_is_amended_before_or_after_another_is_added() {
+    let build = |amend_first: bool| {
+        let mut solver = Solver::default();
+        let [a, b] = [0.0, 5.0].map(|x| add_body(&mut solver, DVec3::X * x, true));
+        // With this normal, a tangent's part of a surface velocity of zero is −0.0.
+        let (id, (bodies, normal, _)) = add_contact(&mut solver, [WORLD, a], Vec3::new(-0.48, 0.6, -0.64), 0);
+        let (new, mut loan) = (new_contact(solver.bodies(), (bodies, normal, 1), None), solver.lend());
+        let amendment = loan.whole(solver.contacts()).replace(id, &new).unwrap();
+        solver.take_back(loan);
+        for is_amending in [amend_first, !amend_first] {
+            if is_amending {
+                solver.amend_contact(&amendment);
+            } else {
+                add_contact(&mut solver, [WORLD, b], Vec3::Y, 24);
+            }
+        }
+        bytes_of(&solver)
+    };
+    assert!(build(true) == build(false));
+}
+
+#[test]
 #[should_panic(expected = "two constraints of one colour share a body")]
 fn forged_colours_are_found_before_threads_share_them() {
     let (mut solver, slots, _) = scene();

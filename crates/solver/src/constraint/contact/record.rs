@@ -207,7 +207,9 @@ impl Contacts {
             self.extras.resize(id as usize + 1, Zeroable::zeroed());
         }
         if let Some(extras) = self.extras.get_mut(id as usize) {
-            *extras = new;
+            // Whether the list reaches this far yet depends on how the work was divided. So a contact without extras
+            // stores just what growing the list would have: zeros, and never a −0.0.
+            *extras = if flags & EXTRAS != 0 { new } else { Zeroable::zeroed() };
         }
     }
 }
