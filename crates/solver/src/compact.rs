@@ -50,8 +50,8 @@ pub struct Compaction {
 impl Solver {
     /// Whether the gaps are so many that [`compact`](Self::compact) pays.
     pub fn is_sparse(&self) -> bool {
-        let State { bodies, contacts, joints, .. } = &self.state;
-        [&bodies.slots, &contacts.ids, &joints.ids].into_iter().any(IdPool::is_sparse)
+        let State { bodies, contacts, joints, constraints, .. } = &self.state;
+        [&bodies.slots, &contacts.ids, &joints.ids, &constraints.ids].into_iter().any(IdPool::is_sparse)
     }
 
     /// Renumbers the bodies, contacts and joints, and frees the memory that steps have worked in. The caller has just
@@ -59,9 +59,10 @@ impl Solver {
     pub fn compact(&mut self, owners: &Renumbering) -> Compaction {
         let mut state = std::mem::take(self).state;
         // Here and in each part, the pattern names every field, so that a new array cannot be forgotten.
-        let State { bodies, contacts, joints, revision: _, steps: _, unloaded } = &mut state;
+        let State { bodies, contacts, joints, constraints, revision: _, steps: _, unloaded } = &mut state;
         let slots = bodies.compact();
         slots.update_set(unloaded);
+        constraints.compact(&slots);
         let (contacts, joints) = (contacts.compact(&slots, owners), joints.compact(&slots));
         self.state = state;
         Compaction { slots, contacts, joints }

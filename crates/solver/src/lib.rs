@@ -28,6 +28,10 @@ pub use constraint::contact::{
     Amendment, Contact, ContactLoan, ContactPatch, ContactShare, ContactSurface, ContactTag, Contacts, NewContact,
     Predecessor,
 };
+pub use constraint::general::{
+    Constraint, ConstraintEnd, ConstraintFrame, ConstraintHost, ConstraintRow, ConstraintRows, MAX_ENDS, MAX_ROWS,
+    Substep,
+};
 pub use constraint::joint::{DriveSpec, JointFrame, JointSpec, LimitSpec};
 pub use drift::{Drift, find_stale};
 pub use ids::{IdPool, IdSet};

@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::body::{Bodies, STANDARD_GRAVITY};
 use crate::constraint::contact::Contacts;
+use crate::constraint::general::Constraints;
 use crate::constraint::joint::Joints;
 use crate::ids::IdSet;
 
@@ -100,6 +101,7 @@ pub(crate) struct State {
     pub bodies: Bodies,
     pub contacts: Contacts,
     pub(crate) joints: Joints,
+    pub(crate) constraints: Constraints,
     /// Goes up with each change to the graph of awake bodies and constraints.
     pub(crate) revision: u32,
     /// The steps taken, which wrap around.
@@ -109,7 +111,7 @@ pub(crate) struct State {
     pub unloaded: IdSet,
 }
 
-flat_fields!(State: bodies, contacts, joints, revision, steps, unloaded);
+flat_fields!(State: bodies, contacts, joints, constraints, revision, steps, unloaded);
 
 impl State {
     #[inline]

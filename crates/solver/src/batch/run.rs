@@ -11,6 +11,7 @@ use super::rows::{Parameters, Stepping};
 use super::runner::{Access, CONSTRAINT_GRAIN, Pass, Runner, StageWork};
 use super::timing::Timing;
 use crate::constraint::contact::{ContactBlock, Lone, MOST_ROUNDS, Newton, Several};
+use crate::constraint::general::{self, Active, Planned};
 use crate::constraint::joint::iterative::{self as joint, JointBlock, JointLanes};
 use crate::mechanism::{self, Mechanisms};
 use crate::plan::{Batch, Plan};
@@ -34,6 +35,7 @@ pub(crate) struct Workspace {
     several: Vec<ContactBlock<Several>>,
     lone: Vec<ContactBlock<Lone>>,
     joints: Vec<JointBlock>,
+    general: Vec<Active>,
     pub findings: Findings,
 }
 
@@ -81,6 +83,7 @@ impl Workspace {
         grow(&mut self.several, batch.contact_blocks.len() - batch.lone_blocks, Zeroable::zeroed);
         grow(&mut self.lone, batch.lone_blocks, Zeroable::zeroed);
         grow(&mut self.joints, batch.joint_blocks.len(), JointBlock::default);
+        grow(&mut self.general, batch.general.len(), Active::default);
     }
 
     /// Takes a batch that it has been fitted to through one step.
@@ -138,6 +141,12 @@ impl Workspace {
                 runner.constraints(work, (&mut self.joints[stage.clone()], pass), (&mut [], pass));
             }
         };
+        let mut each_general = |runner: &mut Runner, pass: fn(&Stepping, &Planned, &mut Active)| {
+            if !batch.general.is_empty() {
+                let constraints = plan.general[batch.general.clone()].iter().zip(&mut self.general);
+                runner.serial(|step| constraints.for_each(|(planned, active)| pass(step, planned, active)));
+            }
+        };
         let mut contacts = ContactPasses {
             batch,
             schedule: &plan.contact_lanes,
@@ -150,6 +159,7 @@ impl Workspace {
             load_joints(step, lanes, blocks);
             measure_joints(step, lanes, blocks);
         });
+        each_general(runner, general::load);
         contacts.prepare(runner);
         let topologies = &plan.mechanisms.topologies;
         if let Some(layout) = layout {
@@ -189,8 +199,10 @@ impl Workspace {
                 break;
             }
             each_body(runner, accelerate_bodies);
+            each_general(runner, general::warm_start);
             each_joint(runner, |step, lanes, blocks| solve_joints(step, (lanes, true), blocks));
             with_mechanisms(runner, &mut |mut mechanisms| mechanisms.solve());
+            each_general(runner, general::solve);
             contacts.push(runner);
             each_body(runner, advance_bodies);
             each_joint(runner, |step, lanes, blocks| {
@@ -200,9 +212,11 @@ impl Workspace {
                 }
             });
             with_mechanisms(runner, &mut |mut mechanisms| mechanisms.relax());
+            each_general(runner, general::relax);
             contacts.relax(runner);
         }
         each_joint(runner, store_joints);
+        each_general(runner, general::store);
         if let Some(layout) = layout {
             runner.serial(|step| {
                 let mechanisms = Mechanisms::resume(step, layout, topologies, &mut self.mechanisms);

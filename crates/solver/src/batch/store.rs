@@ -7,6 +7,7 @@ use drystone_tasks::{ItemsView, Permit, SharedItems};
 use crate::State;
 use crate::body::Place;
 use crate::constraint::contact::Contact;
+use crate::constraint::general;
 use crate::constraint::joint::{Element, Joint, Layouts};
 use crate::plan::Keys;
 use crate::rest::Trend;
@@ -114,6 +115,8 @@ pub(crate) struct Store<'a> {
     pub elements: &'a [Element],
     pub element_forces: Records<'a>,
     pub layouts: &'a Layouts,
+    pub constraint_links: &'a [general::Link],
+    pub constraint_values: ItemsView<'a, general::Values>,
 }
 
 type SharedRecords<'id, 'a, const N: usize = 1> = SharedItems<'id, 'a, [Row; N]>;
@@ -136,6 +139,8 @@ pub(crate) struct SharedStore<'id, 'a> {
     elements: &'a [Element],
     element_forces: SharedRecords<'id, 'a>,
     layouts: &'a Layouts,
+    constraint_links: &'a [general::Link],
+    constraint_values: SharedItems<'id, 'a, general::Values>,
 }
 
 fn as_rows<'id, 'a, T: Pod, const N: usize>(records: &'a mut [T], keys: &'a [u32]) -> SharedRecords<'id, 'a, N> {
@@ -145,7 +150,7 @@ fn as_rows<'id, 'a, T: Pod, const N: usize>(records: &'a mut [T], keys: &'a [u32
 
 impl<'id, 'a> SharedStore<'id, 'a> {
     pub fn new(state: &'a mut State, keys: &'a Keys) -> Self {
-        let State { bodies, contacts, joints, .. } = state;
+        let State { bodies, contacts, joints, constraints, .. } = state;
         Self {
             poses: as_rows(&mut bodies.poses, &keys.bodies),
             velocities: as_rows(&mut bodies.velocities, &keys.bodies),
@@ -163,6 +168,8 @@ impl<'id, 'a> SharedStore<'id, 'a> {
             elements: &joints.elements,
             element_forces: as_rows(&mut joints.element_forces, &keys.elements),
             layouts: &joints.layouts,
+            constraint_links: &constraints.links,
+            constraint_values: SharedItems::new(&mut constraints.values, &keys.constraints),
         }
     }
 
@@ -185,6 +192,8 @@ impl<'id, 'a> SharedStore<'id, 'a> {
             elements: self.elements,
             element_forces: Records(self.element_forces.open(permit)),
             layouts: self.layouts,
+            constraint_links: self.constraint_links,
+            constraint_values: self.constraint_values.open(permit),
         }
     }
 }

@@ -74,7 +74,7 @@ impl Plan {
             let first = self.guests.len();
             self.guests.push(WORLD);
             self.seats[WORLD as usize].row = 0;
-            let mut seat = |ends: &mut [u32; BLOCK]| {
+            let mut seat = |ends: &mut [u32]| {
                 for end in ends.iter_mut().filter(|end| **end & GUEST != 0) {
                     let slot = *end & !GUEST;
                     let place = &mut self.seats[slot as usize].row;
@@ -95,6 +95,7 @@ impl Plan {
                 (0..2).for_each(|side| seat(&mut lanes.ends[side]));
             }
             layout.rows.iter_mut().for_each(|lanes| (0..2).for_each(|side| seat(&mut lanes.ends[side])));
+            self.general[batch.general.clone()].iter_mut().for_each(|planned| seat(&mut planned.bodies));
             batch.guests = first..self.guests.len();
             if !layout.members.is_empty() {
                 batch.layout = Some(index);

@@ -7,6 +7,7 @@ use crate::{SolveSettings, State, effort};
 
 const CARRIED: u32 = 1;
 const MOTORISED: u32 = 2;
+const GENERAL: u32 = 4;
 
 /// A batch is closed at this weight, at which its blocks take about half of a 1 MiB cache.
 const BATCH_WEIGHT: u32 = 1400;
@@ -59,6 +60,14 @@ impl Plan {
             let ends = if bodies.is_dynamic(b) { [a, b] } else { [b, a] };
             count(ends, !bodies.is_dynamic(ends[0]), if link.flags != 0 { MOTORISED } else { 0 });
         }
+        state.constraints.awake.for_each(|id| {
+            let link = &state.constraints.links[id as usize];
+            let slots = link.ends().iter().map(|end| end.slot);
+            let dynamic = slots.clone().find(|&slot| bodies.is_dynamic(slot)).expect("it is awake with a dynamic body");
+            let flags = if link.powered != 0 { GENERAL | MOTORISED } else { GENERAL };
+            // Each end weighs as much as a contact.
+            slots.for_each(|slot| count([slot, dynamic], !bodies.is_dynamic(slot), flags));
+        });
 
         self.islands.clear();
         for &slot in self.awake_bodies.iter().filter(|&&slot| bodies.is_dynamic(slot)) {
@@ -78,6 +87,7 @@ impl Plan {
             island.carried |= seat.row & CARRIED != 0;
             island.motorised |= seat.row & MOTORISED != 0;
             island.barred |= node.effort.wait != 0 || node.colours[Family::Joint as usize] != 0;
+            island.barred |= seat.row & GENERAL != 0;
         }
         for mechanism in &self.mechanisms.list {
             let island = seats[self.mechanisms.bodies[mechanism.bodies.start] as usize].island;

@@ -5,6 +5,7 @@
 
 mod blocks;
 mod contacts;
+mod general;
 mod islands;
 mod layouts;
 mod mechanisms;
@@ -17,6 +18,7 @@ use drystone_tasks::{Schedule, Team};
 
 pub(crate) use self::sharing::{FIRST_WHOLE_KEY, Keys};
 use crate::constraint::contact::ContactLanes;
+use crate::constraint::general::Planned;
 use crate::constraint::joint::iterative::JointLanes;
 use crate::graph::Link;
 use crate::mechanism::layout::Layout;
@@ -36,7 +38,7 @@ pub(crate) struct Island {
     pub substeps: u32,
     /// The most substeps that any of its bodies' contacts need.
     needed: u32,
-    /// Whether it is to be solved directly, and whether it has joints or a body that waits for that.
+    /// Whether it is to be solved directly, and whether it has joints, general constraints or a body that waits for that.
     direct: bool,
     barred: bool,
     batch: u32,
@@ -68,6 +70,8 @@ pub(crate) struct Batch {
     pub lone_blocks: usize,
     pub joint_stages: Range<usize>,
     pub joint_blocks: Range<usize>,
+    /// In [`Plan::general`].
+    pub general: Range<usize>,
     /// In [`Plan::layouts`], if it has mechanisms.
     pub layout: Option<usize>,
     /// If threads share it.
@@ -132,6 +136,8 @@ pub(crate) struct Plan {
     /// Blocks that share no dynamic body, counted from the batch's first.
     pub joint_stages: Vec<Range<usize>>,
     pub joint_lanes: Schedule<JointLanes>,
+    /// By batch, and then by id.
+    pub general: Vec<Planned>,
     pub mechanisms: mechanisms::Mechanisms,
     /// By batch.
     pub layouts: Vec<Layout>,
@@ -175,6 +181,7 @@ impl Plan {
             self.pack_contacts();
             self.pack_joints(state);
             self.lay_out_mechanisms(state);
+            self.place_general_constraints(state);
             self.seat_guests();
             self.prepare_sharing(state, team);
         }

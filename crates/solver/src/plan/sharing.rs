@@ -22,6 +22,7 @@ pub(crate) struct Keys {
     pub contacts: Vec<u32>,
     pub joints: Vec<u32>,
     pub elements: Vec<u32>,
+    pub constraints: Vec<u32>,
 }
 
 /// The keys of a shared batch's first block of each kind.
@@ -68,6 +69,7 @@ impl Plan {
         keys.contacts.resize(state.contacts.links.len(), READ_ONLY);
         keys.joints.resize(state.joints.links.len(), READ_ONLY);
         keys.elements.resize(state.joints.elements.len(), READ_ONLY);
+        keys.constraints.resize(state.constraints.links.len(), READ_ONLY);
         mark(&mut keys.bodies, &self.guests, READ_ONLY);
 
         let mark_joints = |keys: &mut Keys, ids: &[u32], key: u32| {
@@ -96,6 +98,9 @@ impl Plan {
         for &index in &self.whole_batches {
             let (key, layout) = (take(1), &self.layouts[index]);
             mark_batch(keys, &self.batches[index], FirstKeys { bodies: key, contacts: key, joints: key }, 0);
+            for planned in &self.general[self.batches[index].general.clone()] {
+                keys.constraints[planned.id as usize] = key;
+            }
             for lanes in &layout.contacts {
                 mark(&mut keys.contacts, &lanes.ids[..lanes.count.into()], key);
             }
@@ -103,7 +108,7 @@ impl Plan {
                 mark_joints(keys, &parts.joints[..rows.count.into()], key);
             }
         }
-        // The mechanisms of a shared batch are solved by the leader while no task runs, and so need no keys.
+        // The leader solves a shared batch's mechanisms and general constraints while no task runs, so they need no keys.
         for batch in self.batches.iter_mut().filter(|batch| batch.is_shared()).chain([&mut self.kinematic]) {
             batch.first_keys = FirstKeys {
                 bodies: take(batch.rows().div_ceil(BLOCK)),

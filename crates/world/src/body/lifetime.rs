@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use drystone_solver::ConstraintHost;
 use glam::Vec3;
 
 use super::{BodyMut, BodyRecord, BodyRef, Motion, ParamsAndMass, setup_of};
@@ -156,6 +157,7 @@ impl World {
             let state = &mut self.state;
             let Some(body) = state.bodies.find(handle) else { continue };
             Systems::before_body_removal(state, handle);
+            state.sim.remove_constraints_of(body);
             for joint in state.bodies[body].joints().collect::<Vec<_>>() {
                 if wake == Wake::Nothing { state.remove_joint_quietly(joint) } else { state.remove_joint(joint) }
             }

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use drystone_geom::math;
-use drystone_solver::{Bodies, WORLD};
+use drystone_solver::{Bodies, ConstraintHost, WORLD};
 use glam::{DVec3, Quat, Vec3};
 
 use super::{BodyParams, Mobility, NONE, Sim, WorldPose, put};
@@ -108,6 +108,7 @@ impl Sim {
     pub fn insert_body(&mut self, body: u32, params: &BodyParams, pose: WorldPose, asleep: bool) {
         let home = self.make_home(body, params, pose, NONE, !asleep);
         self.bodies.set(body as usize, BodyEntry { home, local_center: params.local_center, first_joint: 0 });
+        self.place_constraints(body);
     }
 
     /// Gives a body that can move a slot in the solver.
@@ -146,6 +147,7 @@ impl Sim {
     pub fn remove_body(&mut self, body: u32) {
         self.release_slot(self.slot(body));
         self.bodies[body as usize] = BodyEntry::default();
+        self.place_constraints(body);
     }
 
     /// Keeps its pose and the velocities of its points, and wakes it.
@@ -181,6 +183,7 @@ impl Sim {
         if retyped || (shifted && slot != WORLD) {
             self.refresh_colliders(body, retyped);
             self.place_joints(body);
+            self.place_constraints(body);
         }
     }
 
@@ -235,6 +238,7 @@ impl Sim {
         if slot == WORLD {
             self.wake_around_body(body);
             self.place_joints(body);
+            self.place_constraints(body);
         }
     }
 

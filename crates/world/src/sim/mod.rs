@@ -12,6 +12,7 @@ mod bounds;
 mod caches;
 mod colliders;
 mod compact;
+mod constraints;
 mod continuous;
 mod examine;
 mod ghost;

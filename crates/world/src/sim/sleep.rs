@@ -112,7 +112,7 @@ impl Sim {
                 visit(pair.slots[1 - side]);
             }
         }
-        self.for_each_jointed_slot(mover.body, visit);
+        self.for_each_tied_slot(mover.body, visit);
     }
 
     /// Changes one body, with its proxies, pairs and constraints.
@@ -143,6 +143,7 @@ impl Sim {
         });
         if dynamic {
             self.set_joints_awake(body, awake);
+            self.flat.solver.set_constraints_awake(body, awake);
             self.events.push(if awake { SimEvent::Wake(body) } else { SimEvent::Sleep(body) });
         }
     }
@@ -189,7 +190,7 @@ impl Sim {
         self.for_each_collider(body, |sim, collider| sim.wake_around(collider, None));
         if !self.motion().is_dynamic(self.slot(body)) {
             let mut queue = std::mem::take(&mut self.scratch.sleep.queue);
-            self.for_each_jointed_slot(body, |slot| queue.extend(self.motion().is_dynamic(slot).then_some(slot)));
+            self.for_each_tied_slot(body, |slot| queue.extend(self.motion().is_dynamic(slot).then_some(slot)));
             self.scratch.sleep.queue = queue;
             self.wake_queued();
         }

@@ -30,6 +30,7 @@ impl Sim {
             self.for_each_joint(self.flat.moving_bodies[slot as usize].body, |sim, id| {
                 sim.flat.solver.forget_joint_forces(id)
             });
+            self.flat.solver.forget_constraint_forces(self.flat.moving_bodies[slot as usize].body);
         }
         self.scratch.solve.slots = slots;
     }

@@ -36,6 +36,11 @@ pub(crate) trait System: Clone + Default + StateHash {
         Ok(())
     }
 
+    /// Runs when a snapshot's bytes have been read and `state.sim` has its bodies. A system that has general constraints
+    /// must pass each to `state.sim.restore_constraint`.
+    #[cfg(feature = "serde")]
+    fn restore_constraints(_state: &mut State) {}
+
     /// Adds its objects to a world file. `index_of` gives the name that a body has there.
     fn add_to_desc(_state: &State, _desc: &mut WorldDesc, _index_of: &dyn Fn(BodyHandle) -> BodyId) {}
 
@@ -110,6 +115,11 @@ macro_rules! systems {
                 pub fn check_loaded(state: &mut State) -> Result<(), Error> {
                     $(<$system>::check_loaded(state)?;)*
                     Ok(())
+                }
+
+                #[cfg(feature = "serde")]
+                pub fn restore_constraints(state: &mut State) {
+                    $(<$system>::restore_constraints(state);)*
                 }
 
                 pub fn add_to_desc(state: &State, desc: &mut WorldDesc, index_of: &dyn Fn(BodyHandle) -> BodyId) {

@@ -1,4 +1,4 @@
-//! General constraints between two bodies, in blocks of three rows with a Jacobian for each body.
+//! The rows of a mechanism's joints, each between two bodies, in blocks of three rows with a Jacobian for each body.
 //!
 //! A row has the speed `u = J₀ v₀ + J₁ v₁`, and its impulse `λ` changes each body's velocity by `M⁻¹ Jᵀ λ`. It asks for
 //!

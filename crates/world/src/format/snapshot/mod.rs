@@ -24,6 +24,7 @@ pub(crate) use with::{cow_vec, shared_aabb};
 
 use self::records::Records;
 use crate::sim::Sim;
+use crate::systems::Systems;
 use crate::{Attachment, BodyDesc, Error, JointDesc, ShapeDesc, Snapshot, World};
 
 #[cold]
@@ -97,6 +98,7 @@ fn open(bytes: &[u8], is_trusted: bool) -> Result<Snapshot, Error> {
         }
         None => rebuild::simulation(&mut state, &observed),
     }
+    Systems::restore_constraints(&mut state);
     if !is_trusted {
         state.check_crowding()?;
     }

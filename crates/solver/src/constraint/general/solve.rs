@@ -1,0 +1,223 @@
+//! Sequential impulses on the rows of a batch's general constraints, one after another in the order of their ids.
+//!
+//! With `w = J M⁻¹ Jᵀ` the inverse of a row's effective mass, `h` the substep, and `u₀` the speed that the row would have
+//! without its own impulse `λ`, each pass sets
+//!
+//! ```text
+//! rigid    λ = −s (u₀ + β C) / w                            s = 1 and β = 0 when relaxing
+//! slack    λ = −(u₀ + C / h) / w                            it may just close its gap
+//! speed    λ = −(u₀ − target) / w
+//! spring   λ = −h (k (C + h u₀) + c (u₀ − target)) / (1 + h (h k + c) w)      implicit Euler
+//! ```
+//!
+//! and clamps that to its bounds. The warm start comes before the joints, so that they bear its load. The passes come
+//! after them, since only then do a mechanism's bodies have the velocities that their joints allow.
+
+use bytemuck::Zeroable;
+use drystone_geom::math::{self, Bounded};
+use glam::{Mat3, Quat, Vec3};
+
+use super::row::Law;
+use super::{ConstraintFrame, ConstraintRow, ConstraintRows, Kind, MAX_ENDS, MAX_ROWS, Substep, Values};
+use crate::batch::{Softness, Stepping};
+use crate::body::free_axes;
+
+/// A force below this is stored as zero, so that one which dies away never becomes a slow subnormal number.
+const LEAST_FORCE: f32 = 1e-20;
+
+/// A constraint's place in a batch.
+#[derive(Clone, Copy)]
+pub(crate) struct Planned {
+    pub batch: u32,
+    pub id: u32,
+    pub kind: Kind,
+    /// Each end's body, as a row of the batch. An end that it does not have is the world's.
+    pub bodies: [u32; MAX_ENDS],
+}
+
+/// A row that is ready to be solved. Its Jacobians are about the centres of mass.
+#[derive(Clone, Copy, Default)]
+struct ActiveRow {
+    given: ConstraintRow,
+    /// `M⁻¹ Jᵀ`: what a unit of impulse adds to each end's linear and angular velocity.
+    responses: [[Vec3; 2]; MAX_ENDS],
+    /// 0 for a row that can move nothing, or whose numbers are not finite.
+    inverse_mass: f32,
+}
+
+/// A constraint during a step.
+pub(crate) struct Active {
+    values: Values,
+    impulses: [f32; MAX_ROWS],
+    rows: [ActiveRow; MAX_ROWS],
+    row_count: usize,
+    end_count: usize,
+}
+
+impl Default for Active {
+    fn default() -> Self {
+        Self {
+            values: Values::zeroed(),
+            impulses: [0.0; MAX_ROWS],
+            rows: Default::default(),
+            row_count: 0,
+            end_count: 0,
+        }
+    }
+}
+
+/// Linear and angular.
+fn velocity(step: &Stepping, body: u32) -> [Vec3; 2] {
+    let [x, y, z, _, wx, wy, wz, _] = step.velocities.all()[body as usize].get().0;
+    [Vec3::new(x, y, z), Vec3::new(wx, wy, wz)]
+}
+
+/// `M⁻¹` times an impulse and an angular impulse.
+fn response(step: &Stepping, body: u32, [linear, angular]: [Vec3; 2]) -> [Vec3; 2] {
+    let [.., inverse_mass, _, _, _, locks] = step.velocities.all()[body as usize].get().0;
+    let [xx, yy, zz, xy, xz, yz, ..] = step.inertias.all()[body as usize].get().0;
+    let inverse_inertia = Mat3::from_cols_array(&[xx, xy, xz, xy, yy, yz, xz, yz, zz]);
+    [linear * free_axes(locks) * inverse_mass, inverse_inertia * angular]
+}
+
+fn dot(a: [Vec3; 2], b: [Vec3; 2]) -> f32 {
+    a[0].dot(b[0]) + a[1].dot(b[1])
+}
+
+/// The ends' frames as they are now, and their lever arms.
+fn frames(step: &Stepping, planned: &Planned) -> ([ConstraintFrame; MAX_ENDS], [Vec3; MAX_ENDS]) {
+    let (mut frames, mut arms) = ([ConstraintFrame::default(); MAX_ENDS], [Vec3::ZERO; MAX_ENDS]);
+    for (index, end) in step.store.constraint_links[planned.id as usize].ends().iter().enumerate() {
+        let body = planned.bodies[index];
+        let [x, y, z, _, turn @ ..] = step.displacements.all()[body as usize].get().0;
+        let [_, _, _, _, start @ ..] = step.poses.all()[body as usize].get().0;
+        let rotation = math::compose(Quat::from_array(turn), Quat::from_array(start));
+        let (arm, [linear, angular]) = (math::rotate_f64(rotation, end.position), velocity(step, body));
+        arms[index] = arm.as_vec3();
+        frames[index] = ConstraintFrame {
+            position: step.center(body) + Vec3::new(x, y, z).as_dvec3() + arm,
+            rotation: math::compose(rotation, end.rotation),
+            velocity: linear + angular.cross(arms[index]),
+            angular_velocity: angular,
+        };
+    }
+    (frames, arms)
+}
+
+impl Active {
+    fn substep<'a>(&self, step: &Stepping, frames: &'a [ConstraintFrame]) -> Substep<'a> {
+        let forces = self.impulses.map(|impulse| impulse * step.timing.inverse_substep);
+        Substep { frames: &frames[..self.end_count], forces, seconds: step.timing.substep }
+    }
+
+    /// Asks the constraint for its rows.
+    fn measure(&mut self, step: &Stepping, planned: &Planned, has_moved: bool) {
+        let ((frames, arms), mut rows) = (frames(step, planned), ConstraintRows::default());
+        (planned.kind.rows)(&self.values.bytes, &self.substep(step, &frames), &mut rows);
+        let bodies = &planned.bodies[..self.end_count];
+        for (index, given) in rows.as_slice().iter().enumerate() {
+            let mut row =
+                ActiveRow { given: ConstraintRow { jacobians: Default::default(), ..*given }, ..Default::default() };
+            // A spring's equation already allows for the move, and so keeps the error from before it.
+            if has_moved && index < self.row_count && matches!(given.law, Law::Spring { .. }) {
+                row.given.error = self.rows[index].given.error;
+            }
+            // Ends on one body must be summed before they are squared.
+            for (end, body) in bodies.iter().enumerate() {
+                let first = bodies.iter().position(|other| other == body).unwrap_or(end);
+                let [linear, angular] = given.jacobians[end];
+                row.given.jacobians[first][0] += linear;
+                row.given.jacobians[first][1] += angular + arms[end].cross(linear);
+            }
+            for (end, &body) in bodies.iter().enumerate() {
+                row.responses[end] = response(step, body, row.given.jacobians[end]);
+                row.inverse_mass += dot(row.given.jacobians[end], row.responses[end]);
+            }
+            self.rows[index] = if row.inverse_mass.is_finite() { row } else { ActiveRow::default() };
+        }
+        self.row_count = rows.as_slice().len();
+    }
+
+    /// Brings a row's impulse to a new value, within its bounds.
+    fn set_impulse(&mut self, step: &Stepping, planned: &Planned, index: usize, wanted: f32) {
+        let row = &self.rows[index];
+        let [least, most] = row.given.bounds.map(|force| force * step.timing.substep);
+        let impulse = wanted.at_least(least).at_most(most);
+        if !(row.inverse_mass > 0.0 && wanted.is_finite() && impulse.is_finite()) {
+            return;
+        }
+        let change = impulse - std::mem::replace(&mut self.impulses[index], impulse);
+        for (&body, [linear, angular]) in planned.bodies[..self.end_count].iter().zip(row.responses) {
+            if body as usize >= step.slots[0].len() {
+                continue;
+            }
+            // The baseline gets it too, or it would be repeated as part of the contacts' warm start.
+            for rows in [&step.velocities, &step.baselines] {
+                let cell = &rows.all()[body as usize];
+                let mut columns = cell.get();
+                for axis in 0..3 {
+                    columns.0[axis] += linear[axis] * change;
+                    columns.0[4 + axis] += angular[axis] * change;
+                }
+                cell.set(columns);
+            }
+        }
+    }
+
+    fn solve(&mut self, step: &Stepping, planned: &Planned, softness: Softness) {
+        let substep = step.timing.substep;
+        for index in 0..self.row_count {
+            let ActiveRow { given: row, inverse_mass, .. } = &self.rows[index];
+            let ends = planned.bodies[..self.end_count].iter().zip(row.jacobians);
+            let speed = ends.fold(0.0, |sum, (&body, jacobian)| sum + dot(jacobian, velocity(step, body)));
+            let free_speed = speed - inverse_mass * self.impulses[index];
+            let is_slack = (row.error < 0.0 && row.bounds[1] <= 0.0) || (row.error > 0.0 && row.bounds[0] >= 0.0);
+            let wanted = match row.law {
+                Law::Position if is_slack => -(free_speed + row.error * step.timing.correction_rate) / inverse_mass,
+                Law::Position => -softness.scale * (free_speed + softness.rate * row.error) / inverse_mass,
+                Law::Speed => (row.target_speed - free_speed) / inverse_mass,
+                Law::Spring { stiffness, damping } => {
+                    let force =
+                        stiffness * (row.error + substep * free_speed) + damping * (free_speed - row.target_speed);
+                    -substep * force / (1.0 + substep * (substep * stiffness + damping) * inverse_mass)
+                }
+            };
+            self.set_impulse(step, planned, index, wanted);
+        }
+    }
+}
+
+/// Reads the constraint's record.
+pub(crate) fn load(step: &Stepping, planned: &Planned, active: &mut Active) {
+    active.values = step.store.constraint_values.get(planned.id as usize);
+    active.impulses = active.values.forces.map(|force| force * step.timing.substep);
+    active.end_count = step.store.constraint_links[planned.id as usize].ends().len();
+}
+
+/// Applies the last substep's impulses along the present rows.
+pub(crate) fn warm_start(step: &Stepping, planned: &Planned, active: &mut Active) {
+    active.measure(step, planned, false);
+    let impulses = std::mem::take(&mut active.impulses);
+    (0..active.row_count).for_each(|index| active.set_impulse(step, planned, index, impulses[index]));
+}
+
+/// Finds the velocities with which the bodies move through the substep.
+pub(crate) fn solve(step: &Stepping, planned: &Planned, active: &mut Active) {
+    active.solve(step, planned, step.timing.joint);
+}
+
+/// Once the bodies have moved, takes out the speed that mended errors, and ends the substep.
+pub(crate) fn relax(step: &Stepping, planned: &Planned, active: &mut Active) {
+    active.measure(step, planned, true);
+    active.solve(step, planned, Softness::RIGID);
+    let (frames, _) = frames(step, planned);
+    let substep = active.substep(step, &frames);
+    (planned.kind.advance)(&mut active.values.bytes, &substep);
+}
+
+/// Writes the constraint's record back.
+pub(crate) fn store(step: &Stepping, planned: &Planned, active: &mut Active) {
+    let forces = active.impulses.map(|impulse| impulse * step.timing.inverse_substep);
+    let forces = forces.map(|force| if force.abs() > LEAST_FORCE { force } else { 0.0 });
+    step.store.constraint_values.cell(planned.id as usize).set(Values { forces, ..active.values });
+}
