@@ -4,7 +4,7 @@
 
 use glam::{DVec3, Quat, Vec3};
 
-use crate::{Amendment, Bodies, BodyProperties, ContactLoan, Contacts, JointFrame, JointSpec, NewContact, Solver};
+use crate::{Amendment, Bodies, BodyProperties, Contacts, DetachedContacts, JointFrame, JointSpec, NewContact, Solver};
 
 /// Defines methods that pass their arguments on to the method of the same name on a part of the solver.
 macro_rules! forward {
@@ -75,8 +75,8 @@ impl Solver {
 
     forward! { (state.contacts):
         fn set_next_contact(&mut self, id: u32, next: u32);
-        fn lend(&mut self) -> ContactLoan;
-        fn take_back(&mut self, loan: ContactLoan);
+        fn detach_contacts(&mut self) -> DetachedContacts;
+        fn reattach_contacts(&mut self, detached: DetachedContacts);
     }
 }
 

@@ -25,7 +25,7 @@ mod state;
 pub use body::{Bodies, BodyProperties, WORLD};
 pub use compact::{Compaction, Renumbering};
 pub use constraint::contact::{
-    Amendment, Contact, ContactLoan, ContactPatch, ContactShare, ContactSurface, ContactTag, Contacts, NewContact,
+    Amendment, Contact, ContactPatch, ContactShare, ContactSurface, ContactTag, Contacts, DetachedContacts, NewContact,
     Predecessor,
 };
 pub use constraint::general::{

@@ -70,8 +70,8 @@ fn add_contact(solver: &mut Solver, bodies: [u32; 2], normal: Vec3, kind: usize)
 
 /// Gives each contact the next kind. They are in the order of their owners.
 fn replace_contacts(solver: &mut Solver, contacts: &[(u32, Touch)], team: Team) {
-    let mut loan = solver.lend();
-    let mut rest = loan.whole(solver.contacts());
+    let mut detached = solver.detach_contacts();
+    let mut rest = detached.whole(solver.contacts());
     let runs = contacts.chunk_by(|(_, a), (_, b)| a.0[1] / 100 == b.0[1] / 100);
     let mut jobs: Vec<_> = runs.map(|run| (run, rest.split_below(run[run.len() - 1].1.0[1] + 1), Vec::new())).collect();
     team.for_each(&mut jobs, |_, (run, share, amendments)| {
@@ -81,7 +81,7 @@ fn replace_contacts(solver: &mut Solver, contacts: &[(u32, Touch)], team: Team) 
         }
     });
     let amendments: Vec<_> = jobs.into_iter().flat_map(|job| job.2).collect();
-    solver.take_back(loan);
+    solver.reattach_contacts(detached);
     amendments.iter().for_each(|amendment| solver.amend_contact(amendment));
 }
 
@@ -201,9 +201,9 @@ fn the_state_is_the_same_whether_a_contact_is_amended_before_or_after_another_is
         let [a, b] = [0.0, 5.0].map(|x| add_body(&mut solver, DVec3::X * x, true));
         // With this normal, a tangent's part of a surface velocity of zero is −0.0.
         let (id, (bodies, normal, _)) = add_contact(&mut solver, [WORLD, a], Vec3::new(-0.48, 0.6, -0.64), 0);
-        let (new, mut loan) = (new_contact(solver.bodies(), (bodies, normal, 1), None), solver.lend());
-        let amendment = loan.whole(solver.contacts()).replace(id, &new).unwrap();
-        solver.take_back(loan);
+        let (new, mut detached) = (new_contact(solver.bodies(), (bodies, normal, 1), None), solver.detach_contacts());
+        let amendment = detached.whole(solver.contacts()).replace(id, &new).unwrap();
+        solver.reattach_contacts(detached);
         for is_amending in [amend_first, !amend_first] {
             if is_amending {
                 solver.amend_contact(&amendment);

@@ -108,11 +108,12 @@ impl Sim {
     /// pairs and contacts can be reached only through the shares.
     fn update_batch(&mut self, batch: &[u32], jobs: &mut [NarrowJob], examine: impl FnOnce(&Self, &mut [JobShare])) {
         let runs = batch.chunks(batch.len().div_ceil(jobs.len()).max(PAIRS_PER_RUN));
-        let (jobs, mut loan) = (&mut jobs[..runs.len()], self.flat.solver.lend());
+        let (jobs, mut detached) = (&mut jobs[..runs.len()], self.flat.solver.detach_contacts());
         let mut lent = (std::mem::take(&mut self.flat.pairs.records), std::mem::take(&mut self.flat.pairs.drifts));
 
         let (mut pairs, mut drifts, mut first) = (&mut lent.0[..], &mut lent.1[..], 0);
-        let (mut contacts, mut shares) = (loan.whole(self.flat.solver.contacts()), SmallVec::<[_; MOST_JOBS]>::new());
+        let (mut contacts, mut shares) =
+            (detached.whole(self.flat.solver.contacts()), SmallVec::<[_; MOST_JOBS]>::new());
         for (ids, job) in runs.zip(&mut *jobs) {
             let end = ids[ids.len() - 1] + 1;
             let (own_pairs, own_drifts);
@@ -126,7 +127,7 @@ impl Sim {
         drop(shares);
 
         (self.flat.pairs.records, self.flat.pairs.drifts) = lent;
-        self.flat.solver.take_back(loan);
+        self.flat.solver.reattach_contacts(detached);
         jobs.iter_mut().for_each(|job| self.finish_job(job));
     }
 

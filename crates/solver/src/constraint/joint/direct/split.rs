@@ -1,4 +1,4 @@
-//! Deals a joint's elements into blocks of three rows.
+//! Splits a joint's elements into blocks of three rows.
 
 use crate::constraint::joint::compile::{Coordinate, Kind};
 

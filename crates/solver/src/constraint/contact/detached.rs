@@ -8,7 +8,7 @@ use super::{Contact, Contacts, EXTRAS, NewContact};
 use crate::State;
 
 /// The contacts' records, while they are out of the state so that the rest of it can be read.
-pub struct ContactLoan {
+pub struct DetachedContacts {
     records: Vec<Contact>,
     forces: Vec<ContactForces>,
 }
@@ -36,22 +36,22 @@ pub struct Amendment {
 }
 
 impl Contacts {
-    pub(crate) fn lend(&mut self) -> ContactLoan {
-        ContactLoan { records: std::mem::take(&mut self.records), forces: std::mem::take(&mut self.forces) }
+    pub(crate) fn detach_contacts(&mut self) -> DetachedContacts {
+        DetachedContacts { records: std::mem::take(&mut self.records), forces: std::mem::take(&mut self.forces) }
     }
 
-    pub(crate) fn take_back(&mut self, loan: ContactLoan) {
-        (self.records, self.forces) = (loan.records, loan.forces);
+    pub(crate) fn reattach_contacts(&mut self, detached: DetachedContacts) {
+        (self.records, self.forces) = (detached.records, detached.forces);
     }
 }
 
-impl ContactLoan {
-    pub fn whole<'a>(&'a mut self, lender: &'a Contacts) -> ContactShare<'a> {
-        let owners = &lender.owners;
+impl DetachedContacts {
+    pub fn whole<'a>(&'a mut self, rest: &'a Contacts) -> ContactShare<'a> {
+        let owners = &rest.owners;
         ContactShare {
             records: KeyRangeMut::new(&mut self.records, owners),
             forces: KeyRangeMut::new(&mut self.forces, owners),
-            rest: lender,
+            rest,
         }
     }
 }
