@@ -34,10 +34,15 @@ fn assert_consistent(world: &World) {
 
 #[test]
 fn a_hundred_thousand_edits_in_any_order_leave_a_sound_world_that_does_not_grow() {
+    // Allocations are counted by thread, so memory that another thread freed would look like growth.
+    #[cfg(feature = "parallel")]
+    let one_thread = pool(1);
     let mut run = None;
     let (mut dice, mut ledger) = (Dice(1), Ledger::default());
     let mut go_on = |edits: usize| {
         let (world, chaos) = run.get_or_insert_with(|| Chaos::new(77));
+        #[cfg(feature = "parallel")]
+        world.set_thread_pool(one_thread.clone());
         let mut done = 0;
         while done < edits {
             let count = 1 + dice.below(10);
