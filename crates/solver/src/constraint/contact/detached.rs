@@ -27,7 +27,7 @@ pub struct Predecessor<'a> {
     pub(super) extras: Option<&'a ContactExtras>,
 }
 
-/// What a replacement leaves for [`State::amend_contact`].
+/// What a replacement leaves for [`Solver::amend_contact`](crate::Solver::amend_contact).
 pub struct Amendment {
     id: u32,
     points: u8,
