@@ -39,8 +39,25 @@ fn snapshots(criterion: &mut Criterion) {
     group.bench_function("state hash", |bencher| bencher.iter(|| world.state_hash()));
     group.bench_function("to bytes", |bencher| bencher.iter(|| saved.to_bytes()));
     let bytes = saved.to_bytes();
+    println!("the snapshot takes {} bytes", bytes.len());
     group.bench_function("from bytes", |bencher| bencher.iter(|| Snapshot::from_trusted_bytes(&bytes).unwrap()));
 }
 
-criterion_group!(benches, snapshots);
+/// A world that once had 100,000 loose bodies, and has 21 left.
+fn emptied(criterion: &mut Criterion) {
+    let (mut world, ball) = (World::new(), Shape::sphere(0.5).unwrap());
+    let place = |at: usize| [2.0 * (at % 316) as f32, 0.0, 2.0 * (at / 316) as f32];
+    let balls: Vec<_> = (0..100_000).map(|at| BodyDesc::dynamic(&ball).position(place(at))).collect();
+    let mut bodies = world.add_bodies(&balls, Wake::Nothing).unwrap();
+    world.step();
+    bodies.retain(|body| body.index() % 4762 != 0);
+    world.remove_bodies(&bodies, Wake::Touching).unwrap();
+    println!("{} bodies are left, and take {} bytes", world.body_count(), world.snapshot().to_bytes().len());
+    let mut group = criterion.benchmark_group("emptied");
+    group.sample_size(10);
+    group.bench_function("snapshot", |bencher| bencher.iter(|| world.snapshot()));
+    group.bench_function("to bytes", |bencher| bencher.iter(|| world.snapshot().to_bytes()));
+}
+
+criterion_group!(benches, snapshots, emptied);
 criterion_main!(benches);

@@ -1,6 +1,6 @@
 //! Forged snapshot bytes, with the checksum mended, are refused clearly or make a sound world.
 //!
-//! An input that starts like a snapshot is read as it is, and also has its records taken out. Any other is records.
+//! An input is a snapshot of any version. It is read as it is, and with a new checksum in its last eight bytes.
 #![no_main]
 
 use std::sync::Once;
@@ -10,31 +10,9 @@ use drystone_fuzz::json::Dice;
 use drystone_fuzz::{Input, calls, worlds};
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
 
-const HEADER: &[u8] = b"DRYSTONE\x01";
-
-/// Seven bits to a byte, lowest first.
-fn word(mut value: u64) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    while value >= 0x80 {
-        bytes.push(value as u8 | 0x80);
-        value >>= 7;
-    }
-    bytes.push(value as u8);
-    bytes
-}
-
-fn records(bytes: &[u8]) -> &[u8] {
-    let inside = |rest: &'_ [u8]| {
-        let start = 1 + rest.iter().take(4).position(|&byte| byte < 0x80)?;
-        let length = rest[..start].iter().rev().fold(0, |length, &byte| length << 7 | usize::from(byte & 0x7F));
-        Some(HEADER.len() + start..HEADER.len() + start + length)
-    };
-    bytes.strip_prefix(HEADER).and_then(inside).and_then(|span| bytes.get(span)).unwrap_or(bytes)
-}
-
-/// A whole snapshot with these records and no caches.
-fn sealed(records: &[u8]) -> Vec<u8> {
-    let mut bytes = [HEADER, &word(records.len() as u64), records, &[0, 0]].concat();
+/// The same bytes, ending in the right checksum.
+fn sealed(bytes: &[u8]) -> Vec<u8> {
+    let mut bytes = bytes[..bytes.len().saturating_sub(8)].to_vec();
     let (words, rest) = bytes.as_chunks();
     let last = rest.iter().fold(0, |word, &byte| word << 8 | u64::from(byte));
     let all =
@@ -47,24 +25,28 @@ fn sealed(records: &[u8]) -> Vec<u8> {
     bytes
 }
 
-/// The records of a world after some random calls, so that every kind of record turns up.
-fn fresh_records(dice: &mut Dice) -> Vec<u8> {
+/// A world after some random calls, so that every kind of record turns up. The solver's caches, which come last and
+/// which `from_bytes` passes over, are left out.
+fn fresh_snapshot(dice: &mut Dice) -> Vec<u8> {
     let bytes: Vec<u8> = (0..300).map(|_| dice.below(256) as u8).collect();
     let (mut world, mut input) = (calls::start(), Input::new(&bytes));
     input.is_wild = false;
     while !input.is_empty() {
         let _ = calls::make(&mut world, &mut input);
     }
-    records(&world.snapshot().to_bytes()).to_vec()
+    let mut bytes = world.snapshot().to_bytes();
+    let caches = bytes.windows(6).position(|name| name == b"\x05build").expect("the caches name their build");
+    bytes.truncate(caches + 8);
+    bytes
 }
 
 fuzz_target!(|bytes: &[u8]| {
     static CHECKED: Once = Once::new();
     CHECKED.call_once(|| {
         let honest = calls::start().snapshot().to_bytes();
-        Snapshot::from_bytes(&sealed(records(&honest))).expect("`sealed` follows the format");
+        assert_eq!(sealed(&honest), honest, "`sealed` follows the format");
     });
-    for bytes in [bytes, &sealed(records(bytes))] {
+    for bytes in [bytes, &sealed(bytes)] {
         match Snapshot::from_bytes(bytes) {
             Ok(snapshot) => {
                 let mut world = World::new();
@@ -76,26 +58,29 @@ fuzz_target!(|bytes: &[u8]| {
     }
 });
 
-// Most changes replace one whole word, which leaves the rest readable.
+/// In MessagePack, the bytes that come before an `f32` and an `f64`.
+const F32: u8 = 0xCA;
+const F64: u8 = 0xCB;
+
+// Most changes replace one number in place, which leaves the lengths right and the rest readable.
 fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
-    let (mut dice, mut records) = (Dice(seed.into()), records(&data[..size]).to_vec());
-    match dice.below(200) {
-        0 => records = fresh_records(&mut dice),
-        choice if choice < 30 || records.is_empty() => return libfuzzer_sys::fuzzer_mutate(data, size, max_size),
-        _ => {
-            let at = dice.below(records.len());
-            let start = records[..at].iter().rposition(|&byte| byte < 0x80).map_or(0, |before| before + 1);
-            let end = records[at..].iter().position(|&byte| byte < 0x80).map_or(records.len(), |last| at + last + 1);
-            let value = match dice.below(8) {
-                _ if end - start > 5 => f64::from(dice.number()).powi(1 + 7 * dice.below(2) as i32).to_bits(),
-                choice if choice < 2 || end - start == 5 => dice.number().to_bits().into(),
-                2 => u32::MAX.into(),
-                _ => dice.below(6) as u64,
-            };
-            records.splice(start..end, word(value));
+    let mut dice = Dice(seed.into());
+    let (at, value) = match dice.below(200) {
+        0 => {
+            let fresh = fresh_snapshot(&mut dice);
+            let size = fresh.len().min(max_size);
+            data[..size].copy_from_slice(&fresh[..size]);
+            return size;
         }
-    }
-    records.truncate(max_size);
-    data[..records.len()].copy_from_slice(&records);
-    records.len()
+        choice if choice < 30 || size == 0 => return libfuzzer_sys::fuzzer_mutate(data, size, max_size),
+        choice if choice < 100 => (dice.below(size), vec![dice.below(6) as u8]),
+        _ => {
+            let from = dice.below(size);
+            let marker = (from..size).find(|&at| matches!(data[at], F32 | F64)).unwrap_or(from);
+            let wide = f64::from(dice.number()).powi(1 + 7 * dice.below(2) as i32).to_be_bytes();
+            (marker + 1, if data[marker] == F64 { wide.to_vec() } else { dice.number().to_be_bytes().to_vec() })
+        }
+    };
+    data[at..size].iter_mut().zip(value).for_each(|(byte, new)| *byte = new);
+    size
 });
