@@ -173,7 +173,7 @@ impl World {
             }
             state.bodies.remove(body);
             self.warnings.forget(handle);
-            self.removed_bodies += 1;
+            self.shrinking.removed_bodies += 1;
         }
         self.shrink_after_removals();
         Ok(())

@@ -24,12 +24,7 @@ pub(crate) struct EventLog {
     list: Vec<Event>,
     /// Each body with the place of each of its events, sorted. It is made when first asked for.
     by_body: OnceLock<Vec<(BodyHandle, u32)>>,
-    /// Whether the lists are to give back their memory, once a step has few events.
-    is_oversized: bool,
 }
-
-/// A list of this many events is not worth shrinking.
-const FEW_EVENTS: usize = 256;
 
 impl EventLog {
     pub fn clear(&mut self) {
@@ -42,16 +37,10 @@ impl EventLog {
         self.list.append(&mut state.pending);
         state.name_events(&mut self.list);
         self.by_body.take();
-        if self.is_oversized && self.list.len() <= FEW_EVENTS {
-            self.is_oversized = false;
-            self.list.shrink_to(FEW_EVENTS);
-            state.pending.shrink_to(FEW_EVENTS);
-        }
     }
 
-    /// The next step still has to deliver the ends of the removed bodies' contacts, so this takes effect later.
     pub fn release_memory(&mut self) {
-        self.is_oversized = true;
+        self.list.shrink_to_fit();
     }
 }
 
@@ -149,7 +138,7 @@ impl World {
     /// The [`events`](Self::events) that concern one body, which is the `first` side of each contact.
     /// It also works for a body that has just been removed.
     pub fn events_for(&self, body: BodyHandle) -> impl Iterator<Item = Event> {
-        let EventLog { list, by_body, .. } = &self.events;
+        let EventLog { list, by_body } = &self.events;
         let by_body = by_body.get_or_init(|| {
             let entries = |(event, place): (&Event, u32)| event.bodies().map(move |body| (body, place));
             let mut all: Vec<_> = list.iter().zip(0..).flat_map(entries).collect();

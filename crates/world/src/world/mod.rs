@@ -51,8 +51,7 @@ pub struct World {
     pub(crate) warnings: warnings::Warnings,
     pub(crate) sharing: Shared,
     pub(crate) scratch: SystemScratch,
-    /// Since memory was last freed.
-    pub(crate) removed_bodies: usize,
+    pub(crate) shrinking: shrink::Shrinking,
     threads: threads::Threads,
 }
 

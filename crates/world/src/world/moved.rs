@@ -52,6 +52,11 @@ impl Moved {
         self.last_call.list.clear();
     }
 
+    pub fn release_memory(&mut self) {
+        self.last_call.list.shrink_to_fit();
+        self.since.list.shrink_to_fit();
+    }
+
     pub fn mark_last_step(&mut self, state: &State) {
         for &body in state.sim.moved() {
             self.last_call.insert(state.bodies.handle(body));

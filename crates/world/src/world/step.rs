@@ -142,6 +142,7 @@ impl World {
         self.moved.mark_last_step(&self.state);
         self.events.take_from(&mut self.state);
         self.state.clock.steps += 1;
+        self.shrink_after_step();
     }
 
     /// Disables the joints that broke and the bodies that stopped being finite, and gives the step's warnings.

@@ -29,7 +29,7 @@ fn an_emptied_world_and_its_snapshots_cost_what_is_left() {
             let crowd = add_crowd(&mut world, rows);
             world.run(2);
             // The last three rows stay, and so do four that are spread among the others.
-            let goes = |row: usize| row < rows - 3 && row % (rows - 3).div_ceil(4) != 0;
+            let goes = |row: usize| row < rows - 3 && !row.is_multiple_of((rows - 3).div_ceil(4));
             for (_, &body) in crowd.iter().enumerate().filter(|(at, _)| goes(at / 3)) {
                 world.remove_body(body).unwrap();
             }
