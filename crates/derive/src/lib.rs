@@ -38,3 +38,32 @@ fn is_skipped(field: &Field) -> bool {
     let mut marks = field.attrs.iter().filter(|attribute| attribute.path().is_ident("state_hash"));
     marks.any(|mark| mark.parse_args::<Ident>().is_ok_and(|word| word == "skip"))
 }
+
+/// Implements `drystone_solver::PlainState` for a struct, by copying, writing and reading each field in the order of
+/// its declaration. That order is thus the order of the stored bytes.
+#[proc_macro_derive(PlainState)]
+pub fn plain_state(input: TokenStream) -> TokenStream {
+    let DeriveInput { ident, generics, data, .. } = parse_macro_input!(input);
+    let Data::Struct(data) = data else {
+        return syn::Error::new_spanned(ident, "only a struct can derive `PlainState`").into_compile_error().into();
+    };
+    let fields: Vec<_> = data.fields.members().collect();
+    let (parameters, arguments, bounds) = generics.split_for_impl();
+    let implementation = quote! {
+        impl #parameters ::drystone_solver::PlainState for #ident #arguments #bounds {
+            fn copy_from(&mut self, source: &Self) {
+                #(::drystone_solver::PlainState::copy_from(&mut self.#fields, &source.#fields);)*
+            }
+
+            fn write(&self, out: &mut dyn FnMut(&[u8])) {
+                #(::drystone_solver::PlainState::write(&self.#fields, out);)*
+            }
+
+            fn read(&mut self, bytes: &mut ::drystone_solver::ByteReader) -> Result<(), ::drystone_solver::Damaged> {
+                #(::drystone_solver::PlainState::read(&mut self.#fields, bytes)?;)*
+                Ok(())
+            }
+        }
+    };
+    implementation.into()
+}

@@ -5,12 +5,16 @@ use drystone_geom::math::{self, Bounded};
 use drystone_geom::simd::{Row, prefetch};
 use glam::{DVec3, Mat3, Quat, Vec3, Vec3Swizzles};
 
-use crate::effort::Effort;
 use crate::graph::Family;
 use crate::ids::{IdPool, IdSet};
-use crate::rest::{SLEEP_SPEED, Trend};
+use crate::sleep::SpeedTrend;
 use crate::state::{make_room, put};
-use crate::{Renumbering, State, flat_fields};
+use crate::substeps::SubstepRequest;
+use crate::tolerances::{
+    EQUAL_MOMENTS, MAX_BODY_SIZE, MAX_INPUT_RATE, MAX_MASS_TO_MOMENT, MAX_MOMENT_RATIO, SLEEP_SIZES_PER_SECOND,
+    SLEEP_SPEED,
+};
+use crate::{PlainState, Renumbering, SolverState};
 
 /// The slot that stands for every static body. It is at the origin and never moves.
 pub const WORLD: u32 = 0;
@@ -19,10 +23,7 @@ pub const WORLD: u32 = 0;
 pub(crate) const WRAPPED_UNIT: f32 = 1.0 / (1 << 24) as f32;
 pub(crate) const WRAPPED_RANGE: f32 = 127.0;
 
-/// The gravity that loads are measured against, in m/s², whatever the world's.
-pub(crate) const STANDARD_GRAVITY: f32 = 9.81;
-
-/// What decides how a body answers to forces.
+/// What decides how a body responds to forces.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct BodyProperties {
     /// In 1/kg. 0 is infinite mass.
@@ -83,9 +84,10 @@ pub(crate) struct ForceRow {
     pub unused: f32,
 }
 
+/// A body's properties other than its mass.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(32))]
-pub(crate) struct TraitRow {
+pub(crate) struct PropertyRow {
     pub linear_damping: f32,
     pub angular_damping: f32,
     pub size: f32,
@@ -97,27 +99,37 @@ pub(crate) struct TraitRow {
     pub unused: [f32; 2],
 }
 
+/// A body's exact position, and its timers for sleep.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(32))]
-pub(crate) struct Place {
+pub(crate) struct CenterRow {
     pub center: DVec3,
-    /// The seconds spent under the sleep speed, and under a hundredth of it.
-    pub rest: [f32; 2],
+    /// How long the body has been under its sleep speed.
+    pub slow_seconds: f32,
+    /// How long it has been under the far lower speed that a body needs if nothing would stop it.
+    pub still_seconds: f32,
+}
+
+impl CenterRow {
+    #[inline(always)]
+    pub fn reset_timers(&mut self) {
+        (self.slow_seconds, self.still_seconds) = (0.0, 0.0);
+    }
 }
 
 /// A body's part in the constraint graph.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Node {
+pub(crate) struct GraphNode {
     /// The colours in use, for each [`Family`](crate::graph::Family).
     pub colours: [u32; 3],
     pub dynamic: u8,
     pub least_substeps: u8,
     /// 1 once it has taken a step.
     pub stepped: u16,
-    pub effort: Effort,
-    /// The step, of those that the state counts, in which it last took a blow. 0 is never.
-    pub struck_in: u32,
+    pub request: SubstepRequest,
+    /// The step, of those that the state counts, in which it last took an impact. 0 is never.
+    pub last_impact_step: u32,
 }
 
 /// Locked axes as the sum of 1, 2 and 4, which lanes can take apart by comparing.
@@ -142,27 +154,27 @@ pub(crate) fn wrap(center: DVec3) -> [i32; 3] {
 }
 
 /// Dynamic and kinematic bodies, by slot.
+#[derive(PlainState)]
 pub struct Bodies {
     pub(crate) poses: Vec<PoseRow>,
     pub(crate) velocities: Vec<VelocityRow>,
     pub(crate) inertias: Vec<InertiaRow>,
     pub(crate) forces: Vec<ForceRow>,
-    pub(crate) traits: Vec<TraitRow>,
-    pub(crate) places: Vec<Place>,
+    pub(crate) properties: Vec<PropertyRow>,
+    pub(crate) centers: Vec<CenterRow>,
     /// Only of use for a body that is slow.
-    pub(crate) trends: Vec<Trend>,
-    pub(crate) nodes: Vec<Node>,
+    pub(crate) speed_trends: Vec<SpeedTrend>,
+    pub(crate) nodes: Vec<GraphNode>,
     /// For a body of a mechanism, by how many times itself its load has raised each principal moment. It is empty in a
     /// world that has had no mechanism.
     pub(crate) added_inertias: Vec<Row>,
     pub(crate) awake: IdSet,
-    /// The awake ones that have not taken a step yet, and those whose [`Effort`] is not idle.
-    pub(crate) newcomers: IdSet,
-    pub(crate) strained: IdSet,
+    /// The awake bodies that have not taken a step yet.
+    pub(crate) unstepped: IdSet,
+    /// The awake bodies whose [`SubstepRequest`] is not idle.
+    pub(crate) requesting: IdSet,
     pub(crate) slots: IdPool,
 }
-
-flat_fields!(Bodies: poses, velocities, inertias, forces, traits, places, trends, nodes, added_inertias, awake, newcomers, strained, slots);
 
 impl Default for Bodies {
     fn default() -> Self {
@@ -171,14 +183,14 @@ impl Default for Bodies {
             velocities: vec![Zeroable::zeroed()],
             inertias: vec![InertiaRow { axes: Quat::IDENTITY, ..Zeroable::zeroed() }],
             forces: vec![Zeroable::zeroed()],
-            traits: vec![Zeroable::zeroed()],
-            places: vec![Zeroable::zeroed()],
-            trends: vec![Zeroable::zeroed()],
+            properties: vec![Zeroable::zeroed()],
+            centers: vec![Zeroable::zeroed()],
+            speed_trends: vec![Zeroable::zeroed()],
             nodes: vec![Zeroable::zeroed()],
             added_inertias: Vec::new(),
             awake: IdSet::default(),
-            newcomers: IdSet::default(),
-            strained: IdSet::default(),
+            unstepped: IdSet::default(),
+            requesting: IdSet::default(),
             slots: IdPool::default(),
         }
     }
@@ -197,7 +209,7 @@ impl Bodies {
 
     #[inline]
     pub fn center(&self, slot: u32) -> DVec3 {
-        self.places[slot as usize].center
+        self.centers[slot as usize].center
     }
 
     #[inline]
@@ -217,7 +229,7 @@ impl Bodies {
     pub fn prefetch(&self, slot: u32) {
         prefetch(&self.poses[slot as usize]);
         prefetch(&self.velocities[slot as usize]);
-        prefetch(&self.places[slot as usize]);
+        prefetch(&self.centers[slot as usize]);
     }
 
     /// How the second body's centre is placed from the first's, as a wrapped position.
@@ -238,9 +250,9 @@ impl Bodies {
         make_room(&mut self.velocities, more);
         make_room(&mut self.inertias, more);
         make_room(&mut self.forces, more);
-        make_room(&mut self.traits, more);
-        make_room(&mut self.places, more);
-        make_room(&mut self.trends, more);
+        make_room(&mut self.properties, more);
+        make_room(&mut self.centers, more);
+        make_room(&mut self.speed_trends, more);
         make_room(&mut self.nodes, more);
     }
 
@@ -250,14 +262,14 @@ impl Bodies {
             velocities,
             inertias,
             forces,
-            traits,
-            places,
-            trends,
+            properties,
+            centers,
+            speed_trends,
             nodes,
             added_inertias,
             awake,
-            newcomers,
-            strained,
+            unstepped,
+            requesting,
             slots,
         } = self;
         let slots = slots.compact();
@@ -265,17 +277,17 @@ impl Bodies {
         slots.compact(velocities);
         slots.compact(inertias);
         slots.compact(forces);
-        slots.compact(traits);
-        slots.compact(places);
-        slots.compact(trends);
+        slots.compact(properties);
+        slots.compact(centers);
+        slots.compact(speed_trends);
         slots.compact(nodes);
         slots.compact(added_inertias);
-        [awake, newcomers, strained].into_iter().for_each(|set| slots.update_set(set));
+        [awake, unstepped, requesting].into_iter().for_each(|set| slots.update_set(set));
         slots
     }
 
     pub(crate) fn set_pose(&mut self, slot: u32, center: DVec3, rotation: Quat) {
-        self.places[slot as usize].center = center;
+        self.centers[slot as usize].center = center;
         self.poses[slot as usize] = PoseRow { wrapped: wrap(center), unused: 0.0, rotation };
     }
 
@@ -319,8 +331,8 @@ impl Bodies {
     }
 
     /// Starts its wait for sleep afresh.
-    pub(crate) fn disturb(&mut self, slot: u32) {
-        self.places[slot as usize].rest = [0.0; 2];
+    pub(crate) fn reset_sleep_timer(&mut self, slot: u32) {
+        self.centers[slot as usize].reset_timers();
     }
 
     /// In world axes, with locked axes held.
@@ -339,23 +351,23 @@ impl Bodies {
     }
 }
 
-/// Contacts keep a body's inertia for a whole step. Spin that they gave a needle about its old axis would become
-/// tumbling, with far more energy, as it turns. So no moment is less than a thousandth of the largest finite one.
-fn stout_inertia(properties: &BodyProperties) -> Vec3 {
+/// The inverse moments, with the least ones raised so that no two differ by more than [`MAX_MOMENT_RATIO`]. Contacts
+/// keep a body's inertia for a whole step, so they cannot follow a needle that turns within it.
+fn clamped_inverse_inertia(properties: &BodyProperties) -> Vec3 {
     let BodyProperties { inverse_inertia: inverse, inverse_mass, size, .. } = *properties;
-    let mut most = 1000.0 * Vec3::select(inverse.cmpgt(Vec3::ZERO), inverse, Vec3::INFINITY).min_element();
+    let mut most = MAX_MOMENT_RATIO * Vec3::select(inverse.cmpgt(Vec3::ZERO), inverse, Vec3::INFINITY).min_element();
     if inverse_mass > 0.0 && size > 0.0 {
         // Nor is it so small beside the mass that the solver's masses are lost in rounding.
-        most = most.at_most(1e5 * inverse_mass / (size * size));
+        most = most.at_most(MAX_MASS_TO_MOMENT * inverse_mass / (size * size));
     }
     inverse.min(Vec3::splat(most))
 }
 
 /// Puts the least inverse moment first, so that the others can be counted from it without cancelling, and makes moments
 /// that differ only by rounding equal.
-fn tidy_inertia(inverse: Vec3, axes: Quat) -> (Vec3, Quat) {
+fn canonical_inertia(inverse: Vec3, axes: Quat) -> (Vec3, Quat) {
     let least = inverse.min_element();
-    if inverse.max_element() <= least * (1.0 + 1e-5) {
+    if inverse.max_element() <= least * (1.0 + EQUAL_MOMENTS) {
         return (Vec3::splat(least), Quat::IDENTITY);
     }
     // A third of a turn about the diagonal carries each axis to the next.
@@ -366,11 +378,10 @@ fn tidy_inertia(inverse: Vec3, axes: Quat) -> (Vec3, Quat) {
 
 /// Keeps a rate where its square is finite, so that one absurd input cannot spoil an island.
 fn bounded(vector: Vec3) -> Vec3 {
-    const MOST: f32 = 1e18;
-    if vector.is_nan() { Vec3::ZERO } else { vector.clamp(Vec3::splat(-MOST), Vec3::splat(MOST)) }
+    if vector.is_nan() { Vec3::ZERO } else { vector.clamp(Vec3::splat(-MAX_INPUT_RATE), Vec3::splat(MAX_INPUT_RATE)) }
 }
 
-impl State {
+impl SolverState {
     /// Adds a body that is asleep, at rest and kinematic, and returns its slot.
     pub fn add_body(&mut self, center: DVec3, rotation: Quat) -> u32 {
         let bodies = &mut self.bodies;
@@ -380,9 +391,9 @@ impl State {
         put(&mut bodies.velocities, slot, Zeroable::zeroed());
         put(&mut bodies.inertias, slot, inertia);
         put(&mut bodies.forces, slot, Zeroable::zeroed());
-        put(&mut bodies.traits, slot, Zeroable::zeroed());
-        put(&mut bodies.places, slot, Zeroable::zeroed());
-        put(&mut bodies.trends, slot, Zeroable::zeroed());
+        put(&mut bodies.properties, slot, Zeroable::zeroed());
+        put(&mut bodies.centers, slot, Zeroable::zeroed());
+        put(&mut bodies.speed_trends, slot, Zeroable::zeroed());
         put(&mut bodies.nodes, slot, Zeroable::zeroed());
         bodies.set_pose(slot, center, rotation);
         slot
@@ -400,18 +411,18 @@ impl State {
         let unmoved = BodyProperties { size: properties.size, ..BodyProperties::default() };
         let p = if dynamic { properties } else { &unmoved };
         let (bodies, at) = (&mut self.bodies, slot as usize);
-        let size = if p.size > 0.0 { p.size.at_most(1e9) } else { 1.0 };
+        let size = if p.size > 0.0 { p.size.at_most(MAX_BODY_SIZE) } else { 1.0 };
         bodies.velocities[at].inverse_mass = p.inverse_mass;
         bodies.velocities[at].linear_locks = lock_code(p.locked_linear);
-        let (inverse, axes) = tidy_inertia(stout_inertia(p), p.principal_axes);
+        let (inverse, axes) = canonical_inertia(clamped_inverse_inertia(p), p.principal_axes);
         bodies.inertias[at] = InertiaRow { inverse, angular_locks: lock_code(p.locked_angular), axes };
         bodies.forces[at].gravity_scale = if p.inverse_mass > 0.0 { p.gravity_scale } else { 0.0 };
-        bodies.traits[at] = TraitRow {
+        bodies.properties[at] = PropertyRow {
             linear_damping: p.linear_damping,
             angular_damping: p.angular_damping,
             size,
             thickness: if p.thickness > 0.0 { p.thickness.at_most(size) } else { size },
-            sleep_speed: if p.never_sleeps { -1.0 } else { SLEEP_SPEED.at_most(0.5 * size) },
+            sleep_speed: if p.never_sleeps { -1.0 } else { SLEEP_SPEED.at_most(SLEEP_SIZES_PER_SECOND * size) },
             dynamic: f32::from(u8::from(dynamic)),
             unused: [0.0; 2],
         };
@@ -429,9 +440,9 @@ impl State {
     pub fn set_body_awake(&mut self, slot: u32, awake: bool) {
         if self.bodies.awake.set(slot, awake) {
             let node = self.bodies.nodes[slot as usize];
-            self.bodies.newcomers.set(slot, awake && node.stepped == 0);
-            self.bodies.strained.set(slot, awake && !node.effort.is_idle());
-            self.bodies.disturb(slot);
+            self.bodies.unstepped.set(slot, awake && node.stepped == 0);
+            self.bodies.requesting.set(slot, awake && !node.request.is_idle());
+            self.bodies.reset_sleep_timer(slot);
             self.graph_changed();
         }
         if !awake {

@@ -2,7 +2,7 @@
 //!
 //! Ids keep their order and every record keeps its values, so the bodies go on as they would have.
 
-use crate::{IdPool, IdSet, Solver, State};
+use crate::{IdPool, IdSet, Solver, SolverState};
 
 /// The ids of one [`IdPool`] before and after the gaps between them were closed.
 pub struct Renumbering {
@@ -50,7 +50,7 @@ pub struct Compaction {
 impl Solver {
     /// Whether the gaps are so many that [`compact`](Self::compact) pays.
     pub fn is_sparse(&self) -> bool {
-        let State { bodies, contacts, joints, constraints, .. } = &self.state;
+        let SolverState { bodies, contacts, joints, constraints, .. } = &self.state;
         [&bodies.slots, &contacts.ids, &joints.ids, &constraints.ids].into_iter().any(IdPool::is_sparse)
     }
 
@@ -59,7 +59,7 @@ impl Solver {
     pub fn compact(&mut self, owners: &Renumbering) -> Compaction {
         let mut state = std::mem::take(self).state;
         // Here and in each part, the pattern names every field, so that a new array cannot be forgotten.
-        let State { bodies, contacts, joints, constraints, revision: _, steps: _, unloaded } = &mut state;
+        let SolverState { bodies, contacts, joints, constraints, revision: _, steps: _, unloaded } = &mut state;
         let slots = bodies.compact();
         slots.update_set(unloaded);
         constraints.compact(&slots);

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::body::Node;
+use crate::body::GraphNode;
 
 /// The colours of one family, after which comes its overflow, which is solved as if one constraint at a time.
 pub(crate) const OVERFLOW: u8 = 32;
@@ -32,7 +32,7 @@ pub(crate) struct Link {
 
 /// Takes the first colour that neither dynamic body uses.
 #[inline]
-pub(crate) fn take_colour(nodes: &mut [Node], bodies: [u32; 2], family: Family) -> u8 {
+pub(crate) fn take_colour(nodes: &mut [GraphNode], bodies: [u32; 2], family: Family) -> u8 {
     let used = nodes[bodies[0] as usize].colours[family as usize] | nodes[bodies[1] as usize].colours[family as usize];
     let colour = used.trailing_ones() as u8;
     flip_colour(nodes, bodies, family, colour);
@@ -41,7 +41,7 @@ pub(crate) fn take_colour(nodes: &mut [Node], bodies: [u32; 2], family: Family) 
 
 /// Marks a free colour as used, or a used one as free.
 #[inline]
-pub(crate) fn flip_colour(nodes: &mut [Node], bodies: [u32; 2], family: Family, colour: u8) {
+pub(crate) fn flip_colour(nodes: &mut [GraphNode], bodies: [u32; 2], family: Family, colour: u8) {
     for body in bodies {
         let node = &mut nodes[body as usize];
         if node.dynamic != 0 && colour < OVERFLOW {

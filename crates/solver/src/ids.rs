@@ -1,15 +1,13 @@
 //! Small integer ids: where they come from, and sets of them.
 
-use crate::{Renumbering, flat_fields, make_room};
+use crate::{PlainState, Renumbering, make_room};
 
 /// Hands out ids from 1 up and reuses the freed ones. 0 is kept for an inert item that fills empty lanes.
-#[derive(Default)]
+#[derive(Default, PlainState)]
 pub struct IdPool {
     free: Vec<u32>,
     highest: u32,
 }
-
-flat_fields!(IdPool: free, highest);
 
 impl IdPool {
     #[inline]
@@ -41,15 +39,13 @@ impl IdPool {
 }
 
 /// A set that lists its ids in rising order, in a time that follows its members and not the ids in use.
-#[derive(Default)]
+#[derive(Default, PlainState)]
 pub struct IdSet {
     words: Vec<u64>,
     /// A bit for each word that is not zero.
     summary: Vec<u64>,
     len: u32,
 }
-
-flat_fields!(IdSet: words, summary, len);
 
 impl IdSet {
     #[inline]

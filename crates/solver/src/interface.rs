@@ -4,7 +4,9 @@
 
 use glam::{DVec3, Quat, Vec3};
 
-use crate::{Amendment, Bodies, BodyProperties, Contacts, DetachedContacts, JointFrame, JointSpec, NewContact, Solver};
+use crate::{
+    Bodies, BodyProperties, Contacts, DeferredUpdate, DetachedContacts, JointFrame, JointSpec, NewContact, Solver,
+};
 
 /// Defines methods that pass their arguments on to the method of the same name on a part of the solver.
 macro_rules! forward {
@@ -46,7 +48,7 @@ impl Solver {
         fn set_velocity(&mut self, slot: u32, linear: Vec3, angular: Vec3);
         fn apply_impulse(&mut self, slot: u32, linear: Vec3, angular: Vec3);
         fn apply_force(&mut self, slot: u32, force: Vec3, torque: Vec3);
-        fn disturb(&mut self, slot: u32);
+        fn reset_sleep_timer(&mut self, slot: u32);
     }
 
     /// Replaces the contents of `slots` with the bodies that have lost a constraint with a heavy load since the last
@@ -66,7 +68,7 @@ impl Solver {
 
     forward! { (state):
         fn add_contact(&mut self, bodies: [u32; 2], owner: u32, new: &NewContact) -> u32;
-        fn amend_contact(&mut self, amendment: &Amendment);
+        fn apply_deferred_update(&mut self, update: &DeferredUpdate);
         fn remove_contact(&mut self, id: u32);
         fn set_contact_awake(&mut self, id: u32, awake: bool);
         fn forget_forces(&mut self, id: u32);
@@ -84,13 +86,13 @@ impl Solver {
 impl Solver {
     forward! { (state):
         fn add_joint(&mut self) -> u32;
-        fn place_joint(&mut self, id: u32, frames: [JointFrame; 2]);
-        fn shape_joint(&mut self, id: u32, spec: &JointSpec, strengths: [f32; 2]);
+        fn set_joint_frames(&mut self, id: u32, frames: [JointFrame; 2]);
+        fn configure_joint(&mut self, id: u32, spec: &JointSpec, strengths: [f32; 2]);
         fn detach_joint(&mut self, id: u32);
         fn remove_joint(&mut self, id: u32);
         fn set_joint_awake(&mut self, id: u32, awake: bool);
         fn forget_joint_forces(&mut self, id: u32);
-        fn wind_hinge(&mut self, id: u32, angle: f32);
+        fn set_hinge_turns(&mut self, id: u32, angle: f32);
         fn awake_joint_count(&self) -> usize;
         fn joint_angles(&self, id: u32) -> (Vec3, Option<usize>);
         fn joint_wrench(&self, id: u32) -> (Vec3, Vec3);

@@ -6,11 +6,11 @@ use drystone_geom::simd::Cpu;
 use drystone_tasks::{Arbiter, Split, Team};
 use glam::Vec3;
 
-use crate::batch::{Access, Findings, SharedStore, Workspace};
+use crate::batch::{Access, SharedState, StepReport, Workspace};
+use crate::initial_forces::InitialForces;
 use crate::plan::{Batch, FIRST_WHOLE_KEY, Plan};
-use crate::rest::SLEEP_DELAY;
-use crate::seed::Seeder;
-use crate::{ByteReader, Damaged, Flat, State};
+use crate::tolerances::SLEEP_DELAY;
+use crate::{ByteReader, Damaged, PlainState, SolverState};
 
 #[derive(Clone, Copy, Debug)]
 pub struct SolveSettings {
@@ -27,7 +27,7 @@ pub struct SolveSettings {
 /// What happened in a step. Each list is in rising order.
 pub struct Outcome<'a> {
     /// The contacts whose touch began or ended, with their normal speed before the step.
-    pub flipped: &'a [(u32, f32)],
+    pub touch_changed: &'a [(u32, f32)],
     pub broken_joints: &'a [u32],
     /// The slots that a speed cap acted on.
     pub capped: &'a [u32],
@@ -40,17 +40,18 @@ pub struct Outcome<'a> {
 /// The state, and the memory that steps work in.
 #[derive(Default)]
 pub struct Solver {
-    pub(crate) state: State,
+    pub(crate) state: SolverState,
     plan: Plan,
     /// One for each thread. Only that thread takes the lock.
     workspaces: Vec<Mutex<Workspace>>,
-    findings: Findings,
-    seeder: Seeder,
+    report: StepReport,
+    initial_forces: InitialForces,
     /// For any one stage.
     ids: Vec<u32>,
+    has_impact: Vec<Option<bool>>,
 }
 
-impl Flat for Solver {
+impl PlainState for Solver {
     fn copy_from(&mut self, source: &Self) {
         self.plan.forget();
         self.state.copy_from(&source.state);
@@ -68,25 +69,25 @@ impl Flat for Solver {
 
 impl Solver {
     pub fn step(&mut self, settings: &SolveSettings, team: Team) {
-        self.seeder.seed(&mut self.state, settings, &mut self.ids);
-        self.state.foresee_blows(settings, &mut self.ids);
+        self.initial_forces.estimate(&mut self.state, settings, &mut self.ids);
+        self.state.predict_impacts(settings, &mut self.ids);
         self.plan.update(&self.state, settings, team);
         self.run_batches(settings, team);
 
-        let findings = &mut self.findings;
-        findings.flipped.clear();
-        findings.most_substeps = 0;
-        let lists = [&mut findings.broken_joints, &mut findings.capped, &mut findings.not_finite];
+        let report = &mut self.report;
+        report.touch_changed.clear();
+        report.most_substeps = 0;
+        let lists = [&mut report.broken_joints, &mut report.capped, &mut report.not_finite];
         lists.into_iter().for_each(Vec::clear);
         for workspace in &mut self.workspaces {
-            findings.absorb(&mut workspace.get_mut().unwrap_or_else(PoisonError::into_inner).findings);
+            report.absorb(&mut workspace.get_mut().unwrap_or_else(PoisonError::into_inner).report);
         }
-        findings.flipped.sort_unstable_by_key(|flip| flip.0);
-        let lists = [&mut findings.broken_joints, &mut findings.capped, &mut findings.not_finite];
+        report.touch_changed.sort_unstable_by_key(|flip| flip.0);
+        let lists = [&mut report.broken_joints, &mut report.capped, &mut report.not_finite];
         lists.into_iter().for_each(|list| list.sort_unstable());
-        findings.flipped.iter().for_each(|flip| self.state.contacts.flip_touching(flip.0));
+        report.touch_changed.iter().for_each(|flip| self.state.contacts.flip_touching(flip.0));
 
-        self.state.review_loads(settings, &self.plan, findings, &mut self.ids);
+        self.state.review_loads(settings, &self.plan, report, &mut self.ids, &mut self.has_impact);
     }
 
     fn run_batches(&mut self, settings: &SolveSettings, team: Team) {
@@ -107,7 +108,7 @@ impl Solver {
         };
         let kinematic = Some(&plan.kinematic).filter(|batch| !batch.bodies.is_empty());
         Arbiter::scope(|mut arbiter| {
-            let store = &SharedStore::new(state, &plan.keys);
+            let store = &SharedState::new(state, &plan.keys);
             if team.size() == 1 {
                 return arbiter.exclusive(|permit| {
                     let store = store.open(permit);
@@ -135,10 +136,10 @@ impl Solver {
     #[inline]
     pub fn outcome(&self) -> Outcome<'_> {
         Outcome {
-            flipped: &self.findings.flipped,
-            broken_joints: &self.findings.broken_joints,
-            capped: &self.findings.capped,
-            not_finite: &self.findings.not_finite,
+            touch_changed: &self.report.touch_changed,
+            broken_joints: &self.report.broken_joints,
+            capped: &self.report.capped,
+            not_finite: &self.report.not_finite,
             islands: self.plan.islands.len(),
             awake_kinematic_bodies: self.plan.kinematic.bodies.len(),
         }
@@ -151,16 +152,20 @@ impl Solver {
 
     /// The most that an island took in the last step.
     pub fn most_substeps(&self) -> u32 {
-        self.findings.most_substeps
+        self.report.most_substeps
     }
 
     /// Appends the slots of every island that the last step found ready to sleep, and of the kinematic bodies at rest.
     pub fn find_sleepers(&self, sleepers: &mut Vec<u32>) {
         for island in self.plan.islands.iter().filter(|island| !island.carried) {
             // Nothing would stop a slow motor, or a body that drifts in space, so they must be far stiller.
-            let timer = usize::from(island.motorised || island.constraints == 0);
+            let must_be_still = island.motorised || island.constraints == 0;
+            let has_waited = |&slot: &u32| {
+                let timers = &self.state.bodies.centers[slot as usize];
+                (if must_be_still { timers.still_seconds } else { timers.slow_seconds }) >= SLEEP_DELAY
+            };
             let slots = &self.plan.slots[island.bodies.clone()];
-            if slots.iter().all(|&slot| self.state.bodies.places[slot as usize].rest[timer] >= SLEEP_DELAY) {
+            if slots.iter().all(has_waited) {
                 // The plan's order depends on the number of threads.
                 let first = sleepers.len();
                 sleepers.extend_from_slice(slots);

@@ -1,21 +1,20 @@
 //! State as flat arrays of plain data, which can be copied, hashed and stored without knowing what it means.
 
 use bytemuck::{Pod, Zeroable};
+pub use drystone_derive::PlainState;
 
-use crate::body::{Bodies, STANDARD_GRAVITY};
+use crate::body::Bodies;
 use crate::constraint::contact::Contacts;
 use crate::constraint::general::Constraints;
 use crate::constraint::joint::Joints;
 use crate::ids::IdSet;
-
-/// A body that loses a constraint of this many times its own weight is [`State::unloaded`].
-const FLINGING: f32 = 30.0;
+use crate::tolerances::{STANDARD_GRAVITY, UNLOADING_WEIGHTS};
 
 /// Stored bytes ended too soon.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Damaged;
 
-/// The unread rest of what [`Flat::write`] wrote.
+/// The unread rest of what [`PlainState::write`] wrote.
 pub struct ByteReader<'a>(pub &'a [u8]);
 
 impl<'a> ByteReader<'a> {
@@ -30,8 +29,9 @@ impl<'a> ByteReader<'a> {
     }
 }
 
-/// A part of the state.
-pub trait Flat {
+/// A part of the state that is made of plain data. A struct derives it, and its fields are then stored in the order of
+/// their declaration.
+pub trait PlainState {
     /// Becomes equal to `source`, in the memory that it already has.
     fn copy_from(&mut self, source: &Self);
     /// Hands out all of its bytes.
@@ -40,7 +40,7 @@ pub trait Flat {
     fn read(&mut self, bytes: &mut ByteReader) -> Result<(), Damaged>;
 }
 
-impl<T: Pod> Flat for Vec<T> {
+impl<T: Pod> PlainState for Vec<T> {
     fn copy_from(&mut self, source: &Self) {
         self.clear();
         self.extend_from_slice(source);
@@ -58,7 +58,7 @@ impl<T: Pod> Flat for Vec<T> {
     }
 }
 
-impl Flat for u32 {
+impl PlainState for u32 {
     fn copy_from(&mut self, source: &Self) {
         *self = *source;
     }
@@ -73,31 +73,9 @@ impl Flat for u32 {
     }
 }
 
-/// Implements [`Flat`] for a struct from the list of all its fields.
-#[macro_export]
-macro_rules! flat_fields {
-    ($name:ty: $($field:ident),+ $(,)?) => {
-        impl $crate::Flat for $name {
-            fn copy_from(&mut self, source: &Self) {
-                let Self { $($field),+ } = self;
-                $($crate::Flat::copy_from($field, &source.$field);)+
-            }
-
-            fn write(&self, out: &mut dyn FnMut(&[u8])) {
-                $($crate::Flat::write(&self.$field, out);)+
-            }
-
-            fn read(&mut self, bytes: &mut $crate::ByteReader) -> Result<(), $crate::Damaged> {
-                $($crate::Flat::read(&mut self.$field, bytes)?;)+
-                Ok(())
-            }
-        }
-    };
-}
-
 /// All that the solver keeps from one step to the next.
-#[derive(Default)]
-pub(crate) struct State {
+#[derive(Default, PlainState)]
+pub(crate) struct SolverState {
     pub bodies: Bodies,
     pub contacts: Contacts,
     pub(crate) joints: Joints,
@@ -111,13 +89,13 @@ pub(crate) struct State {
     pub unloaded: IdSet,
 }
 
-flat_fields!(State: bodies, contacts, joints, constraints, revision, steps, unloaded);
-
-impl State {
+impl SolverState {
     #[inline]
     pub(crate) fn note_unloading(&mut self, bodies: [u32; 2], force: f32) {
         for slot in bodies {
-            if force > 0.0 && force * self.bodies.velocities[slot as usize].inverse_mass > FLINGING * STANDARD_GRAVITY {
+            if force > 0.0
+                && force * self.bodies.velocities[slot as usize].inverse_mass > UNLOADING_WEIGHTS * STANDARD_GRAVITY
+            {
                 self.unloaded.set(slot, true);
             }
         }

@@ -38,7 +38,7 @@ const BELT: ContactSurface = ContactSurface { rolling_arm: 0.01, velocity: Vec3:
 type Touch = ([u32; 2], Vec3, usize);
 
 /// Its number of points, depth and surface go by `kind`, with 108 different ones.
-fn new_contact(all: &Bodies, (bodies, normal, kind): Touch, previous: Option<Predecessor>) -> NewContact {
+fn new_contact(all: &Bodies, (bodies, normal, kind): Touch, previous: Option<PreviousContact>) -> NewContact {
     let mut manifold = Manifold::new(normal, [0.0; 2]);
     let ((across, along), separation) = (normal.any_orthonormal_pair(), [-0.002, -0.07, 0.01][kind / 4 % 3]);
     for feature in 0..=kind as u32 % 4 {
@@ -74,22 +74,22 @@ fn replace_contacts(solver: &mut Solver, contacts: &[(u32, Touch)], team: Team) 
     let mut rest = detached.whole(solver.contacts());
     let runs = contacts.chunk_by(|(_, a), (_, b)| a.0[1] / 100 == b.0[1] / 100);
     let mut jobs: Vec<_> = runs.map(|run| (run, rest.split_below(run[run.len() - 1].1.0[1] + 1), Vec::new())).collect();
-    team.for_each(&mut jobs, |_, (run, share, amendments)| {
+    team.for_each(&mut jobs, |_, (run, share, deferred_updates)| {
         for &(id, (bodies, normal, kind)) in *run {
-            let new = new_contact(solver.bodies(), (bodies, normal, kind + 1), Some(share.predecessor(id)));
-            amendments.extend(share.replace(id, &new));
+            let new = new_contact(solver.bodies(), (bodies, normal, kind + 1), Some(share.previous_contact(id)));
+            deferred_updates.extend(share.replace(id, &new));
         }
     });
-    let amendments: Vec<_> = jobs.into_iter().flat_map(|job| job.2).collect();
+    let deferred_updates: Vec<_> = jobs.into_iter().flat_map(|job| job.2).collect();
     solver.reattach_contacts(detached);
-    amendments.iter().for_each(|amendment| solver.amend_contact(amendment));
+    deferred_updates.iter().for_each(|update| solver.apply_deferred_update(update));
 }
 
 fn add_joint(solver: &mut Solver, bodies: [u32; 2]) {
     let (id, position) = (solver.add_joint(), DVec3::ZERO);
     let rope = LimitSpec { axes: [true; 3], angular: false, minimum: 0.0, maximum: 0.9, stiffness: None, damping: 0.0 };
-    solver.place_joint(id, bodies.map(|slot| JointFrame { slot, position, rotation: Quat::IDENTITY }));
-    solver.shape_joint(id, &JointSpec { limits: &[rope], drives: &[] }, [f32::INFINITY; 2]);
+    solver.set_joint_frames(id, bodies.map(|slot| JointFrame { slot, position, rotation: Quat::IDENTITY }));
+    solver.configure_joint(id, &JointSpec { limits: &[rope], drives: &[] }, [f32::INFINITY; 2]);
     solver.set_joint_awake(id, true);
 }
 
@@ -202,11 +202,11 @@ fn the_state_is_the_same_whether_a_contact_is_amended_before_or_after_another_is
         // With this normal, a tangent's part of a surface velocity of zero is −0.0.
         let (id, (bodies, normal, _)) = add_contact(&mut solver, [WORLD, a], Vec3::new(-0.48, 0.6, -0.64), 0);
         let (new, mut detached) = (new_contact(solver.bodies(), (bodies, normal, 1), None), solver.detach_contacts());
-        let amendment = detached.whole(solver.contacts()).replace(id, &new).unwrap();
+        let update = detached.whole(solver.contacts()).replace(id, &new).unwrap();
         solver.reattach_contacts(detached);
         for is_amending in [amend_first, !amend_first] {
             if is_amending {
-                solver.amend_contact(&amendment);
+                solver.apply_deferred_update(&update);
             } else {
                 add_contact(&mut solver, [WORLD, b], Vec3::Y, 24);
             }

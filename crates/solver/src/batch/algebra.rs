@@ -4,9 +4,7 @@ use drystone_geom::simd::{Isa, Lanes, Mask, Wide, WideSym3, WideVec3};
 use glam::Vec3;
 
 use crate::body::WRAPPED_UNIT;
-
-/// A pivot under this part of its matrix's trace is rounding, and its direction cannot move.
-const SINGULAR: f32 = 4e-7;
+use crate::tolerances::{FLUSH_TO_ZERO, SINGULAR_PIVOT};
 
 /// The change from one wrapped offset to another, in metres.
 #[inline(always)]
@@ -18,7 +16,7 @@ pub(crate) fn wrapped_shift<I: Isa>(now: [Wide<I>; 3], then: [Wide<I>; 3]) -> Wi
 /// Zero in place of a number that is dying away, since arithmetic on subnormal ones is slow.
 #[inline(always)]
 pub(crate) fn flush_tiny<I: Isa>(value: Wide<I>) -> Wide<I> {
-    value.abs().gt(value.constant(1e-15)).keep(value)
+    value.abs().gt(value.constant(FLUSH_TO_ZERO)).keep(value)
 }
 
 #[inline(always)]
@@ -48,7 +46,7 @@ pub(crate) fn perpendiculars<I: Isa>(WideVec3 { x, y, z }: WideVec3<I>) -> [Wide
 /// The inverse of a symmetric response as 11, 12 and 22. Directions that cannot move get no impulse.
 #[inline(always)]
 pub(crate) fn inverse_2x2<I: Isa>(k11: Wide<I>, k12: Wide<I>, k22: Wide<I>) -> [Wide<I>; 3] {
-    let least = ((k11 + k22) * SINGULAR).at_least(f32::MIN_POSITIVE);
+    let least = ((k11 + k22) * SINGULAR_PIVOT).at_least(f32::MIN_POSITIVE);
     let first = k11.gt(least).keep(1.0 / k11);
     let slope = k12 * first;
     let rest = k22 - slope * k12;
@@ -59,7 +57,7 @@ pub(crate) fn inverse_2x2<I: Isa>(k11: Wide<I>, k12: Wide<I>, k22: Wide<I>) -> [
 /// The same for three rows.
 #[inline(always)]
 pub(crate) fn pseudo_inverse<I: Isa>(k: WideSym3<I>) -> WideSym3<I> {
-    let least = ((k.xx + k.yy + k.zz) * SINGULAR).at_least(f32::MIN_POSITIVE);
+    let least = ((k.xx + k.yy + k.zz) * SINGULAR_PIVOT).at_least(f32::MIN_POSITIVE);
     let first = k.xx.gt(least).keep(1.0 / k.xx);
     let (y_by_x, z_by_x) = (k.xy * first, k.xz * first);
     let (yy, yz) = (k.yy - y_by_x * k.xy, k.yz - y_by_x * k.xz);

@@ -3,18 +3,20 @@
 use drystone_geom::dispatch;
 use drystone_tasks::Schedule;
 
-use super::rows::Stepping;
+use super::rows::StepContext;
 use super::run::kernels;
-use super::runner::{CONSTRAINT_GRAIN, Pass, Runner, StageWork};
-use crate::constraint::contact::{self, Against, BOUNCY, ContactBlock, ContactLanes, Lone, Patch, Phase, Several};
+use super::runner::{CONSTRAINT_GRAIN, ConstraintKernel, Runner, StageWork};
+use crate::constraint::contact::{
+    self, Against, BOUNCY, ContactBlock, ContactLanes, MultiPoint, Phase, PointSet, SinglePoint,
+};
 use crate::plan::{Batch, ContactStage};
 
 kernels! {
     prepare<P> = contact::prepare, &[ContactLanes], &mut [ContactBlock<P>];
-    push<P> = contact::push, &[ContactLanes], &mut [ContactBlock<P>];
+    solve_biased<P> = contact::solve_biased, &[ContactLanes], &mut [ContactBlock<P>];
     relax<P> = contact::relax, &[ContactLanes], &mut [ContactBlock<P>];
-    aim<P> = contact::aim, &[ContactLanes], &mut [ContactBlock<P>];
-    brace<P> = contact::brace, &[ContactLanes], &mut [ContactBlock<P>];
+    find_impacts<P> = contact::find_impacts, &[ContactLanes], &mut [ContactBlock<P>];
+    find_supports<P> = contact::find_supports, &[ContactLanes], &mut [ContactBlock<P>];
     bounce<P> = contact::bounce, (&[ContactLanes], Phase), &mut [ContactBlock<P>];
     measure<P> = contact::measure, &[ContactLanes], &mut [ContactBlock<P>];
     store<P> = contact::store, &[ContactLanes], &mut [ContactBlock<P>];
@@ -33,7 +35,7 @@ macro_rules! each_with {
 }
 
 /// Stores the contacts of mechanisms.
-pub(super) fn store_coupled(step: &Stepping, lanes: &[ContactLanes], blocks: &mut [ContactBlock<Several>]) {
+pub(super) fn store_coupled(step: &StepContext, lanes: &[ContactLanes], blocks: &mut [ContactBlock<MultiPoint>]) {
     store(step, lanes, blocks);
 }
 
@@ -43,38 +45,38 @@ pub(super) struct ContactPasses<'a> {
     pub schedule: &'a Schedule<ContactLanes>,
     pub stages: &'a [ContactStage],
     pub lanes: &'a [ContactLanes],
-    pub several: &'a mut [ContactBlock<Several>],
-    pub lone: &'a mut [ContactBlock<Lone>],
+    pub multi_point: &'a mut [ContactBlock<MultiPoint>],
+    pub single_point: &'a mut [ContactBlock<SinglePoint>],
 }
 
 impl ContactPasses<'_> {
     fn each(
         &mut self,
         runner: &mut Runner,
-        of_several: Pass<ContactLanes, ContactBlock<Several>>,
-        of_lone: Pass<ContactLanes, ContactBlock<Lone>>,
+        of_multi_point: ConstraintKernel<ContactLanes, ContactBlock<MultiPoint>>,
+        of_single_point: ConstraintKernel<ContactLanes, ContactBlock<SinglePoint>>,
     ) {
         for stage in self.stages {
-            let several = &mut self.several[stage.stored_at[0]..][..stage.blocks[0].len()];
-            let lone = &mut self.lone[stage.stored_at[1]..][..stage.blocks[1].len()];
+            let multi_point = &mut self.multi_point[stage.stored_at[0]..][..stage.blocks[0].len()];
+            let single_point = &mut self.single_point[stage.stored_at[1]..][..stage.blocks[1].len()];
             let work = StageWork {
                 schedule: self.schedule,
                 blocks: stage.in_schedule(self.batch),
                 first_key: self.batch.first_keys.contacts + stage.blocks[0].start as u32,
-                tasks: (several.len() + lone.len() / 2) / CONSTRAINT_GRAIN,
+                tasks: (multi_point.len() + single_point.len() / 2) / CONSTRAINT_GRAIN,
             };
-            runner.constraints(work, (several, of_several), (lone, of_lone));
+            runner.constraints(work, (multi_point, of_multi_point), (single_point, of_single_point));
         }
     }
 
     /// Visits each stage's lanes and blocks of both kinds, on this thread.
     pub fn visit(
         &mut self,
-        mut visit: impl FnMut([&[ContactLanes]; 2], &mut [ContactBlock<Several>], &mut [ContactBlock<Lone>]),
+        mut visit: impl FnMut([&[ContactLanes]; 2], &mut [ContactBlock<MultiPoint>], &mut [ContactBlock<SinglePoint>]),
     ) {
         for stage in self.stages {
             let lanes = stage.blocks.clone().map(|blocks| &self.lanes[blocks]);
-            visit(lanes, &mut self.several[stage.stored_at[0]..], &mut self.lone[stage.stored_at[1]..]);
+            visit(lanes, &mut self.multi_point[stage.stored_at[0]..], &mut self.single_point[stage.stored_at[1]..]);
         }
     }
 
@@ -82,8 +84,8 @@ impl ContactPasses<'_> {
         self.each(runner, prepare, prepare);
     }
 
-    pub fn push(&mut self, runner: &mut Runner) {
-        self.each(runner, push, push);
+    pub fn solve_biased(&mut self, runner: &mut Runner) {
+        self.each(runner, solve_biased, solve_biased);
     }
 
     pub fn relax(&mut self, runner: &mut Runner) {
@@ -100,17 +102,18 @@ impl ContactPasses<'_> {
 
     /// One round of bounces. Returns whether there were any.
     pub fn bounce(&mut self, runner: &mut Runner) -> bool {
-        self.each(runner, aim, aim);
-        let any = self.several.iter().any(|block| block.struck != 0) || self.lone.iter().any(|block| block.struck != 0);
+        self.each(runner, find_impacts, find_impacts);
+        let any = self.multi_point.iter().any(|block| block.bouncing != 0)
+            || self.single_point.iter().any(|block| block.bouncing != 0);
         if !any {
             return false;
         }
-        self.each(runner, brace, brace);
+        self.each(runner, find_supports, find_supports);
         for phase in contact::PHASES {
             match phase {
-                Phase::Stop => each_with!(self, runner, bounce, Phase::Stop),
-                Phase::Rub => each_with!(self, runner, bounce, Phase::Rub),
-                Phase::Part => each_with!(self, runner, bounce, Phase::Part),
+                Phase::Compress => each_with!(self, runner, bounce, Phase::Compress),
+                Phase::Friction => each_with!(self, runner, bounce, Phase::Friction),
+                Phase::Separate => each_with!(self, runner, bounce, Phase::Separate),
             }
         }
         true
@@ -119,10 +122,12 @@ impl ContactPasses<'_> {
     /// Stores the forces, and then takes overlap out.
     pub fn finish(&mut self, runner: &mut Runner) {
         self.each(runner, store, store);
-        if self.several.iter().any(|block| block.sunk != 0) || self.lone.iter().any(|block| block.sunk != 0) {
-            self.each(runner, contact::weigh, contact::weigh);
+        if self.multi_point.iter().any(|block| block.penetrating != 0)
+            || self.single_point.iter().any(|block| block.penetrating != 0)
+        {
+            self.each(runner, contact::sum_loads, contact::sum_loads);
             // The world is always the first of the bodies that a batch only reads.
-            if self.batch.guests.len() == 1 {
+            if self.batch.read_only.len() == 1 {
                 each_with!(self, runner, push_out, Against::All);
             } else {
                 each_with!(self, runner, push_out, Against::Moving);

@@ -1,11 +1,15 @@
-//! How bodies answer to torque, and how they turn when there is none.
+//! Inertia in world axes, and the gyroscopic motion of a body with no torque on it.
+//!
+//! With `R` the principal axes, the inverse inertia is `R diag(1 / Iₖ) Rᵀ`. A free body keeps its angular momentum
+//! `L = I ω`, so unless its moments are equal, `ω` changes as it turns. [`Inertia::rotate_freely`] integrates that.
 
 use drystone_geom::simd::{Isa, Wide, WideQuat, WideSym3, WideVec3};
 use glam::Vec3;
 
 use super::algebra::free_axes;
+use crate::tolerances::{MAX_SQUARED_HALF_TURN, MIN_GYROSCOPIC_RATIO, MIN_LOCKED_PIVOT};
 
-/// A register's worth of inertias.
+/// One SIMD vector of inertias.
 #[derive(Clone, Copy)]
 pub(crate) struct Inertia<I: Isa> {
     /// The inverse principal moments.
@@ -25,7 +29,7 @@ fn outer<I: Isa>(v: WideVec3<I>, scale: Wide<I>) -> WideSym3<I> {
 /// The inverse inertia of a body that is held from turning about the world axes that are not `free`.
 #[inline(always)]
 fn hold_axes<I: Isa>(mut inverse: WideSym3<I>, free: WideVec3<I>) -> WideSym3<I> {
-    let least = (inverse.xx + inverse.yy + inverse.zz) * 1e-6;
+    let least = (inverse.xx + inverse.yy + inverse.zz) * MIN_LOCKED_PIVOT;
     for (axis, free) in [(Vec3::X, free.x), (Vec3::Y, free.y), (Vec3::Z, free.z)] {
         let axis = WideVec3::splat(free.isa(), axis);
         let column = inverse * axis;
@@ -40,7 +44,7 @@ fn hold_axes<I: Isa>(mut inverse: WideSym3<I>, free: WideVec3<I>) -> WideSym3<I>
 /// 0.6, and within 10⁻⁴ rad up to 1.2.
 #[inline(always)]
 fn tangent_ratio<I: Isa>(squared: Wide<I>) -> [Wide<I>; 2] {
-    let squared = squared.at_most(9.0);
+    let squared = squared.at_most(MAX_SQUARED_HALF_TURN);
     [1.0 - squared * (2.0 / 21.0), 1.0 - squared * (3.0 / 7.0 - squared * (1.0 / 105.0))]
 }
 
@@ -54,6 +58,8 @@ fn rotation<I: Isa>(half: WideVec3<I>) -> WideQuat<I> {
 /// Turns a body about its axis `k` by `2 rate Lₖ`, and its momentum `L`, which is in the body's axes, back by as much.
 #[inline(always)]
 fn turn_about<I: Isa>(k: usize, rate: Wide<I>, momentum: &mut [Wide<I>; 3], turn: &mut [Wide<I>; 4]) {
+    // `turn` is a quaternion, with its scalar part last.
+    const W: usize = 3;
     let (i, j, half) = ((k + 1) % 3, (k + 2) % 3, rate * momentum[k]);
     let [above, w] = tangent_ratio(half * half);
     let s = half * above;
@@ -61,7 +67,7 @@ fn turn_about<I: Isa>(k: usize, rate: Wide<I>, momentum: &mut [Wide<I>; 3], turn
     let (cosine, sine) = ((w * w - s * s) * scale, (s + s) * w * scale);
     (momentum[i], momentum[j]) = (momentum[i] * cosine + momentum[j] * sine, momentum[j] * cosine - momentum[i] * sine);
     (turn[i], turn[j]) = (turn[i] * w + turn[j] * s, turn[j] * w - turn[i] * s);
-    (turn[k], turn[3]) = (turn[k] * w + turn[3] * s, turn[3] * w - turn[k] * s);
+    (turn[k], turn[W]) = (turn[k] * w + turn[W] * s, turn[W] * w - turn[k] * s);
 }
 
 /// Where a body that has turned by `turn` is after a substep at a steady angular velocity.
@@ -85,7 +91,8 @@ impl<I: Isa> Inertia<I> {
     /// With locked axes held.
     #[inline(always)]
     pub fn inverse_in_world(self) -> WideSym3<I> {
-        // Counted from the least, nothing cancels, and equal moments give an exact multiple of the identity.
+        // This is the least inverse moment times the identity, plus each axis's excess over it. So nothing cancels, and
+        // equal moments give an exact multiple of the identity.
         let ([x, y, z], i) = (self.axes.axes(), self.inverse);
         let least = i.x.min(i.y).min(i.z);
         let rest = outer(x, i.x - least) + outer(y, i.y - least) + outer(z, i.z - least);
@@ -108,7 +115,7 @@ impl<I: Isa> Inertia<I> {
     pub fn rotate_freely(self, turn: WideQuat<I>, angular: WideVec3<I>, substep: f32) -> (WideQuat<I>, WideVec3<I>) {
         let (steady, WideVec3 { x, y, z }) = (rotate_steadily(turn, angular, substep), self.inverse);
         let (least, most) = (x.min(y).min(z), x.max(y).max(z));
-        let tumbles = most.gt(least) & least.gt(most * 1e-12) & !self.locks.is_positive();
+        let tumbles = most.gt(least) & least.gt(most * MIN_GYROSCOPIC_RATIO) & !self.locks.is_positive();
         if !tumbles.any() {
             return (steady, angular);
         }
@@ -125,7 +132,8 @@ impl<I: Isa> Inertia<I> {
         turn_about(2, rates[2], &mut momentum, &mut step);
         turn_about(1, rates[1], &mut momentum, &mut step);
         turn_about(0, rates[0], &mut momentum, &mut step);
-        let step = WideQuat { xyz: axes.rotate(WideVec3::new(step[0], step[1], step[2])), w: step[3] };
+        let [sx, sy, sz, w] = step;
+        let step = WideQuat { xyz: axes.rotate(WideVec3::new(sx, sy, sz)), w };
         let turned = (step * turn).normalized();
         let spin = (turned * self.axes).rotate(WideVec3::new(momentum[0] * x, momentum[1] * y, momentum[2] * z));
         let xyz = WideVec3::select(tumbles, turned.xyz, steady.xyz);

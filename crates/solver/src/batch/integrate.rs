@@ -1,18 +1,29 @@
-//! The passes over a batch's bodies.
+//! The passes over a batch's bodies, which integrate their motion by semi-implicit Euler.
+//!
+//! ```text
+//! accelerate   baseline' = e^(−d h) v + gain            d is the damping, and the gain is from the forces
+//!              v         = baseline' + (v − baseline)   the bracket is the warm start
+//!              (the constraints change v)
+//! advance      shift    += h v
+//!              turn      = the rotation after h, with the gyroscopic change of ω
+//! ```
+//!
+//! A body's *baseline* is its velocity without the constraints' impulses of the substep. So `v − baseline` is all that
+//! the constraints gave it, and adding that again is the warm start. Shifts and turns are counted from the start of the
+//! step, and are added to the pose once, at its end.
 
 use bytemuck::Zeroable;
 use drystone_geom::math::Bounded;
-use drystone_geom::simd::{BLOCK, Isa, Lanes, Mask, Row, Wide, WideQuat, WideSym3, WideVec3};
+use drystone_geom::simd::{BLOCK, Isa, Lanes, Mask, Row, Wide, WideSym3, WideVec3};
 use glam::{Quat, Vec3};
 
 use super::algebra::{flush_tiny, free_axes};
+use super::column;
 use super::inertia::{Inertia, rotate_steadily};
-use super::rows::{Motion, Stepping, displacement, displacement_columns};
+use super::rows::{Motion, StepContext, displacement, displacement_columns};
 use crate::body::{PoseRow, wrap};
-use crate::rest::Trend;
-
-/// Stands in for "no cap", and has a finite square.
-const ENDLESS_SPEED: f32 = 1e12;
+use crate::sleep::SpeedTrend;
+use crate::tolerances::{MAX_DAMPING_PER_SUBSTEP, SLEEP_ARM, STILL_FRACTION, UNCAPPED_SPEED};
 
 /// Sixteen bodies during a step.
 #[derive(Clone, Copy, Zeroable)]
@@ -20,13 +31,17 @@ pub(super) struct BodyBlock {
     slots: [u32; BLOCK],
     /// Linear and angular.
     speed_caps: [Lanes; 2],
-    /// Without the share that damping takes.
+    /// The bodies' own, before damping has scaled them.
     inverse_masses: Lanes,
-    /// Each is a bit for each lane.
+    /// These have a bit for each lane. This one marks the bodies with damping.
     damped: u32,
+    /// Those with a force or a torque from the user.
     pushed: u32,
+    /// Those with a locked linear axis.
     pub locked: u32,
-    pub uneven: u32,
+    /// Those whose inertia differs from axis to axis.
+    pub anisotropic: u32,
+    /// Those that a speed cap has acted on.
     pub capped: u32,
     pub not_finite: u32,
 }
@@ -55,11 +70,14 @@ fn within<I: Isa>(vector: WideVec3<I>, bound: Wide<I>) -> WideVec3<I> {
     WideVec3::new(vector.x.max(-bound).min(bound), vector.y.max(-bound).min(bound), vector.z.max(-bound).min(bound))
 }
 
-impl Stepping<'_> {
+impl StepContext<'_> {
     /// Linear and angular.
     #[inline(always)]
     pub fn speed_caps(&self) -> [f32; 2] {
-        [self.settings.max_linear_speed.at_most(ENDLESS_SPEED), self.settings.max_angular_speed.at_most(ENDLESS_SPEED)]
+        [
+            self.settings.max_linear_speed.at_most(UNCAPPED_SPEED),
+            self.settings.max_angular_speed.at_most(UNCAPPED_SPEED),
+        ]
     }
 
     /// What a torque adds to the angular velocity in a substep.
@@ -74,14 +92,16 @@ impl Stepping<'_> {
 /// neither a terminal speed nor a weight depends on the step.
 #[inline(always)]
 fn damping_factors<I: Isa>(damping: Wide<I>, substep: f32) -> [Wide<I>; 2] {
-    let x = (damping * substep).at_most(1e6);
+    let x = (damping * substep).at_most(MAX_DAMPING_PER_SUBSTEP);
     let series = 1.0 + x * (0.5 + x * (1.0 / 6.0));
     let kept = 1.0 / (1.0 + x * series);
     [kept, kept * series]
 }
 
-/// The inverse moments to keep for a step in which a body turns by `turn`, in its principal axes. Spin about where a
-/// light axis was is then partly about a heavy one, and a tumbling stick would gain energy if it got that cheaply.
+/// The inverse moments that contacts use for a step in which a body turns by `turn`, in its principal axes. As it
+/// turns, spin about where a light axis was becomes partly spin about a heavy one. If contacts could give that spin as
+/// cheaply as about the light axis, a tumbling stick would gain energy. So each moment takes on a part of the heavier
+/// ones.
 #[inline(always)]
 fn turning_inverse<I: Isa>(inverse: WideVec3<I>, turn: WideVec3<I>) -> WideVec3<I> {
     let WideVec3 { x, y, z } = inverse;
@@ -94,7 +114,7 @@ fn turning_inverse<I: Isa>(inverse: WideVec3<I>, turn: WideVec3<I>) -> WideVec3<
     )
 }
 
-/// By how many times its own moment another axis is the heavier, from their inverses. 0 for an infinite one.
+/// `I_other / I_own − 1` from the inverse moments, if the other is the greater and is finite, and otherwise 0.
 #[inline(always)]
 fn excess<I: Isa>(own: Wide<I>, other: Wide<I>) -> Wide<I> {
     (other.is_positive() & own.gt(other)).keep(own / other - 1.0)
@@ -102,7 +122,7 @@ fn excess<I: Isa>(own: Wide<I>, other: Wide<I>) -> Wide<I> {
 
 /// Copies bodies into the batch's rows.
 #[inline(always)]
-pub(super) fn begin<I: Isa>(isa: I, step: &Stepping, first_block: usize, blocks: &mut [BodyBlock]) {
+pub(super) fn begin<I: Isa>(isa: I, step: &StepContext, first_block: usize, blocks: &mut [BodyBlock]) {
     let (store, substep, zero, one) = (&step.store, step.timing.substep, isa.splat(0.0), isa.splat(1.0));
     let caps = step.speed_caps();
     for (index, block) in blocks.iter_mut().enumerate() {
@@ -114,14 +134,15 @@ pub(super) fn begin<I: Isa>(isa: I, step: &Stepping, first_block: usize, blocks:
             poses[lane].set(store.poses.get(block.slots[lane] as usize));
             displacements[lane].set(Row([0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0]));
         }
-        (block.uneven, block.damped, block.pushed, block.locked, block.capped, block.not_finite) = (0, 0, 0, 0, 0, 0);
+        (block.anisotropic, block.damped, block.pushed, block.locked, block.capped, block.not_finite) =
+            (0, 0, 0, 0, 0, 0);
         for at in (0..BLOCK).step_by(I::LANES) {
             let (row, all_slots) = (first + at, block.slots);
             let slots = &all_slots[I::start(at)..];
             let [linear_damping, angular_damping, _, thickness, _, dynamic, ..] =
-                isa.gather(|lane| &store.traits[slots[lane] as usize]);
+                isa.gather(|lane| &store.properties[slots[lane] as usize]);
             for k in 0..2 {
-                let cap = dynamic.is_positive().select(isa.splat(caps[k]), isa.splat(ENDLESS_SPEED));
+                let cap = dynamic.is_positive().select(isa.splat(caps[k]), isa.splat(UNCAPPED_SPEED));
                 cap.store(&mut block.speed_caps[k], at);
             }
             let damped = (linear_damping + angular_damping).is_positive();
@@ -136,36 +157,37 @@ pub(super) fn begin<I: Isa>(isa: I, step: &Stepping, first_block: usize, blocks:
             }
 
             let mut columns = store.velocities.gather(isa, &all_slots, at);
-            columns[3].store(&mut block.inverse_masses, at);
-            columns[3] = columns[3] * linear_share;
+            columns[column::INVERSE_MASS].store(&mut block.inverse_masses, at);
+            columns[column::INVERSE_MASS] = columns[column::INVERSE_MASS] * linear_share;
             let motion = block.cap(isa, at, Motion::from_columns(columns, false));
             step.velocities.scatter_run(row, motion.columns());
             step.baselines.scatter_run(row, motion.columns());
-            block.locked |= columns[7].is_positive().bits() << at;
+            block.locked |= columns[column::LINEAR_LOCKS].is_positive().bits() << at;
 
             let pose = step.poses.gather_run(isa, row);
             let mut inertia = Inertia::from_columns(isa.gather(|lane| &store.inertias[slots[lane] as usize]));
-            inertia.axes = WideQuat::new(pose[4], pose[5], pose[6], pose[7]) * inertia.axes;
+            inertia.axes = column::rotation(pose) * inertia.axes;
             inertia.inverse = inertia.inverse * angular_share;
             step.moments.scatter_run(row, inertia.columns());
             let WideVec3 { x, y, z } = inertia.inverse;
-            let uneven = !(x.equals(y) & x.equals(z));
-            if uneven.any() {
+            let anisotropic = !(x.equals(y) & x.equals(z));
+            if anisotropic.any() {
                 let turn = inertia.axes.conjugate().rotate(motion.angular * step.settings.time_step);
                 inertia.inverse = turning_inverse(inertia.inverse, turn);
             }
-            block.uneven |= (uneven | inertia.locks.is_positive()).bits() << at;
+            block.anisotropic |= (anisotropic | inertia.locks.is_positive()).bits() << at;
             let inverse = inertia.inverse_in_world();
             let WideSym3 { xx, yy, zz, xy, xz, yz } = inverse;
-            step.inertias.scatter_run(row, [xx, yy, zz, xy, xz, yz, columns[3], thickness]);
+            step.inertias.scatter_run(row, [xx, yy, zz, xy, xz, yz, columns[column::INVERSE_MASS], thickness]);
 
             let [fx, fy, fz, gravity_scale, tx, ty, tz, _] = store.forces.gather(isa, &all_slots, at);
             let (force, torque) = (WideVec3::new(fx, fy, fz), WideVec3::new(tx, ty, tz));
             block.pushed |=
                 (fx.abs() + fy.abs() + fz.abs() + tx.abs() + ty.abs() + tz.abs()).is_positive().bits() << at;
-            let acceleration =
-                force * columns[3] + WideVec3::splat(isa, step.settings.gravity) * (gravity_scale * linear_share);
-            let v = within(acceleration * substep, isa.splat(2.0 * caps[0])).scaled_by(free_axes(columns[7]));
+            let acceleration = force * columns[column::INVERSE_MASS]
+                + WideVec3::splat(isa, step.settings.gravity) * (gravity_scale * linear_share);
+            let v = within(acceleration * substep, isa.splat(2.0 * caps[0]))
+                .scaled_by(free_axes(columns[column::LINEAR_LOCKS]));
             let w = step.spin_gain(inverse, torque);
             step.gains.scatter_run(row, [v.x, v.y, v.z, zero, w.x, w.y, w.z, zero]);
         }
@@ -174,7 +196,7 @@ pub(super) fn begin<I: Isa>(isa: I, step: &Stepping, first_block: usize, blocks:
 
 /// Adds forces, damping and the warm start to the velocities, on whole rows.
 #[inline(always)]
-pub(super) fn accelerate<I: Isa>(isa: I, step: &Stepping, first_block: usize, blocks: &mut [BodyBlock]) {
+pub(super) fn accelerate<I: Isa>(isa: I, step: &StepContext, first_block: usize, blocks: &mut [BodyBlock]) {
     for (index, block) in blocks.iter().enumerate() {
         let rows = (first_block + index) * BLOCK..(first_block + index + 1) * BLOCK;
         let (velocities, baselines) = (step.velocities.run(rows.clone()), step.baselines.run(rows.clone()));
@@ -191,7 +213,7 @@ pub(super) fn accelerate<I: Isa>(isa: I, step: &Stepping, first_block: usize, bl
 
 /// Moves the bodies by their velocities for a substep.
 #[inline(always)]
-pub(super) fn advance<I: Isa>(isa: I, step: &Stepping, first_block: usize, blocks: &mut [BodyBlock]) {
+pub(super) fn advance<I: Isa>(isa: I, step: &StepContext, first_block: usize, blocks: &mut [BodyBlock]) {
     let substep = step.timing.substep;
     for (index, block) in blocks.iter_mut().enumerate() {
         for at in (0..BLOCK).step_by(I::LANES) {
@@ -199,8 +221,8 @@ pub(super) fn advance<I: Isa>(isa: I, step: &Stepping, first_block: usize, block
             let mut uncapped = Motion::from_columns(step.velocities.gather_run(isa, row), false);
             let motion = block.cap(isa, at, uncapped);
             let (shift, mut turn) = displacement(step.displacements.gather_run(isa, row));
-            // A mechanism may make an even inertia uneven.
-            if step.mechanisms || block.uneven >> at & ((1 << I::LANES) - 1) != 0 {
+            // A mechanism may make an even inertia anisotropic.
+            if step.mechanisms || block.anisotropic >> at & ((1 << I::LANES) - 1) != 0 {
                 let angular;
                 let inertia = Inertia::from_columns(step.moments.gather_run(isa, row));
                 (turn, angular) = inertia.rotate_freely(turn, motion.angular, substep);
@@ -219,32 +241,33 @@ pub(super) fn advance<I: Isa>(isa: I, step: &Stepping, first_block: usize, block
 
 /// Writes the batch's own bodies back.
 #[inline(always)]
-pub(super) fn finish<I: Isa>(isa: I, step: &Stepping, first_block: usize, blocks: &mut [BodyBlock]) {
+pub(super) fn finish<I: Isa>(isa: I, step: &StepContext, first_block: usize, blocks: &mut [BodyBlock]) {
     let (store, time_step) = (&step.store, step.settings.time_step);
     for (index, block) in blocks.iter_mut().enumerate() {
         let first = (first_block + index) * BLOCK;
-        let own = step.slots[0].len().saturating_sub(first).min(BLOCK);
+        let own = step.own_slots.len().saturating_sub(first).min(BLOCK);
         block.slots[own..].fill(crate::WORLD);
         for at in (0..own).step_by(I::LANES) {
             let motion = block.cap(isa, at, Motion::from_columns(step.velocities.gather_run(isa, first + at), false));
             let (shift, turn) = displacement(step.displacements.gather_run(isa, first + at));
             let pose = step.poses.gather_run(isa, first + at);
-            let rotation = (turn * WideQuat::new(pose[4], pose[5], pose[6], pose[7])).normalized();
+            let rotation = (turn * column::rotation(pose)).normalized();
             let slots = &block.slots[I::start(at)..];
-            let [_, _, size, _, sleep_speed, ..] = isa.gather(|lane| &store.traits[slots[lane] as usize]);
-            let (linear_speed, spin) = (motion.linear.length(), motion.angular.length() * size * 0.75);
+            let [_, _, size, _, sleep_speed, ..] = isa.gather(|lane| &store.properties[slots[lane] as usize]);
+            let (linear_speed, spin) = (motion.linear.length(), motion.angular.length() * size * SLEEP_ARM);
             // A body that is being pushed out of an overlap moves without velocity.
             let shift_speed = shift.length() * (1.0 / time_step);
             let (speed, own_speed) = (linear_speed.max(shift_speed) + spin, linear_speed + spin);
             let finite = (linear_speed + shift_speed + spin + rotation.w.abs()).lt(isa.splat(f32::INFINITY));
-            let resting = [speed.lt(sleep_speed).bits(), speed.lt(sleep_speed * 0.01).bits()];
+            let (slow, still) = (speed.lt(sleep_speed).bits(), speed.lt(sleep_speed * STILL_FRACTION).bits());
             block.not_finite |= (!finite).bits() << at;
 
             let mut columns = motion.columns();
-            for k in [0, 1, 2, 4, 5, 6] {
+            const VELOCITY_COLUMNS: [usize; 6] = [0, 1, 2, 4, 5, 6];
+            for k in VELOCITY_COLUMNS {
                 columns[k] = finite.keep(flush_tiny(columns[k]));
             }
-            columns[3] = isa.load(&block.inverse_masses, at);
+            columns[column::INVERSE_MASS] = isa.load(&block.inverse_masses, at);
             store.velocities.scatter_used(&block.slots, at, columns);
             let WideVec3 { x, y, z } = rotation.xyz;
             let mut results = [Row([0.0; 8]); BLOCK];
@@ -252,29 +275,33 @@ pub(super) fn finish<I: Isa>(isa: I, step: &Stepping, first_block: usize, blocks
                 [shift.x, shift.y, shift.z, own_speed, flush_tiny(x), flush_tiny(y), flush_tiny(z), rotation.w];
             isa.scatter(columns, |lane, row| results[lane] = row);
             for lane in 0..I::LANES.min(own - at) {
-                let (slot, result) = (slots[lane] as usize, &results[lane].0);
+                let (slot, Row([dx, dy, dz, own_speed, x, y, z, w])) = (slots[lane] as usize, results[lane]);
                 if block.not_finite >> (at + lane) & 1 == 0 {
-                    let mut place = store.places.cell(slot).get();
-                    place.center += Vec3::from_slice(result).as_dvec3();
-                    let is_slow = resting[0] >> lane & 1 != 0;
+                    let mut center_row = store.centers.cell(slot).get();
+                    center_row.center += Vec3::new(dx, dy, dz).as_dvec3();
+                    let is_slow = slow >> lane & 1 != 0;
                     if is_slow {
-                        let (cell, traits) = (store.trends.cell(slot), bytemuck::cast_ref(&store.traits[slot]));
-                        let before = if place.rest[0] > 0.0 { cell.get() } else { Trend::from(result[3]) };
-                        cell.set(before.after(result[3], time_step, traits));
+                        let (cell, properties) =
+                            (store.speed_trends.cell(slot), bytemuck::cast_ref(&store.properties[slot]));
+                        let before =
+                            if center_row.slow_seconds > 0.0 { cell.get() } else { SpeedTrend::from(own_speed) };
+                        cell.set(before.after(own_speed, time_step, properties));
                         if cell.get().is_out_of_balance() {
-                            place.rest = [0.0; 2];
+                            center_row.reset_timers();
                         }
                     }
-                    for k in 0..2 {
-                        place.rest[k] = (place.rest[k] + time_step) * (resting[k] >> lane & 1) as f32;
-                    }
-                    store.places.cell(slot).set(place);
-                    let pose =
-                        PoseRow { wrapped: wrap(place.center), unused: 0.0, rotation: Quat::from_slice(&result[4..]) };
+                    center_row.slow_seconds = (center_row.slow_seconds + time_step) * (slow >> lane & 1) as f32;
+                    center_row.still_seconds = (center_row.still_seconds + time_step) * (still >> lane & 1) as f32;
+                    store.centers.cell(slot).set(center_row);
+                    let pose = PoseRow {
+                        wrapped: wrap(center_row.center),
+                        unused: 0.0,
+                        rotation: Quat::from_xyzw(x, y, z, w),
+                    };
                     store.poses.set(slot, bytemuck::cast(pose));
                 }
                 if block.pushed >> (at + lane) & 1 != 0 {
-                    let gravity_scale = store.forces.get(slot).0[3];
+                    let gravity_scale = store.forces.get(slot).0[column::GRAVITY_SCALE];
                     store.forces.set(slot, Row([0.0, 0.0, 0.0, gravity_scale, 0.0, 0.0, 0.0, 0.0]));
                 }
             }

@@ -1,10 +1,11 @@
 //! One step of one batch of islands, from its bodies' state to their new state.
 
 mod algebra;
+pub(crate) mod column;
 mod contacts;
-mod findings;
 mod inertia;
 mod integrate;
+mod report;
 mod rows;
 mod run;
 mod runner;
@@ -13,11 +14,11 @@ mod timing;
 
 pub(crate) use algebra::{flush_tiny, inverse_2x2, lane_of, mask_of, perpendiculars, pseudo_inverse, wrapped_shift};
 pub(crate) use drystone_tasks::Ends;
-pub(crate) use findings::Findings;
 pub(crate) use inertia::{Inertia, rotate_steadily};
 pub(crate) use integrate::capped;
-pub(crate) use rows::{Motion, RowIndices, Rows, Stepping, displacement, displacement_columns, displacements};
+pub(crate) use report::StepReport;
+pub(crate) use rows::{BodyRows, Motion, RowIndices, StepContext, displacement, displacement_columns, displacements};
 pub(crate) use run::{Workspace, grow, kernels};
 pub(crate) use runner::Access;
-pub(crate) use store::SharedStore;
-pub(crate) use timing::{NOMINAL_STEP, Softness, Timing};
+pub(crate) use store::SharedState;
+pub(crate) use timing::{Softness, Timing};

@@ -8,12 +8,13 @@ use drystone_tasks::{Ends, LaneRows, RowsView};
 use glam::DVec3;
 
 use super::algebra::free_axes;
-use super::store::Store;
+use super::column;
+use super::store::StateView;
 use super::timing::Timing;
 use crate::SolveSettings;
 use crate::ids::set_bits;
 
-/// The velocities of a register's worth of bodies.
+/// The velocities and inverse masses of one SIMD vector of bodies.
 #[derive(Clone, Copy)]
 pub(crate) struct Motion<I: Isa> {
     pub linear: WideVec3<I>,
@@ -49,20 +50,22 @@ impl<I: Isa> Motion<I> {
 
     /// The inverse mass along each world axis.
     #[inline(always)]
-    pub fn mobility(&self) -> WideVec3<I> {
+    pub fn inverse_mass_per_axis(&self) -> WideVec3<I> {
         let inverse = self.inverse_mass;
         if self.any_locks { free_axes(self.locks) * inverse } else { WideVec3::new(inverse, inverse, inverse) }
     }
 
+    /// Applies an impulse, and the change of angular velocity that goes with it.
     #[inline(always)]
     pub fn gain(&mut self, impulse: WideVec3<I>, spin: WideVec3<I>) {
-        self.linear += impulse.scaled_by(self.mobility());
+        self.linear += impulse.scaled_by(self.inverse_mass_per_axis());
         self.angular += spin;
     }
 
+    /// Applies their opposites.
     #[inline(always)]
     pub fn lose(&mut self, impulse: WideVec3<I>, spin: WideVec3<I>) {
-        self.linear -= impulse.scaled_by(self.mobility());
+        self.linear -= impulse.scaled_by(self.inverse_mass_per_axis());
         self.angular -= spin;
     }
 }
@@ -84,9 +87,9 @@ impl<'a> RowIndices<'a> for (&'a Ends, usize) {
 /// One task's view of a row for each body of a batch. Constraints write only the batch's own bodies, which come first.
 /// The rest are static and kinematic ones, which many lanes share.
 #[derive(Clone, Copy)]
-pub(crate) struct Rows<'a>(RowsView<'a, Row>);
+pub(crate) struct BodyRows<'a>(RowsView<'a, Row>);
 
-impl<'a> Rows<'a> {
+impl<'a> BodyRows<'a> {
     /// For a pass that no other thread takes part in.
     #[inline(always)]
     pub fn all(&self) -> &'a [Cell<Row>] {
@@ -114,7 +117,7 @@ impl<'a> Rows<'a> {
         )
     }
 
-    /// Reads the register's worth of rows from `first` on.
+    /// Reads the SIMD vector of rows from `first` on.
     #[inline(always)]
     pub fn gather_run<I: Isa>(&self, isa: I, first: usize) -> [Wide<I>; 8] {
         let run = self.run(first..first + I::LANES);
@@ -219,21 +222,22 @@ pub(crate) fn displacement_columns<I: Isa>(shift: WideVec3<I>, turn: WideQuat<I>
 /// From two bodies' displacements: how far the second has shifted from the first, and how each has turned.
 #[inline(always)]
 pub(crate) fn displacements<I: Isa>([a, b]: [[Wide<I>; 8]; 2]) -> (WideVec3<I>, [WideQuat<I>; 2]) {
-    let turns = [WideQuat::new(a[4], a[5], a[6], a[7]), WideQuat::new(b[4], b[5], b[6], b[7])];
-    (WideVec3::new(b[0] - a[0], b[1] - a[1], b[2] - a[2]), turns)
+    (column::linear(b) - column::linear(a), [column::rotation(a), column::rotation(b)])
 }
 
 /// What all the passes of a batch's step go by.
 #[derive(Clone, Copy)]
-pub(crate) struct Parameters<'a> {
+pub(crate) struct StepParameters<'a> {
     pub settings: &'a SolveSettings,
     pub timing: Timing,
-    /// The slots of the batch's own bodies, and then of the static and kinematic ones that they touch.
-    pub slots: [&'a [u32]; 2],
+    /// The slots of the batch's own bodies, which have the first rows.
+    pub own_slots: &'a [u32],
+    /// Those of the static and kinematic bodies that they touch, which have the rest.
+    pub read_only_slots: &'a [u32],
     /// Whether any body has a locked linear axis.
     pub locks: bool,
     /// Whether any body's inertia differs from axis to axis.
-    pub uneven: bool,
+    pub anisotropic: bool,
     /// Whether any joints are solved directly.
     pub mechanisms: bool,
     /// Whether any island is small enough to get more than the world's substeps.
@@ -242,37 +246,37 @@ pub(crate) struct Parameters<'a> {
     pub streaming: bool,
 }
 
-/// The number of [`Rows`] in a [`Stepping`].
+/// The number of [`BodyRows`] in a [`StepContext`].
 pub(super) const ROW_ARRAYS: usize = 10;
 
 /// One task's view of a batch in the middle of its step. Its rows are indexed by a body's place in the batch.
 #[derive(Clone, Copy)]
-pub(crate) struct Stepping<'a> {
-    pub parameters: Parameters<'a>,
-    pub store: Store<'a>,
-    pub velocities: Rows<'a>,
+pub(crate) struct StepContext<'a> {
+    pub parameters: StepParameters<'a>,
+    pub store: StateView<'a>,
+    pub velocities: BodyRows<'a>,
     /// What the velocities would be without this substep's constraint impulses. The difference is the next substep's
     /// warm start, which thus needs no sweep over the constraints.
-    pub baselines: Rows<'a>,
-    /// What forces add to the velocities in a substep.
-    pub gains: Rows<'a>,
+    pub baselines: BodyRows<'a>,
+    /// What gravity and the other forces add to the velocities in a substep.
+    pub gains: BodyRows<'a>,
     /// What damping leaves of them in a substep.
-    pub dampings: Rows<'a>,
+    pub dampings: BodyRows<'a>,
     /// The shift and the turn since the start of the step.
-    pub displacements: Rows<'a>,
+    pub displacements: BodyRows<'a>,
     /// As at the start of the step.
-    pub poses: Rows<'a>,
+    pub poses: BodyRows<'a>,
     /// The inverse inertia in world axes, the inverse mass and the thickness.
-    pub inertias: Rows<'a>,
+    pub inertias: BodyRows<'a>,
     /// The [`Inertia`](super::Inertia), with its axes as at the start of the step.
-    pub moments: Rows<'a>,
+    pub moments: BodyRows<'a>,
     /// For mechanisms' bodies: the displacements after one more substep, and the loads about their principal axes.
-    pub predictions: Rows<'a>,
-    pub loads: Rows<'a>,
+    pub predictions: BodyRows<'a>,
+    pub loads: BodyRows<'a>,
 }
 
-impl<'a> Deref for Stepping<'a> {
-    type Target = Parameters<'a>;
+impl<'a> Deref for StepContext<'a> {
+    type Target = StepParameters<'a>;
 
     #[inline(always)]
     fn deref(&self) -> &Self::Target {
@@ -280,40 +284,40 @@ impl<'a> Deref for Stepping<'a> {
     }
 }
 
-impl<'a> Stepping<'a> {
+impl<'a> StepContext<'a> {
     /// `array` gives each of the rows, numbered in the order of the fields.
     #[inline]
     pub(super) fn new(
-        parameters: Parameters<'a>,
-        store: Store<'a>,
+        parameters: StepParameters<'a>,
+        store: StateView<'a>,
         array: impl Fn(usize) -> RowsView<'a, Row>,
     ) -> Self {
         Self {
             parameters,
             store,
-            velocities: Rows(array(0)),
-            baselines: Rows(array(1)),
-            gains: Rows(array(2)),
-            dampings: Rows(array(3)),
-            displacements: Rows(array(4)),
-            poses: Rows(array(5)),
-            inertias: Rows(array(6)),
-            moments: Rows(array(7)),
-            predictions: Rows(array(8)),
-            loads: Rows(array(9)),
+            velocities: BodyRows(array(0)),
+            baselines: BodyRows(array(1)),
+            gains: BodyRows(array(2)),
+            dampings: BodyRows(array(3)),
+            displacements: BodyRows(array(4)),
+            poses: BodyRows(array(5)),
+            inertias: BodyRows(array(6)),
+            moments: BodyRows(array(7)),
+            predictions: BodyRows(array(8)),
+            loads: BodyRows(array(9)),
         }
     }
 
     /// The centre of mass of the body in a row, at the start of the step.
     #[inline(always)]
     pub fn center(&self, row: u32) -> DVec3 {
-        self.store.places.get(self.slot(row as usize) as usize).center
+        self.store.centers.get(self.slot(row as usize) as usize).center
     }
 
     /// The slot of the body in a row. Rows that only fill a block are the world's.
     #[inline(always)]
     pub fn slot(&self, row: usize) -> u32 {
-        let [own, guests] = self.slots;
-        own.get(row).or_else(|| guests.get(row - own.len())).copied().unwrap_or(crate::WORLD)
+        let (own, read_only) = (self.own_slots, self.read_only_slots);
+        own.get(row).or_else(|| read_only.get(row - own.len())).copied().unwrap_or(crate::WORLD)
     }
 }

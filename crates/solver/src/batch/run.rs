@@ -1,21 +1,30 @@
 //! The order of a batch's passes, and the memory that they work in.
+//!
+//! ```text
+//! begin          copy the bodies in, and prepare the constraints
+//! each substep   restitution -> forces and warm start -> biased solve -> move the bodies -> relax
+//! end            store the forces, run the position pass, and write the bodies back
+//! ```
+//!
+//! A hard island first tries Newton's method, which takes the place of the biased solve and the relaxing, once for the
+//! whole step.
 
 use bytemuck::Zeroable;
 use drystone_geom::dispatch;
 use drystone_geom::simd::{BLOCK, Row};
 
 use super::contacts::{ContactPasses, store_coupled};
-use super::findings::Findings;
 use super::integrate::{self, BodyBlock};
-use super::rows::{Parameters, Stepping};
-use super::runner::{Access, CONSTRAINT_GRAIN, Pass, Runner, StageWork};
+use super::report::StepReport;
+use super::rows::{StepContext, StepParameters};
+use super::runner::{Access, CONSTRAINT_GRAIN, ConstraintKernel, Runner, StageWork};
 use super::timing::Timing;
-use crate::constraint::contact::{ContactBlock, Lone, MOST_ROUNDS, Newton, Several};
-use crate::constraint::general::{self, Active, Planned};
+use crate::constraint::contact::{ContactBlock, MOST_ROUNDS, MultiPoint, Newton, SinglePoint};
+use crate::constraint::general::{self, ActiveConstraint, PlannedConstraint};
 use crate::constraint::joint::iterative::{self as joint, JointBlock, JointLanes};
 use crate::mechanism::{self, Mechanisms};
 use crate::plan::{Batch, Plan};
-use crate::{SolveSettings, effort};
+use crate::{SolveSettings, substeps};
 
 /// The joint blocks that are measured before they are solved, while they are in the cache.
 const JOINT_RUN: usize = 32;
@@ -29,21 +38,21 @@ pub(crate) struct Workspace {
     rows: [Vec<Row>; 8],
     /// Only as long as the batches with mechanisms need.
     mechanism_rows: [Vec<Row>; 2],
-    mechanisms: mechanism::Memory,
+    mechanisms: mechanism::MechanismMemory,
     newton: Newton,
     bodies: Vec<BodyBlock>,
-    several: Vec<ContactBlock<Several>>,
-    lone: Vec<ContactBlock<Lone>>,
+    multi_point: Vec<ContactBlock<MultiPoint>>,
+    single_point: Vec<ContactBlock<SinglePoint>>,
     joints: Vec<JointBlock>,
-    general: Vec<Active>,
-    pub findings: Findings,
+    general: Vec<ActiveConstraint>,
+    pub report: StepReport,
 }
 
 /// Each pass is a function of its own, compiled once for each instruction set.
 macro_rules! kernels {
     ($($name:ident $(<$patch:ident>)? = $kernel:path, $given:ty, $changed:ty;)*) => {$(
         #[inline(never)]
-        fn $name $(<$patch: Patch>)? (step: &Stepping, given: $given, changed: $changed) {
+        fn $name $(<$patch: PointSet>)? (step: &StepContext, given: $given, changed: $changed) {
             dispatch!(step.settings.cpu, isa => $kernel(isa, step, given, changed));
         }
     )*};
@@ -80,23 +89,23 @@ impl Workspace {
             self.mechanism_rows.iter_mut().for_each(|rows| grow(rows, batch.rows(), Row::default));
         }
         grow(&mut self.bodies, body_blocks, Zeroable::zeroed);
-        grow(&mut self.several, batch.contact_blocks.len() - batch.lone_blocks, Zeroable::zeroed);
-        grow(&mut self.lone, batch.lone_blocks, Zeroable::zeroed);
+        grow(&mut self.multi_point, batch.contact_blocks.len() - batch.single_point_blocks, Zeroable::zeroed);
+        grow(&mut self.single_point, batch.single_point_blocks, Zeroable::zeroed);
         grow(&mut self.joints, batch.joint_blocks.len(), JointBlock::default);
-        grow(&mut self.general, batch.general.len(), Active::default);
+        grow(&mut self.general, batch.general.len(), ActiveConstraint::default);
     }
 
     /// Takes a batch that it has been fitted to through one step.
     pub fn run(&mut self, mut access: Access, settings: &SolveSettings, plan: &Plan, batch: &Batch) {
         let solved = batch.direct && self.attempt(access.reborrow(), settings, (plan, batch), true);
         if batch.direct {
-            self.findings.direct_solves.push((batch.bodies.clone(), solved));
+            self.report.direct_solves.push((batch.bodies.clone(), solved));
         }
         if !solved {
             self.attempt(access.reborrow(), settings, (plan, batch), false);
         }
         let substeps = if solved { settings.substeps } else { batch.substeps };
-        self.findings.most_substeps = self.findings.most_substeps.max(substeps);
+        self.report.most_substeps = self.report.most_substeps.max(substeps);
     }
 
     /// Steps a batch by substeps or directly. Returns `false`, and has changed nothing, if the direct solver gives up.
@@ -113,14 +122,15 @@ impl Workspace {
         let writable = layout.map_or([0, 0], |_| [batch.rows(), batch.bodies.len()]);
         let rows = [a, b, c, d, e, f, g, h, (predictions, writable[0]), (loads, writable[1])];
         let timing = Timing::new(settings, if direct { 1 } else { batch.substeps });
-        let parameters = Parameters {
+        let parameters = StepParameters {
             settings,
             timing,
-            slots: [&plan.slots[batch.bodies.clone()], &plan.guests[batch.guests.clone()]],
+            own_slots: &plan.slots[batch.bodies.clone()],
+            read_only_slots: &plan.read_only[batch.read_only.clone()],
             locks: false,
-            uneven: false,
+            anisotropic: false,
             mechanisms: layout.is_some(),
-            may_be_hard: effort::most_substeps(settings, batch.fewest_constraints) > settings.substeps,
+            may_be_hard: substeps::most_substeps(settings, batch.fewest_constraints) > settings.substeps,
             streaming: batch.weight > CACHED_WEIGHT,
         };
         let runner = &mut Runner::new(access.reborrow(), parameters, rows);
@@ -128,9 +138,9 @@ impl Workspace {
 
         runner.bodies(batch.first_keys.bodies, bodies, begin_bodies);
         runner.parameters().locks = bodies.iter().any(|block| block.locked != 0);
-        runner.parameters().uneven = bodies.iter().any(|block| block.uneven != 0);
+        runner.parameters().anisotropic = bodies.iter().any(|block| block.anisotropic != 0);
         let mut each_body = |runner: &mut Runner, pass| runner.bodies(batch.first_keys.bodies, bodies, pass);
-        let mut each_joint = |runner: &mut Runner, pass: Pass<JointLanes, JointBlock>| {
+        let mut each_joint = |runner: &mut Runner, pass: ConstraintKernel<JointLanes, JointBlock>| {
             for stage in &plan.joint_stages[batch.joint_stages.clone()] {
                 let work = StageWork {
                     schedule: &plan.joint_lanes,
@@ -141,19 +151,20 @@ impl Workspace {
                 runner.constraints(work, (&mut self.joints[stage.clone()], pass), (&mut [], pass));
             }
         };
-        let mut each_general = |runner: &mut Runner, pass: fn(&Stepping, &Planned, &mut Active)| {
-            if !batch.general.is_empty() {
-                let constraints = plan.general[batch.general.clone()].iter().zip(&mut self.general);
-                runner.serial(|step| constraints.for_each(|(planned, active)| pass(step, planned, active)));
-            }
-        };
+        let mut each_general =
+            |runner: &mut Runner, pass: fn(&StepContext, &PlannedConstraint, &mut ActiveConstraint)| {
+                if !batch.general.is_empty() {
+                    let constraints = plan.general[batch.general.clone()].iter().zip(&mut self.general);
+                    runner.serial(|step| constraints.for_each(|(planned, active)| pass(step, planned, active)));
+                }
+            };
         let mut contacts = ContactPasses {
             batch,
             schedule: &plan.contact_lanes,
             stages: &plan.contact_stages[batch.contact_stages.clone()],
             lanes: &plan.contact_lanes[batch.contact_blocks.clone()],
-            several: &mut self.several[..batch.contact_blocks.len() - batch.lone_blocks],
-            lone: &mut self.lone[..batch.lone_blocks],
+            multi_point: &mut self.multi_point[..batch.contact_blocks.len() - batch.single_point_blocks],
+            single_point: &mut self.single_point[..batch.single_point_blocks],
         };
         each_joint(runner, |step, lanes, blocks| {
             load_joints(step, lanes, blocks);
@@ -182,14 +193,16 @@ impl Workspace {
             if direct {
                 let newton = &mut self.newton;
                 runner.serial(|step| newton.read_bodies(step));
-                contacts.visit(|lanes, several, lone| newton.read_contacts(lanes, several, lone));
+                contacts
+                    .visit(|lanes, multi_point, single_point| newton.read_contacts(lanes, multi_point, single_point));
                 each_body(runner, accelerate_bodies);
                 if !runner.serial(|step| newton.solve(step)) {
                     return false;
                 }
                 runner.serial(|step| {
                     let mut solutions = newton.solutions(step);
-                    contacts.visit(|lanes, several, lone| solutions.write(lanes, several, lone));
+                    contacts
+                        .visit(|lanes, multi_point, single_point| solutions.write(lanes, multi_point, single_point));
                 });
                 // Rotation is integrated in the world's substeps all the same.
                 runner.parameters().timing = Timing::new(settings, settings.substeps);
@@ -203,7 +216,7 @@ impl Workspace {
             each_joint(runner, |step, lanes, blocks| solve_joints(step, (lanes, true), blocks));
             with_mechanisms(runner, &mut |mut mechanisms| mechanisms.solve());
             each_general(runner, general::solve);
-            contacts.push(runner);
+            contacts.solve_biased(runner);
             each_body(runner, advance_bodies);
             each_joint(runner, |step, lanes, blocks| {
                 for (lanes, blocks) in lanes.chunks(JOINT_RUN).zip(blocks.chunks_mut(JOINT_RUN)) {
@@ -220,22 +233,22 @@ impl Workspace {
         if let Some(layout) = layout {
             runner.serial(|step| {
                 let mechanisms = Mechanisms::resume(step, layout, topologies, &mut self.mechanisms);
-                let blocks = mechanisms.store(&mut self.findings.broken_joints);
+                let blocks = mechanisms.store(&mut self.report.broken_joints);
                 store_coupled(step, &layout.contacts, blocks);
-                self.findings.note_contacts(step, &layout.contacts, blocks);
+                self.report.note_contacts(step, &layout.contacts, blocks);
             });
         }
         contacts.finish(runner);
         each_body(runner, finish_bodies);
 
         runner.serial(|step| {
-            self.findings.note_bodies(step, bodies);
-            contacts.visit(|lanes, several, lone| {
-                self.findings.note_contacts(step, lanes[0], several);
-                self.findings.note_contacts(step, lanes[1], lone);
+            self.report.note_bodies(step, bodies);
+            contacts.visit(|lanes, multi_point, single_point| {
+                self.report.note_contacts(step, lanes[0], multi_point);
+                self.report.note_contacts(step, lanes[1], single_point);
             });
         });
-        self.findings.note_joints(&plan.joint_lanes[batch.joint_blocks.clone()], &self.joints);
+        self.report.note_joints(&plan.joint_lanes[batch.joint_blocks.clone()], &self.joints);
         true
     }
 }

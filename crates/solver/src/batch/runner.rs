@@ -6,8 +6,8 @@ use drystone_geom::simd::{BLOCK, Row};
 use drystone_tasks::{Arbiter, Block, Permit, RowsView, Schedule, SharedRows, Split, Team};
 
 use super::integrate::BodyBlock;
-use super::rows::{Parameters, ROW_ARRAYS, Stepping};
-use super::store::{SharedStore, Store};
+use super::rows::{ROW_ARRAYS, StepContext, StepParameters};
+use super::store::{SharedState, StateView};
 
 /// The blocks in a task that may go to another thread.
 pub(super) const CONSTRAINT_GRAIN: usize = 2;
@@ -15,16 +15,16 @@ const BODY_GRAIN: usize = 8;
 /// The tasks that a worker finishes sooner than another core could fetch their blocks.
 const NOT_WORTH_STEALING: u8 = 2;
 
-pub(super) type Pass<Lanes, Block> = fn(&Stepping, &[Lanes], &mut [Block]);
+pub(super) type ConstraintKernel<Lanes, Block> = fn(&StepContext, &[Lanes], &mut [Block]);
 
 /// How a batch reaches the state.
 pub(crate) enum Access<'a, 'id> {
     /// It is stepped whole by the thread that has this view.
-    Whole(&'a Store<'a>),
+    Whole(&'a StateView<'a>),
     Shared {
         team: Team<'a>,
         arbiter: &'a mut Arbiter<'id>,
-        store: &'a SharedStore<'id, 'a>,
+        store: &'a SharedState<'id, 'a>,
     },
 }
 
@@ -37,46 +37,46 @@ impl<'id> Access<'_, 'id> {
     }
 }
 
-/// What each task makes its [`Stepping`] from.
+/// What each task makes its [`StepContext`] from.
 #[repr(align(64))] // Workers read it from the leader's stack, where its neighbours change.
-pub(super) struct SharedStepping<'a, 'id> {
-    parameters: Parameters<'a>,
-    store: &'a SharedStore<'id, 'a>,
+pub(super) struct SharedStepContext<'a, 'id> {
+    parameters: StepParameters<'a>,
+    store: &'a SharedState<'id, 'a>,
     rows: [SharedRows<'id, 'a, Row>; ROW_ARRAYS],
 }
 
-impl<'id> SharedStepping<'_, 'id> {
-    fn open<'p>(&'p self, permit: &'p Permit<'id>) -> Stepping<'p> {
-        Stepping::new(self.parameters, self.store.open(permit), |array| self.rows[array].open(permit))
+impl<'id> SharedStepContext<'_, 'id> {
+    fn open<'p>(&'p self, permit: &'p Permit<'id>) -> StepContext<'p> {
+        StepContext::new(self.parameters, self.store.open(permit), |array| self.rows[array].open(permit))
     }
 }
 
 #[expect(clippy::large_enum_variant, reason = "there is one at a time, on the stack")]
 pub(super) enum Runner<'a, 'id> {
-    Whole(Stepping<'a>),
-    Shared { team: Team<'a>, arbiter: &'a mut Arbiter<'id>, step: SharedStepping<'a, 'id> },
+    Whole(StepContext<'a>),
+    Shared { team: Team<'a>, arbiter: &'a mut Arbiter<'id>, step: SharedStepContext<'a, 'id> },
 }
 
 impl<'a, 'id> Runner<'a, 'id> {
     /// Each array of rows comes with the number of them that constraints may write.
     pub fn new(
         access: Access<'a, 'id>,
-        parameters: Parameters<'a>,
+        parameters: StepParameters<'a>,
         rows: [(&'a mut [Row], usize); ROW_ARRAYS],
     ) -> Self {
         match access {
             Access::Whole(store) => {
                 let rows = rows.map(|(rows, writable)| RowsView::exclusive(rows, writable));
-                Self::Whole(Stepping::new(parameters, *store, |array| rows[array]))
+                Self::Whole(StepContext::new(parameters, *store, |array| rows[array]))
             }
             Access::Shared { team, arbiter, store } => {
                 let rows = rows.map(|(rows, writable)| SharedRows::new(rows, writable));
-                Self::Shared { team, arbiter, step: SharedStepping { parameters, store, rows } }
+                Self::Shared { team, arbiter, step: SharedStepContext { parameters, store, rows } }
             }
         }
     }
 
-    pub fn parameters(&mut self) -> &mut Parameters<'a> {
+    pub fn parameters(&mut self) -> &mut StepParameters<'a> {
         match self {
             Self::Whole(step) => &mut step.parameters,
             Self::Shared { step, .. } => &mut step.parameters,
@@ -84,7 +84,7 @@ impl<'a, 'id> Runner<'a, 'id> {
     }
 
     /// Runs `work` on this thread, with all of the batch in reach.
-    pub fn serial<R>(&mut self, work: impl FnOnce(&Stepping) -> R) -> R {
+    pub fn serial<R>(&mut self, work: impl FnOnce(&StepContext) -> R) -> R {
         match self {
             Self::Whole(step) => work(step),
             Self::Shared { arbiter, step, .. } => arbiter.exclusive(|permit| work(&step.open(permit))),
@@ -92,7 +92,12 @@ impl<'a, 'id> Runner<'a, 'id> {
     }
 
     /// Runs a pass over all the batch's bodies, whose first block has the key `first_key`.
-    pub fn bodies(&mut self, first_key: u32, blocks: &mut [BodyBlock], pass: fn(&Stepping, usize, &mut [BodyBlock])) {
+    pub fn bodies(
+        &mut self,
+        first_key: u32,
+        blocks: &mut [BodyBlock],
+        pass: fn(&StepContext, usize, &mut [BodyBlock]),
+    ) {
         match self {
             Self::Whole(step) => pass(step, 0, blocks),
             Self::Shared { team, arbiter, step } => {
@@ -110,8 +115,8 @@ impl<'a, 'id> Runner<'a, 'id> {
     pub fn constraints<L: Block, A: Send, B: Send>(
         &mut self,
         StageWork { schedule, blocks, first_key, tasks }: StageWork<L>,
-        (first, of_first): (&mut [A], Pass<L, A>),
-        (second, of_second): (&mut [B], Pass<L, B>),
+        (first, of_first): (&mut [A], ConstraintKernel<L, A>),
+        (second, of_second): (&mut [B], ConstraintKernel<L, B>),
     ) {
         match self {
             Self::Whole(step) => {

@@ -1,16 +1,16 @@
-//! The lasting state as the kernels see it, by slot and id. Each task writes only its own bodies and constraints.
+//! The solver's state as the kernels see it, by slot and id. Each task writes only its own bodies and constraints.
 
 use bytemuck::Pod;
 use drystone_geom::simd::{BLOCK, Isa, Row, Wide, prefetch_ahead};
 use drystone_tasks::{ItemsView, Permit, SharedItems};
 
-use crate::State;
-use crate::body::Place;
+use crate::SolverState;
+use crate::body::CenterRow;
 use crate::constraint::contact::Contact;
 use crate::constraint::general;
-use crate::constraint::joint::{Element, Joint, Layouts};
+use crate::constraint::joint::{Element, Joint, JointLayouts};
 use crate::plan::Keys;
-use crate::rest::Trend;
+use crate::sleep::SpeedTrend;
 
 /// Records of `N` rows each. Id 0 is the inert record that fills empty lanes, and is never written.
 #[derive(Clone, Copy)]
@@ -98,15 +98,15 @@ impl Records<'_, 2> {
 
 /// One task's view of the state.
 #[derive(Clone, Copy)]
-pub(crate) struct Store<'a> {
+pub(crate) struct StateView<'a> {
     pub poses: Records<'a>,
     pub velocities: Records<'a>,
     pub forces: Records<'a>,
     pub inertias: &'a [Row],
     pub added_inertias: Records<'a>,
-    pub traits: &'a [Row],
-    pub places: ItemsView<'a, Place>,
-    pub trends: ItemsView<'a, Trend>,
+    pub properties: &'a [Row],
+    pub centers: ItemsView<'a, CenterRow>,
+    pub speed_trends: ItemsView<'a, SpeedTrend>,
     pub contacts: &'a [Contact],
     pub contact_forces: Records<'a, 2>,
     pub contact_extras: Records<'a>,
@@ -114,23 +114,23 @@ pub(crate) struct Store<'a> {
     pub joint_readings: Records<'a>,
     pub elements: &'a [Element],
     pub element_forces: Records<'a>,
-    pub layouts: &'a Layouts,
-    pub constraint_links: &'a [general::Link],
-    pub constraint_values: ItemsView<'a, general::Values>,
+    pub layouts: &'a JointLayouts,
+    pub constraint_links: &'a [general::ConstraintLink],
+    pub constraint_values: ItemsView<'a, general::ConstraintValues>,
 }
 
 type SharedRecords<'id, 'a, const N: usize = 1> = SharedItems<'id, 'a, [Row; N]>;
 
-/// The state during a step, from which each task opens its [`Store`].
-pub(crate) struct SharedStore<'id, 'a> {
+/// The state during a step, from which each task opens its [`StateView`].
+pub(crate) struct SharedState<'id, 'a> {
     poses: SharedRecords<'id, 'a>,
     velocities: SharedRecords<'id, 'a>,
     forces: SharedRecords<'id, 'a>,
     inertias: &'a [Row],
     added_inertias: SharedRecords<'id, 'a>,
-    traits: &'a [Row],
-    places: SharedItems<'id, 'a, Place>,
-    trends: SharedItems<'id, 'a, Trend>,
+    properties: &'a [Row],
+    centers: SharedItems<'id, 'a, CenterRow>,
+    speed_trends: SharedItems<'id, 'a, SpeedTrend>,
     contacts: &'a [Contact],
     contact_forces: SharedRecords<'id, 'a, 2>,
     contact_extras: SharedRecords<'id, 'a>,
@@ -138,9 +138,9 @@ pub(crate) struct SharedStore<'id, 'a> {
     joint_readings: SharedRecords<'id, 'a>,
     elements: &'a [Element],
     element_forces: SharedRecords<'id, 'a>,
-    layouts: &'a Layouts,
-    constraint_links: &'a [general::Link],
-    constraint_values: SharedItems<'id, 'a, general::Values>,
+    layouts: &'a JointLayouts,
+    constraint_links: &'a [general::ConstraintLink],
+    constraint_values: SharedItems<'id, 'a, general::ConstraintValues>,
 }
 
 fn as_rows<'id, 'a, T: Pod, const N: usize>(records: &'a mut [T], keys: &'a [u32]) -> SharedRecords<'id, 'a, N> {
@@ -148,18 +148,18 @@ fn as_rows<'id, 'a, T: Pod, const N: usize>(records: &'a mut [T], keys: &'a [u32
     SharedItems::new(bytemuck::cast_slice_mut(records), keys)
 }
 
-impl<'id, 'a> SharedStore<'id, 'a> {
-    pub fn new(state: &'a mut State, keys: &'a Keys) -> Self {
-        let State { bodies, contacts, joints, constraints, .. } = state;
+impl<'id, 'a> SharedState<'id, 'a> {
+    pub fn new(state: &'a mut SolverState, keys: &'a Keys) -> Self {
+        let SolverState { bodies, contacts, joints, constraints, .. } = state;
         Self {
             poses: as_rows(&mut bodies.poses, &keys.bodies),
             velocities: as_rows(&mut bodies.velocities, &keys.bodies),
             forces: as_rows(&mut bodies.forces, &keys.bodies),
             inertias: bytemuck::cast_slice(&bodies.inertias),
             added_inertias: as_rows(&mut bodies.added_inertias, &keys.bodies),
-            traits: bytemuck::cast_slice(&bodies.traits),
-            places: SharedItems::new(&mut bodies.places, &keys.bodies),
-            trends: SharedItems::new(&mut bodies.trends, &keys.bodies),
+            properties: bytemuck::cast_slice(&bodies.properties),
+            centers: SharedItems::new(&mut bodies.centers, &keys.bodies),
+            speed_trends: SharedItems::new(&mut bodies.speed_trends, &keys.bodies),
             contacts: &contacts.records,
             contact_forces: as_rows(&mut contacts.forces, &keys.contacts),
             contact_extras: as_rows(&mut contacts.extras, &keys.contacts),
@@ -174,16 +174,16 @@ impl<'id, 'a> SharedStore<'id, 'a> {
     }
 
     #[inline]
-    pub fn open<'p>(&'p self, permit: &'p Permit<'id>) -> Store<'p> {
-        Store {
+    pub fn open<'p>(&'p self, permit: &'p Permit<'id>) -> StateView<'p> {
+        StateView {
             poses: Records(self.poses.open(permit)),
             velocities: Records(self.velocities.open(permit)),
             forces: Records(self.forces.open(permit)),
             inertias: self.inertias,
             added_inertias: Records(self.added_inertias.open(permit)),
-            traits: self.traits,
-            places: self.places.open(permit),
-            trends: self.trends.open(permit),
+            properties: self.properties,
+            centers: self.centers.open(permit),
+            speed_trends: self.speed_trends.open(permit),
             contacts: self.contacts,
             contact_forces: Records(self.contact_forces.open(permit)),
             contact_extras: Records(self.contact_extras.open(permit)),

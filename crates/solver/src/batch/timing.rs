@@ -1,31 +1,30 @@
-//! The substep of a batch, and the springs that go with it.
+//! The substep of a batch, and the soft constraints that go with it.
+//!
+//! A soft constraint is a spring of angular frequency `ω` and damping ratio `ζ`, taken by implicit Euler. Its stiffness
+//! is in proportion to the effective mass `m`, so those two numbers describe it for any bodies:
+//!
+//! ```text
+//! rate     β = ω / (2 ζ + h ω)
+//! scale    s = a / (1 + a),   with a = h ω (2 ζ + h ω)
+//! update   λ ← s (λ − m (J v + β C))
+//! ```
 
 use std::f32::consts::TAU;
 
 use drystone_geom::math::Bounded;
 
 use crate::SolveSettings;
-
-/// A shorter step than this, in seconds, makes contacts no stiffer. See [`Timing::pace`].
-pub(crate) const NOMINAL_STEP: f32 = 1.0 / 60.0;
-/// The substep, in seconds, for which the frequencies and damping ratios below are given.
-const BASE_SUBSTEP: f32 = 1.0 / 240.0;
-/// Hertz and damping ratio.
-const CONTACT: (f32, f32) = (30.0, 10.0);
-const JOINT: (f32, f32) = (60.0, 2.0);
-/// The rate, in 1/s, at which a contact's resting impulse follows its impulse.
-const SETTLING_RATE: f32 = 9.0;
-/// In seconds, unless two steps are longer. See [`Timing::shortest_fall`].
-const SHORTEST_FALL: f32 = 0.05;
-/// In seconds. See [`Timing::correction_rate`].
-const SHORTEST_CORRECTION: f32 = 1e-4;
+use crate::tolerances::{
+    BASE_SUBSTEP, CONTACT_DAMPING_RATIO, CONTACT_HERTZ, JOINT_DAMPING_RATIO, JOINT_HERTZ, MAX_JOINT_DAMPING_GROWTH,
+    MIN_PACE, NOMINAL_STEP, RESTING_IMPULSE_RATE, SHORTEST_CORRECTION, SHORTEST_FALL,
+};
 
 /// A constraint as a damped spring, whose stiffness follows the mass that it holds.
 #[derive(Clone, Copy)]
 pub(crate) struct Softness {
-    /// The speed at which an error is mended, in 1/s.
+    /// The speed at which an error is corrected, in 1/s.
     pub rate: f32,
-    /// The part of a rigid constraint's impulse that the spring gives.
+    /// The fraction of a rigid constraint's impulse that the spring gives.
     pub scale: f32,
 }
 
@@ -48,12 +47,13 @@ pub(crate) struct Timing {
     /// The inverse substep, for turning errors of position into speeds. It is capped, or a very short step would make
     /// great speeds of rounding.
     pub correction_rate: f32,
-    /// The step over the nominal one, or 1 if it is longer. A short step does that part of what a nominal one does to
-    /// a contact's spring. So stiffness goes with the number of substeps, and not with their length.
+    /// The length of the step over the nominal one, and at most 1. In a short step, a contact's spring does only that
+    /// fraction of what it does in a nominal one. So its stiffness follows the number of substeps, and not their
+    /// length.
     pub pace: f32,
     /// `σ`, the part of a rigid contact's impulse that the biased pass gives.
     pub contact_scale: f32,
-    /// The part of the way to a contact's impulse that its resting impulse goes in a substep.
+    /// The fraction of the way to a contact's impulse that its resting impulse goes in a substep.
     pub settling: f32,
     /// A hit bounces if the force that presses the pair together would take more substeps than this to give it its
     /// speed. So bouncing under a force comes to an end.
@@ -64,20 +64,20 @@ pub(crate) struct Timing {
 impl Timing {
     pub fn new(settings: &SolveSettings, substeps: u32) -> Self {
         let substep = settings.time_step / substeps as f32;
-        let pace = (settings.time_step / NOMINAL_STEP).at_least(1e-6).at_most(1.0);
+        let pace = (settings.time_step / NOMINAL_STEP).at_least(MIN_PACE).at_most(1.0);
         // Shorter substeps allow stiffer joints. Damping rises with them, as stiffening a stretched spring adds energy.
         let stiffer = BASE_SUBSTEP / substep;
-        let damper = stiffer.at_least(1.0).at_most(1e3);
+        let damper = stiffer.at_least(1.0).at_most(MAX_JOINT_DAMPING_GROWTH);
         Self {
             substeps,
             substep,
             inverse_substep: 1.0 / substep,
             correction_rate: 1.0 / substep.at_least(SHORTEST_CORRECTION),
             pace,
-            contact_scale: Softness::new(CONTACT.0, CONTACT.1, BASE_SUBSTEP * pace).scale,
-            settling: SETTLING_RATE * BASE_SUBSTEP * pace,
+            contact_scale: Softness::new(CONTACT_HERTZ, CONTACT_DAMPING_RATIO, BASE_SUBSTEP * pace).scale,
+            settling: RESTING_IMPULSE_RATE * BASE_SUBSTEP * pace,
             shortest_fall: SHORTEST_FALL.at_least(2.0 * settings.time_step) / substep,
-            joint: Softness::new(JOINT.0 * stiffer, JOINT.1 * (damper * damper), substep),
+            joint: Softness::new(JOINT_HERTZ * stiffer, JOINT_DAMPING_RATIO * (damper * damper), substep),
         }
     }
 }

@@ -1,6 +1,14 @@
-//! The numeric factorisation, and the two substitutions.
+//! The numeric factorisation `A = L Lᵀ`, and the two substitutions that solve `A x = b`.
 //!
-//! A block is three rows of three. The factor holds the inverse of each diagonal block, so nothing divides later.
+//! Every entry is a 3 × 3 block. For each column `j` in turn, and the rows `i ≥ k > j` that are in its pattern:
+//!
+//! ```text
+//! factorise   Lⱼⱼ Lⱼⱼᵀ = Aⱼⱼ      Lᵢⱼ = Aᵢⱼ Lⱼⱼ⁻ᵀ      Aᵢₖ ← Aᵢₖ − Lᵢⱼ Lₖⱼᵀ
+//! forward     zⱼ = Lⱼⱼ⁻¹ bⱼ       bᵢ ← bᵢ − Lᵢⱼ zⱼ
+//! back        xⱼ = Lⱼⱼ⁻ᵀ (zⱼ − Σᵢ Lᵢⱼᵀ xᵢ)            from the last column to the first
+//! ```
+//!
+//! The factor holds `Lⱼⱼ⁻¹` in place of each diagonal block, so the substitutions never divide.
 
 use super::pattern::Pattern;
 use super::width::Width;

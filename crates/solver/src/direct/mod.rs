@@ -1,7 +1,7 @@
 //! The sparse block Cholesky factorisation `L Lᵀ = A`, in blocks of three rows.
 //!
 //! The symbolic part ([`Pattern`]) depends on the graph alone, and is worked out once. The numeric part ([`Factor`])
-//! runs on one matrix, or on a register's worth of matrices with the same pattern, and gives the same bits either way.
+//! runs on one matrix, or on a SIMD vector of matrices with the same pattern, and gives the same bits either way.
 
 mod cholesky;
 mod ordering;

@@ -1,4 +1,4 @@
-//! Arithmetic on one matrix or on a register's worth of them, behind one interface.
+//! Arithmetic on one matrix or on a SIMD vector of them, behind one interface.
 
 use std::ops::{Add, Div, Mul, Neg, Sub};
 

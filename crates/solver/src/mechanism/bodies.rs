@@ -7,18 +7,14 @@
 
 use bytemuck::Zeroable;
 use drystone_geom::math;
-use drystone_geom::simd::{BLOCK, Isa, Lanes, Row, WideVec3};
+use drystone_geom::simd::{BLOCK, Isa, Lanes, Row, WideSym3, WideVec3};
 use drystone_tasks::{LaneRows, RowsView};
 use glam::{Quat, Vec3};
 
-use crate::batch::{Inertia, RowIndices, Stepping, capped, displacement, displacement_columns, flush_tiny};
+use crate::batch::{Inertia, RowIndices, StepContext, capped, column, displacement, displacement_columns, flush_tiny};
 use crate::constraint::rows::Selection;
 use crate::ids::set_bits;
-
-/// A solve is done again if its impulses call for more than this many times the inertia that it used.
-pub(crate) const JERK: f32 = 2.0;
-/// Keeps a moment finite under an absurd load.
-const MOST_INFLATION: f32 = 1e12;
+use crate::tolerances::{MAX_INERTIA_SCALE, RETRY_INERTIA_RATIO};
 
 /// Which bodies fill a block. The static and kinematic ones that mechanisms touch come last, in blocks of their own.
 #[derive(Clone, Copy)]
@@ -37,29 +33,29 @@ impl<'a> RowIndices<'a> for &'a BodyLanes {
 }
 
 #[derive(Clone, Copy, Zeroable)]
-pub(super) struct BodyBlock {
+pub(super) struct MechanismBodyBlock {
     slots: [u32; BLOCK],
     /// The body's own inverse moments.
     inverse: [Lanes; 3],
     /// How many times those moments it has now, and how many its load calls for.
-    inflation: [Lanes; 3],
+    inertia_scale: [Lanes; 3],
     needed: [Lanes; 3],
-    /// Where the lanes with a bit in `mended` are to be after this substep, whatever their velocities.
+    /// Where the lanes with a bit in `corrected` are to be after this substep, whatever their velocities.
     destinations: [Row; BLOCK],
-    mended: u32,
+    corrected: u32,
     /// Whether any lane has a torque on it.
-    twisted: bool,
+    has_torque: bool,
     pub selection: Selection,
-    /// The lanes that have had a jerk.
+    /// The lanes that have had a load spike.
     pub flagged: u32,
 }
 
-/// How [`inflate`] changes the inertias.
+/// How [`update_inertias`] changes the inertias.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Inflate {
+pub(super) enum InertiaUpdate {
     /// To what the last step left.
     Begin,
-    /// Up, after a jerk. The velocities go back to what they were before the constraints acted.
+    /// Up, after a load spike. The velocities go back to what they were before the constraints acted.
     Retry,
     /// To what the loads call for, after the bodies have moved.
     Follow,
@@ -68,13 +64,14 @@ pub(super) enum Inflate {
 #[inline(always)]
 fn selected<'a>(
     plan: &'a [BodyLanes],
-    blocks: &'a mut [BodyBlock],
-) -> impl Iterator<Item = (&'a BodyLanes, &'a mut BodyBlock)> {
+    blocks: &'a mut [MechanismBodyBlock],
+) -> impl Iterator<Item = (&'a BodyLanes, &'a mut MechanismBodyBlock)> {
     plan.iter().zip(blocks).filter(|(lanes, block)| lanes.dynamic && block.selection.bits != 0)
 }
 
-/// Makes the velocities the baselines. So they are kept for a retry, or the next substep's warm start is left out.
-pub(super) fn set_baselines(step: &Stepping, plan: &[BodyLanes]) {
+/// Copies the velocities to the baselines. Before a solve, that saves them for a retry. After one, it leaves the bodies
+/// with no summed warm start, since mechanisms apply their impulses afresh.
+pub(super) fn set_baselines(step: &StepContext, plan: &[BodyLanes]) {
     for lanes in plan.iter().filter(|lanes| lanes.dynamic) {
         for &row in &lanes.rows[..usize::from(lanes.count)] {
             step.baselines.all()[row as usize].set(step.velocities.all()[row as usize].get());
@@ -84,7 +81,7 @@ pub(super) fn set_baselines(step: &Stepping, plan: &[BodyLanes]) {
 
 /// Works out where the bodies would be after a substep at their present velocities.
 #[inline(always)]
-pub(super) fn predict<I: Isa>(isa: I, step: &Stepping, plan: &[BodyLanes], blocks: &mut [BodyBlock]) {
+pub(super) fn predict<I: Isa>(isa: I, step: &StepContext, plan: &[BodyLanes], blocks: &mut [MechanismBodyBlock]) {
     for (lanes, _) in plan.iter().zip(blocks) {
         for at in (0..usize::from(lanes.count)).step_by(I::LANES) {
             let mut motion = step.velocities.motion(isa, lanes, at, false);
@@ -103,35 +100,41 @@ pub(super) fn predict<I: Isa>(isa: I, step: &Stepping, plan: &[BodyLanes], block
 }
 
 /// Makes the selected bodies' predictions their destinations.
-pub(super) fn keep_predictions(step: &Stepping, plan: &[BodyLanes], blocks: &mut [BodyBlock]) {
+pub(super) fn keep_predictions(step: &StepContext, plan: &[BodyLanes], blocks: &mut [MechanismBodyBlock]) {
     for (lanes, block) in selected(plan, blocks) {
-        block.mended = block.selection.bits;
-        set_bits(block.mended.into())
+        block.corrected = block.selection.bits;
+        set_bits(block.corrected.into())
             .for_each(|lane| block.destinations[lane] = step.predictions.all()[lanes.rows[lane] as usize].get());
     }
 }
 
 /// Puts the bodies that have a destination there. A body's spin turns with it, which keeps its energy.
-pub(super) fn move_to_predictions(step: &Stepping, plan: &[BodyLanes], blocks: &mut [BodyBlock]) {
+pub(super) fn move_to_predictions(step: &StepContext, plan: &[BodyLanes], blocks: &mut [MechanismBodyBlock]) {
     for (lanes, block) in selected(plan, blocks) {
-        for lane in set_bits(std::mem::take(&mut block.mended).into()) {
+        for lane in set_bits(std::mem::take(&mut block.corrected).into()) {
             let (row, destination) = (lanes.rows[lane] as usize, block.destinations[lane]);
             let [from, to] = [step.displacements.all()[row].replace(destination), destination]
-                .map(|row| Quat::from_slice(&row.0[4..]));
+                .map(|row| Quat::from_slice(&row.0[column::ROTATION]));
             let (mut velocity, [x, y, z, locks, ..]) =
                 (step.velocities.all()[row].get(), step.moments.all()[row].get().0);
             if locks == 0.0 && (x != y || x != z) {
-                let spin = math::rotate(to, math::rotate(from.conjugate(), Vec3::from_slice(&velocity.0[4..])));
-                spin.write_to_slice(&mut velocity.0[4..]);
+                let spin =
+                    math::rotate(to, math::rotate(from.conjugate(), Vec3::from_slice(&velocity.0[column::ANGULAR])));
+                spin.write_to_slice(&mut velocity.0[column::ANGULAR]);
                 step.velocities.all()[row].set(velocity);
             }
         }
     }
 }
 
-/// Turns the loads into the inertias that they call for, flags the jerks, and clears the loads.
+/// Turns the loads into the inertias that they call for, flags the load spikes, and clears the loads.
 #[inline(always)]
-pub(super) fn weigh_loads<I: Isa>(isa: I, step: &Stepping, plan: &[BodyLanes], blocks: &mut [BodyBlock]) {
+pub(super) fn find_needed_inertias<I: Isa>(
+    isa: I,
+    step: &StepContext,
+    plan: &[BodyLanes],
+    blocks: &mut [MechanismBodyBlock],
+) {
     for (lanes, block) in selected(plan, blocks) {
         block.flagged = 0;
         for at in (0..usize::from(lanes.count)).step_by(I::LANES) {
@@ -139,9 +142,9 @@ pub(super) fn weigh_loads<I: Isa>(isa: I, step: &Stepping, plan: &[BodyLanes], b
                 (step.loads.gather(isa, lanes, at), isa.load(&block.selection.lanes, at).is_positive());
             for k in 0..3 {
                 let stiffness = loads[k] * isa.load(&block.inverse[k], at) * step.timing.substep;
-                let needed = (stiffness * 4.0 - 1.0).at_least(1.0).at_most(MOST_INFLATION);
+                let needed = (stiffness * 4.0 - 1.0).at_least(1.0).at_most(MAX_INERTIA_SCALE);
                 chosen.select(needed, isa.load(&block.needed[k], at)).store(&mut block.needed[k], at);
-                block.flagged |= needed.gt(isa.load(&block.inflation[k], at) * JERK).bits() << at;
+                block.flagged |= needed.gt(isa.load(&block.inertia_scale[k], at) * RETRY_INERTIA_RATIO).bits() << at;
             }
         }
         lanes.rows[..usize::from(lanes.count)]
@@ -152,17 +155,22 @@ pub(super) fn weigh_loads<I: Isa>(isa: I, step: &Stepping, plan: &[BodyLanes], b
 
 /// Sets the moments, and brings the inverse inertias in world axes up to them and to the present poses.
 #[inline(always)]
-pub(super) fn inflate<I: Isa>(isa: I, step: &Stepping, (plan, how): (&[BodyLanes], Inflate), blocks: &mut [BodyBlock]) {
+pub(super) fn update_inertias<I: Isa>(
+    isa: I,
+    step: &StepContext,
+    (plan, how): (&[BodyLanes], InertiaUpdate),
+    blocks: &mut [MechanismBodyBlock],
+) {
     for (lanes, block) in selected(plan, blocks) {
-        if how == Inflate::Begin {
+        if how == InertiaUpdate::Begin {
             begin(step, lanes, block);
         }
         for at in (0..usize::from(lanes.count)).step_by(I::LANES) {
             let chosen = isa.load(&block.selection.lanes, at).is_positive();
-            let (old, needed) = (WideVec3::load(isa, &block.inflation, at), WideVec3::load(isa, &block.needed, at));
+            let (old, needed) = (WideVec3::load(isa, &block.inertia_scale, at), WideVec3::load(isa, &block.needed, at));
             let raised = WideVec3::new(needed.x.max(old.x), needed.y.max(old.y), needed.z.max(old.z));
-            let new = WideVec3::select(chosen, if how == Inflate::Retry { raised } else { needed }, old);
-            new.store(&mut block.inflation, at);
+            let new = WideVec3::select(chosen, if how == InertiaUpdate::Retry { raised } else { needed }, old);
+            new.store(&mut block.inertia_scale, at);
 
             let mut inertia = Inertia::from_columns(step.moments.gather(isa, lanes, at));
             let own = WideVec3::load(isa, &block.inverse, at);
@@ -171,8 +179,8 @@ pub(super) fn inflate<I: Isa>(isa: I, step: &Stepping, (plan, how): (&[BodyLanes
             inertia.axes = displacement(step.displacements.gather(isa, lanes, at)).1 * inertia.axes;
 
             let rises = new.x.gt(old.x) | new.y.gt(old.y) | new.z.gt(old.z);
-            if rises.any() || how == Inflate::Retry {
-                let source = if how == Inflate::Retry { step.baselines } else { step.velocities };
+            if rises.any() || how == InertiaUpdate::Retry {
+                let source = if how == InertiaUpdate::Retry { step.baselines } else { step.velocities };
                 let mut motion = source.motion(isa, lanes, at, false);
                 let kept = WideVec3::new(
                     (old.x / new.x).at_most(1.0),
@@ -184,18 +192,18 @@ pub(super) fn inflate<I: Isa>(isa: I, step: &Stepping, (plan, how): (&[BodyLanes
             }
 
             let inverse = inertia.inverse_in_world();
-            let mut columns = step.inertias.gather(isa, lanes, at);
-            columns[..6].copy_from_slice(&[inverse.xx, inverse.yy, inverse.zz, inverse.xy, inverse.xz, inverse.yz]);
-            step.inertias.scatter(lanes, at, columns);
-            if block.twisted {
+            let [.., inverse_mass, thickness] = step.inertias.gather(isa, lanes, at);
+            let WideSym3 { xx, yy, zz, xy, xz, yz } = inverse;
+            step.inertias.scatter(lanes, at, [xx, yy, zz, xy, xz, yz, inverse_mass, thickness]);
+            if block.has_torque {
                 let [.., x, y, z, _] = step.store.forces.gather(isa, &block.slots, at);
                 let (mut gains, spin) =
                     (step.gains.gather(isa, lanes, at), step.spin_gain(inverse, WideVec3::new(x, y, z)));
-                (gains[4], gains[5], gains[6]) = (spin.x, spin.y, spin.z);
+                gains[column::ANGULAR].copy_from_slice(&[spin.x, spin.y, spin.z]);
                 step.gains.scatter(lanes, at, gains);
             }
         }
-        if how == Inflate::Retry {
+        if how == InertiaUpdate::Retry {
             for lane in set_bits(block.selection.bits.into()) {
                 let row = lanes.rows[lane] as usize;
                 step.velocities.all()[row].set(step.baselines.all()[row].get());
@@ -205,17 +213,17 @@ pub(super) fn inflate<I: Isa>(isa: I, step: &Stepping, (plan, how): (&[BodyLanes
 }
 
 #[inline(always)]
-fn begin(step: &Stepping, lanes: &BodyLanes, block: &mut BodyBlock) {
-    block.twisted = false;
+fn begin(step: &StepContext, lanes: &BodyLanes, block: &mut MechanismBodyBlock) {
+    block.has_torque = false;
     for lane in 0..BLOCK {
         let row = lanes.rows[lane] as usize;
         let slot = step.slot(row) as usize;
         block.slots[lane] = slot as u32;
-        block.twisted |= step.store.forces.get(slot).0[4..7] != [0.0; 3];
+        block.has_torque |= step.store.forces.get(slot).0[column::ANGULAR] != [0.0; 3];
         let (moments, added) = (step.moments.all()[row].get().0, step.store.added_inertias.get(slot).0);
         for k in 0..3 {
             block.inverse[k].0[lane] = moments[k];
-            (block.inflation[k].0[lane], block.needed[k].0[lane]) = (1.0 + added[k], 1.0 + added[k]);
+            (block.inertia_scale[k].0[lane], block.needed[k].0[lane]) = (1.0 + added[k], 1.0 + added[k]);
         }
         if lane < usize::from(lanes.count) {
             step.loads.all()[row].set(Row::default());
@@ -225,12 +233,12 @@ fn begin(step: &Stepping, lanes: &BodyLanes, block: &mut BodyBlock) {
 
 /// Keeps the inertias for the next step.
 #[inline(always)]
-pub(super) fn store<I: Isa>(isa: I, step: &Stepping, plan: &[BodyLanes], blocks: &mut [BodyBlock]) {
+pub(super) fn store<I: Isa>(isa: I, step: &StepContext, plan: &[BodyLanes], blocks: &mut [MechanismBodyBlock]) {
     for (lanes, block) in selected(plan, blocks) {
         for at in (0..usize::from(lanes.count)).step_by(I::LANES) {
             let mut columns = [isa.splat(0.0); 8];
             for k in 0..3 {
-                columns[k] = flush_tiny(isa.load(&block.inflation[k], at) - 1.0);
+                columns[k] = flush_tiny(isa.load(&block.inertia_scale[k], at) - 1.0);
             }
             step.store.added_inertias.scatter_used(&block.slots, at, columns);
         }

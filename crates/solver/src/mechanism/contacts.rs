@@ -16,11 +16,11 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 use drystone_geom::simd::{BLOCK, Isa, Lanes, Row};
 
-use super::layout::{Layout, NONE};
+use super::layout::{MechanismLayout, NONE};
 use super::topology::Topology;
-use crate::batch::{Stepping, grow};
-use crate::constraint::contact::coupled::{self, Pass};
-use crate::constraint::contact::{ContactBlock, Several, StartLanes};
+use crate::batch::{StepContext, grow};
+use crate::constraint::contact::coupled::{self, ContactPass};
+use crate::constraint::contact::{ContactBlock, MultiPoint, StartLanes};
 use crate::constraint::rows::{RowBlock, Selection};
 use crate::direct::Pattern;
 use crate::ids::set_bits;
@@ -43,15 +43,15 @@ struct PathBlock {
 }
 
 #[derive(Default)]
-pub(super) struct Contacts {
-    pub blocks: Vec<ContactBlock<Several>>,
+pub(super) struct CoupledContacts {
+    pub blocks: Vec<ContactBlock<MultiPoint>>,
     pub starts: Vec<StartLanes>,
     pub selections: Vec<Selection>,
     /// For each block, what the mechanisms take from the responses: `Yᵀ Y`, and last the part of its diagonal that
     /// limits and drives take.
     held: Vec<[[Row; 7]; BLOCK]>,
     /// For each block, the least linear and angular response.
-    floors: Vec<[Lanes; 2]>,
+    min_responses: Vec<[Lanes; 2]>,
     paths: Vec<PathBlock>,
     /// For each block and lane, in `paths`.
     spans: Vec<Range<usize>>,
@@ -65,7 +65,7 @@ pub(super) struct Contacts {
 
 /// What the contacts read of their mechanisms.
 pub(super) struct Factored<'a> {
-    pub layout: &'a Layout,
+    pub layout: &'a MechanismLayout,
     pub topologies: &'a [Topology],
     pub rows: &'a [RowBlock],
     pub factors: &'a [f32],
@@ -73,16 +73,16 @@ pub(super) struct Factored<'a> {
     pub stale: &'a [bool],
 }
 
-impl Contacts {
-    /// Finds each contact's path, and its mechanisms' floors.
-    pub fn lay_out(&mut self, layout: &Layout, topologies: &[Topology], pivot_floors: &[[f32; 2]]) {
+impl CoupledContacts {
+    /// Finds each contact's path, and its mechanisms' minimum pivots.
+    pub fn lay_out(&mut self, layout: &MechanismLayout, topologies: &[Topology], min_pivots: &[[f32; 2]]) {
         let count = layout.contacts.len();
         grow(&mut self.blocks, count, Zeroable::zeroed);
         grow(&mut self.selections, count, Zeroable::zeroed);
         grow(&mut self.starts, count, Zeroable::zeroed);
         grow(&mut self.held, count, Zeroable::zeroed);
-        self.floors.clear();
-        self.floors.resize(count, [Lanes::default(); 2]);
+        self.min_responses.clear();
+        self.min_responses.resize(count, [Lanes::default(); 2]);
         self.paths.clear();
         self.spans.clear();
         for (index, touched) in layout.touched.iter().enumerate() {
@@ -105,7 +105,7 @@ impl Contacts {
                         });
                     }
                     self.pending.resize(self.pending.len().max(topology.nodes.len()), [ZERO; 3]);
-                    for (floor, own) in self.floors[index].iter_mut().zip(pivot_floors[mechanism as usize]) {
+                    for (floor, own) in self.min_responses[index].iter_mut().zip(min_pivots[mechanism as usize]) {
                         floor.0[lane] += own;
                     }
                 }
@@ -128,7 +128,7 @@ impl Contacts {
 
     /// Brings the paths and responses up to the new factors.
     #[inline(always)]
-    pub fn weigh<I: Isa>(&mut self, isa: I, step: &Stepping, factored: &Factored) {
+    pub fn update_responses<I: Isa>(&mut self, isa: I, step: &StepContext, factored: &Factored) {
         let layout = factored.layout;
         for (index, (lanes, touched)) in layout.contacts.iter().zip(&layout.touched).enumerate() {
             let is_stale =
@@ -147,7 +147,7 @@ impl Contacts {
                     for PathBlock { rows, locked_rows, .. } in &*path {
                         let [a, b, c] = rows;
                         for row in &rows[usize::from(*locked_rows)..] {
-                            held[6] += isa.row(*row) * isa.row(*row);
+                            held[coupled::HELD_BY_BOUNDED_ROWS] += isa.row(*row) * isa.row(*row);
                         }
                         for k in 0..6 {
                             held[k] += isa.row(*a) * a.0[k] + isa.row(*b) * b.0[k] + isa.row(*c) * c.0[k];
@@ -159,22 +159,28 @@ impl Contacts {
                 }
             }
             if any {
-                coupled::weigh(
+                coupled::update_effective_masses(
                     isa,
                     step,
                     (&mut self.blocks[index], &self.starts[index]),
                     lanes,
                     &self.held[index],
-                    &self.floors[index],
+                    &self.min_responses[index],
                 );
             }
         }
     }
 
-    /// Sweeps the selected contacts (Gauss-Seidel), and again in the clusters that have met a blow. Left unfinished,
-    /// a blow's normal and friction impulses would not match, which can add energy. `vectors` holds each `z`.
+    /// Sweeps the selected contacts (Gauss-Seidel), and again in the clusters that have met an impact. Left unfinished,
+    /// an impact's normal and friction impulses would not match, which can add energy. `vectors` holds each `z`.
     #[inline(always)]
-    pub fn solve<I: Isa>(&mut self, isa: I, step: &Stepping, (layout, pass): (&Layout, Pass), vectors: &mut [f32]) {
+    pub fn solve<I: Isa>(
+        &mut self,
+        isa: I,
+        step: &StepContext,
+        (layout, pass): (&MechanismLayout, ContactPass),
+        vectors: &mut [f32],
+    ) {
         self.sweeps.clear();
         self.sweeps.resize(layout.members.len(), 1);
         let (mut sweep, mut wanted) = (0, 1);
@@ -190,31 +196,31 @@ impl Contacts {
                         .map(|lane| 1 << lane)
                         .sum();
                 }
-                let mut struck = 0;
+                let mut impacted = 0;
                 for pass in pass.visits(&layout.contacts[stage.block]) {
                     for at in (0..BLOCK).step_by(I::LANES) {
                         let bits = chosen & (((1 << I::LANES) - 1) << at);
                         if bits != 0 {
-                            struck |= self.visit(isa, step, (layout, pass), stage.block, (at, bits), vectors);
+                            impacted |= self.visit(isa, step, (layout, pass), stage.block, (at, bits), vectors);
                         }
                     }
                 }
-                if struck != 0 && !matches!(pass, Pass::Bounce(_)) && sweep + 1 < MOST_SWEEPS {
+                if impacted != 0 && !matches!(pass, ContactPass::Bounce(_)) && sweep + 1 < MOST_SWEEPS {
                     wanted = sweep + 2;
-                    set_bits(struck.into()).for_each(|lane| self.sweeps[cluster(lane)] = wanted);
+                    set_bits(impacted.into()).for_each(|lane| self.sweeps[cluster(lane)] = wanted);
                 }
             }
             sweep += 1;
         }
     }
 
-    /// Solves some lanes of one register, and returns those that met a blow.
+    /// Solves some lanes of one register, and returns those that met an impact.
     #[inline(always)]
     fn visit<I: Isa>(
         &mut self,
         isa: I,
-        step: &Stepping,
-        (layout, pass): (&Layout, Pass),
+        step: &StepContext,
+        (layout, pass): (&MechanismLayout, ContactPass),
         block: usize,
         (at, bits): (usize, u32),
         vectors: &mut [f32],
@@ -230,7 +236,7 @@ impl Contacts {
             numbers[lane] = Row(sum.into());
         }
         let lanes = (&layout.contacts[block], &layout.touched[block].other_ends);
-        let struck = coupled::solve(isa, step, &mut self.blocks[block], lanes, (at, bits), pass, numbers);
+        let impacted = coupled::solve(isa, step, &mut self.blocks[block], lanes, (at, bits), pass, numbers);
         for lane in set_bits(bits.into()) {
             // Most contacts that are made ahead of time do nothing.
             if numbers[lane].0.iter().fold(0, |any, number| any | number.to_bits() << 1) == 0 {
@@ -243,7 +249,7 @@ impl Contacts {
                 }
             }
         }
-        struck
+        impacted
     }
 }
 

@@ -11,7 +11,7 @@ use drystone_geom::simd::BLOCK;
 use super::bodies::BodyLanes;
 use crate::batch::Ends;
 use crate::constraint::contact::ContactLanes;
-use crate::constraint::joint::direct::PartLanes;
+use crate::constraint::joint::direct::JointRowLanes;
 use crate::constraint::rows::RowLanes;
 
 /// Stands for no mechanism.
@@ -30,7 +30,7 @@ pub(crate) struct Member {
 pub(crate) struct Group {
     pub topology: u32,
     pub members: Range<usize>,
-    /// In [`Layout::places`].
+    /// In [`MechanismLayout::places`].
     pub places: Range<usize>,
     /// Its numbers in the memory of all factors, and of all vectors.
     pub factor: Range<usize>,
@@ -52,7 +52,7 @@ impl Group {
 
 /// What the contacts of a block have to do with mechanisms.
 #[derive(Clone, Copy)]
-pub(crate) struct Touched {
+pub(crate) struct ContactMechanisms {
     /// For each side, the mechanism or [`NONE`], and the body's number in it.
     pub mechanisms: [[u32; BLOCK]; 2],
     pub bodies: [[u32; BLOCK]; 2],
@@ -61,7 +61,7 @@ pub(crate) struct Touched {
     pub other_ends: Ends,
 }
 
-impl Touched {
+impl ContactMechanisms {
     /// One of a contact's mechanisms. Both are in one cluster.
     #[inline]
     pub fn mechanism(&self, lane: usize) -> usize {
@@ -71,7 +71,7 @@ impl Touched {
 
 /// Lanes of one block of contacts that share no mechanism and no dynamic body.
 #[derive(Clone)]
-pub(crate) struct Stage {
+pub(crate) struct ContactRound {
     pub block: usize,
     pub lanes: Range<usize>,
 }
@@ -85,31 +85,32 @@ pub(crate) struct Breakable {
 }
 
 #[derive(Default)]
-pub(crate) struct Layout {
+pub(crate) struct MechanismLayout {
     pub members: Vec<Member>,
     pub groups: Vec<Group>,
     /// For each group and node, the block times 16 plus the first member's lane.
     pub places: Vec<u32>,
     pub rows: Vec<RowLanes>,
-    pub parts: Vec<PartLanes>,
+    pub joint_rows: Vec<JointRowLanes>,
     /// The mechanism in each lane of the rows.
     pub owners: Vec<[u32; BLOCK]>,
     pub bodies: Vec<BodyLanes>,
     pub contacts: Vec<ContactLanes>,
-    pub touched: Vec<Touched>,
-    pub stages: Vec<Stage>,
+    pub touched: Vec<ContactMechanisms>,
+    pub stages: Vec<ContactRound>,
     /// By mechanism.
     pub breakables: Vec<Breakable>,
 }
 
-impl Layout {
+impl MechanismLayout {
     pub fn clear(&mut self) {
-        let Self { members, groups, places, rows, parts, owners, bodies, contacts, touched, stages, breakables } = self;
+        let Self { members, groups, places, rows, joint_rows, owners, bodies, contacts, touched, stages, breakables } =
+            self;
         members.clear();
         groups.clear();
         places.clear();
         rows.clear();
-        parts.clear();
+        joint_rows.clear();
         owners.clear();
         bodies.clear();
         contacts.clear();

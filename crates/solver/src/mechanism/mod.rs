@@ -1,25 +1,31 @@
 //! Mechanisms: sets of dynamic bodies that joints connect, solved directly in each substep.
 //!
+//! A solve finds the impulses of all active rows at once, from `(J M⁻¹ Jᵀ + Γ) Δλ = −(J v + b + Γ λ)`. The contacts on
+//! a mechanism are solved between its forward and its back substitution. A substep goes as follows.
+//!
 //! ```text
-//! solve   aim the rows, with their curvature, and warm start
-//!         solve; after a jerk, raise the inertias and solve again from the same velocities
-//!         if the curvature has changed, do so again
-//!         if an error is wide, keep the poses that this leads to, and solve again without mending it
+//! solve   set the rows' biases, with their curvature, and warm start
+//!         solve
+//!         after a load spike, raise the inertias and solve again from the same velocities
+//!         if that has changed the curvature, solve again
+//!         if an error is large, keep the poses that this leads to, and solve again without correcting it
 //!         (the bodies move)
-//! relax   follow the loads with the inertias, measure, factorise
-//!         solve for no speed at the locks and stops; break what is overloaded
+//! relax   set the inertias from the loads, measure the rows, and factorise
+//!         solve for no speed at the locks and stops, and break the joints that are overloaded
 //! ```
 //!
-//! So one factor serves the end of a substep and the start of the next. Each solve is repeated until its active set has
-//! settled. Only the clusters that need a repeat take part in it, so a result depends on nothing outside its cluster.
+//! So one factor serves the end of a substep and the start of the next. A *load spike* is a load that needs far more
+//! added inertia than the solve used (see [`bodies`]). Each solve is repeated until its active set has settled.
+//! Mechanisms that touch one another form a *cluster*, and only the clusters that need a repeat take part in it. So a
+//! result depends on nothing outside its cluster.
 
 mod bodies;
 mod breaking;
 mod contacts;
-mod floors;
 pub(crate) mod layout;
+mod redundancy;
 mod selection;
-mod sharing;
+mod self_stress;
 mod solve;
 mod system;
 pub(crate) mod topology;
@@ -28,67 +34,67 @@ use bytemuck::Zeroable;
 use drystone_geom::dispatch;
 use drystone_geom::simd::{BLOCK, Lanes};
 
-use self::bodies::{BodyBlock, Inflate};
-pub(crate) use self::bodies::{BodyLanes, JERK};
-use self::contacts::Contacts;
-pub(crate) use self::floors::{FLOOR, softening};
-use self::layout::Layout;
+pub(crate) use self::bodies::BodyLanes;
+use self::bodies::{InertiaUpdate, MechanismBodyBlock};
+use self::contacts::CoupledContacts;
+use self::layout::MechanismLayout;
+pub(crate) use self::redundancy::softening;
 use self::system::Operation;
 use self::topology::Topology;
-use crate::batch::{Stepping, grow};
-use crate::constraint::contact::coupled::{self, Chore, Pass};
-use crate::constraint::contact::{BOUNCY, ContactBlock, ContactLanes, PHASES, Several, StartLanes};
-use crate::constraint::joint::direct::{self as joint, Aim, PartBlock, Parts, Ropes};
+use crate::batch::{StepContext, grow};
+use crate::constraint::contact::coupled::{self, BlockOperation, ContactPass};
+use crate::constraint::contact::{BOUNCY, ContactBlock, ContactLanes, MultiPoint, PHASES, StartLanes};
+use crate::constraint::joint::direct::{self as joint, JointRowBlock, JointRowBlocks, RopeDamping, SolveGoal};
 use crate::constraint::rows::{self, Apply, RowBlock, RowLanes};
 use crate::ids::set_bits;
+use crate::tolerances::OMITTING_SOFTENING;
 
-/// How often a solve is done again for a change of curvature, and each of those for a jerk.
+/// How often a solve is done again for a change of curvature, and each of those for a load spike.
 const CURVATURE_ROUNDS: usize = 3;
 const RETRIES: usize = 2;
-/// A softening that as good as leaves a redundant row out.
-const LEFT_OUT: f32 = 1e6;
 
 crate::batch::kernels! {
-    predict_bodies = bodies::predict, &[BodyLanes], &mut [BodyBlock];
-    weigh_loads = bodies::weigh_loads, &[BodyLanes], &mut [BodyBlock];
-    inflate_bodies = bodies::inflate, (&[BodyLanes], Inflate), &mut [BodyBlock];
-    store_bodies = bodies::store, &[BodyLanes], &mut [BodyBlock];
-    weigh_rows = rows::weigh, &[RowLanes], &mut [RowBlock];
+    predict_bodies = bodies::predict, &[BodyLanes], &mut [MechanismBodyBlock];
+    find_needed_inertias = bodies::find_needed_inertias, &[BodyLanes], &mut [MechanismBodyBlock];
+    update_body_inertias = bodies::update_inertias, (&[BodyLanes], InertiaUpdate), &mut [MechanismBodyBlock];
+    store_bodies = bodies::store, &[BodyLanes], &mut [MechanismBodyBlock];
+    update_row_responses = rows::update_responses, &[RowLanes], &mut [RowBlock];
     find_residuals = rows::find_residuals, &[RowLanes], &mut [RowBlock];
     apply_rows = rows::apply, (&[RowLanes], Apply), &mut [RowBlock];
     update_active_set = rows::update_active_set, (&[RowLanes], bool), &mut [RowBlock];
-    load_joints = joint::load, (), &mut Parts;
-    start_joints = joint::start, bool, &mut Parts;
-    measure_joints = joint::measure, bool, &mut Parts;
-    set_targets = joint::set_targets, Aim, &mut Parts;
-    add_loads = joint::add_loads, (), &mut Parts;
-    damp_ropes = joint::damp_ropes, Ropes, &mut Parts;
-    rub_joints = joint::rub, (), &mut Parts;
-    offer_loads = joint::offer_loads, bool, &mut Parts;
-    tally_joints = joint::tally, bool, &mut Parts;
-    store_joints = joint::store, (), &mut Parts;
-    tend_contacts = coupled::tend, (&ContactLanes, Chore), (&mut ContactBlock<Several>, &mut StartLanes);
+    load_joints = joint::load, (), &mut JointRowBlocks;
+    start_joints = joint::start, bool, &mut JointRowBlocks;
+    measure_joints = joint::measure, bool, &mut JointRowBlocks;
+    set_targets = joint::set_targets, SolveGoal, &mut JointRowBlocks;
+    add_loads = joint::add_loads, (), &mut JointRowBlocks;
+    damp_ropes = joint::damp_ropes, RopeDamping, &mut JointRowBlocks;
+    apply_joint_friction = joint::apply_friction, (), &mut JointRowBlocks;
+    prepare_load_sharing = joint::prepare_load_sharing, bool, &mut JointRowBlocks;
+    accumulate_joints = joint::accumulate, bool, &mut JointRowBlocks;
+    store_joints = joint::store, (), &mut JointRowBlocks;
+    run_on_contacts = coupled::run_on_block, (&ContactLanes, BlockOperation),
+        (&mut ContactBlock<MultiPoint>, &mut StartLanes);
 }
 
 /// The memory that one thread's mechanisms work in.
 #[derive(Default)]
-pub(crate) struct Memory {
-    bodies: Vec<BodyBlock>,
+pub(crate) struct MechanismMemory {
+    bodies: Vec<MechanismBodyBlock>,
     rows: Vec<RowBlock>,
-    parts: Vec<PartBlock>,
-    contacts: Contacts,
+    joint_rows: Vec<JointRowBlock>,
+    contacts: CoupledContacts,
     factors: Vec<Lanes>,
     vectors: Vec<Lanes>,
-    bulks: Vec<floors::Bulk>,
-    pivot_floors: Vec<[f32; 2]>,
+    mass_sums: Vec<redundancy::MassSums>,
+    min_pivots: Vec<[f32; 2]>,
     /// By mechanism: whether it takes part in the passes, and whether it has asked for another solve or factor.
     selected: Vec<bool>,
     flagged: Vec<bool>,
-    /// By mechanism: whether it has a wide error in this substep.
-    mending: Vec<bool>,
+    /// By mechanism: whether it has a large error in this substep.
+    correction: Vec<bool>,
     /// By mechanism: whether it was selected when the present solve began.
     settling: Vec<bool>,
-    /// By mechanism: whether its last solve was done again for a jerk.
+    /// By mechanism: whether its last solve was done again for a load spike.
     retried: Vec<bool>,
     /// Whether all are selected.
     whole: bool,
@@ -98,25 +104,30 @@ pub(crate) struct Memory {
 
 /// The mechanisms of one batch, during its step.
 pub(crate) struct Mechanisms<'a> {
-    step: &'a Stepping<'a>,
-    layout: &'a Layout,
+    step: &'a StepContext<'a>,
+    layout: &'a MechanismLayout,
     topologies: &'a [Topology],
-    memory: &'a mut Memory,
+    memory: &'a mut MechanismMemory,
 }
 
 impl<'a> Mechanisms<'a> {
     /// Reads the joints and contacts, and factorises.
-    pub fn prepare(step: &'a Stepping<'a>, layout: &'a Layout, topologies: &'a [Topology], memory: &'a mut Memory) {
+    pub fn prepare(
+        step: &'a StepContext<'a>,
+        layout: &'a MechanismLayout,
+        topologies: &'a [Topology],
+        memory: &'a mut MechanismMemory,
+    ) {
         let last = &layout.groups[layout.groups.len() - 1];
         grow(&mut memory.bodies, layout.bodies.len(), Zeroable::zeroed);
         grow(&mut memory.rows, layout.rows.len(), Zeroable::zeroed);
-        grow(&mut memory.parts, layout.rows.len(), Zeroable::zeroed);
+        grow(&mut memory.joint_rows, layout.rows.len(), Zeroable::zeroed);
         grow(&mut memory.factors, last.factor.end.div_ceil(BLOCK), Lanes::default);
         grow(&mut memory.vectors, last.vector.end.div_ceil(BLOCK), Lanes::default);
         for flags in [
             &mut memory.selected,
             &mut memory.flagged,
-            &mut memory.mending,
+            &mut memory.correction,
             &mut memory.retried,
             &mut memory.settling,
             &mut memory.marks,
@@ -124,38 +135,39 @@ impl<'a> Mechanisms<'a> {
             flags.clear();
             flags.resize(layout.members.len(), false);
         }
-        floors::find_floors(step, layout, &mut memory.bulks, &mut memory.pivot_floors);
+        redundancy::find_min_pivots(step, layout, &mut memory.mass_sums, &mut memory.min_pivots);
         for ((block, lanes), owners) in memory.rows.iter_mut().zip(&layout.rows).zip(&layout.owners) {
             for lane in 0..usize::from(lanes.count) {
-                block.mechanism_floor.0[lane] = memory.pivot_floors[owners[lane] as usize][usize::from(!lanes.linear)];
+                block.mechanism_min_pivot.0[lane] =
+                    memory.min_pivots[owners[lane] as usize][usize::from(!lanes.linear)];
             }
         }
-        memory.contacts.lay_out(layout, topologies, &memory.pivot_floors);
+        memory.contacts.lay_out(layout, topologies, &memory.min_pivots);
         memory.whole = false;
 
         let mut all = Self { step, layout, topologies, memory };
         all.select_all();
-        inflate_bodies(step, (&layout.bodies, Inflate::Begin), &mut all.memory.bodies);
-        load_joints(step, (), &mut all.parts());
-        measure_joints(step, false, &mut all.parts());
-        weigh_rows(step, &layout.rows, &mut all.memory.rows);
+        update_body_inertias(step, (&layout.bodies, InertiaUpdate::Begin), &mut all.memory.bodies);
+        load_joints(step, (), &mut all.joint_rows());
+        measure_joints(step, false, &mut all.joint_rows());
+        update_row_responses(step, &layout.rows, &mut all.memory.rows);
         if layout.groups.iter().any(|group| group.accelerates) {
-            start_joints(step, true, &mut all.parts());
-            all.each_system(Operation::Factorize(LEFT_OUT), |_, group| group.accelerates);
-            all.each_system(Operation::WeighDrives, |_, group| group.accelerates);
+            start_joints(step, true, &mut all.joint_rows());
+            all.each_system(Operation::Factorize(OMITTING_SOFTENING), |_, group| group.accelerates);
+            all.each_system(Operation::FindDriveMasses, |_, group| group.accelerates);
         }
-        start_joints(step, false, &mut all.parts());
-        damp_ropes(step, Ropes::Set, &mut all.parts());
-        all.each_contact_block(|touched, _| Chore::Prepare(&touched.other_ends));
+        start_joints(step, false, &mut all.joint_rows());
+        damp_ropes(step, RopeDamping::Set, &mut all.joint_rows());
+        all.each_contact_block(|touched, _| BlockOperation::Prepare(&touched.other_ends));
         all.factorize_selected();
     }
 
     /// Goes on with mechanisms that have been prepared in this memory.
     pub fn resume(
-        step: &'a Stepping<'a>,
-        layout: &'a Layout,
+        step: &'a StepContext<'a>,
+        layout: &'a MechanismLayout,
         topologies: &'a [Topology],
-        memory: &'a mut Memory,
+        memory: &'a mut MechanismMemory,
     ) -> Self {
         Self { step, layout, topologies, memory }
     }
@@ -164,24 +176,24 @@ impl<'a> Mechanisms<'a> {
     pub fn solve(&mut self) {
         let (step, layout) = (self.step, self.layout);
         bodies::set_baselines(step, &layout.bodies);
-        if layout.parts.iter().any(|lanes| lanes.rubbing != 0) {
-            rub_joints(step, (), &mut self.parts());
+        if layout.joint_rows.iter().any(|lanes| lanes.friction_lanes != 0) {
+            apply_joint_friction(step, (), &mut self.joint_rows());
             bodies::set_baselines(step, &layout.bodies);
         }
-        set_targets(step, Aim::Mend, &mut self.parts());
+        set_targets(step, SolveGoal::Correct, &mut self.joint_rows());
         self.flag_by_rows();
-        self.memory.mending.copy_from_slice(&self.memory.flagged);
+        self.memory.correction.copy_from_slice(&self.memory.flagged);
         self.memory.flagged.fill(false);
         self.take_curvature();
         self.warm_start();
         self.settle_and_retry();
-        // One correction damps the nutation of a fast top, but further ones can feed it. So they are only for the
-        // velocities that a retry has replaced.
+        // Taking the curvature again once damps the nutation of a fast top, but further rounds can feed it. So every
+        // mechanism may have the first round, and later ones are only for those whose velocities a retry has replaced.
         self.memory.retried.fill(true);
         for _ in 0..CURVATURE_ROUNDS {
             self.take_curvature();
             self.flag_by_rows();
-            let Memory { flagged, retried, .. } = self.memory;
+            let MechanismMemory { flagged, retried, .. } = self.memory;
             flagged.iter_mut().zip(retried).for_each(|(flagged, retried)| *flagged &= std::mem::take(retried));
             if !self.select_flagged() {
                 break;
@@ -191,28 +203,28 @@ impl<'a> Mechanisms<'a> {
                 break;
             }
         }
-        self.split_off_mending();
+        self.split_off_correction();
     }
 
-    /// Solves the selected clusters and weighs their loads. Where those call for far more inertia (a jerk), it solves
-    /// again with that. Then selects all.
+    /// Solves the selected clusters and weighs their loads. Where those call for far more inertia (a load spike), it
+    /// solves again with that. Then selects all.
     fn settle_and_retry(&mut self) {
         let (step, layout) = (self.step, self.layout);
         for retry in 0..=RETRIES {
             if retry > 0 {
-                let Memory { retried, selected, .. } = self.memory;
+                let MechanismMemory { retried, selected, .. } = self.memory;
                 retried.iter_mut().zip(selected).for_each(|(retried, selected)| *retried |= *selected);
-                damp_ropes(step, Ropes::Raise, &mut self.parts());
-                inflate_bodies(step, (&layout.bodies, Inflate::Retry), &mut self.memory.bodies);
-                weigh_rows(step, &layout.rows, &mut self.memory.rows);
+                damp_ropes(step, RopeDamping::Raise, &mut self.joint_rows());
+                update_body_inertias(step, (&layout.bodies, InertiaUpdate::Retry), &mut self.memory.bodies);
+                update_row_responses(step, &layout.rows, &mut self.memory.rows);
                 self.factorize_selected();
                 self.warm_start();
             }
-            self.settle(Pass::Push);
-            add_loads(step, (), &mut self.parts());
-            weigh_loads(step, &layout.bodies, &mut self.memory.bodies);
+            self.settle(ContactPass::Biased);
+            add_loads(step, (), &mut self.joint_rows());
+            find_needed_inertias(step, &layout.bodies, &mut self.memory.bodies);
             if retry < RETRIES {
-                damp_ropes(step, Ropes::Check, &mut self.parts());
+                damp_ropes(step, RopeDamping::Check, &mut self.joint_rows());
                 self.flag_by_rows();
                 self.flag_by_bodies();
             }
@@ -223,39 +235,39 @@ impl<'a> Mechanisms<'a> {
         self.select_all();
     }
 
-    /// Mending an error of position must not become speed. So where an error is wide, the velocities that were just
-    /// found only say where the bodies go, and those that they keep come from a solve that mends nothing.
-    fn split_off_mending(&mut self) {
+    /// Correcting an error of position must not become speed. So where an error is large, the velocities that were just
+    /// found only say where the bodies go, and those that they keep come from a solve that corrects nothing.
+    fn split_off_correction(&mut self) {
         let (step, plan) = (self.step, &self.layout.bodies[..]);
-        self.memory.flagged.copy_from_slice(&self.memory.mending);
+        self.memory.flagged.copy_from_slice(&self.memory.correction);
         if self.select_flagged() {
             predict_bodies(step, plan, &mut self.memory.bodies);
             bodies::keep_predictions(step, plan, &mut self.memory.bodies);
             for curved in [false, true] {
-                set_targets(step, Aim::Move, &mut self.parts());
+                set_targets(step, SolveGoal::Move, &mut self.joint_rows());
                 if curved {
                     self.take_curvature();
                 }
-                self.settle(Pass::Push);
+                self.settle(ContactPass::Biased);
             }
             self.select_all();
         }
     }
 
-    /// Once the bodies have moved, takes out the speed that mended errors, and adds friction.
+    /// Once the bodies have moved, takes out the speed that corrected errors, and adds friction.
     pub fn relax(&mut self) {
         let (step, layout) = (self.step, self.layout);
         bodies::move_to_predictions(step, &layout.bodies, &mut self.memory.bodies);
-        inflate_bodies(step, (&layout.bodies, Inflate::Follow), &mut self.memory.bodies);
-        measure_joints(step, false, &mut self.parts());
-        damp_ropes(step, Ropes::Set, &mut self.parts());
-        weigh_rows(step, &layout.rows, &mut self.memory.rows);
-        self.each_contact_block(|_, _| Chore::Measure);
+        update_body_inertias(step, (&layout.bodies, InertiaUpdate::Follow), &mut self.memory.bodies);
+        measure_joints(step, false, &mut self.joint_rows());
+        damp_ropes(step, RopeDamping::Set, &mut self.joint_rows());
+        update_row_responses(step, &layout.rows, &mut self.memory.rows);
+        self.each_contact_block(|_, _| BlockOperation::Measure);
         self.factorize_selected();
-        set_targets(step, Aim::Relax, &mut self.parts());
-        self.settle(Pass::Relax);
-        tally_joints(step, false, &mut self.parts());
-        self.each_contact_block(|_, _| Chore::Tally);
+        set_targets(step, SolveGoal::Relax, &mut self.joint_rows());
+        self.settle(ContactPass::Relax);
+        accumulate_joints(step, false, &mut self.joint_rows());
+        self.each_contact_block(|_, _| BlockOperation::Accumulate);
         bodies::set_baselines(step, &layout.bodies);
     }
 
@@ -265,15 +277,15 @@ impl<'a> Mechanisms<'a> {
         if layout.contacts.iter().all(|lanes| lanes.flags & BOUNCY == 0) {
             return false;
         }
-        self.each_contact_block(|_, _| Chore::Aim);
+        self.each_contact_block(|_, _| BlockOperation::FindImpacts);
         for (block, touched) in self.memory.contacts.blocks.iter().zip(&layout.touched) {
-            set_bits(block.struck.into()).for_each(|lane| self.memory.flagged[touched.mechanism(lane)] = true);
+            set_bits(block.bouncing.into()).for_each(|lane| self.memory.flagged[touched.mechanism(lane)] = true);
         }
         let any = self.select_flagged();
         if any {
-            set_targets(self.step, Aim::Relax, &mut self.parts());
-            PHASES.into_iter().for_each(|phase| self.solve_once(Pass::Bounce(phase)));
-            tally_joints(self.step, true, &mut self.parts());
+            set_targets(self.step, SolveGoal::Relax, &mut self.joint_rows());
+            PHASES.into_iter().for_each(|phase| self.solve_once(ContactPass::Bounce(phase)));
+            accumulate_joints(self.step, true, &mut self.joint_rows());
             self.select_all();
             bodies::set_baselines(self.step, &layout.bodies);
         }
@@ -282,35 +294,35 @@ impl<'a> Mechanisms<'a> {
 
     /// Writes the joints and bodies back, and lists the joints that broke. Returns the contacts, which are stored like
     /// any others.
-    pub fn store(mut self, broken: &mut Vec<u32>) -> &'a mut [ContactBlock<Several>] {
+    pub fn store(mut self, broken: &mut Vec<u32>) -> &'a mut [ContactBlock<MultiPoint>] {
         if self.layout.groups.iter().any(|group| group.has_loops) {
-            offer_loads(self.step, true, &mut self.parts());
+            prepare_load_sharing(self.step, true, &mut self.joint_rows());
             self.each_system(Operation::Share, |_, group| group.has_loops);
         }
-        store_joints(self.step, (), &mut self.parts());
+        store_joints(self.step, (), &mut self.joint_rows());
         store_bodies(self.step, &self.layout.bodies, &mut self.memory.bodies);
         broken.extend(
             self.layout
                 .breakables
                 .iter()
-                .filter(|joint| joint.is_broken(self.layout, &self.memory.parts))
+                .filter(|joint| joint.is_broken(self.layout, &self.memory.joint_rows))
                 .map(|joint| joint.id),
         );
         &mut self.memory.contacts.blocks[..self.layout.contacts.len()]
     }
 
-    fn parts(&mut self) -> Parts<'_> {
-        let Memory { parts, rows, .. } = self.memory;
-        Parts { lanes: &self.layout.parts, blocks: parts, row_lanes: &self.layout.rows, rows }
+    fn joint_rows(&mut self) -> JointRowBlocks<'_> {
+        let MechanismMemory { joint_rows, rows, .. } = self.memory;
+        JointRowBlocks { lanes: &self.layout.joint_rows, blocks: joint_rows, row_lanes: &self.layout.rows, rows }
     }
 
-    fn each_contact_block(&mut self, chore: impl Fn(&layout::Touched, u32) -> Chore) {
-        let Contacts { blocks, starts, selections, .. } = &mut self.memory.contacts;
+    fn each_contact_block(&mut self, operation: impl Fn(&layout::ContactMechanisms, u32) -> BlockOperation) {
+        let CoupledContacts { blocks, starts, selections, .. } = &mut self.memory.contacts;
         for (index, (lanes, touched)) in self.layout.contacts.iter().zip(&self.layout.touched).enumerate() {
             if selections[index].bits != 0 {
-                tend_contacts(
+                run_on_contacts(
                     self.step,
-                    (lanes, chore(touched, selections[index].bits)),
+                    (lanes, operation(touched, selections[index].bits)),
                     (&mut blocks[index], &mut starts[index]),
                 );
             }
@@ -319,11 +331,11 @@ impl<'a> Mechanisms<'a> {
 
     fn take_curvature(&mut self) {
         predict_bodies(self.step, &self.layout.bodies, &mut self.memory.bodies);
-        measure_joints(self.step, true, &mut self.parts());
+        measure_joints(self.step, true, &mut self.joint_rows());
     }
 
     fn warm_start(&mut self) {
         apply_rows(self.step, (&self.layout.rows, Apply::WarmStart), &mut self.memory.rows);
-        self.each_contact_block(|touched, selected| Chore::WarmStart(&touched.jointed_ends, selected));
+        self.each_contact_block(|touched, selected| BlockOperation::WarmStart(&touched.jointed_ends, selected));
     }
 }

@@ -1,7 +1,7 @@
 //! Which mechanisms take part in a pass. Checks *flag* the mechanisms that need another solve, and their whole clusters
 //! are then *selected* for it.
 
-use super::{Mechanisms, Memory};
+use super::{MechanismMemory, Mechanisms};
 use crate::ids::set_bits;
 
 impl Mechanisms<'_> {
@@ -28,7 +28,7 @@ impl Mechanisms<'_> {
 
     /// Selects the clusters of the flagged mechanisms, if there are any, and clears the flags.
     pub(super) fn select_flagged(&mut self) -> bool {
-        let Memory { selected, flagged, marks, whole, .. } = self.memory;
+        let MechanismMemory { selected, flagged, marks, whole, .. } = self.memory;
         if !flagged.contains(&true) {
             return false;
         }
@@ -49,7 +49,7 @@ impl Mechanisms<'_> {
     }
 
     fn select_lanes(&mut self) {
-        let (Memory { rows, bodies, contacts, selected, .. }, layout) = (&mut *self.memory, self.layout);
+        let (MechanismMemory { rows, bodies, contacts, selected, .. }, layout) = (&mut *self.memory, self.layout);
         for ((block, lanes), owners) in rows.iter_mut().zip(&layout.rows).zip(&layout.owners) {
             block.selection.set(lanes.count, |lane| selected[owners[lane] as usize]);
         }

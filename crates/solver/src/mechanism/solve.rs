@@ -4,9 +4,11 @@ use drystone_geom::dispatch;
 
 use super::contacts::Factored;
 use super::layout::Group;
-use super::system::{Operation, System};
-use super::{Mechanisms, Memory, apply_rows, find_residuals, offer_loads, softening, update_active_set};
-use crate::constraint::contact::coupled::Pass;
+use super::system::{JointSystem, Operation};
+use super::{
+    MechanismMemory, Mechanisms, apply_rows, find_residuals, prepare_load_sharing, softening, update_active_set,
+};
+use crate::constraint::contact::coupled::ContactPass;
 use crate::constraint::rows::Apply;
 
 /// The rounds of a solve in which rows may join the active set, and the most rounds in all.
@@ -15,14 +17,14 @@ const MOST_ROUNDS: usize = 9;
 
 impl Mechanisms<'_> {
     /// Solves the selected clusters until their active sets have settled and no joint is overloaded.
-    pub(super) fn settle(&mut self, pass: Pass) {
+    pub(super) fn settle(&mut self, pass: ContactPass) {
         self.solve_once(pass);
         self.memory.settling.copy_from_slice(&self.memory.selected);
         let mut narrowed = false;
         for round in 1..MOST_ROUNDS {
             update_active_set(self.step, (&self.layout.rows, round < GROWING_ROUNDS), &mut self.memory.rows);
             self.flag_by_rows();
-            if pass == Pass::Relax {
+            if pass == ContactPass::Relax {
                 self.break_overloaded();
             }
             if !self.memory.flagged.contains(&true) {
@@ -39,9 +41,10 @@ impl Mechanisms<'_> {
         }
     }
 
-    pub(super) fn solve_once(&mut self, pass: Pass) {
+    pub(super) fn solve_once(&mut self, pass: ContactPass) {
         let (step, layout) = (self.step, self.layout);
-        let is_selected = |memory: &Memory, group: &Group| memory.selected[group.members.clone()].contains(&true);
+        let is_selected =
+            |memory: &MechanismMemory, group: &Group| memory.selected[group.members.clone()].contains(&true);
         find_residuals(step, &layout.rows, &mut self.memory.rows);
         self.each_system(Operation::Forward, is_selected);
         let (contacts, vectors) = (&mut self.memory.contacts, bytemuck::cast_slice_mut(&mut self.memory.vectors));
@@ -54,26 +57,26 @@ impl Mechanisms<'_> {
 
     /// In each selected mechanism whose active set has settled, breaks the joint that is most overloaded.
     fn break_overloaded(&mut self) {
-        let shares = |memory: &Memory, group: &Group| {
+        let shares = |memory: &MechanismMemory, group: &Group| {
             group.has_loops && group.breakable && memory.selected[group.members.clone()].contains(&true)
         };
         if self.layout.groups.iter().any(|group| shares(self.memory, group)) {
-            offer_loads(self.step, false, &mut self.parts());
+            prepare_load_sharing(self.step, false, &mut self.joint_rows());
             self.each_system(Operation::Share, shares);
             self.each_system(Operation::Factorize(softening(&self.step.timing)), shares);
         }
-        let Memory { rows, parts, selected, flagged, .. } = self.memory;
+        let MechanismMemory { rows, joint_rows, selected, flagged, .. } = self.memory;
         for joints in self.layout.breakables.chunk_by(|a, b| a.mechanism == b.mechanism) {
             let mechanism = joints[0].mechanism as usize;
             if !selected[mechanism] || flagged[mechanism] {
                 continue;
             }
-            let intact = joints.iter().filter(|joint| !joint.is_broken(self.layout, parts));
+            let intact = joints.iter().filter(|joint| !joint.is_broken(self.layout, joint_rows));
             let strains = intact.map(|joint| (joint.strain(self.step, self.layout, rows), joint));
             if let Some((strain, joint)) =
                 strains.filter(|(strain, _)| *strain > 1.0).max_by(|a, b| a.0.total_cmp(&b.0))
             {
-                joint.give_way(self.layout, rows, parts, strain);
+                joint.break_apart(self.layout, rows, joint_rows, strain);
                 flagged[mechanism] = true;
             }
         }
@@ -92,20 +95,20 @@ impl Mechanisms<'_> {
             memory.flagged[group.members.clone()].contains(&true)
         });
         if !self.layout.contacts.is_empty() {
-            let Memory { contacts, rows, factors, flagged, .. } = self.memory;
+            let MechanismMemory { contacts, rows, factors, flagged, .. } = self.memory;
             let factors = bytemuck::cast_slice(factors);
             let factored = Factored { layout: self.layout, topologies: self.topologies, rows, factors, stale: flagged };
-            dispatch!(step.settings.cpu, isa => contacts.weigh(isa, step, &factored));
+            dispatch!(step.settings.cpu, isa => contacts.update_responses(isa, step, &factored));
         }
     }
 
-    pub(super) fn each_system(&mut self, operation: Operation, wanted: impl Fn(&Memory, &Group) -> bool) {
+    pub(super) fn each_system(&mut self, operation: Operation, wanted: impl Fn(&MechanismMemory, &Group) -> bool) {
         for group in &self.layout.groups {
             if wanted(self.memory, group) {
-                let Memory { factors, vectors, rows, parts, .. } = self.memory;
+                let MechanismMemory { factors, vectors, rows, joint_rows, .. } = self.memory;
                 let (factors, vectors) = (bytemuck::cast_slice_mut(factors), bytemuck::cast_slice_mut(vectors));
                 let (topology, places) = (&self.topologies[group.topology as usize], &self.layout.places[..]);
-                System { group, topology, places, factors, vectors, rows, parts }
+                JointSystem { group, topology, places, factors, vectors, rows, joint_rows }
                     .run(self.step.settings.cpu, operation);
             }
         }

@@ -1,17 +1,23 @@
-//! The linear system `(J M⁻¹ Jᵀ + Γ + R) Δλ = −residual` of each group of mechanisms.
+//! The linear system of each group of mechanisms.
+//!
+//! ```text
+//! (J M⁻¹ Jᵀ + Γ + R) Δλ = −residual
+//! ```
+//!
+//! `Γ` is the compliance of drives and soft limits. `R` is the regularisation, which keeps the pivots above rounding
+//! and softens redundant rows. Each *node* is a block of three rows, and two nodes are coupled where they share a
+//! dynamic body.
 
 use drystone_geom::dispatch;
 use drystone_geom::simd::{BLOCK, Cpu, Isa, Lanes};
 
 use super::layout::Group;
-use super::sharing;
-use super::topology::{Coupling, End, Topology};
-use crate::constraint::joint::direct::PartBlock;
+use super::self_stress;
+use super::topology::{Coupling, NodeEnd, Topology};
+use crate::constraint::joint::direct::JointRowBlock;
 use crate::constraint::rows::RowBlock;
 use crate::direct::{Across, Factor, Pivots, Single, Width};
-
-/// `R` is at least this part of a row's own response, which is a few times the rounding of f32.
-const REGULARIZATION: f32 = 4e-7;
+use crate::tolerances::{MIN_DIVISOR, REGULARIZATION, SHARING_COMPLIANCE};
 
 /// What is to be done with a system.
 #[derive(Clone, Copy)]
@@ -23,23 +29,23 @@ pub(super) enum Operation {
     /// From the vector to the rows' changes.
     Back,
     /// Writes the effective mass of each drive, with all other active rows held.
-    WeighDrives,
+    FindDriveMasses,
     /// Writes the rows' self-stresses. The factor is lost.
     Share,
 }
 
 /// A group, and the memory of its whole batch.
-pub(super) struct System<'a> {
+pub(super) struct JointSystem<'a> {
     pub group: &'a Group,
     pub topology: &'a Topology,
     pub places: &'a [u32],
     pub factors: &'a mut [f32],
     pub vectors: &'a mut [f32],
     pub rows: &'a mut [RowBlock],
-    pub parts: &'a mut [PartBlock],
+    pub joint_rows: &'a mut [JointRowBlock],
 }
 
-impl System<'_> {
+impl JointSystem<'_> {
     pub fn run(&mut self, cpu: Cpu, operation: Operation) {
         if self.group.members.len() == 1 { self.run_single(operation) } else { self.run_across(cpu, operation) }
     }
@@ -73,7 +79,7 @@ impl System<'_> {
                 let softening = if let Operation::Factorize(softening) = operation { Some(softening) } else { None };
                 factorize(&mut factor, topology, places, rows, softening);
                 if softening.is_none() {
-                    sharing::find_self_stress(&mut factor, places, rows);
+                    self_stress::find_self_stress(&mut factor, places, rows);
                 }
             }
             Operation::Forward => {
@@ -95,10 +101,10 @@ impl System<'_> {
                     }
                 }
             }
-            Operation::WeighDrives => {
+            Operation::FindDriveMasses => {
                 for (node, &place) in places.iter().enumerate() {
                     for row in topology.nodes[node].kind.drive_rows() {
-                        let masses = &mut self.parts[place as usize / BLOCK].gain_scales;
+                        let masses = &mut self.joint_rows[place as usize / BLOCK].gain_scales;
                         width.store(&mut masses[row], place as usize, factor.inverse_diagonal(node, row));
                     }
                 }
@@ -129,9 +135,10 @@ fn factorize<W: Width>(
             };
             matrix[k][k] = own + (own * width.splat(REGULARIZATION) + compliance);
         }
-        matrix[1][0] = width.load(&block.response[3], lane);
-        matrix[2][0] = width.load(&block.response[4], lane);
-        matrix[2][1] = width.load(&block.response[5], lane);
+        let [.., xy, xz, yz] = &block.response;
+        matrix[1][0] = width.load(xy, lane);
+        matrix[2][0] = width.load(xz, lane);
+        matrix[2][1] = width.load(yz, lane);
         factor.set_block(pattern.diagonal(node), matrix);
         for entry in pattern.below(node) {
             factor.set_block(entry, [[zero; 3]; 3]);
@@ -143,14 +150,14 @@ fn factorize<W: Width>(
     let mut updates = 0;
     for (node, &place) in places.iter().enumerate() {
         let (block, lane) = (&mut rows[place as usize / BLOCK], place as usize);
-        let (floor, shared) = (width.load(&block.pivot_floor, lane), even_compliance(width, block, lane));
+        let (floor, shared) = (width.load(&block.min_pivot, lane), even_compliance(width, block, lane));
         let mut pivots =
             Pivots { used: [zero; 3], least: [zero; 3], floor, softening: width.splat(softening.unwrap_or(0.0)) };
         for k in 0..3 {
-            // A row that no body can answer to is left out, like one that is not active.
+            // A row that no body can respond to is left out, like one that is not active.
             let (row, own) = (&block.rows[k], width.load(&block.response[k], lane));
             let part = width.load(if softening.is_some() { &row.side } else { &row.shares }, lane);
-            pivots.used[k] = part * part * (own - width.splat(1e-30));
+            pivots.used[k] = part * part * (own - width.splat(MIN_DIVISOR));
             pivots.least[k] = own * width.splat(REGULARIZATION);
         }
         let gained = factor.eliminate(node, &pivots, &mut updates);
@@ -163,7 +170,7 @@ fn factorize<W: Width>(
 
 #[inline(always)]
 fn even_compliance<W: Width>(width: W, block: &RowBlock, lane: usize) -> W::Real {
-    width.load(&block.mechanism_floor, lane) * width.splat(sharing::COMPLIANCE)
+    width.load(&block.mechanism_min_pivot, lane) * width.splat(SHARING_COMPLIANCE)
 }
 
 #[inline(always)]
@@ -174,7 +181,7 @@ fn vector<W: Width>(width: W, [x, y, z]: &[Lanes; 3], lane: usize) -> [W::Real; 
 /// `Jᵢ M⁻¹ Jⱼᵀ` for the one body that two nodes share.
 #[inline(always)]
 fn couple<W: Width>(width: W, coupling: &Coupling, places: &[u32], rows: &[RowBlock]) -> [[W::Real; 3]; 3] {
-    let find = |End { node, side }: End| {
+    let find = |NodeEnd { node, side }: NodeEnd| {
         let place = places[node as usize] as usize;
         (&rows[place / BLOCK].jacobians[usize::from(side) % 2], place)
     };

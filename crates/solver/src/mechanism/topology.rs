@@ -25,7 +25,7 @@ pub(crate) struct Node {
 
 /// One end of a node.
 #[derive(Clone, Copy)]
-pub(crate) struct End {
+pub(crate) struct NodeEnd {
     pub node: u32,
     pub side: u8,
 }
@@ -34,7 +34,7 @@ pub(crate) struct End {
 #[derive(Clone, Copy)]
 pub(crate) struct Coupling {
     pub entry: u32,
-    pub ends: [End; 2],
+    pub ends: [NodeEnd; 2],
     /// Whether both are linear.
     pub linear: bool,
 }
@@ -44,7 +44,7 @@ pub(crate) struct Topology {
     pub nodes: Vec<Node>,
     pub couplings: Vec<Coupling>,
     /// For each body, by rising node.
-    pub ends: Vec<Vec<End>>,
+    pub ends: Vec<Vec<NodeEnd>>,
     /// For each joint, its nodes.
     pub joints: Vec<std::ops::Range<usize>>,
     /// Whether its joints close a loop, also through the scenery.
@@ -69,7 +69,7 @@ impl Topology {
             for (&(kind, elements), node) in blocks.iter().zip(firsts[joint]..) {
                 nodes[node as usize] = Node { kind, joint: joint as u32, elements };
                 for (&body, side) in joints[joint].1.iter().zip(0..).filter(|(body, _)| **body != FIXED) {
-                    ends[body as usize].push(End { node, side });
+                    ends[body as usize].push(NodeEnd { node, side });
                 }
             }
         }

@@ -1,23 +1,24 @@
-//! Sorts the awake joints into each batch's blocks, and seats the bodies that a batch only reads.
+//! Sorts the awake joints into each batch's blocks, and gives rows to the static and kinematic bodies that a batch only
+//! reads.
 
 use drystone_geom::simd::BLOCK;
 
 use super::layouts::add_body;
-use super::{GUEST, Plan};
+use super::{NEEDS_ROW, Plan};
 use crate::batch::Ends;
 use crate::constraint::joint::iterative::JointLanes;
 use crate::graph::OVERFLOW;
 use crate::mechanism::layout::NONE;
-use crate::{State, WORLD};
+use crate::{SolverState, WORLD};
 
 impl Plan {
-    pub(super) fn pack_joints(&mut self, state: &State) {
+    pub(super) fn pack_joints(&mut self, state: &SolverState) {
         let (joints, bodies) = (&state.joints, &state.bodies);
-        let seat_of = |id: u32| {
+        let placement_of = |id: u32| {
             let [a, b] = joints.links[id as usize].bodies;
-            &self.seats[if bodies.is_dynamic(b) { b } else { a } as usize]
+            &self.placements[if bodies.is_dynamic(b) { b } else { a } as usize]
         };
-        let batch_of = |id: u32| seat_of(id).batch as usize;
+        let batch_of = |id: u32| placement_of(id).batch as usize;
         self.cursors.clear();
         self.cursors.resize(self.batches.len(), 0);
         self.awake_joints.iter().for_each(|&id| self.cursors[batch_of(id)] += 1);
@@ -41,7 +42,7 @@ impl Plan {
                 if batch.is_shared() {
                     self.spare.clear();
                     for region in batch.regions.clone() {
-                        self.spare.extend(stage.iter().filter(|&&id| seat_of(id).region as usize == region));
+                        self.spare.extend(stage.iter().filter(|&&id| placement_of(id).region as usize == region));
                     }
                     stage.copy_from_slice(&self.spare);
                 }
@@ -53,8 +54,11 @@ impl Plan {
                     for (lane, &id) in run.iter().enumerate() {
                         lanes.ids[lane] = id;
                         for (side, slot) in joints.links[id as usize].bodies.into_iter().enumerate() {
-                            lanes.ends[side][lane] =
-                                if bodies.is_dynamic(slot) { self.seats[slot as usize].row } else { slot | GUEST };
+                            lanes.ends[side][lane] = if bodies.is_dynamic(slot) {
+                                self.placements[slot as usize].row
+                            } else {
+                                slot | NEEDS_ROW
+                            };
                         }
                     }
                     self.joint_lanes.edit().push(lanes);
@@ -68,19 +72,19 @@ impl Plan {
     }
 
     /// Gives each batch its own rows for the bodies that it only reads. The world's is the first.
-    pub(super) fn seat_guests(&mut self) {
-        self.guests.clear();
+    pub(super) fn assign_read_only_rows(&mut self) {
+        self.read_only.clear();
         for (index, (batch, layout)) in self.batches.iter_mut().zip(&mut self.layouts).enumerate() {
-            let first = self.guests.len();
-            self.guests.push(WORLD);
-            self.seats[WORLD as usize].row = 0;
-            let mut seat = |ends: &mut [u32]| {
-                for end in ends.iter_mut().filter(|end| **end & GUEST != 0) {
-                    let slot = *end & !GUEST;
-                    let place = &mut self.seats[slot as usize].row;
-                    if self.guests[first..].get(*place as usize) != Some(&slot) {
-                        *place = (self.guests.len() - first) as u32;
-                        self.guests.push(slot);
+            let first = self.read_only.len();
+            self.read_only.push(WORLD);
+            self.placements[WORLD as usize].row = 0;
+            let mut assign_rows = |ends: &mut [u32]| {
+                for end in ends.iter_mut().filter(|end| **end & NEEDS_ROW != 0) {
+                    let slot = *end & !NEEDS_ROW;
+                    let place = &mut self.placements[slot as usize].row;
+                    if self.read_only[first..].get(*place as usize) != Some(&slot) {
+                        *place = (self.read_only.len() - first) as u32;
+                        self.read_only.push(slot);
                     }
                     *end = batch.bodies.len() as u32 + *place;
                 }
@@ -88,15 +92,15 @@ impl Plan {
             let contacts =
                 self.contact_lanes.edit()[batch.contact_blocks.clone()].iter_mut().chain(&mut layout.contacts);
             for lanes in contacts.filter(|lanes| lanes.support) {
-                seat(&mut lanes.ends[0]);
+                assign_rows(&mut lanes.ends[0]);
                 lanes.grounded = lanes.ends[0] == [batch.bodies.len() as u32; BLOCK];
             }
             for lanes in &mut self.joint_lanes.edit()[batch.joint_blocks.clone()] {
-                (0..2).for_each(|side| seat(&mut lanes.ends[side]));
+                (0..2).for_each(|side| assign_rows(&mut lanes.ends[side]));
             }
-            layout.rows.iter_mut().for_each(|lanes| (0..2).for_each(|side| seat(&mut lanes.ends[side])));
-            self.general[batch.general.clone()].iter_mut().for_each(|planned| seat(&mut planned.bodies));
-            batch.guests = first..self.guests.len();
+            layout.rows.iter_mut().for_each(|lanes| (0..2).for_each(|side| assign_rows(&mut lanes.ends[side])));
+            self.general[batch.general.clone()].iter_mut().for_each(|planned| assign_rows(&mut planned.bodies));
+            batch.read_only = first..self.read_only.len();
             if !layout.members.is_empty() {
                 batch.layout = Some(index);
                 let world = batch.bodies.len() as u32;

@@ -1,21 +1,21 @@
 //! Sorts the awake general constraints into their batches.
 
-use super::{GUEST, Plan};
-use crate::State;
-use crate::constraint::general::{MAX_ENDS, Planned};
+use super::{NEEDS_ROW, Plan};
+use crate::SolverState;
+use crate::constraint::general::{MAX_ENDS, PlannedConstraint};
 
 impl Plan {
-    pub(super) fn place_general_constraints(&mut self, state: &State) {
+    pub(super) fn place_general_constraints(&mut self, state: &SolverState) {
         self.general.clear();
         state.constraints.awake.for_each(|id| {
             let kind = state.constraints.kind_of(id);
-            let mut planned = Planned { batch: 0, id, kind, bodies: [crate::WORLD | GUEST; MAX_ENDS] };
+            let mut planned = PlannedConstraint { batch: 0, id, kind, bodies: [crate::WORLD | NEEDS_ROW; MAX_ENDS] };
             for (body, end) in planned.bodies.iter_mut().zip(state.constraints.links[id as usize].ends()) {
-                let seat = &self.seats[end.slot as usize];
+                let placement = &self.placements[end.slot as usize];
                 if state.bodies.is_dynamic(end.slot) {
-                    (planned.batch, *body) = (seat.batch, seat.row);
+                    (planned.batch, *body) = (placement.batch, placement.row);
                 } else {
-                    *body = end.slot | GUEST;
+                    *body = end.slot | NEEDS_ROW;
                 }
             }
             self.general.push(planned);

@@ -1,9 +1,9 @@
 //! Finds the islands of the awake bodies and groups them into batches.
 
-use super::{Batch, Island, Plan, Seat};
+use super::{Batch, Island, Placement, Plan};
 use crate::constraint::contact::MOST_BODIES;
 use crate::graph::Family;
-use crate::{SolveSettings, State, effort};
+use crate::{SolveSettings, SolverState, substeps};
 
 const CARRIED: u32 = 1;
 const MOTORISED: u32 = 2;
@@ -14,41 +14,52 @@ const BATCH_WEIGHT: u32 = 1400;
 /// What a joint that is solved directly weighs more than a contact.
 const DIRECT_WEIGHT: u32 = 3;
 
+/// A body in the union-find forest whose trees become the islands.
+#[derive(Clone, Copy, Default)]
+pub(super) struct ForestNode {
+    parent: u32,
+    /// The constraints that are counted at this body. Each is counted at only one.
+    constraints: u32,
+    /// [`CARRIED`], [`MOTORISED`] and [`GENERAL`], for its island.
+    flags: u32,
+}
+
 #[inline]
-fn root(seats: &mut [Seat], mut slot: u32) -> u32 {
+fn root(forest: &mut [ForestNode], mut slot: u32) -> u32 {
     loop {
-        let parent = seats[slot as usize].island;
-        let grandparent = seats[parent as usize].island;
+        let parent = forest[slot as usize].parent;
+        let grandparent = forest[parent as usize].parent;
         if parent == grandparent {
             return parent;
         }
-        seats[slot as usize].island = grandparent;
+        forest[slot as usize].parent = grandparent;
         slot = grandparent;
     }
 }
 
 /// The lower root becomes the parent, so that a parent always comes before its children.
 #[inline]
-fn join(seats: &mut [Seat], [a, b]: [u32; 2]) {
-    let (a, b) = (root(seats, a), root(seats, b));
-    seats[a.max(b) as usize].island = a.min(b);
+fn join(forest: &mut [ForestNode], [a, b]: [u32; 2]) {
+    let (a, b) = (root(forest, a), root(forest, b));
+    forest[a.max(b) as usize].parent = a.min(b);
 }
 
 impl Plan {
-    pub(super) fn find_islands(&mut self, state: &State, settings: &SolveSettings) {
+    pub(super) fn find_islands(&mut self, state: &SolverState, settings: &SolveSettings) {
         let (bodies, substeps) = (&state.bodies, settings.substeps);
-        self.seats.resize(bodies.nodes.len(), Seat::default());
-        let seats = &mut self.seats[..];
+        self.placements.resize(bodies.nodes.len(), Placement::default());
+        self.forest.resize(bodies.nodes.len(), ForestNode::default());
+        let (placements, forest) = (&mut self.placements[..], &mut self.forest[..]);
         for &slot in &self.awake_bodies {
-            seats[slot as usize] = Seat { island: slot, ..Seat::default() };
+            forest[slot as usize] = ForestNode { parent: slot, ..ForestNode::default() };
         }
         let mut count = |[a, b]: [u32; 2], support: bool, flags: u32| {
-            seats[b as usize].batch += 1;
-            seats[b as usize].row |= flags;
+            forest[b as usize].constraints += 1;
+            forest[b as usize].flags |= flags;
             if !support {
-                join(seats, [a, b]);
+                join(forest, [a, b]);
             } else if bodies.awake.contains(a) {
-                seats[b as usize].row |= CARRIED;
+                forest[b as usize].flags |= CARRIED;
             }
         };
         for (_, link) in &self.awake_contacts {
@@ -71,38 +82,38 @@ impl Plan {
 
         self.islands.clear();
         for &slot in self.awake_bodies.iter().filter(|&&slot| bodies.is_dynamic(slot)) {
-            let (seat, node) = (seats[slot as usize], &bodies.nodes[slot as usize]);
-            let index = if seat.island == slot {
+            let (found, node) = (forest[slot as usize], &bodies.nodes[slot as usize]);
+            let index = if found.parent == slot {
                 self.islands.push(Island { substeps, ..Island::default() });
                 self.islands.len() as u32 - 1
             } else {
-                seats[seat.island as usize].island
+                placements[found.parent as usize].island
             };
-            seats[slot as usize].island = index;
+            placements[slot as usize].island = index;
             let island = &mut self.islands[index as usize];
             island.bodies.end += 1;
-            island.constraints += seat.batch;
+            island.constraints += found.constraints;
             island.substeps = island.substeps.max(node.least_substeps.into());
-            island.needed = island.needed.max(node.effort.substeps.into());
-            island.carried |= seat.row & CARRIED != 0;
-            island.motorised |= seat.row & MOTORISED != 0;
-            island.barred |= node.effort.wait != 0 || node.colours[Family::Joint as usize] != 0;
-            island.barred |= seat.row & GENERAL != 0;
+            island.needed = island.needed.max(node.request.substeps.into());
+            island.carried |= found.flags & CARRIED != 0;
+            island.motorised |= found.flags & MOTORISED != 0;
+            island.must_substep |= node.request.wait != 0 || node.colours[Family::Joint as usize] != 0;
+            island.must_substep |= found.flags & GENERAL != 0;
         }
         for mechanism in &self.mechanisms.list {
-            let island = seats[self.mechanisms.bodies[mechanism.bodies.start] as usize].island;
+            let island = placements[self.mechanisms.bodies[mechanism.bodies.start] as usize].island;
             self.islands[island as usize].direct_joints += mechanism.joints.len() as u32;
         }
         for island in self.islands.iter_mut().filter(|island| island.needed > island.substeps) {
-            // A body that asks for substeps gets them.
+            // Newton's method has no substeps, so it is not for an island in which the user has asked for more.
             let is_small = island.bodies.len() <= MOST_BODIES && island.constraints < BATCH_WEIGHT;
-            island.direct = is_small && !island.barred && island.substeps == substeps;
+            island.direct = is_small && !island.must_substep && island.substeps == substeps;
             island.substeps =
-                island.substeps.max(island.needed.min(effort::most_substeps(settings, island.constraints)));
+                island.substeps.max(island.needed.min(substeps::most_substeps(settings, island.constraints)));
         }
     }
 
-    pub(super) fn form_batches(&mut self, state: &State, substeps: u32) {
+    pub(super) fn form_batches(&mut self, state: &SolverState, substeps: u32) {
         let count = self.islands.len();
         self.batches.clear();
         // Those that are solved directly come last, each in a batch of its own.
@@ -129,7 +140,7 @@ impl Plan {
             });
             let batch = &mut self.batches[index];
             island.batch = index as u32;
-            // The island's range starts out empty, at its place in the batch, and grows as its bodies are seated.
+            // The island's range starts out empty, at its place in the batch, and grows as its bodies are placed.
             island.bodies = batch.bodies.end..batch.bodies.end;
             batch.bodies.end += count;
             batch.weight += weight;
@@ -137,10 +148,10 @@ impl Plan {
                 batch.fewest_constraints = batch.fewest_constraints.min(island.constraints);
             }
         }
-        let mut seated = 0;
+        let mut placed = 0;
         for batch in &mut self.batches {
-            batch.bodies = seated..seated + batch.bodies.end;
-            seated = batch.bodies.end;
+            batch.bodies = placed..placed + batch.bodies.end;
+            placed = batch.bodies.end;
         }
         for island in &mut self.islands {
             let first = self.batches[island.batch as usize].bodies.start + island.bodies.start;
@@ -148,19 +159,19 @@ impl Plan {
         }
 
         self.slots.clear();
-        self.slots.resize(seated, 0);
+        self.slots.resize(placed, 0);
         for &slot in &self.awake_bodies {
             if state.bodies.is_dynamic(slot) {
-                let seat = &mut self.seats[slot as usize];
-                let island = &mut self.islands[seat.island as usize];
-                seat.batch = island.batch;
-                seat.row = (island.bodies.end - self.batches[island.batch as usize].bodies.start) as u32;
+                let placement = &mut self.placements[slot as usize];
+                let island = &mut self.islands[placement.island as usize];
+                placement.batch = island.batch;
+                placement.row = (island.bodies.end - self.batches[island.batch as usize].bodies.start) as u32;
                 self.slots[island.bodies.end] = slot;
                 island.bodies.end += 1;
             } else {
                 self.slots.push(slot);
             }
         }
-        self.kinematic = Batch { substeps, bodies: seated..self.slots.len(), ..Batch::default() };
+        self.kinematic = Batch { substeps, bodies: placed..self.slots.len(), ..Batch::default() };
     }
 }

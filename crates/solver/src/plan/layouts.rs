@@ -3,31 +3,48 @@
 use bytemuck::Zeroable;
 use drystone_geom::simd::BLOCK;
 
-use super::mechanisms::{Mechanisms, root, unite};
-use super::{GUEST, Plan, Seat};
-use crate::State;
+use super::mechanisms::{MechanismList, root, unite};
+use super::{NEEDS_ROW, Placement, Plan};
+use crate::SolverState;
 use crate::batch::Ends;
 use crate::constraint::contact::ContactLanes;
-use crate::constraint::joint::direct::{BlockKind, PartLanes};
+use crate::constraint::joint::direct::{BlockKind, JointRowLanes};
 use crate::constraint::rows::RowLanes;
 use crate::graph::Link;
 use crate::mechanism::BodyLanes;
-use crate::mechanism::layout::{Breakable, Group, Layout, Member, NONE, Stage, Touched};
+use crate::mechanism::layout::{Breakable, ContactMechanisms, ContactRound, Group, MechanismLayout, Member, NONE};
 
 /// Fewer equal mechanisms than this are quicker alone, where they fill the lanes with their own joints.
 const SMALLEST_GROUP: usize = 4;
 
+/// A mechanism, as they are sorted into batches and groups.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct MechanismKey {
+    batch: u32,
+    topology: u32,
+    /// In the list of all mechanisms.
+    source: u32,
+}
+
+/// A contact on a mechanism, as they are sorted into the order of solving.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct CoupledContactKey {
+    batch: u32,
+    support: bool,
+    round: u32,
+    /// In [`Plan::coupled_contacts`].
+    index: u32,
+}
+
 /// Memory for any one pass.
 #[derive(Default)]
 pub(super) struct Scratch {
-    /// Batch, topology and mechanism.
-    order: Vec<[u32; 3]>,
+    order: Vec<MechanismKey>,
     /// By mechanism, its place in its batch.
     places: Vec<u32>,
     /// A node's kind, whether it is alone, its group and its number.
     nodes: Vec<(BlockKind, bool, u32, u32)>,
-    /// Batch, whether on a support, round, and the place in the list.
-    contacts: Vec<[u32; 4]>,
+    contacts: Vec<CoupledContactKey>,
     parents: Vec<u32>,
 }
 
@@ -43,25 +60,30 @@ impl Plan {
         }
     }
 
-    pub(super) fn lay_out_mechanisms(&mut self, state: &State) {
-        let Self { mechanisms: all, layouts, seats, layout_scratch: scratch, batches, .. } = self;
-        layouts.resize_with(layouts.len().max(batches.len()), Layout::default);
-        layouts[..batches.len()].iter_mut().for_each(Layout::clear);
+    pub(super) fn lay_out_mechanisms(&mut self, state: &SolverState) {
+        let Self { mechanisms: all, layouts, placements, layout_scratch: scratch, batches, .. } = self;
+        layouts.resize_with(layouts.len().max(batches.len()), MechanismLayout::default);
+        layouts[..batches.len()].iter_mut().for_each(MechanismLayout::clear);
         scratch.order.clear();
-        let batch_of = |bodies: usize| seats[all.bodies[bodies] as usize].batch;
-        scratch
-            .order
-            .extend(all.list.iter().zip(0..).map(|(one, index)| [batch_of(one.bodies.start), one.topology, index]));
+        let batch_of = |bodies: usize| placements[all.bodies[bodies] as usize].batch;
+        scratch.order.extend(all.list.iter().zip(0..).map(|(one, source)| MechanismKey {
+            batch: batch_of(one.bodies.start),
+            topology: one.topology,
+            source,
+        }));
         scratch.order.sort_unstable();
         scratch.places.resize(all.list.len(), 0);
-        for run in scratch.order.chunk_by(|a, b| a[0] == b[0]) {
-            let (layout, world) = (&mut layouts[run[0][0] as usize], batches[run[0][0] as usize].bodies.len() as u32);
-            run.iter().zip(0..).for_each(|(one, place)| scratch.places[one[2] as usize] = place);
+        for run in scratch.order.chunk_by(|a, b| a.batch == b.batch) {
+            let (layout, world) =
+                (&mut layouts[run[0].batch as usize], batches[run[0].batch as usize].bodies.len() as u32);
+            run.iter().zip(0..).for_each(|(one, place)| scratch.places[one.source as usize] = place);
             form_groups(layout, state, all, run);
-            place_nodes(layout, state, all, (seats, world), &mut scratch.nodes);
+            place_nodes(layout, state, all, (placements, world), &mut scratch.nodes);
             for mechanism in 0..layout.members.len() {
                 let slots = &all.bodies[all.list[layout.members[mechanism].source as usize].bodies.clone()];
-                slots.iter().for_each(|&slot| add_body(layout, [seats[slot as usize].row, world], mechanism as u32));
+                slots
+                    .iter()
+                    .for_each(|&slot| add_body(layout, [placements[slot as usize].row, world], mechanism as u32));
             }
         }
         self.place_coupled_contacts();
@@ -70,7 +92,14 @@ impl Plan {
     /// A contact's round is one more than that of the last contact on either of its bodies or mechanisms.
     fn place_coupled_contacts(&mut self) {
         let Self {
-            mechanisms: all, layouts, seats, layout_scratch: scratch, batches, coupled_contacts, rounds, ..
+            mechanisms: all,
+            layouts,
+            placements,
+            layout_scratch: scratch,
+            batches,
+            coupled_contacts,
+            rounds,
+            ..
         } = self;
         let unit = |slot: u32| {
             all.list.get(all.membership(slot).mechanism as usize).map_or(slot, |one| all.bodies[one.bodies.start])
@@ -79,7 +108,7 @@ impl Plan {
         // Unlike ids, colours do not depend on what happens elsewhere in the world.
         coupled_contacts.sort_unstable_by_key(|&(id, link)| (link.bodies[1], link.colour, id));
         if !coupled_contacts.is_empty() {
-            rounds.resize(seats.len(), [0; 2]);
+            rounds.resize(placements.len(), [0; 2]);
         }
         coupled_contacts.iter().flat_map(|(_, link)| link.bodies).for_each(|slot| rounds[unit(slot)] = [0; 2]);
         scratch.contacts.clear();
@@ -88,23 +117,29 @@ impl Plan {
             let units = link.bodies[family..].iter().map(|&slot| unit(slot));
             let round = 1 + units.clone().map(|unit| rounds[unit][family]).max().unwrap_or(0);
             units.for_each(|unit| rounds[unit][family] = round);
-            scratch.contacts.push([seats[link.bodies[1] as usize].batch, family as u32, round, index]);
+            scratch.contacts.push(CoupledContactKey {
+                batch: placements[link.bodies[1] as usize].batch,
+                support: link.support != 0,
+                round,
+                index,
+            });
         }
         scratch.contacts.sort_unstable();
 
-        for run in scratch.contacts.chunk_by(|a, b| a[0] == b[0]) {
-            let (layout, world) = (&mut layouts[run[0][0] as usize], batches[run[0][0] as usize].bodies.len() as u32);
+        for run in scratch.contacts.chunk_by(|a, b| a.batch == b.batch) {
+            let (layout, world) =
+                (&mut layouts[run[0].batch as usize], batches[run[0].batch as usize].bodies.len() as u32);
             scratch.parents.clear();
             scratch.parents.extend(0..layout.members.len() as u32);
-            for (at, &[_, _, _, index]) in run.iter().enumerate() {
+            for (at, &CoupledContactKey { support, round, index, .. }) in run.iter().enumerate() {
+                let new_round = at == 0 || (run[at - 1].support, run[at - 1].round) != (support, round);
                 let (id, link) = coupled_contacts[index as usize];
-                let (block, lane) =
-                    open_contact_lane(layout, link.support != 0, world, at == 0 || run[at - 1][1..3] != run[at][1..3]);
+                let (block, lane) = open_contact_lane(layout, support, world, new_round);
                 let (lanes, touched) = (&mut layout.contacts[block], &mut layout.touched[block]);
                 (lanes.ids[lane], lanes.flags) = (id, lanes.flags | link.flags);
-                lanes.ends[0][lane] = link.bodies[0] | GUEST;
+                lanes.ends[0][lane] = link.bodies[0] | NEEDS_ROW;
                 for side in usize::from(link.support)..2 {
-                    let (row, member) = (seats[link.bodies[side] as usize].row, all.membership(link.bodies[side]));
+                    let (row, member) = (placements[link.bodies[side] as usize].row, all.membership(link.bodies[side]));
                     lanes.ends[side][lane] = row;
                     if member.mechanism == NONE {
                         touched.other_ends[side][lane] = row;
@@ -129,12 +164,12 @@ impl Plan {
 }
 
 /// `run` is a batch's mechanisms, by topology.
-fn form_groups(layout: &mut Layout, state: &State, all: &Mechanisms, run: &[[u32; 3]]) {
-    let blocks = run.chunk_by(|a, b| a[1] == b[1]).flat_map(|equal| equal.chunks(BLOCK));
+fn form_groups(layout: &mut MechanismLayout, state: &SolverState, all: &MechanismList, run: &[MechanismKey]) {
+    let blocks = run.chunk_by(|a, b| a.topology == b.topology).flat_map(|equal| equal.chunks(BLOCK));
     for members in blocks.flat_map(|block| block.chunks(if block.len() < SMALLEST_GROUP { 1 } else { BLOCK })) {
-        let (topology, first) = (&all.topologies[members[0][1] as usize], layout.members.len());
+        let (topology, first) = (&all.topologies[members[0].topology as usize], layout.members.len());
         let (mut accelerates, breakables) = (false, layout.breakables.len());
-        for (&[_, _, source], mechanism) in members.iter().zip(first as u32..) {
+        for (&MechanismKey { source, .. }, mechanism) in members.iter().zip(first as u32..) {
             layout.members.push(Member { source, group: layout.groups.len() as u32, cluster: mechanism });
             for (&id, nodes) in all.joints[all.list[source as usize].joints.clone()].iter().zip(&topology.joints) {
                 accelerates |= state.joints.has_acceleration_drive(id);
@@ -147,7 +182,7 @@ fn form_groups(layout: &mut Layout, state: &State, all: &Mechanisms, run: &[[u32
         let places = layout.places.len()..layout.places.len() + topology.nodes.len();
         layout.places.resize(places.end, 0);
         let mut group = Group {
-            topology: members[0][1],
+            topology: members[0].topology,
             members: first..layout.members.len(),
             places,
             factor: 0..0,
@@ -166,10 +201,10 @@ fn form_groups(layout: &mut Layout, state: &State, all: &Mechanisms, run: &[[u32
 }
 
 fn place_nodes(
-    layout: &mut Layout,
-    state: &State,
-    all: &Mechanisms,
-    (seats, world): (&[Seat], u32),
+    layout: &mut MechanismLayout,
+    state: &SolverState,
+    all: &MechanismList,
+    (placements, world): (&[Placement], u32),
     nodes: &mut Vec<(BlockKind, bool, u32, u32)>,
 ) {
     nodes.clear();
@@ -187,28 +222,33 @@ fn place_nodes(
                 linear: kind.linear,
                 bounded: kind.is_bounded(),
             });
-            layout.parts.push(PartLanes { kind, joints: [0; BLOCK], elements: [[0; BLOCK]; 3], rubbing: 0 });
+            layout.joint_rows.push(JointRowLanes {
+                kind,
+                joints: [0; BLOCK],
+                elements: [[0; BLOCK]; 3],
+                friction_lanes: 0,
+            });
             layout.owners.push([NONE; BLOCK]);
         }
         open = Some(kind).filter(|_| alone);
         let (block, group) = (layout.rows.len() - 1, &layout.groups[group as usize]);
-        let (rows, parts, node) = (
+        let (rows, joint_rows, node) = (
             &mut layout.rows[block],
-            &mut layout.parts[block],
+            &mut layout.joint_rows[block],
             &all.topologies[group.topology as usize].nodes[number as usize],
         );
         layout.places[group.places.start + number as usize] = (block * BLOCK) as u32 + u32::from(rows.count);
         for mechanism in group.members.clone() {
             let id = all.joints[all.list[layout.members[mechanism].source as usize].joints.start + node.joint as usize];
             let lane = usize::from(rows.count);
-            parts.rubbing |=
-                u32::from(kind.is_point() && all.list[layout.members[mechanism].source as usize].is_figure) << lane;
-            (parts.joints[lane], layout.owners[block][lane]) = (id, mechanism as u32);
+            joint_rows.friction_lanes |=
+                u32::from(kind.is_point() && all.list[layout.members[mechanism].source as usize].is_ragdoll) << lane;
+            (joint_rows.joints[lane], layout.owners[block][lane]) = (id, mechanism as u32);
             (0..kind.len())
-                .for_each(|index| parts.elements[index][lane] = state.joints.element_of(id, node.elements[index]));
+                .for_each(|index| joint_rows.elements[index][lane] = state.joints.element_of(id, node.elements[index]));
             for (side, slot) in state.joints.links[id as usize].bodies.into_iter().enumerate() {
                 rows.ends[side][lane] =
-                    if state.bodies.is_dynamic(slot) { seats[slot as usize].row } else { slot | GUEST };
+                    if state.bodies.is_dynamic(slot) { placements[slot as usize].row } else { slot | NEEDS_ROW };
             }
             rows.count += 1;
         }
@@ -216,7 +256,7 @@ fn place_nodes(
 }
 
 /// Adds the body in a row. A body of no mechanism is one that they only read.
-pub(super) fn add_body(layout: &mut Layout, [row, world]: [u32; 2], mechanism: u32) {
+pub(super) fn add_body(layout: &mut MechanismLayout, [row, world]: [u32; 2], mechanism: u32) {
     let dynamic = mechanism != NONE;
     if !layout.bodies.last().is_some_and(|last| last.dynamic == dynamic && usize::from(last.count) < BLOCK) {
         layout.bodies.push(BodyLanes { rows: [world; BLOCK], mechanisms: [NONE; BLOCK], count: 0, dynamic });
@@ -228,20 +268,20 @@ pub(super) fn add_body(layout: &mut Layout, [row, world]: [u32; 2], mechanism: u
 }
 
 /// The block and lane for one more contact.
-fn open_contact_lane(layout: &mut Layout, support: bool, world: u32, new_round: bool) -> (usize, usize) {
+fn open_contact_lane(layout: &mut MechanismLayout, support: bool, world: u32, new_round: bool) -> (usize, usize) {
     let new_block =
         !layout.contacts.last().is_some_and(|last| last.support == support && usize::from(last.count) < BLOCK);
     if new_block {
         let (ends, none) = (Ends::filled(world), [[NONE; BLOCK]; 2]);
         layout.contacts.push(ContactLanes { ends, support, points: 4, ..Zeroable::zeroed() });
-        layout.touched.push(Touched { mechanisms: none, bodies: none, jointed_ends: ends, other_ends: ends });
+        layout.touched.push(ContactMechanisms { mechanisms: none, bodies: none, jointed_ends: ends, other_ends: ends });
     }
     let block = layout.contacts.len() - 1;
     let lane = usize::from(layout.contacts[block].count);
     layout.contacts[block].count += 1;
     match layout.stages.last_mut() {
         Some(stage) if !new_block && !new_round => stage.lanes.end += 1,
-        _ => layout.stages.push(Stage { block, lanes: lane..lane + 1 }),
+        _ => layout.stages.push(ContactRound { block, lanes: lane..lane + 1 }),
     }
     (block, lane)
 }

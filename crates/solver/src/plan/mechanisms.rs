@@ -7,26 +7,25 @@ use std::ops::Range;
 
 use drystone_geom::math::{self, Bounded};
 
-use crate::State;
+use crate::SolverState;
 use crate::mechanism::layout::NONE;
 use crate::mechanism::topology::{FIXED, Topology};
+use crate::tolerances::LIGHT_RAGDOLL_MASS_RATIO;
 
 /// A net with more closed loops than this iterates, without the work of finding what a factor would cost.
 const MOST_LOOPS: usize = 500;
-/// A limp figure has at least this many bodies.
-const FIGURE_BODIES: usize = 6;
+/// A passive ragdoll has at least this many bodies.
+const RAGDOLL_BODIES: usize = 6;
 /// One that iterates has this many, and no more than this many joints between any two of them.
 const LIGHT_BODIES: usize = 10;
 const LIGHT_SPAN: u32 = 8;
-/// Nor is its whole mass more than this many times the effective mass at any of its joints.
-const LIGHT_LOAD: f32 = 300.0;
 
 /// One that is solved directly.
 #[derive(Clone)]
 pub(super) struct Mechanism {
     pub topology: u32,
-    pub is_figure: bool,
-    /// In [`Mechanisms::joints`] and [`Mechanisms::bodies`].
+    pub is_ragdoll: bool,
+    /// In [`MechanismList::joints`] and [`MechanismList::bodies`].
     pub joints: Range<usize>,
     pub bodies: Range<usize>,
 }
@@ -38,10 +37,18 @@ pub(super) struct Membership {
     pub body: u32,
 }
 
+/// A joint, as they are sorted into mechanisms.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct JointKey {
+    /// The lowest slot of its mechanism.
+    root: u32,
+    id: u32,
+}
+
 const LOOSE: Membership = Membership { mechanism: NONE, body: NONE };
 
 #[derive(Default)]
-pub(crate) struct Mechanisms {
+pub(crate) struct MechanismList {
     pub(super) list: Vec<Mechanism>,
     /// Ids and slots.
     pub(super) joints: Vec<u32>,
@@ -55,20 +62,19 @@ pub(crate) struct Mechanisms {
     /// By slot.
     members: Vec<Membership>,
     parents: Vec<u32>,
-    /// Each joint after its mechanism's lowest slot.
-    sorted: Vec<[u32; 2]>,
+    sorted: Vec<JointKey>,
     key: Vec<u32>,
     degrees: Vec<u32>,
 }
 
-impl Mechanisms {
+impl MechanismList {
     #[inline]
     pub(super) fn membership(&self, slot: u32) -> Membership {
         self.members.get(slot as usize).copied().unwrap_or(LOOSE)
     }
 
     /// Takes the joints of the mechanisms that are solved directly out of `awake`.
-    pub(super) fn find(&mut self, state: &State, awake: &mut Vec<u32>) {
+    pub(super) fn find(&mut self, state: &SolverState, awake: &mut Vec<u32>) {
         self.bodies.drain(..).for_each(|slot| self.members[slot as usize] = LOOSE);
         self.list.clear();
         self.joints.clear();
@@ -82,10 +88,10 @@ impl Mechanisms {
         self.sort_by_mechanism(state, awake);
         let sorted = std::mem::take(&mut self.sorted);
         let mut used_size = 0;
-        for joints in sorted.chunk_by(|a, b| a[0] == b[0]) {
+        for joints in sorted.chunk_by(|a, b| a.root == b.root) {
             let (first_joint, first_body) = (self.joints.len(), self.bodies.len());
-            self.joints.extend(joints.iter().map(|joint| joint[1]));
-            for slot in joints.iter().flat_map(|joint| state.joints.links[joint[1] as usize].bodies) {
+            self.joints.extend(joints.iter().map(|joint| joint.id));
+            for slot in joints.iter().flat_map(|joint| state.joints.links[joint.id as usize].bodies) {
                 if state.bodies.is_dynamic(slot) && self.members[slot as usize].mechanism == NONE {
                     let body = (self.bodies.len() - first_body) as u32;
                     self.members[slot as usize] = Membership { mechanism: self.list.len() as u32, body };
@@ -94,11 +100,11 @@ impl Mechanisms {
             }
             let mut mechanism = Mechanism {
                 topology: NONE,
-                is_figure: Self::is_figure(state, &self.joints[first_joint..], self.bodies.len() - first_body),
+                is_ragdoll: Self::is_ragdoll(state, &self.joints[first_joint..], self.bodies.len() - first_body),
                 joints: first_joint..self.joints.len(),
                 bodies: first_body..self.bodies.len(),
             };
-            if !(mechanism.is_figure && self.is_light(state, &mechanism)) {
+            if !(mechanism.is_ragdoll && self.is_light(state, &mechanism)) {
                 mechanism.topology = self.topology_of(state, &mechanism);
             }
             if mechanism.topology == NONE {
@@ -113,28 +119,30 @@ impl Mechanisms {
     }
 
     /// Moves the joints that hold anything from `awake` to `sorted`.
-    fn sort_by_mechanism(&mut self, state: &State, awake: &mut Vec<u32>) {
+    fn sort_by_mechanism(&mut self, state: &SolverState, awake: &mut Vec<u32>) {
         let dynamic_ends = |id: u32| {
             let [a, b] = state.joints.links[id as usize].bodies;
             [if state.bodies.is_dynamic(a) { a } else { b }, if state.bodies.is_dynamic(b) { b } else { a }]
         };
         self.sorted.clear();
-        self.sorted.extend(awake.extract_if(.., |id| !state.joints.codes_of(*id).is_empty()).map(|id| [0, id]));
+        self.sorted.extend(
+            awake.extract_if(.., |id| !state.joints.codes_of(*id).is_empty()).map(|id| JointKey { root: 0, id }),
+        );
         self.parents.resize(self.members.len(), 0);
-        self.sorted.iter().flat_map(|joint| dynamic_ends(joint[1])).for_each(|slot| self.parents[slot as usize] = slot);
-        self.sorted.iter().for_each(|joint| unite(&mut self.parents, dynamic_ends(joint[1])));
-        self.sorted.iter_mut().for_each(|joint| joint[0] = root(&mut self.parents, dynamic_ends(joint[1])[0]));
+        self.sorted.iter().flat_map(|joint| dynamic_ends(joint.id)).for_each(|slot| self.parents[slot as usize] = slot);
+        self.sorted.iter().for_each(|joint| unite(&mut self.parents, dynamic_ends(joint.id)));
+        self.sorted.iter_mut().for_each(|joint| joint.root = root(&mut self.parents, dynamic_ends(joint.id)[0]));
         self.sorted.sort_unstable();
     }
 
     /// A joint's bodies by their numbers in its mechanism.
-    fn ends(&self, state: &State, id: u32) -> [u32; 2] {
+    fn ends(&self, state: &SolverState, id: u32) -> [u32; 2] {
         state.joints.links[id as usize]
             .bodies
             .map(|slot| if state.bodies.is_dynamic(slot) { self.members[slot as usize].body } else { FIXED })
     }
 
-    fn topology_of(&mut self, state: &State, mechanism: &Mechanism) -> u32 {
+    fn topology_of(&mut self, state: &SolverState, mechanism: &Mechanism) -> u32 {
         let (ids, bodies) = (&self.joints[mechanism.joints.clone()], mechanism.bodies.len());
         let loops = ids.len().saturating_sub(bodies);
         if loops > MOST_LOOPS {
@@ -166,18 +174,19 @@ impl Mechanisms {
         index
     }
 
-    /// Whether it is like a limp ragdoll: a free tree of ball joints and limited hinges, with some limit and no drive.
-    fn is_figure(state: &State, ids: &[u32], bodies: usize) -> bool {
+    /// Whether it is like a passive ragdoll: a free tree of ball joints and limited hinges, with some limit and no
+    /// drive.
+    fn is_ragdoll(state: &SolverState, ids: &[u32], bodies: usize) -> bool {
         let is_limited = |&id: &u32| state.joints.codes_of(id).len() > 1;
-        bodies >= FIGURE_BODIES
+        bodies >= RAGDOLL_BODIES
             && ids.len() + 1 == bodies
-            && ids.iter().all(|&id| state.joints.is_limp(id))
+            && ids.iter().all(|&id| state.joints.is_passive(id))
             && ids.iter().any(is_limited)
     }
 
-    /// Whether a figure is bushy, of like masses, and has no weak joint. Such figures come in crowds, with several
+    /// Whether a ragdoll is bushy, of like masses, and has no weak joint. Such ragdolls come in crowds, with several
     /// contacts on each, and a few sweeps carry an impulse from end to end.
-    fn is_light(&mut self, state: &State, mechanism: &Mechanism) -> bool {
+    fn is_light(&mut self, state: &SolverState, mechanism: &Mechanism) -> bool {
         let (ids, slots) = (&self.joints[mechanism.joints.clone()], &self.bodies[mechanism.bodies.clone()]);
         if slots.len() < LIGHT_BODIES {
             return false;
@@ -191,7 +200,7 @@ impl Mechanisms {
                 let turning = inertia.inverse * (arm.length_squared() - arm * arm);
                 state.bodies.velocities[slot as usize].inverse_mass + turning.x.at_least(turning.y).at_least(turning.z)
             });
-            !joint.is_breakable() && mass * response.sum::<f32>() <= LIGHT_LOAD
+            !joint.is_breakable() && mass * response.sum::<f32>() <= LIGHT_RAGDOLL_MASS_RATIO
         };
         if !ids.iter().all(is_easy) {
             return false;

@@ -18,14 +18,14 @@ use drystone_tasks::{Schedule, Team};
 
 pub(crate) use self::sharing::{FIRST_WHOLE_KEY, Keys};
 use crate::constraint::contact::ContactLanes;
-use crate::constraint::general::Planned;
+use crate::constraint::general::PlannedConstraint;
 use crate::constraint::joint::iterative::JointLanes;
 use crate::graph::Link;
-use crate::mechanism::layout::Layout;
-use crate::{SolveSettings, State, make_room};
+use crate::mechanism::layout::MechanismLayout;
+use crate::{SolveSettings, SolverState, make_room};
 
 /// Marks an end that holds the slot of a body that is not dynamic, until that is given a row.
-const GUEST: u32 = 1 << 31;
+const NEEDS_ROW: u32 = 1 << 31;
 
 /// Dynamic bodies that constraints join.
 #[derive(Clone, Default)]
@@ -38,9 +38,11 @@ pub(crate) struct Island {
     pub substeps: u32,
     /// The most substeps that any of its bodies' contacts need.
     needed: u32,
-    /// Whether it is to be solved directly, and whether it has joints, general constraints or a body that waits for that.
+    /// Whether it is to be solved by Newton's method.
     direct: bool,
-    barred: bool,
+    /// Whether that is ruled out, because it has joints, general constraints, or a body that is waiting after a failed
+    /// try.
+    must_substep: bool,
     batch: u32,
     /// A moving kinematic body acts on it.
     pub carried: bool,
@@ -60,14 +62,14 @@ pub(crate) struct Batch {
     pub fewest_constraints: u32,
     /// In [`Plan::slots`].
     pub bodies: Range<usize>,
-    /// In [`Plan::guests`]: the world, and the kinematic bodies that it touches.
-    pub guests: Range<usize>,
+    /// In [`Plan::read_only`]: the world, and the kinematic bodies that it touches.
+    pub read_only: Range<usize>,
     /// One, unless threads share the batch. All batches' regions are numbered in one run.
     pub regions: Range<usize>,
     pub contact_stages: Range<usize>,
     pub contact_blocks: Range<usize>,
     /// How many of those have one point to a contact.
-    pub lone_blocks: usize,
+    pub single_point_blocks: usize,
     pub joint_stages: Range<usize>,
     pub joint_blocks: Range<usize>,
     /// In [`Plan::general`].
@@ -84,7 +86,7 @@ impl Batch {
     }
 
     pub fn rows(&self) -> usize {
-        self.bodies.len() + self.guests.len()
+        self.bodies.len() + self.read_only.len()
     }
 
     pub fn work(&self) -> u64 {
@@ -109,15 +111,14 @@ impl ContactStage {
     }
 }
 
-/// What the plan knows of one body.
+/// Where the plan has put one body.
 #[derive(Clone, Copy, Default)]
-struct Seat {
-    /// While islands are found, the parent in the union-find forest. Then the island.
+struct Placement {
     island: u32,
-    /// While islands are found, the constraints counted here. Then the batch.
     batch: u32,
     region: u32,
-    /// While islands are found, flags for the island. Then the row in the batch.
+    /// Its row in its batch. For a body that is not dynamic, its place among the read-only rows of the last batch to
+    /// use it.
     row: u32,
 }
 
@@ -130,23 +131,25 @@ pub(crate) struct Plan {
     /// The awake kinematic bodies. Other batches read them, so they move last.
     pub kinematic: Batch,
     pub slots: Vec<u32>,
-    pub guests: Vec<u32>,
+    pub read_only: Vec<u32>,
     pub contact_stages: Vec<ContactStage>,
     pub contact_lanes: Schedule<ContactLanes>,
     /// Blocks that share no dynamic body, counted from the batch's first.
     pub joint_stages: Vec<Range<usize>>,
     pub joint_lanes: Schedule<JointLanes>,
     /// By batch, and then by id.
-    pub general: Vec<Planned>,
-    pub mechanisms: mechanisms::Mechanisms,
+    pub general: Vec<PlannedConstraint>,
+    pub mechanisms: mechanisms::MechanismList,
     /// By batch.
-    pub layouts: Vec<Layout>,
+    pub layouts: Vec<MechanismLayout>,
     /// The batches that each go to one thread.
     pub whole_batches: Vec<usize>,
     /// Only filled for several threads.
     pub keys: Keys,
 
-    seats: Vec<Seat>,
+    /// By slot.
+    placements: Vec<Placement>,
+    forest: Vec<islands::ForestNode>,
     awake_bodies: Vec<u32>,
     awake_contacts: Vec<(u32, Link)>,
     /// Those that touch a mechanism, once the islands have been found.
@@ -159,7 +162,7 @@ pub(crate) struct Plan {
     cursors: Vec<u32>,
     /// For any one pass.
     spare: Vec<u32>,
-    crowded: Vec<contacts::Crowded>,
+    overflow: Vec<contacts::OverflowContact>,
     /// By slot, the overflow's rounds that the body has been in, against other bodies and against supports.
     rounds: Vec<[u32; 2]>,
 }
@@ -170,7 +173,7 @@ impl Plan {
         (self.made_for, self.joints_sorted_for) = (None, None);
     }
 
-    pub fn update(&mut self, state: &State, settings: &SolveSettings, team: Team) {
+    pub fn update(&mut self, state: &SolverState, settings: &SolveSettings, team: Team) {
         let needed = [state.revision, settings.substeps, team.size() as u32];
         if self.made_for.replace(needed) != self.made_for {
             self.list_awake(state);
@@ -182,7 +185,7 @@ impl Plan {
             self.pack_joints(state);
             self.lay_out_mechanisms(state);
             self.place_general_constraints(state);
-            self.seat_guests();
+            self.assign_read_only_rows();
             self.prepare_sharing(state, team);
         }
     }
@@ -193,10 +196,10 @@ impl Plan {
 
     /// The island of an awake dynamic body.
     pub fn island_of(&self, slot: u32) -> usize {
-        self.seats[slot as usize].island as usize
+        self.placements[slot as usize].island as usize
     }
 
-    fn list_awake(&mut self, state: &State) {
+    fn list_awake(&mut self, state: &SolverState) {
         state.bodies.awake.list_into(&mut self.awake_bodies);
         self.awake_contacts.clear();
         make_room(&mut self.awake_contacts, state.contacts.awake.len());

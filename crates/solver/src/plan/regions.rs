@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::{Batch, Plan};
-use crate::State;
+use crate::SolverState;
 use crate::body::Bodies;
 
 /// A lighter batch has too few blocks in a colour to share. A heavier one is a single island.
@@ -26,7 +26,7 @@ fn binning<'a>(bodies: &'a Bodies, slots: &[u32]) -> impl Fn(u32) -> usize + use
 
 impl Plan {
     /// Numbers the regions, and sorts the rows of each shared batch by them.
-    pub(super) fn cut_into_regions(&mut self, state: &State, threads: usize) {
+    pub(super) fn cut_into_regions(&mut self, state: &SolverState, threads: usize) {
         let (total, mut next): (u64, _) = (self.batches.iter().map(Batch::work).sum(), 0);
         for batch in &mut self.batches {
             let shared = batch.weight >= SHARED_WEIGHT && 4 * batch.work() * threads as u64 > total;
@@ -35,14 +35,15 @@ impl Plan {
             next += count;
             let slots = &mut self.slots[batch.bodies.clone()];
             if count == 1 {
-                slots.iter().for_each(|&slot| self.seats[slot as usize].region = batch.regions.start as u32);
+                slots.iter().for_each(|&slot| self.placements[slot as usize].region = batch.regions.start as u32);
                 continue;
             }
 
             let (bin_of, mut bins) = (binning(&state.bodies, slots), [Bin::default(); BINS]);
             for &slot in &*slots {
                 let (index, colours) = (bin_of(slot), state.bodies.nodes[slot as usize].colours);
-                self.seats[slot as usize].region = index as u32;
+                // The bin stands in for the region until the bins have been weighed.
+                self.placements[slot as usize].region = index as u32;
                 bins[index].bodies += 1;
                 bins[index].weight += u64::from(1 + colours.iter().map(|used| used.count_ones()).sum::<u32>());
             }
@@ -56,9 +57,9 @@ impl Plan {
             self.spare.clear();
             self.spare.extend_from_slice(slots);
             for &slot in &self.spare {
-                let seat = &mut self.seats[slot as usize];
-                let region = regions[seat.region as usize];
-                (seat.region, seat.row) = ((batch.regions.start + region) as u32, rows[region]);
+                let placement = &mut self.placements[slot as usize];
+                let region = regions[placement.region as usize];
+                (placement.region, placement.row) = ((batch.regions.start + region) as u32, rows[region]);
                 slots[rows[region] as usize] = slot;
                 rows[region] += 1;
             }

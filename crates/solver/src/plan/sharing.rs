@@ -8,7 +8,7 @@ use drystone_geom::simd::BLOCK;
 use drystone_tasks::Team;
 
 use super::{Batch, Plan};
-use crate::State;
+use crate::SolverState;
 
 /// The key of what every task only reads: the bodies that do not move, and the inert records in empty lanes.
 const READ_ONLY: u32 = 0;
@@ -38,7 +38,7 @@ fn mark(keys: &mut [u32], ids: &[u32], key: u32) {
 }
 
 impl Plan {
-    pub(super) fn prepare_sharing(&mut self, state: &State, team: Team) {
+    pub(super) fn prepare_sharing(&mut self, state: &SolverState, team: Team) {
         self.whole_batches.clear();
         self.whole_batches.extend((0..self.batches.len()).filter(|&index| !self.batches[index].is_shared()));
         self.check_colouring(team);
@@ -63,14 +63,14 @@ impl Plan {
         checked.expect("the solver's state is damaged: two constraints of one colour share a body");
     }
 
-    fn assign_keys(&mut self, state: &State) {
+    fn assign_keys(&mut self, state: &SolverState) {
         let Self { keys, slots, contact_lanes, joint_lanes, .. } = self;
         keys.bodies.resize(state.bodies.nodes.len(), READ_ONLY);
         keys.contacts.resize(state.contacts.links.len(), READ_ONLY);
         keys.joints.resize(state.joints.links.len(), READ_ONLY);
         keys.elements.resize(state.joints.elements.len(), READ_ONLY);
         keys.constraints.resize(state.constraints.links.len(), READ_ONLY);
-        mark(&mut keys.bodies, &self.guests, READ_ONLY);
+        mark(&mut keys.bodies, &self.read_only, READ_ONLY);
 
         let mark_joints = |keys: &mut Keys, ids: &[u32], key: u32| {
             mark(&mut keys.joints, ids, key);
@@ -104,11 +104,12 @@ impl Plan {
             for lanes in &layout.contacts {
                 mark(&mut keys.contacts, &lanes.ids[..lanes.count.into()], key);
             }
-            for (parts, rows) in layout.parts.iter().zip(&layout.rows) {
-                mark_joints(keys, &parts.joints[..rows.count.into()], key);
+            for (joint_rows, rows) in layout.joint_rows.iter().zip(&layout.rows) {
+                mark_joints(keys, &joint_rows.joints[..rows.count.into()], key);
             }
         }
-        // The leader solves a shared batch's mechanisms and general constraints while no task runs, so they need no keys.
+        // The leader solves a shared batch's mechanisms and general constraints while no task runs, so they need no
+        // keys.
         for batch in self.batches.iter_mut().filter(|batch| batch.is_shared()).chain([&mut self.kinematic]) {
             batch.first_keys = FirstKeys {
                 bodies: take(batch.rows().div_ceil(BLOCK)),

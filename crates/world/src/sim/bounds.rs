@@ -5,7 +5,7 @@
 
 use drystone_geom::Aabb;
 use drystone_geom::math::Bounded;
-use drystone_solver::{IdSet, Renumbering, flat_fields};
+use drystone_solver::{IdSet, PlainState, Renumbering};
 use drystone_tasks::Team;
 use glam::{Quat, Vec3};
 
@@ -15,15 +15,13 @@ use crate::tolerances::{BOX_PADDING_FRACTION, BOX_SHRINK_FACTOR, MAX_BOX_PADDING
 
 const SLOTS_PER_JOB: usize = 256;
 
-#[derive(Default)]
+#[derive(Default, PlainState)]
 pub(super) struct BoundsState {
     /// The slots that an edit has moved or sped up, whose boxes do not yet allow for that.
     outdated: IdSet,
     /// The bits of the time step that the boxes allow for.
     time_step: u32,
 }
-
-flat_fields!(BoundsState: outdated, time_step);
 
 impl BoundsState {
     #[inline]

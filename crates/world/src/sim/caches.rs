@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use drystone_broadphase::Activity;
 use drystone_geom::Aabb;
-use drystone_solver::{ByteReader, Damaged, Flat, WORLD};
+use drystone_solver::{ByteReader, Damaged, PlainState, WORLD};
 use glam::{Quat, Vec3};
 
 use super::colliders::ColliderEntry;

@@ -13,7 +13,9 @@ use drystone_geom::math::{self, Bounded};
 use drystone_geom::simd::Cpu;
 use drystone_shapes::Shape;
 use drystone_shapes::contact::{self, PairCache, PairQuery, ShapePatch};
-use drystone_solver::{Amendment, ContactPatch, ContactShare, ContactSurface, ContactTag, Drift, NewContact, WORLD};
+use drystone_solver::{
+    CachedPoses, ContactPartition, ContactPatch, ContactSurface, ContactTag, DeferredUpdate, NewContact, WORLD,
+};
 use glam::{DVec3, Vec3};
 
 use super::colliders::ColliderEntry;
@@ -46,7 +48,7 @@ pub(super) struct NarrowJob {
     pub added: Vec<NewContact>,
     /// The contacts that nothing replaces.
     pub removed: Vec<u32>,
-    pub amendments: Vec<Amendment>,
+    pub deferred_updates: Vec<DeferredUpdate>,
     /// The contacts that may be ghosts.
     pub closing: Vec<ClosingContact>,
     /// The pairs whose touch may have ended.
@@ -86,11 +88,11 @@ impl Sim {
     pub(super) fn examine(
         &self,
         (id, pair): (u32, &mut Pair),
-        contacts: &mut ContactShare,
+        contacts: &mut ContactPartition,
         (settings, cpu): (&StepSettings, Cpu),
         job: &mut NarrowJob,
         hook: &mut Option<Hook>,
-    ) -> Drift {
+    ) -> CachedPoses {
         if pair.first_contact != 0 {
             let second = contacts.get(pair.first_contact).tag.next;
             contacts.prefetch(second);
@@ -127,10 +129,10 @@ impl Sim {
             let previous = claim_previous(contacts, patch, &mut job.removed, first_old);
             let placed = for_solver((id, pair), patch, &query);
             let mut new = NewContact::zeroed();
-            new.fill(bodies, &placed, &surface, previous.map(|previous| contacts.predecessor(previous)));
+            new.fill(bodies, &placed, &surface, previous.map(|previous| contacts.previous_contact(previous)));
             touching |= new.contact.is_touching();
             if let Some(previous) = previous {
-                job.amendments.extend(contacts.replace(previous, &new));
+                job.deferred_updates.extend(contacts.replace(previous, &new));
                 pair.first_contact = previous;
             } else {
                 job.added.push(new);
@@ -164,7 +166,7 @@ impl Sim {
                 allowance.at_most(REUSE_FRACTION * thinner).at_most(MAX_REUSE_DISTANCE)
             }
         };
-        Drift::fresh(bodies, pair.slots, [entries[0].reach, entries[1].reach], slack, !job.patches.is_empty())
+        CachedPoses::fresh(bodies, pair.slots, [entries[0].reach, entries[1].reach], slack, !job.patches.is_empty())
     }
 
     /// The query, and what carries a point that is given from the second shape's origin in the first's axes to one
@@ -271,7 +273,12 @@ pub(super) fn offer(
 
 /// Takes out of `removed[from..]` the contact that is most like a patch.
 #[inline]
-fn claim_previous(contacts: &mut ContactShare, patch: &ShapePatch, removed: &mut Vec<u32>, from: usize) -> Option<u32> {
+fn claim_previous(
+    contacts: &mut ContactPartition,
+    patch: &ShapePatch,
+    removed: &mut Vec<u32>,
+    from: usize,
+) -> Option<u32> {
     let (mut best, mut best_agreement) = (None, SIMILAR_NORMAL_COSINE);
     // A pair's list holds its contacts last first, so an unchanged order matches from the back.
     for at in (from..removed.len()).rev() {

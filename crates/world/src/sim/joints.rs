@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use drystone_geom::math;
-use drystone_solver::{JointFrame, Renumbering, WORLD, flat_fields};
+use drystone_solver::{JointFrame, PlainState, Renumbering, WORLD};
 use glam::{DVec3, Quat, Vec3};
 
 use super::lists::{Cursor, LinkedLists};
@@ -21,7 +21,7 @@ struct JointEntry {
     unused: u32,
 }
 
-#[derive(Default)]
+#[derive(Default, PlainState)]
 pub(super) struct Joints {
     /// By the solver's id.
     entries: Vec<JointEntry>,
@@ -30,8 +30,6 @@ pub(super) struct Joints {
     /// A list for each body.
     lists: LinkedLists,
 }
-
-flat_fields!(Joints: entries, ids, lists);
 
 impl Joints {
     fn id(&self, joint: u32) -> Option<u32> {
@@ -77,7 +75,7 @@ impl Sim {
             (params.frames.map(|frame| frame.rotation), params.frames.map(|frame| frame.position));
         put(&mut joints.entries, id, JointEntry { rotations, positions, bodies, joint, unused: 0 });
         self.place_joint(id);
-        self.flat.solver.shape_joint(id, &params.spec, [params.break_force, params.break_torque]);
+        self.flat.solver.configure_joint(id, &params.spec, [params.break_force, params.break_torque]);
     }
 
     /// Wakes its bodies.
@@ -118,7 +116,7 @@ impl Sim {
                 JointFrame { slot, position: entry.positions[side] - center, rotation: entry.rotations[side] }
             }
         });
-        self.flat.solver.place_joint(id, frames);
+        self.flat.solver.set_joint_frames(id, frames);
         slots.into_iter().for_each(|slot| self.wake_if_dynamic(slot));
         let has_work = slots.iter().any(|&slot| self.motion().is_dynamic(slot));
         self.flat.solver.set_joint_awake(id, has_work);
@@ -189,7 +187,7 @@ impl Sim {
     /// Has a hinge count the whole turns that bring its angle nearest to this one.
     pub fn wind_hinge(&mut self, joint: u32, angle: f32) {
         if let Some(id) = self.flat.joints.id(joint) {
-            self.flat.solver.wind_hinge(id, angle);
+            self.flat.solver.set_hinge_turns(id, angle);
         }
     }
 

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use drystone_broadphase::Activity;
 use drystone_geom::math;
-use drystone_solver::{IdSet, Renumbering, flat_fields};
+use drystone_solver::{IdSet, PlainState, Renumbering};
 use drystone_tasks::Team;
 use glam::{DVec3, Quat, Vec3};
 
@@ -20,15 +20,13 @@ struct Target {
     unused: u32,
 }
 
-#[derive(Default)]
+#[derive(Default, PlainState)]
 pub(super) struct Targets {
     /// Of several for one slot, the last counts.
     pending: Vec<Target>,
     /// The slots that the last step moved to a target.
     arrived: IdSet,
 }
-
-flat_fields!(Targets: pending, arrived);
 
 impl Targets {
     pub fn cancel(&mut self, slot: u32) {

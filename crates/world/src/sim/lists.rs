@@ -4,10 +4,10 @@
 
 use bytemuck::{Pod, Zeroable};
 use drystone_geom::simd::prefetch;
-use drystone_solver::{Renumbering, flat_fields};
+use drystone_solver::{PlainState, Renumbering};
 
 /// The links of all the lists. An item's id is above 0, its ends are `2·id` and `2·id + 1`, and 0 ends a list.
-#[derive(Default)]
+#[derive(Default, PlainState)]
 pub(super) struct LinkedLists {
     /// By item, and then by side.
     links: Vec<[Link; 2]>,
@@ -25,8 +25,6 @@ struct Link {
 pub(super) fn renumbered_end(end: u32, ids: &Renumbering) -> u32 {
     2 * ids.new_id(end / 2) + end % 2
 }
-
-flat_fields!(LinkedLists: links);
 
 /// A place in a list, which stays good when the item that it last gave is taken out.
 pub(super) struct Cursor(pub u32);

@@ -32,7 +32,7 @@ mod touches;
 
 use drystone_broadphase::BroadPhase;
 use drystone_geom::cow_vec::CowVec;
-use drystone_solver::{Flat, Solver, flat_fields, make_room, put};
+use drystone_solver::{PlainState, Solver, make_room, put};
 pub(crate) use params::*;
 pub(crate) use report::*;
 
@@ -44,7 +44,7 @@ use self::pair_map::PairMap;
 const NONE: u32 = u32::MAX;
 
 /// The state that is plain data, which a snapshot copies whole.
-#[derive(Default)]
+#[derive(Default, PlainState)]
 struct FlatState {
     solver: Solver,
     /// By slot.
@@ -62,8 +62,6 @@ struct FlatState {
     /// Wraps around.
     steps: u32,
 }
-
-flat_fields!(FlatState: solver, moving_bodies, pairs, joints, exclusions, bounds, sleep, targets, orphans, moved, steps);
 
 /// The memory that each stage works in. It is kept only to save allocating, and nothing in it outlasts a step or an edit.
 #[derive(Default)]

@@ -6,7 +6,7 @@
 //! depend on the threads.
 
 use drystone_geom::simd::{Cpu, prefetch};
-use drystone_solver::{ContactShare, Drift};
+use drystone_solver::{CachedPoses, ContactPartition};
 use drystone_tasks::Team;
 use smallvec::SmallVec;
 
@@ -40,8 +40,8 @@ struct JobShare<'a> {
     ids: &'a [u32],
     first: u32,
     pairs: &'a mut [Pair],
-    drifts: &'a mut [Drift],
-    contacts: ContactShare<'a>,
+    cached_poses: &'a mut [CachedPoses],
+    contacts: ContactPartition<'a>,
     job: &'a mut NarrowJob,
 }
 
@@ -51,13 +51,13 @@ impl Sim {
         self.flat.pairs.awake.list_into(&mut scratch.pairs);
         let count = scratch.pairs.len().div_ceil(PAIRS_PER_STALE_TEST);
         scratch.stale_by_job.resize_with(scratch.stale_by_job.len().max(count), Vec::new);
-        let (bodies, drifts, ids) = (self.flat.solver.bodies(), &self.flat.pairs.drifts, &scratch.pairs);
+        let (bodies, cached_poses, ids) = (self.flat.solver.bodies(), &self.flat.pairs.cached_poses, &scratch.pairs);
         team.for_each(&mut scratch.stale_by_job[..count], |index, kept| {
             // The lists lie side by side, so each is filled away from the others.
             let mut stale = std::mem::take(kept);
             stale.clear();
             let run = ids.chunks(PAIRS_PER_STALE_TEST).nth(index).unwrap_or_default();
-            drystone_solver::find_stale(cpu, bodies, drifts, run, settings.time_step, &mut stale);
+            drystone_solver::find_stale(cpu, bodies, cached_poses, run, settings.time_step, &mut stale);
             *kept = stale;
         });
         scratch.pairs.clear();
@@ -109,30 +109,31 @@ impl Sim {
     fn update_batch(&mut self, batch: &[u32], jobs: &mut [NarrowJob], examine: impl FnOnce(&Self, &mut [JobShare])) {
         let runs = batch.chunks(batch.len().div_ceil(jobs.len()).max(PAIRS_PER_RUN));
         let (jobs, mut detached) = (&mut jobs[..runs.len()], self.flat.solver.detach_contacts());
-        let mut lent = (std::mem::take(&mut self.flat.pairs.records), std::mem::take(&mut self.flat.pairs.drifts));
+        let mut lent =
+            (std::mem::take(&mut self.flat.pairs.records), std::mem::take(&mut self.flat.pairs.cached_poses));
 
-        let (mut pairs, mut drifts, mut first) = (&mut lent.0[..], &mut lent.1[..], 0);
+        let (mut pairs, mut cached_poses, mut first) = (&mut lent.0[..], &mut lent.1[..], 0);
         let (mut contacts, mut shares) =
             (detached.whole(self.flat.solver.contacts()), SmallVec::<[_; MOST_JOBS]>::new());
         for (ids, job) in runs.zip(&mut *jobs) {
             let end = ids[ids.len() - 1] + 1;
-            let (own_pairs, own_drifts);
+            let (own_pairs, own_cached_poses);
             (own_pairs, pairs) = pairs.split_at_mut((end - first) as usize);
-            (own_drifts, drifts) = drifts.split_at_mut((end - first) as usize);
+            (own_cached_poses, cached_poses) = cached_poses.split_at_mut((end - first) as usize);
             let contacts = contacts.split_below(end);
-            shares.push(JobShare { ids, first, pairs: own_pairs, drifts: own_drifts, contacts, job });
+            shares.push(JobShare { ids, first, pairs: own_pairs, cached_poses: own_cached_poses, contacts, job });
             first = end;
         }
         examine(self, &mut shares);
         drop(shares);
 
-        (self.flat.pairs.records, self.flat.pairs.drifts) = lent;
+        (self.flat.pairs.records, self.flat.pairs.cached_poses) = lent;
         self.flat.solver.reattach_contacts(detached);
         jobs.iter_mut().for_each(|job| self.finish_job(job));
     }
 
     fn examine_share(&self, share: &mut JobShare, step: (&StepSettings, Cpu), hook: &mut Option<Hook>) {
-        let JobShare { ids, first, pairs, drifts, contacts, job } = share;
+        let JobShare { ids, first, pairs, cached_poses, contacts, job } = share;
         let place = |id: u32| (id - *first) as usize;
         for run in ids.chunks(PAIRS_PER_RUN) {
             // Short loops let the processor wait for many pairs' memory at once.
@@ -145,18 +146,18 @@ impl Sim {
             }
             for at in 0..job.near.len() + LOOK_AHEAD {
                 if let Some(&id) = job.near.get(at) {
-                    prefetch(&drifts[place(id)]);
+                    prefetch(&cached_poses[place(id)]);
                     self.prefetch_pair(&pairs[place(id)], contacts);
                 }
                 if let Some(id) = at.checked_sub(LOOK_AHEAD).map(|at| job.near[at]) {
-                    drifts[place(id)] = self.examine((id, &mut pairs[place(id)]), contacts, step, job, hook);
+                    cached_poses[place(id)] = self.examine((id, &mut pairs[place(id)]), contacts, step, job, hook);
                 }
             }
         }
     }
 
     #[inline(always)]
-    fn prefetch_pair(&self, pair: &Pair, contacts: &ContactShare) {
+    fn prefetch_pair(&self, pair: &Pair, contacts: &ContactPartition) {
         for side in 0..2 {
             self.prefetch_entry(pair.colliders[side]);
             self.motion().prefetch(pair.slots[side]);
@@ -173,7 +174,7 @@ impl Sim {
         job.apart.drain(..).for_each(|id| self.end_pair(id));
 
         let solver = &mut self.flat.solver;
-        job.amendments.drain(..).for_each(|amendment| solver.amend_contact(&amendment));
+        job.deferred_updates.drain(..).for_each(|update| solver.apply_deferred_update(&update));
         let (mut all_added, mut all_removed) = (job.added.iter_mut(), job.removed.drain(..));
         for ContactChanges { pair: id, added, removed } in job.changes.drain(..) {
             all_removed.by_ref().take(removed as usize).for_each(|contact| solver.remove_contact(contact));

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use drystone_geom::simd::prefetch;
-use drystone_solver::flat_fields;
+use drystone_solver::PlainState;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -13,14 +13,12 @@ struct Entry {
 }
 
 /// A number for each unordered pair of numbers, which is 0 for most.
-#[derive(Default)]
+#[derive(Default, PlainState)]
 pub(super) struct PairMap {
     /// At most five eighths full.
     entries: Vec<Entry>,
     len: u32,
 }
-
-flat_fields!(PairMap: entries, len);
 
 impl PairMap {
     #[inline]

@@ -6,7 +6,7 @@
 use bytemuck::{Pod, Zeroable};
 use drystone_geom::simd::Cpu;
 use drystone_shapes::contact::PairCache;
-use drystone_solver::{Compaction, Drift, IdPool, IdSet, Renumbering, Solver, WORLD, flat_fields};
+use drystone_solver::{CachedPoses, Compaction, IdPool, IdSet, PlainState, Renumbering, Solver, WORLD};
 use drystone_tasks::Team;
 
 use super::lists::{Cursor, LinkedLists, renumbered_end};
@@ -36,11 +36,11 @@ pub(super) struct Pair {
     pub cache: PairCache,
 }
 
-#[derive(Default)]
+#[derive(Default, PlainState)]
 pub(super) struct Pairs {
     pub records: Vec<Pair>,
     /// How each pair stood when it was last examined.
-    pub drifts: Vec<Drift>,
+    pub cached_poses: Vec<CachedPoses>,
     /// A list for each slot, and one for each static collider.
     pub lists: LinkedLists,
     /// Pairs by their colliders, and the head of a static collider's list by that collider and [`NONE`].
@@ -53,8 +53,6 @@ pub(super) struct Pairs {
     /// The sensors' pairs that overlap.
     pub overlapping: IdSet,
 }
-
-flat_fields!(Pairs: records, drifts, lists, table, ids, awake, sensing, overlapping);
 
 impl Pairs {
     #[inline]
@@ -89,10 +87,10 @@ impl Pairs {
 
     /// Closes the gaps between the pairs' ids. Their slots and contacts are renumbered apart from this.
     pub fn compact(&mut self) -> Renumbering {
-        let Self { records, drifts, lists, table, ids, awake, sensing, overlapping } = self;
+        let Self { records, cached_poses, lists, table, ids, awake, sensing, overlapping } = self;
         let ids = ids.compact();
         ids.compact(records);
-        ids.compact(drifts);
+        ids.compact(cached_poses);
         lists.renumber(&ids);
         *table =
             table.rebuilt(|key, value| if key[1] == NONE { renumbered_end(value, &ids) } else { ids.new_id(value) });
@@ -101,17 +99,17 @@ impl Pairs {
     }
 
     pub fn renumber(&mut self, solver: &Compaction) {
-        for (pair, drift) in self.records.iter_mut().zip(&mut self.drifts) {
+        for (pair, cached) in self.records.iter_mut().zip(&mut self.cached_poses) {
             pair.slots.iter_mut().for_each(|slot| solver.slots.update(slot));
             solver.contacts.update(&mut pair.first_contact);
-            drift.renumber(&solver.slots);
+            cached.renumber(&solver.slots);
         }
     }
 
     pub fn invalidate_all(&mut self) {
-        for (pair, drift) in self.records.iter_mut().zip(&mut self.drifts) {
+        for (pair, cached) in self.records.iter_mut().zip(&mut self.cached_poses) {
             pair.flags &= !EXAMINED;
-            *drift = Drift::stale(pair.slots);
+            *cached = CachedPoses::stale(pair.slots);
         }
     }
 }
@@ -162,7 +160,7 @@ impl Sim {
         let id = pairs.ids.take();
         let flags = if sensor { SENSOR } else { 0 };
         put(&mut pairs.records, id, Pair { colliders, slots, flags, cache: PairCache::default(), ..Pair::zeroed() });
-        put(&mut pairs.drifts, id, Drift::stale(slots));
+        put(&mut pairs.cached_poses, id, CachedPoses::stale(slots));
         pairs.table.set(colliders, id);
         for side in 0..2 {
             if slots[side] == WORLD {
@@ -205,7 +203,7 @@ impl Sim {
         let pairs = &mut self.flat.pairs;
         let pair = &mut pairs.records[id as usize];
         (pair.flags, pair.cache) = (pair.flags & !EXAMINED, PairCache::default());
-        pairs.drifts[id as usize] = Drift::stale(pair.slots);
+        pairs.cached_poses[id as usize] = CachedPoses::stale(pair.slots);
         if pair.flags & SENSOR != 0 {
             pairs.sensing.set(id, true);
         }

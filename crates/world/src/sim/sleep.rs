@@ -2,20 +2,18 @@
 
 use drystone_broadphase::{Activities, Activity};
 use drystone_geom::{Aabb, Pose, Transform};
-use drystone_solver::{IdSet, Renumbering, WORLD, flat_fields};
+use drystone_solver::{IdSet, PlainState, Renumbering, WORLD};
 use glam::Vec3;
 
 use super::lists::Cursor;
 use super::pairs::{EXAMINED, SENSOR};
 use super::{NONE, Sim, SimEvent};
 
-#[derive(Default)]
+#[derive(Default, PlainState)]
 pub(super) struct SleepState {
     /// The slots that the user has put to sleep since the last step. One that lies on something that moves wakes again.
     put_to_sleep: IdSet,
 }
-
-flat_fields!(SleepState: put_to_sleep);
 
 impl SleepState {
     pub fn forget(&mut self, slot: u32) {
@@ -55,7 +53,7 @@ impl Sim {
     pub fn wake(&mut self, body: u32) {
         let slot = self.slot(body);
         if slot != WORLD {
-            self.flat.solver.disturb(slot);
+            self.flat.solver.reset_sleep_timer(slot);
             self.scratch.sleep.queue.push(slot);
             // Where sleeping is off, a kinematic body at rest is awake, and what is on it may have been put to sleep.
             if !self.motion().is_dynamic(slot) && self.motion().velocity(slot) == (Vec3::ZERO, Vec3::ZERO) {

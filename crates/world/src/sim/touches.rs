@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use drystone_geom::simd::Cpu;
-use drystone_solver::{Solver, WORLD, flat_fields, make_room};
+use drystone_solver::{PlainState, Solver, WORLD, make_room};
 use glam::DVec3;
 
 use super::pairs::{Pair, SENSOR, SWAPPED, TOUCHING};
@@ -22,14 +22,12 @@ struct OrphanTouch {
     sensor: u32,
 }
 
-#[derive(Default)]
+#[derive(Default, PlainState)]
 pub(super) struct OrphanTouches {
     list: Vec<OrphanTouch>,
     /// 1 if an edit may have given one a pair or ended it.
     needs_check: u32,
 }
-
-flat_fields!(OrphanTouches: list, needs_check);
 
 impl OrphanTouches {
     /// Has the next step look at them again.
@@ -101,9 +99,9 @@ impl Sim {
 
     /// Reports the touches that began and ended in this step.
     pub(super) fn report_touches(&mut self, time_step: f32) {
-        make_room(&mut self.events, self.flat.solver.outcome().flipped.len());
-        for index in 0..self.flat.solver.outcome().flipped.len() {
-            let (id, normal_speed) = self.flat.solver.outcome().flipped[index];
+        make_room(&mut self.events, self.flat.solver.outcome().touch_changed.len());
+        for index in 0..self.flat.solver.outcome().touch_changed.len() {
+            let (id, normal_speed) = self.flat.solver.outcome().touch_changed[index];
             let contacts = self.flat.solver.contacts();
             let (contact, pair_id) = (contacts.get(id), contacts.get(id).tag.owner);
             let pair = self.flat.pairs.get(pair_id);

@@ -8,8 +8,8 @@ use bytemuck::Zeroable;
 use drystone_geom::simd::{Isa, Lanes, WideVec3};
 use glam::Vec3;
 
-use super::block::{ContactBlock, ContactLanes, Several};
-use crate::batch::Stepping;
+use super::block::{ContactBlock, ContactLanes, MultiPoint};
+use crate::batch::StepContext;
 
 /// What a block of contacts on mechanisms keeps from the start of the step.
 #[derive(Clone, Copy, Zeroable)]
@@ -28,8 +28,8 @@ impl StartLanes {
     pub(super) fn note<I: Isa>(
         &mut self,
         isa: I,
-        step: &Stepping,
-        block: &ContactBlock<Several>,
+        step: &StepContext,
+        block: &ContactBlock<MultiPoint>,
         lanes: &ContactLanes,
         at: usize,
     ) {
@@ -41,7 +41,8 @@ impl StartLanes {
         }
         let anchors = [WideVec3::load(isa, &block.anchors[0], at), WideVec3::load(isa, &block.anchors[1], at)];
         (WideVec3::load(isa, &self.apart, at) + anchors[1] - anchors[0]).store(&mut self.apart, at);
-        // The longer arm gives more, as on a turntable. A round body's points at its centre, and gives only to another.
+        // The longer arm takes more of the stretch, as a turntable's should. A round body's arm must stay along its
+        // radius, so it is stretched only if the other body is round too.
         let round = [isa.load(&block.radii[0], at).is_positive(), isa.load(&block.radii[1], at).is_positive()];
         let mut weights = [isa.splat(1.0), isa.splat(0.0)];
         for side in 0..2 {
@@ -60,8 +61,8 @@ impl StartLanes {
     pub(super) fn follow<I: Isa>(
         &self,
         isa: I,
-        step: &Stepping,
-        block: &mut ContactBlock<Several>,
+        step: &StepContext,
+        block: &mut ContactBlock<MultiPoint>,
         lanes: &ContactLanes,
         at: usize,
     ) {

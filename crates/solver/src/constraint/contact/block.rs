@@ -5,7 +5,7 @@ use drystone_geom::simd::{BLOCK, Isa, Lanes, Wide, WideQuat, WideSym3, WideVec3,
 use drystone_tasks::Block;
 
 use super::friction::Sliding;
-use crate::batch::{Ends, Motion, Rows, Stepping, displacements};
+use crate::batch::{BodyRows, Ends, Motion, StepContext, displacements};
 
 /// Which contacts fill a block.
 #[derive(Clone, Copy, Zeroable)]
@@ -18,9 +18,9 @@ pub(crate) struct ContactLanes {
     pub points: u8,
     /// The union of the lanes' flags.
     pub flags: u8,
-    /// Whether no first body is dynamic.
+    /// Whether the first body of every lane is a support: static or kinematic.
     pub support: bool,
-    /// Whether all of them are static.
+    /// Whether all those supports are static.
     pub grounded: bool,
 }
 
@@ -32,14 +32,14 @@ impl Block for ContactLanes {
 
 impl ContactLanes {
     #[inline(always)]
-    pub(super) fn motions<I: Isa>(&self, isa: I, rows: Rows, at: usize, locks: bool) -> [Motion<I>; 2] {
+    pub(super) fn motions<I: Isa>(&self, isa: I, rows: BodyRows, at: usize, locks: bool) -> [Motion<I>; 2] {
         let first = if self.grounded { Motion::still(isa) } else { rows.motion(isa, (&self.ends, 0), at, locks) };
         [first, rows.motion(isa, (&self.ends, 1), at, locks)]
     }
 
-    /// From rows that end in a rotation. The world's is at the origin and not turned.
+    /// Both bodies' poses or displacements. The world is at the origin and not turned, so its row need not be read.
     #[inline(always)]
-    pub(super) fn places<I: Isa>(&self, isa: I, rows: Rows, at: usize) -> [[Wide<I>; 8]; 2] {
+    pub(super) fn pose_rows<I: Isa>(&self, isa: I, rows: BodyRows, at: usize) -> [[Wide<I>; 8]; 2] {
         let (zero, one) = (isa.splat(0.0), isa.splat(1.0));
         let first = if self.grounded {
             [zero, zero, zero, zero, zero, zero, zero, one]
@@ -50,57 +50,72 @@ impl ContactLanes {
     }
 }
 
+/// One point of each of sixteen contacts.
 #[derive(Clone, Copy, Zeroable)]
 pub(crate) struct PointLanes {
     /// 0 where the lane has no such point.
-    pub mass: Lanes,
+    pub effective_mass: Lanes,
+    /// The present gap, in metres. It is negative in an overlap.
     pub separation: Lanes,
     pub impulse: Lanes,
     /// A running mean of the impulse. See [`normal`](super::normal).
     pub resting: Lanes,
     /// The separation at the start of the step.
     pub start: Lanes,
+    /// Its place in the tangent plane, in metres from the patch's centre.
     pub u: Lanes,
     pub v: Lanes,
-    /// The inverse of the mass.
+    /// The inverse of the effective mass.
     pub response: Lanes,
-    /// From the patch's centre.
+    /// From the patch's centre, in metres.
     pub distance: Lanes,
-    /// In a round of bounces: the normal speed to leave with, or the lowest number if it takes no part; and its impulse.
+    /// In a round of restitution, the normal speed to leave with.
     pub parting_speed: Lanes,
+    /// Its impulse in that round.
     pub impact: Lanes,
 }
 
 /// What only contacts with several points need.
 #[derive(Clone, Copy, Zeroable)]
 #[repr(C)]
-pub(crate) struct SpreadLanes {
-    /// How the normal speed and the tilt rates answer to their own impulses.
+pub(crate) struct PatchLanes {
+    /// `K` for the normal row and the two tilt rows, in the order of a `WideSym3`.
     pub response: [Lanes; 6],
-    /// The sum of the points' `(1, u, v)`, or 0 for a lone point.
+    /// The sum of the points' `(1, u, v)`, which is the Jacobian of the row that pushes them all equally. It is 0 for a
+    /// single point.
     pub center: [Lanes; 3],
+    /// `K` times that.
     pub center_response: [Lanes; 3],
-    /// How each tangent's speed answers to the two tilts and the twist.
+    /// How each tangent's speed responds to the two tilts and the twist.
     pub slide_by_turn: [[Lanes; 3]; 2],
+    /// How the twist speed responds to the normal and tilt impulses.
     pub twist_by_normal: [Lanes; 3],
     pub twist_mass: Lanes,
     pub twist_impulse: Lanes,
 }
 
-/// The points of a block. Those with one point to a contact take half the memory, and have kernels of their own.
-pub(crate) trait Patch: Zeroable + Send {
+impl PatchLanes {
+    /// The number of a lane's points that can move, or 0 if that is only one.
+    #[inline(always)]
+    pub fn point_count(&self) -> &Lanes {
+        &self.center[0]
+    }
+}
+
+/// The points of a block. Blocks whose contacts all have one point take half the memory, and have kernels of their own.
+pub(crate) trait PointSet: Zeroable + Send {
     const MOST: usize;
-    const SEVERAL: bool = Self::MOST > 1;
+    const MULTI_POINT: bool = Self::MOST > 1;
     fn points(&self) -> &[PointLanes];
     fn points_mut(&mut self) -> &mut [PointLanes];
-    /// Only if [`Self::SEVERAL`].
-    fn spread(&self) -> &SpreadLanes;
-    fn spread_mut(&mut self) -> &mut SpreadLanes;
+    /// Only if [`Self::MULTI_POINT`].
+    fn spread(&self) -> &PatchLanes;
+    fn spread_mut(&mut self) -> &mut PatchLanes;
 
-    /// Enough for every lane.
+    /// The number of points to work on, which is enough for every lane.
     #[inline(always)]
     fn count(lanes: &ContactLanes) -> usize {
-        if Self::SEVERAL { 2 + 2 * usize::from(lanes.points > 2) } else { 1 }
+        if Self::MULTI_POINT { 2 + 2 * usize::from(lanes.points > 2) } else { 1 }
     }
 }
 
@@ -116,19 +131,19 @@ pub(super) use each_point;
 
 #[derive(Clone, Copy, Zeroable)]
 #[repr(C)]
-pub(crate) struct Points<const POINTS: usize, const SPREADS: usize>([PointLanes; POINTS], [SpreadLanes; SPREADS]);
+pub(crate) struct Points<const POINTS: usize, const SPREADS: usize>([PointLanes; POINTS], [PatchLanes; SPREADS]);
 
-pub(crate) type Lone = Points<1, 0>;
-pub(crate) type Several = Points<4, 1>;
+pub(crate) type SinglePoint = Points<1, 0>;
+pub(crate) type MultiPoint = Points<4, 1>;
 
-impl Several {
+impl MultiPoint {
     #[inline(always)]
-    pub(super) fn parts_mut(&mut self) -> (&mut [PointLanes; 4], &mut SpreadLanes) {
+    pub(super) fn parts_mut(&mut self) -> (&mut [PointLanes; 4], &mut PatchLanes) {
         (&mut self.0, &mut self.1[0])
     }
 }
 
-impl<const POINTS: usize, const SPREADS: usize> Patch for Points<POINTS, SPREADS> {
+impl<const POINTS: usize, const SPREADS: usize> PointSet for Points<POINTS, SPREADS> {
     const MOST: usize = POINTS;
 
     #[inline(always)]
@@ -142,12 +157,12 @@ impl<const POINTS: usize, const SPREADS: usize> Patch for Points<POINTS, SPREADS
     }
 
     #[inline(always)]
-    fn spread(&self) -> &SpreadLanes {
+    fn spread(&self) -> &PatchLanes {
         &self.1[0]
     }
 
     #[inline(always)]
-    fn spread_mut(&mut self) -> &mut SpreadLanes {
+    fn spread_mut(&mut self) -> &mut PatchLanes {
         &mut self.1[0]
     }
 }
@@ -156,33 +171,38 @@ impl<const POINTS: usize, const SPREADS: usize> Patch for Points<POINTS, SPREADS
 #[derive(Clone, Copy, Zeroable)]
 #[repr(C)]
 pub(crate) struct ContactBlock<P> {
-    /// The lanes whose touch began or ended in this step.
-    pub(crate) flipped: u32,
+    /// The lanes whose touch began or ended in this step. This and the next six fields have a bit for each lane.
+    pub(crate) touch_changed: u32,
     /// The lanes under a load that asks for more substeps.
     pub(crate) loaded: u32,
-    /// The lanes with an overlap to take out, and those that bounce in this round.
-    pub(crate) sunk: u32,
-    pub(crate) struck: u32,
-    /// The lanes that carry a body on a support through this round.
-    pub(super) braced: u32,
+    /// The lanes with an overlap to take out.
+    pub(crate) penetrating: u32,
+    /// The lanes that bounce in this round of restitution.
+    pub(crate) bouncing: u32,
+    /// The lanes that hold a body up on a support during this round.
+    pub(super) supporting: u32,
     /// The lanes whose arms follow their bodies through the substeps: the first side's, and from bit 16 the second's.
     pub(super) following: u32,
     /// The lanes whose second body is a top. Once the step is stored, those in which it stands on one point.
     pub(crate) tops: u32,
     /// Whether a body's inertia differs from axis to axis. If none does, only the first of each six is used.
-    pub(super) uneven: bool,
+    pub(super) anisotropic: bool,
     pub(super) normal: [Lanes; 3],
+    /// The lever arms, from each body's centre of mass to the patch's centre.
     pub(super) anchors: [[Lanes; 3]; 2],
     pub(super) inverse_inertias: [[Lanes; 6]; 2],
     pub(super) tangents: [[Lanes; 3]; 2],
+    /// Each surface's radius of curvature, or 0 if it is not round.
     pub(super) radii: [Lanes; 2],
     pub(super) friction: Lanes,
-    /// The widest gap that is closed.
+    /// The widest gap that counts as closed.
     pub(super) skin: Lanes,
-    /// How each tangent's speed answers to the normal impulse.
+    /// How each tangent's speed responds to the normal impulse.
     pub(super) slide_by_normal: [Lanes; 2],
-    /// The inverse of the tangents' 2 × 2 response, as 11, 12 and 22; then one mass that is safe for both.
-    pub(super) slide_mass: [Lanes; 4],
+    /// The 2 × 2 effective mass of the sliding rows, as its entries 11, 12 and 22. It is used while they stick.
+    pub(super) slide_mass: [Lanes; 3],
+    /// The smaller of the two rows' own effective masses, which is used for both while they slip.
+    pub(super) slip_mass: Lanes,
     pub(super) slide_impulse: [Lanes; 2],
     /// The normal impulse of all the substeps so far.
     pub(super) total: Lanes,
@@ -190,14 +210,15 @@ pub(crate) struct ContactBlock<P> {
 
     /// The normal speed before the step.
     pub(crate) approach: Lanes,
-    /// Until the step is stored, the lighter body's inverse mass. Then the square of the substeps that the load needs.
-    pub(crate) load: Lanes,
+    /// One cache line for two values that are never needed together: [`Self::lighter_inverse_mass`] and
+    /// [`Self::squared_substeps`].
+    shared_line: Lanes,
     /// The mean normal force of the step before.
     pub(super) earlier_force: Lanes,
     /// Of the thinner dynamic body.
     pub(super) thickness: Lanes,
-    /// The gap at which a touch ends, made negative if there was none before the step.
-    pub(super) release: Lanes,
+    /// The gap at which a touch ends. Its sign is a flag: it is negative if the surfaces did not touch before the step.
+    pub(super) signed_release: Lanes,
     /// Where arms follow, the anchors at the start of the step.
     pub(super) first_anchors: [[Lanes; 3]; 2],
     pub(super) restitution: Lanes,
@@ -206,6 +227,30 @@ pub(crate) struct ContactBlock<P> {
     pub(super) surface_velocity: [Lanes; 2],
     pub(super) rolling_arm: Lanes,
     pub(super) rolling_impulse: [Lanes; 3],
+}
+
+impl<P> ContactBlock<P> {
+    /// The inverse mass of the lighter body. It is there until the block is stored.
+    #[inline(always)]
+    pub(super) fn lighter_inverse_mass(&self) -> &Lanes {
+        &self.shared_line
+    }
+
+    #[inline(always)]
+    pub(super) fn set_lighter_inverse_mass<I: Isa>(&mut self, at: usize, value: Wide<I>) {
+        value.store(&mut self.shared_line, at);
+    }
+
+    /// The square of the substeps that a load needs. It is there once the block is stored, for the `loaded` lanes.
+    #[inline(always)]
+    pub(crate) fn squared_substeps(&self) -> &Lanes {
+        &self.shared_line
+    }
+
+    #[inline(always)]
+    pub(super) fn set_squared_substeps<I: Isa>(&mut self, at: usize, value: Wide<I>) {
+        value.store(&mut self.shared_line, at);
+    }
 }
 
 /// A part of a block that is fetched at once. A processor drops hints when it has too many under way.
@@ -218,7 +263,7 @@ pub(super) enum Fetch {
     Friction,
 }
 
-impl<P: Patch> ContactBlock<P> {
+impl<P: PointSet> ContactBlock<P> {
     /// Fetches a part of a later block, which most likely is of this one's kind.
     #[inline(always)]
     pub(super) fn prefetch_later(&self, lanes: &ContactLanes, blocks_on: usize, part: Fetch, relaxing: bool) {
@@ -228,26 +273,27 @@ impl<P: Patch> ContactBlock<P> {
             };
         }
         let patch = &self.patch;
-        fetch!(part == Fetch::Frame => self.uneven, self.normal, self.anchors);
+        fetch!(part == Fetch::Frame => self.anisotropic, self.normal, self.anchors);
         fetch!(part == Fetch::Gaps => self.skin);
-        fetch!(part == Fetch::Frame && (relaxing || P::SEVERAL) => self.tangents);
+        fetch!(part == Fetch::Frame && (relaxing || P::MULTI_POINT) => self.tangents);
         each_point!(lanes, |i| {
             let point = &patch.points()[i];
             fetch!(part == Fetch::Gaps => point.separation);
             fetch!(part == Fetch::Gaps => *if relaxing { &point.start } else { &point.resting });
-            fetch!(part == Fetch::Gaps && P::SEVERAL => point.u, point.v);
-            fetch!(part == Fetch::Rows => point.mass, point.impulse);
-            fetch!(part == Fetch::Inertias && P::SEVERAL => *if relaxing { &point.distance } else { &point.response });
+            fetch!(part == Fetch::Gaps && P::MULTI_POINT => point.u, point.v);
+            fetch!(part == Fetch::Rows => point.effective_mass, point.impulse);
+            let last = if relaxing { &point.distance } else { &point.response };
+            fetch!(part == Fetch::Inertias && P::MULTI_POINT => *last);
         });
-        fetch!(part == Fetch::Rows && P::SEVERAL => patch.spread().response, patch.spread().center);
-        fetch!(part == Fetch::Inertias && P::SEVERAL => patch.spread().center_response);
+        fetch!(part == Fetch::Rows && P::MULTI_POINT => patch.spread().response, patch.spread().center);
+        fetch!(part == Fetch::Inertias && P::MULTI_POINT => patch.spread().center_response);
         for inverse in &self.inverse_inertias[usize::from(lanes.support)..] {
-            fetch!(part == Fetch::Inertias && self.uneven => *inverse);
-            fetch!(part == Fetch::Inertias && !self.uneven => inverse[0]);
+            fetch!(part == Fetch::Inertias && self.anisotropic => *inverse);
+            fetch!(part == Fetch::Inertias && !self.anisotropic => inverse[0]);
         }
         fetch!(part == Fetch::Inertias && relaxing => self.radii, self.friction, self.slide_by_normal, self.total);
-        fetch!(part == Fetch::Friction => self.slide_mass, self.slide_impulse);
-        if part == Fetch::Friction && P::SEVERAL {
+        fetch!(part == Fetch::Friction => self.slide_mass, self.slip_mass, self.slide_impulse);
+        if part == Fetch::Friction && P::MULTI_POINT {
             let spread = patch.spread();
             fetch!(true => spread.slide_by_turn, spread.twist_by_normal, spread.twist_mass, spread.twist_impulse);
         }
@@ -256,7 +302,7 @@ impl<P: Patch> ContactBlock<P> {
     #[inline(always)]
     pub(super) fn inverse_inertia<I: Isa>(&self, isa: I, side: usize, at: usize) -> WideSym3<I> {
         let (even, zero) = (isa.load(&self.inverse_inertias[side][0], at), isa.splat(0.0));
-        if self.uneven {
+        if self.anisotropic {
             WideSym3::load(isa, &self.inverse_inertias[side], at)
         } else {
             WideSym3::new([even, even, even, zero, zero, zero])
@@ -267,7 +313,7 @@ impl<P: Patch> ContactBlock<P> {
     #[inline(always)]
     pub(super) fn spin<I: Isa>(&self, side: usize, at: usize, turn: WideVec3<I>) -> WideVec3<I> {
         let (isa, inverse) = (turn.x.isa(), &self.inverse_inertias[side]);
-        if self.uneven { WideSym3::load(isa, inverse, at) * turn } else { turn * isa.load(&inverse[0], at) }
+        if self.anisotropic { WideSym3::load(isa, inverse, at) * turn } else { turn * isa.load(&inverse[0], at) }
     }
 
     #[inline(always)]
@@ -285,7 +331,7 @@ impl<P: Patch> ContactBlock<P> {
     #[inline(always)]
     pub(super) fn normal_rates<I: Isa>(&self, isa: I, at: usize, motions: &[Motion<I>; 2]) -> WideVec3<I> {
         let speed = self.slip(isa, at, motions).dot(WideVec3::load(isa, &self.normal, at));
-        if !P::SEVERAL {
+        if !P::MULTI_POINT {
             return WideVec3::new(speed, isa.splat(0.0), isa.splat(0.0));
         }
         let (spin, [t1, t2]) = (motions[1].angular - motions[0].angular, self.tangents(isa, at));
@@ -297,7 +343,7 @@ impl<P: Patch> ContactBlock<P> {
     pub(super) fn rates<I: Isa>(&self, isa: I, at: usize, motions: &[Motion<I>; 2]) -> (WideVec3<I>, Sliding<I>) {
         let (slip, spin, zero) = (self.slip(isa, at, motions), motions[1].angular - motions[0].angular, isa.splat(0.0));
         let (normal, [t1, t2]) = (WideVec3::load(isa, &self.normal, at), self.tangents(isa, at));
-        let [u, v, twist] = if P::SEVERAL { [spin.dot(t1), spin.dot(t2), spin.dot(normal)] } else { [zero; 3] };
+        let [u, v, twist] = if P::MULTI_POINT { [spin.dot(t1), spin.dot(t2), spin.dot(normal)] } else { [zero; 3] };
         (WideVec3::new(slip.dot(normal), u, v), Sliding { along: [slip.dot(t1), slip.dot(t2)], twist })
     }
 
@@ -305,7 +351,7 @@ impl<P: Patch> ContactBlock<P> {
     #[inline(always)]
     pub(super) fn normal_wrench<I: Isa>(&self, isa: I, at: usize, sum: WideVec3<I>) -> [WideVec3<I>; 2] {
         let impulse = WideVec3::load(isa, &self.normal, at) * sum.x;
-        if !P::SEVERAL {
+        if !P::MULTI_POINT {
             return [impulse, WideVec3::zero(isa)];
         }
         let [t1, t2] = self.tangents(isa, at);
@@ -319,7 +365,7 @@ impl<P: Patch> ContactBlock<P> {
         each_point!(lanes, |i| {
             let (point, impulse) = (&self.patch.points()[i], isa.load(&self.patch.points()[i].impulse, at));
             pressed.x += impulse;
-            if P::SEVERAL {
+            if P::MULTI_POINT {
                 pressed.y += impulse * isa.load(&point.u, at);
                 pressed.z += impulse * isa.load(&point.v, at);
             }
@@ -328,7 +374,7 @@ impl<P: Patch> ContactBlock<P> {
         for t in 0..2 {
             impulse += tangents[t] * isa.load(&self.slide_impulse[t], at);
         }
-        if P::SEVERAL {
+        if P::MULTI_POINT {
             torque += WideVec3::load(isa, &self.normal, at) * isa.load(&self.patch.spread().twist_impulse, at);
         }
         if lanes.flags & super::EXTRAS != 0 {
@@ -342,22 +388,23 @@ impl<P: Patch> ContactBlock<P> {
     pub(super) fn measure_gaps<I: Isa>(
         &mut self,
         isa: I,
-        step: &Stepping,
+        step: &StepContext,
         lanes: &ContactLanes,
         at: usize,
     ) -> (WideVec3<I>, [WideQuat<I>; 2]) {
-        let (shift, turns) = displacements(lanes.places(isa, step.displacements, at));
-        let opening = self.opening(at, shift, turns);
+        let (shift, turns) = displacements(lanes.pose_rows(isa, step.displacements, at));
+        let separation_change = self.separation_change(at, shift, turns);
         each_point!(lanes, |i| {
             let point = &mut self.patch.points_mut()[i];
-            (isa.load(&point.start, at) + point.value_of(at, P::SEVERAL, opening)).store(&mut point.separation, at);
+            (isa.load(&point.start, at) + point.value_of(at, P::MULTI_POINT, separation_change))
+                .store(&mut point.separation, at);
         });
         (shift, turns)
     }
 
     /// Adds the substep's normal impulse to the step's.
     #[inline(always)]
-    pub(super) fn tally<I: Isa>(&mut self, isa: I, lanes: &ContactLanes, at: usize) {
+    pub(super) fn accumulate<I: Isa>(&mut self, isa: I, lanes: &ContactLanes, at: usize) {
         (isa.load(&self.total, at) + super::friction::pressure(isa, self, lanes, at)).store(&mut self.total, at);
     }
 
@@ -365,18 +412,18 @@ impl<P: Patch> ContactBlock<P> {
     #[inline(always)]
     pub(super) fn apply<I: Isa>(
         &self,
-        rows: Rows,
+        rows: BodyRows,
         lanes: &ContactLanes,
         at: usize,
-        mobilities: &[WideVec3<I>; 2],
+        inverse_masses: &[WideVec3<I>; 2],
         [impulse, torque]: [WideVec3<I>; 2],
     ) {
         let isa = impulse.x.isa();
         let turn = WideVec3::load(isa, &self.anchors[1], at).cross(impulse) + torque;
-        rows.change((&lanes.ends, 1), at, true, [impulse.scaled_by(mobilities[1]), self.spin(1, at, turn)]);
+        rows.change((&lanes.ends, 1), at, true, [impulse.scaled_by(inverse_masses[1]), self.spin(1, at, turn)]);
         if !lanes.support {
             let turn = WideVec3::load(isa, &self.anchors[0], at).cross(impulse) + torque;
-            rows.change((&lanes.ends, 0), at, false, [impulse.scaled_by(mobilities[0]), self.spin(0, at, turn)]);
+            rows.change((&lanes.ends, 0), at, false, [impulse.scaled_by(inverse_masses[0]), self.spin(0, at, turn)]);
         }
     }
 
@@ -389,16 +436,22 @@ impl<P: Patch> ContactBlock<P> {
         if side == 0 { anchor - radial } else { anchor + radial }
     }
 
-    /// How the gap has changed when the bodies have shifted apart and turned: at the centre, then per unit `u` and
-    /// `v`. Turning the normal back, and not the anchors forward, is exact and takes two rotations for all points.
+    /// How the gap has changed now that the bodies have shifted apart and turned: at the centre, and then for each unit
+    /// of `u` and of `v`. It turns the normal backward by each body's rotation, and not each point forward. That is
+    /// exact, and takes two rotations for all the points.
     #[inline(always)]
-    pub(super) fn opening<I: Isa>(&self, at: usize, shift: WideVec3<I>, turns: [WideQuat<I>; 2]) -> WideVec3<I> {
+    pub(super) fn separation_change<I: Isa>(
+        &self,
+        at: usize,
+        shift: WideVec3<I>,
+        turns: [WideQuat<I>; 2],
+    ) -> WideVec3<I> {
         let isa = shift.x.isa();
         let normal = WideVec3::load(isa, &self.normal, at);
         let (swing_a, swing_b) = (turns[0].inverse_displacement(normal), turns[1].inverse_displacement(normal));
         let (pivot_a, pivot_b) = (self.pivot(isa, 0, at), self.pivot(isa, 1, at));
         let at_center = normal.dot(shift) + (swing_b.dot(pivot_b) - swing_a.dot(pivot_a));
-        if !P::SEVERAL {
+        if !P::MULTI_POINT {
             return WideVec3::new(at_center, isa.splat(0.0), isa.splat(0.0));
         }
         let (swing, [t1, t2]) = (swing_b - swing_a, self.tangents(isa, at));
@@ -407,10 +460,15 @@ impl<P: Patch> ContactBlock<P> {
 }
 
 impl PointLanes {
-    /// This point's value of something that is given at the centre and per unit `u` and `v`.
+    /// `(1, u, v) · field`: this point's value of a gap or a speed that is given at the centre and for each unit of `u`
+    /// and `v`.
     #[inline(always)]
-    pub fn value_of<I: Isa>(&self, at: usize, several: bool, field: WideVec3<I>) -> Wide<I> {
+    pub fn value_of<I: Isa>(&self, at: usize, multi_point: bool, field: WideVec3<I>) -> Wide<I> {
         let isa = field.x.isa();
-        if several { field.x + (isa.load(&self.u, at) * field.y + isa.load(&self.v, at) * field.z) } else { field.x }
+        if multi_point {
+            field.x + (isa.load(&self.u, at) * field.y + isa.load(&self.v, at) * field.z)
+        } else {
+            field.x
+        }
     }
 }

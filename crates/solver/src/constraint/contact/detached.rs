@@ -1,11 +1,14 @@
-//! Lets threads replace contacts side by side, each those of its own run of owners.
+//! Lets threads replace contacts at the same time.
+//!
+//! Each contact has an *owner*, which is a number that the caller chooses. The records are detached from the state and
+//! split by ranges of owners, so that each thread can write its own while all read the rest of the state.
 
 use drystone_geom::simd::{prefetch, prefetch_ahead};
 use drystone_tasks::KeyRangeMut;
 
 use super::record::{ContactExtras, ContactForces};
 use super::{Contact, Contacts, EXTRAS, NewContact};
-use crate::State;
+use crate::SolverState;
 
 /// The contacts' records, while they are out of the state so that the rest of it can be read.
 pub struct DetachedContacts {
@@ -14,21 +17,22 @@ pub struct DetachedContacts {
 }
 
 /// The contacts of a run of owners.
-pub struct ContactShare<'a> {
+pub struct ContactPartition<'a> {
     records: KeyRangeMut<'a, Contact>,
     forces: KeyRangeMut<'a, ContactForces>,
     rest: &'a Contacts,
 }
 
 /// A contact that another is about to take over from.
-pub struct Predecessor<'a> {
+pub struct PreviousContact<'a> {
     pub(super) contact: &'a Contact,
     pub(super) forces: &'a ContactForces,
     pub(super) extras: Option<&'a ContactExtras>,
 }
 
-/// What a replacement leaves for [`Solver::amend_contact`](crate::Solver::amend_contact).
-pub struct Amendment {
+/// The part of a replacement that changes shared data, and so waits for one thread to pass it to
+/// [`Solver::apply_deferred_update`](crate::Solver::apply_deferred_update).
+pub struct DeferredUpdate {
     id: u32,
     points: u8,
     flags: u8,
@@ -46,9 +50,9 @@ impl Contacts {
 }
 
 impl DetachedContacts {
-    pub fn whole<'a>(&'a mut self, rest: &'a Contacts) -> ContactShare<'a> {
+    pub fn whole<'a>(&'a mut self, rest: &'a Contacts) -> ContactPartition<'a> {
         let owners = &rest.owners;
-        ContactShare {
+        ContactPartition {
             records: KeyRangeMut::new(&mut self.records, owners),
             forces: KeyRangeMut::new(&mut self.forces, owners),
             rest,
@@ -56,7 +60,7 @@ impl DetachedContacts {
     }
 }
 
-impl ContactShare<'_> {
+impl ContactPartition<'_> {
     /// Gives up the contacts whose owners are below `end`.
     pub fn split_below(&mut self, end: u32) -> Self {
         Self { records: self.records.split_below(end), forces: self.forces.split_below(end), rest: self.rest }
@@ -78,24 +82,24 @@ impl ContactShare<'_> {
     }
 
     #[inline(always)]
-    pub fn predecessor(&mut self, id: u32) -> Predecessor<'_> {
+    pub fn previous_contact(&mut self, id: u32) -> PreviousContact<'_> {
         let extras = self.rest.extras.get(id as usize);
-        Predecessor { contact: self.records.get(id), forces: self.forces.get(id), extras }
+        PreviousContact { contact: self.records.get(id), forces: self.forces.get(id), extras }
     }
 
     /// Gives a contact a new manifold between the same bodies.
     #[inline(always)]
-    pub fn replace(&mut self, id: u32, new: &NewContact) -> Option<Amendment> {
+    pub fn replace(&mut self, id: u32, new: &NewContact) -> Option<DeferredUpdate> {
         (*self.records.get(id), *self.forces.get(id)) = (new.contact, new.forces);
         let (link, points, flags) = (&self.rest.links[id as usize], new.contact.count as u8, new.flags());
         let done = (link.points, link.flags) == (points, flags) && flags & EXTRAS == 0;
-        (!done).then_some(Amendment { id, points, flags, extras: new.extras })
+        (!done).then_some(DeferredUpdate { id, points, flags, extras: new.extras })
     }
 }
 
-impl State {
+impl SolverState {
     #[inline]
-    pub fn amend_contact(&mut self, &Amendment { id, points, flags, extras }: &Amendment) {
+    pub fn apply_deferred_update(&mut self, &DeferredUpdate { id, points, flags, extras }: &DeferredUpdate) {
         self.contacts.write_extras(id, extras, flags);
         let link = &mut self.contacts.links[id as usize];
         if (link.points, link.flags) != (points, flags) {

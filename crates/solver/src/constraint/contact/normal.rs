@@ -1,80 +1,84 @@
-//! The rows that keep a contact's points apart.
+//! The non-penetration constraint, which keeps each point's separation `C ≥ 0`.
 //!
-//! A closed point is a damped spring whose rest position floats. With `m` its effective mass, `v` its normal speed and
-//! `λ̄` a running mean of its own impulse `λ`, the biased pass sets
+//! With `K` the 3 × 3 response of the normal row and the two tilt rows, and `w` the speeds of those rows, the point at
+//! `p = (1, u, v)` has
 //!
 //! ```text
-//! λ ← max(0, σ (λ − m v) + (1 − σ) λ̄)
+//! Jacobian          J = pᵀ (J_normal, J_tilt1, J_tilt2)
+//! normal speed      s = p · w
+//! effective mass    m = 1 / (pᵀ K p)
 //! ```
 //!
-//! So a steady force lives in `λ̄`, the *resting impulse*, and not in an overlap. It stays as it is when the stiffness
-//! changes, and overlap can be taken out by moving the bodies, which gives them no speed. An open point is a
-//! speculative contact: it is rigid, and allows the approach that closes its gap in one substep.
+//! A sweep takes the points in turn. It sets each one's accumulated impulse `λ` as below, and adds `K p Δλ` to `w`.
+//!
+//! ```text
+//! open point                     λ ← max(0, λ − m (s + C / h))
+//! closed point, biased pass      λ ← max(0, σ (λ − m s) + (1 − σ) λ̄)
+//! closed point, relaxing pass    λ ← max(0, λ − m s)
+//! ```
+//!
+//! An open point is a speculative contact: it allows just the approach that closes its gap in one substep. A closed
+//! point is a damped spring, and `σ` is the fraction of a rigid impulse that the spring gives. The spring pulls toward
+//! the *resting impulse* `λ̄`, which is a running mean of `λ`, and not toward a gap of zero. So a steady load needs no
+//! overlap, and nothing is kicked when the stiffness changes. Overlap is left to the [position pass](super::position),
+//! except on mechanisms.
 
 use drystone_geom::simd::{Isa, Mask, Wide, WideSym3, WideVec3};
 
-use super::block::{ContactBlock, ContactLanes, Patch, PointLanes, each_point};
-use super::overlap::MAX_PUSH_SPEED;
+use super::block::{ContactBlock, ContactLanes, PointLanes, PointSet, each_point};
 use crate::batch::Timing;
+use crate::tolerances::{DEEP_OVERLAP, MAX_PUSH_SPEED, MECHANISM_PUSH_RATE, YIELD_FRACTION, YIELD_SPEED};
 
-/// A contact yields, as a plastic solid does, under an impulse that is more than twice its resting one plus its mass
-/// times this speed in m/s. What it stored of such a blow would come back as a bounce.
-const YIELD_SPEED: f32 = 0.6;
-/// The part of the impulse beyond that which each substep takes back.
-const YIELDING: f32 = 0.2;
-
-/// The rate, in 1/s, at which a contact on a mechanism pushes overlap out.
-const PUSH_RATE: f32 = 20.0;
-/// An overlap deeper than this, in metres, is pushed so hard that one sweep cannot take all the speed back.
-const DEEP: f32 = 0.025;
+/// The extra sweeps with which a contact on a mechanism relaxes after it has pushed out a [`DEEP_OVERLAP`].
 const DEEP_SWEEPS: usize = 3;
 
-/// What a sweep aims for at one point.
+/// One point's row, as a sweep sees it.
 #[derive(Clone, Copy)]
-pub(super) struct Goal<I: Isa> {
+pub(super) struct PointRow<I: Isa> {
     /// Added to the normal speed, which is then driven to zero.
     pub bias: Wide<I>,
     /// Where the row is a spring, and what that adds to the impulse before it is scaled by `σ`.
     pub soft: Mask<I>,
     pub preload: Wide<I>,
     /// 0 leaves the point out.
-    pub mass: Wide<I>,
+    pub effective_mass: Wide<I>,
     pub impulse: Wide<I>,
 }
 
-impl<I: Isa> Goal<I> {
+impl<I: Isa> PointRow<I> {
     #[inline(always)]
-    pub fn rigid(bias: Wide<I>, mass: Wide<I>, impulse: Wide<I>) -> Self {
+    pub fn rigid(bias: Wide<I>, effective_mass: Wide<I>, impulse: Wide<I>) -> Self {
         let zero = bias.constant(0.0);
-        Self { bias, soft: zero.is_positive(), preload: zero, mass, impulse }
+        Self { bias, soft: zero.is_positive(), preload: zero, effective_mass, impulse }
     }
 }
 
-/// One Gauss-Seidel sweep over `N` points, which may be springs if there is a `scale`. Updates `rates`, and returns
-/// the summed `(1, u, v)` impulse that it added.
+/// One Gauss-Seidel sweep over `N` points. `scale` is `σ`, if any of them is a spring. It updates `rates`, which are
+/// the speeds of the normal and tilt rows, and returns the impulses that it added to those three rows.
 #[inline(always)]
-pub(super) fn sweep<I: Isa, P: Patch, const N: usize>(
+pub(super) fn sweep<I: Isa, P: PointSet, const N: usize>(
     block: &ContactBlock<P>,
     at: usize,
-    goals: &mut [Goal<I>; N],
+    point_rows: &mut [PointRow<I>; N],
     scale: Option<f32>,
     rates: &mut WideVec3<I>,
 ) -> WideVec3<I> {
     let isa = rates.x.isa();
     let mut sum = WideVec3::zero(isa);
-    if P::SEVERAL {
-        sum = center_row(block, at, goals, scale, rates);
+    if P::MULTI_POINT {
+        sum = center_row(block, at, point_rows, scale, rates);
     }
     for i in 0..N {
-        let (point, goal) = (&block.patch.points()[i], &mut goals[i]);
-        let mut impulse = goal.impulse - goal.mass * (point.value_of(at, P::SEVERAL, *rates) + goal.bias);
+        let (point, point_row) = (&block.patch.points()[i], &mut point_rows[i]);
+        let mut impulse = point_row.impulse
+            - point_row.effective_mass * (point.value_of(at, P::MULTI_POINT, *rates) + point_row.bias);
         if let Some(scale) = scale {
-            impulse = goal.soft.select((impulse + goal.preload) * scale, impulse);
+            impulse = point_row.soft.select((impulse + point_row.preload) * scale, impulse);
         }
         let impulse = impulse.at_least(0.0);
-        let added = impulse - std::mem::replace(&mut goal.impulse, impulse);
+        let added = impulse - std::mem::replace(&mut point_row.impulse, impulse);
         sum.x += added;
-        if P::SEVERAL {
+        if P::MULTI_POINT {
             let spread = WideVec3::new(added, added * isa.load(&point.u, at), added * isa.load(&point.v, at));
             *rates += WideSym3::load(isa, &block.patch.spread().response, at) * spread;
             sum.y += spread.y;
@@ -84,36 +88,37 @@ pub(super) fn sweep<I: Isa, P: Patch, const N: usize>(
     sum
 }
 
-/// Adds one equal impulse to all the points. Swept one by one, they would give a flat hit a false spin.
+/// Adds the same impulse to all the points, chosen so that their summed error is zero. Without this first row, solving
+/// the points in turn would spin a box that lands flat.
 #[inline(always)]
-fn center_row<I: Isa, P: Patch, const N: usize>(
+fn center_row<I: Isa, P: PointSet, const N: usize>(
     block: &ContactBlock<P>,
     at: usize,
-    goals: &mut [Goal<I>; N],
+    point_rows: &mut [PointRow<I>; N],
     scale: Option<f32>,
     rates: &mut WideVec3<I>,
 ) -> WideVec3<I> {
     let isa = rates.x.isa();
     let center = WideVec3::load(isa, &block.patch.spread().center, at);
     let response = WideVec3::load(isa, &block.patch.spread().center_response, at);
-    let (mut error, mut mobility) = (center.dot(*rates), center.dot(response));
+    let (mut error, mut inverse_mass) = (center.dot(*rates), center.dot(response));
     let (mut least, mut taking_part) = (isa.splat(f32::MAX), isa.splat(0.0));
     for i in 0..N {
-        let (goal, active) = (&goals[i], goals[i].mass.is_positive());
-        error += active.keep(goal.bias);
-        least = active.select(least.min(goal.impulse), least);
+        let (point_row, active) = (&point_rows[i], point_rows[i].effective_mass.is_positive());
+        error += active.keep(point_row.bias);
+        least = active.select(least.min(point_row.impulse), least);
         taking_part += active.keep(isa.splat(1.0));
         if let Some(scale) = scale {
-            let own = goal.soft.keep(isa.load(&block.patch.points()[i].response, at));
+            let own = point_row.soft.keep(isa.load(&block.patch.points()[i].response, at));
             let compliance = (1.0 - scale) / scale;
-            error += own * (goal.impulse * compliance - goal.preload);
-            mobility += own * compliance;
+            error += own * (point_row.impulse * compliance - point_row.preload);
+            inverse_mass += own * compliance;
         }
     }
     let whole = taking_part.equals(center.x) & center.x.is_positive();
-    let added = whole.keep((-error / mobility).max(-least));
+    let added = whole.keep((-error / inverse_mass).max(-least));
     for i in 0..N {
-        goals[i].impulse += goals[i].mass.is_positive().keep(added);
+        point_rows[i].impulse += point_rows[i].effective_mass.is_positive().keep(added);
     }
     *rates += response * added;
     center * added
@@ -123,13 +128,13 @@ impl PointLanes {
     /// The most by which the impulse can pass the resting one before the point yields.
     #[inline(always)]
     fn elastic_limit<I: Isa>(&self, isa: I, at: usize) -> Wide<I> {
-        isa.load(&self.resting, at) + isa.load(&self.mass, at) * YIELD_SPEED
+        isa.load(&self.resting, at) + isa.load(&self.effective_mass, at) * YIELD_SPEED
     }
 }
 
 /// Lets the resting impulses follow the impulses for a substep. An open point has none.
 #[inline(always)]
-pub(super) fn settle<I: Isa, P: Patch>(
+pub(super) fn update_resting_impulses<I: Isa, P: PointSet>(
     isa: I,
     block: &mut ContactBlock<P>,
     lanes: &ContactLanes,
@@ -150,7 +155,7 @@ pub(super) fn settle<I: Isa, P: Patch>(
 
 /// How the points are solved.
 #[derive(Clone, Copy)]
-pub(super) struct Rule {
+pub(super) struct NormalMode {
     /// Whether closed points are springs, as in the biased pass, and not rigid, as in the relaxing one.
     pub springs: bool,
     /// Whether the springs push overlap out. They do on mechanisms, whose bodies cannot be moved one by one.
@@ -161,72 +166,74 @@ pub(super) struct Rule {
 
 /// Solves a block's points against their separations. Returns the summed impulse that was added.
 #[inline(always)]
-pub(super) fn solve<I: Isa, P: Patch>(
+pub(super) fn solve<I: Isa, P: PointSet>(
     block: &mut ContactBlock<P>,
     at: usize,
     points: usize,
     timing: &Timing,
-    rule: Rule,
+    mode: NormalMode,
     rates: WideVec3<I>,
 ) -> WideVec3<I> {
     match points {
-        _ if !P::SEVERAL => solve_points::<I, P, 1>(block, at, timing, rule, rates),
-        2 => solve_points::<I, P, 2>(block, at, timing, rule, rates),
-        _ => solve_points::<I, P, 4>(block, at, timing, rule, rates),
+        _ if !P::MULTI_POINT => solve_points::<I, P, 1>(block, at, timing, mode, rates),
+        2 => solve_points::<I, P, 2>(block, at, timing, mode, rates),
+        _ => solve_points::<I, P, 4>(block, at, timing, mode, rates),
     }
 }
 
 #[inline(always)]
-fn solve_points<I: Isa, P: Patch, const N: usize>(
+fn solve_points<I: Isa, P: PointSet, const N: usize>(
     block: &mut ContactBlock<P>,
     at: usize,
     timing: &Timing,
-    rule: Rule,
+    mode: NormalMode,
     mut rates: WideVec3<I>,
 ) -> WideVec3<I> {
     let (isa, zero, scale) = (rates.x.isa(), rates.x.constant(0.0), timing.contact_scale);
-    let (mut goals, skin) = ([Goal::rigid(zero, zero, zero); N], isa.load(&block.skin, at));
-    // A contact on a mechanism has its true mass, and so stops a blow at once.
-    let yielding = if rule.pushes_out { 0.0 } else { YIELDING * timing.pace };
+    let (mut point_rows, skin) = ([PointRow::rigid(zero, zero, zero); N], isa.load(&block.skin, at));
+    // A contact on a mechanism need not yield. Its effective mass is exact, so it stops an impact at once.
+    let yielding = if mode.pushes_out { 0.0 } else { YIELD_FRACTION * timing.pace };
     let mut deep = zero.is_positive();
     for i in 0..N {
-        let (point, goal) = (&block.patch.points()[i], &mut goals[i]);
+        let (point, point_row) = (&block.patch.points()[i], &mut point_rows[i]);
         let separation = isa.load(&point.separation, at);
         let closed = separation.le(skin);
-        (goal.mass, goal.impulse) = (isa.load(&point.mass, at), isa.load(&point.impulse, at));
-        goal.bias = (!closed).keep(separation * timing.inverse_substep);
-        if rule.springs {
+        (point_row.effective_mass, point_row.impulse) =
+            (isa.load(&point.effective_mass, at), isa.load(&point.impulse, at));
+        point_row.bias = (!closed).keep(separation * timing.inverse_substep);
+        if mode.springs {
             let resting = isa.load(&point.resting, at);
-            let beyond = (goal.impulse - resting - point.elastic_limit(isa, at)).at_least(0.0);
-            (goal.soft, goal.preload) = (closed, resting * ((1.0 - scale) / scale) - beyond * yielding);
+            let beyond = (point_row.impulse - resting - point.elastic_limit(isa, at)).at_least(0.0);
+            (point_row.soft, point_row.preload) = (closed, resting * ((1.0 - scale) / scale) - beyond * yielding);
         }
-        if rule.pushes_out && rule.springs {
-            let push = ((separation + skin).at_most(0.0) * PUSH_RATE).at_least(-MAX_PUSH_SPEED);
-            goal.bias = closed.select(push, goal.bias);
+        if mode.pushes_out && mode.springs {
+            let push = ((separation + skin).at_most(0.0) * MECHANISM_PUSH_RATE).at_least(-MAX_PUSH_SPEED);
+            point_row.bias = closed.select(push, point_row.bias);
         }
-        if rule.bouncy && !rule.springs {
-            // Stopping a point that is about to hit, or has just done so, would take the speed that it is to bounce with.
-            let is_fast = point.value_of(at, P::SEVERAL, rates).lt(-isa.load(&block.bounce_speed, at));
-            let waits = is_fast & isa.load(&block.restitution, at).is_positive() & !goal.impulse.is_positive();
-            goal.mass = (!waits).keep(goal.mass);
+        if mode.bouncy && !mode.springs {
+            // Stopping a point that is about to hit, or has just done so, would take the speed that it is to bounce
+            // with.
+            let is_fast = point.value_of(at, P::MULTI_POINT, rates).lt(-isa.load(&block.bounce_speed, at));
+            let waits = is_fast & isa.load(&block.restitution, at).is_positive() & !point_row.impulse.is_positive();
+            point_row.effective_mass = (!waits).keep(point_row.effective_mass);
         }
-        deep = deep | (separation.lt(isa.splat(-DEEP)) & goal.mass.is_positive());
+        deep = deep | (separation.lt(isa.splat(-DEEP_OVERLAP)) & point_row.effective_mass.is_positive());
     }
-    let mut sum = sweep(block, at, &mut goals, rule.springs.then_some(scale), &mut rates);
-    if P::SEVERAL && rule.pushes_out && !rule.springs {
-        // More sweeps would only round a lone point.
-        deep = deep & isa.load(&block.patch.spread().center[0], at).is_positive();
+    let mut sum = sweep(block, at, &mut point_rows, mode.springs.then_some(scale), &mut rates);
+    if P::MULTI_POINT && mode.pushes_out && !mode.springs {
+        // A single point is exact after one sweep. More would only change its rounding, depending on its neighbours.
+        deep = deep & isa.load(block.patch.spread().point_count(), at).is_positive();
         if deep.any() {
             for i in 0..N {
-                goals[i].mass = deep.keep(goals[i].mass);
+                point_rows[i].effective_mass = deep.keep(point_rows[i].effective_mass);
             }
             for _ in 0..DEEP_SWEEPS {
-                sum += sweep(block, at, &mut goals, None, &mut rates);
+                sum += sweep(block, at, &mut point_rows, None, &mut rates);
             }
         }
     }
     for i in 0..N {
-        goals[i].impulse.store(&mut block.patch.points_mut()[i].impulse, at);
+        point_rows[i].impulse.store(&mut block.patch.points_mut()[i].impulse, at);
     }
     sum
 }

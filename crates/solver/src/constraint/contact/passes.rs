@@ -1,17 +1,17 @@
 //! The two passes of a substep over the blocks of one colour.
 //!
-//! Done in one go, a register's worth of contacts is a chain of a thousand dependent instructions. So a few registers
+//! Done in one go, a SIMD vector of contacts is a chain of a thousand dependent instructions. So a few registers
 //! at a time go through short loops, whose turns the processor can overlap.
 
 use std::ops::Range;
 
 use drystone_geom::simd::{BLOCK, Isa, WideVec3};
 
-use super::block::{ContactBlock, ContactLanes, Fetch, Patch};
+use super::block::{ContactBlock, ContactLanes, Fetch, PointSet};
 use super::friction::{self, Sliding};
-use super::normal::{self, Rule};
+use super::normal::{self, NormalMode};
 use super::{BOUNCY, EXTRAS};
-use crate::batch::Stepping;
+use crate::batch::StepContext;
 
 /// The registers that go through the loops together.
 const GROUP: usize = 4;
@@ -43,65 +43,76 @@ fn groups<I: Isa>(plan: &[ContactLanes]) -> impl Iterator<Item = Range<usize>> {
 
 /// The biased pass: closed points are springs. It has no friction, which would feed the lean of a tall stack.
 #[inline(always)]
-pub(crate) fn push<I: Isa, P: Patch>(isa: I, step: &Stepping, plan: &[ContactLanes], blocks: &mut [ContactBlock<P>]) {
+pub(crate) fn solve_biased<I: Isa, P: PointSet>(
+    isa: I,
+    step: &StepContext,
+    plan: &[ContactLanes],
+    blocks: &mut [ContactBlock<P>],
+) {
     let plan = &plan[..blocks.len()];
-    let (mut mobilities, mut rates) = ([[WideVec3::zero(isa); 2]; GROUP], [WideVec3::zero(isa); GROUP]);
+    let (mut inverse_masses, mut rates) = ([[WideVec3::zero(isa); 2]; GROUP], [WideVec3::zero(isa); GROUP]);
     for group in groups::<I>(plan) {
         each_register!(step, blocks, plan, group, false, [Frame], |k, block, lanes, at| {
             let now = lanes.motions(isa, step.velocities, at, step.locks);
-            (rates[k], mobilities[k]) = (block.normal_rates(isa, at, &now), [now[0].mobility(), now[1].mobility()]);
+            (rates[k], inverse_masses[k]) =
+                (block.normal_rates(isa, at, &now), [now[0].inverse_mass_per_axis(), now[1].inverse_mass_per_axis()]);
         });
         each_register!(step, blocks, plan, group, false, [Gaps, Inertias], |k, block, lanes, at| {
-            normal::settle(isa, block, lanes, at, &step.timing);
-            let rule = Rule { springs: true, pushes_out: false, bouncy: false };
-            rates[k] = normal::solve(block, at, P::count(lanes), &step.timing, rule, rates[k]);
+            normal::update_resting_impulses(isa, block, lanes, at, &step.timing);
+            let mode = NormalMode { springs: true, pushes_out: false, bouncy: false };
+            rates[k] = normal::solve(block, at, P::count(lanes), &step.timing, mode, rates[k]);
         });
         each_register!(step, blocks, plan, group, false, [Rows], |k, block, lanes, at| {
-            block.apply(step.velocities, lanes, at, &mobilities[k], block.normal_wrench(isa, at, rates[k]));
+            block.apply(step.velocities, lanes, at, &inverse_masses[k], block.normal_wrench(isa, at, rates[k]));
         });
     }
 }
 
-/// Measures the gaps and tallies the impulses after a direct solve, which takes the place of both passes.
+/// Measures the gaps and sums the impulses after a direct solve, which takes the place of both passes.
 #[inline(always)]
-pub(crate) fn measure<I: Isa, P: Patch>(
+pub(crate) fn measure<I: Isa, P: PointSet>(
     isa: I,
-    step: &Stepping,
+    step: &StepContext,
     plan: &[ContactLanes],
     blocks: &mut [ContactBlock<P>],
 ) {
     for (block, lanes) in blocks.iter_mut().zip(plan) {
         for at in (0..usize::from(lanes.count)).step_by(I::LANES) {
             block.measure_gaps(isa, step, lanes, at);
-            block.tally(isa, lanes, at);
+            block.accumulate(isa, lanes, at);
         }
     }
 }
 
 /// The relaxing pass: measures the gaps at the new poses, solves the points as rigid ones, and adds friction.
 #[inline(always)]
-pub(crate) fn relax<I: Isa, P: Patch>(isa: I, step: &Stepping, plan: &[ContactLanes], blocks: &mut [ContactBlock<P>]) {
+pub(crate) fn relax<I: Isa, P: PointSet>(
+    isa: I,
+    step: &StepContext,
+    plan: &[ContactLanes],
+    blocks: &mut [ContactBlock<P>],
+) {
     let (plan, zero) = (&plan[..blocks.len()], WideVec3::zero(isa));
-    let (mut mobilities, mut wrenches, mut rates) = ([[zero; 2]; GROUP], [[zero; 2]; GROUP], [zero; GROUP]);
+    let (mut inverse_masses, mut wrenches, mut rates) = ([[zero; 2]; GROUP], [[zero; 2]; GROUP], [zero; GROUP]);
     let mut sliding = [Sliding { along: [zero.x; 2], twist: zero.x }; GROUP];
     for group in groups::<I>(plan) {
         each_register!(step, blocks, plan, group, true, [Frame, Gaps], |k, block, lanes, at| {
             block.measure_and_follow(isa, step, lanes, at);
 
             let now = lanes.motions(isa, step.velocities, at, step.locks);
-            mobilities[k] = [now[0].mobility(), now[1].mobility()];
+            inverse_masses[k] = [now[0].inverse_mass_per_axis(), now[1].inverse_mass_per_axis()];
             (rates[k], sliding[k]) = block.rates(isa, at, &now);
         });
         each_register!(step, blocks, plan, group, true, [Rows], |k, block, lanes, at| {
-            let rule = Rule { springs: false, pushes_out: false, bouncy: lanes.flags & BOUNCY != 0 };
-            rates[k] = normal::solve(block, at, P::count(lanes), &step.timing, rule, rates[k]);
+            let mode = NormalMode { springs: false, pushes_out: false, bouncy: lanes.flags & BOUNCY != 0 };
+            rates[k] = normal::solve(block, at, P::count(lanes), &step.timing, mode, rates[k]);
         });
         each_register!(step, blocks, plan, group, true, [Friction], |k, block, lanes, at| {
-            block.tally(isa, lanes, at);
+            block.accumulate(isa, lanes, at);
             wrenches[k] = friction::solve(block, lanes, at, sliding[k], rates[k], None);
         });
         each_register!(step, blocks, plan, group, true, [Inertias], |k, block, lanes, at| {
-            block.apply(step.velocities, lanes, at, &mobilities[k], wrenches[k]);
+            block.apply(step.velocities, lanes, at, &inverse_masses[k], wrenches[k]);
             if lanes.flags & EXTRAS != 0 {
                 let [a, b] = lanes.motions(isa, step.velocities, at, false);
                 let torque = friction::resist_rolling(block, lanes, at, b.angular - a.angular);

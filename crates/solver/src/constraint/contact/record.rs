@@ -9,7 +9,7 @@ use crate::body::WRAPPED_UNIT;
 use crate::graph::{self, Family, Link};
 use crate::ids::{IdPool, IdSet};
 use crate::state::put;
-use crate::{Renumbering, SolveSettings, State, flat_fields};
+use crate::{PlainState, Renumbering, SolveSettings, SolverState};
 
 /// The flag of a contact with restitution.
 pub(crate) const BOUNCY: u8 = 1;
@@ -25,19 +25,24 @@ pub struct Contact {
     pub(crate) friction: f32,
     /// From the first body's centre of mass to the patch's centre on its surface.
     pub(crate) anchor_a: Vec3,
+    /// The first surface's radius of curvature, or 0 if it is not round.
     pub(super) radius_a: f32,
 
     pub(crate) anchor_b: Vec3,
     pub(super) radius_b: f32,
+    /// The wrapped offset between the two bodies when the manifold was made.
     pub(super) offset: [i32; 3],
     pub(super) restitution: f32,
 
+    /// Their rotations at that time.
     pub(super) rotations: [Quat; 2],
 
+    /// Each point's place in the tangent plane, in metres from the patch's centre.
     pub(crate) u: [f32; 4],
     pub(crate) v: [f32; 4],
 
     pub(super) separations: [f32; 4],
+    /// The number of points. It is a float, as is the next field, so that kernels can gather it with the rest.
     pub(super) count: f32,
     /// 1 or 0.
     pub(super) touching: f32,
@@ -80,6 +85,13 @@ pub(crate) struct ContactForces {
 }
 
 impl ContactForces {
+    // The kernels see this as two rows. Columns 0 to 3 of each are the points, and these are the others.
+    pub(super) const TANGENTS: usize = 4;
+    pub(super) const TWIST: usize = 6;
+    /// The last column of the first row, and of the second.
+    pub(super) const MEAN: usize = 7;
+    pub(super) const SUBSTEP: usize = 7;
+
     /// Forces that have been acting for long.
     pub fn steady(normal: [f32; 4], friction: [f32; 3]) -> Self {
         let (tangent, twist) = ([friction[0], friction[1]], friction[2]);
@@ -87,7 +99,7 @@ impl ContactForces {
     }
 }
 
-/// What few contacts have.
+/// Rolling resistance and surface velocity, which few contacts have.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(32))]
 pub(crate) struct ContactExtras {
@@ -109,6 +121,13 @@ pub(crate) fn tangents(normal: Vec3) -> [Vec3; 2] {
 }
 
 impl Contact {
+    // The kernels see a contact as rows of eight numbers, each of which is named here for its first field.
+    pub(super) const NORMAL_ROW: usize = 0;
+    pub(super) const ANCHOR_B_ROW: usize = 1;
+    pub(super) const ROTATIONS_ROW: usize = 2;
+    pub(super) const UV_ROW: usize = 3;
+    pub(super) const SEPARATIONS_ROW: usize = 4;
+
     pub fn is_touching(&self) -> bool {
         self.touching != 0.0
     }
@@ -120,21 +139,20 @@ impl Contact {
 }
 
 /// All contacts, by id.
+#[derive(PlainState)]
 pub struct Contacts {
     pub(crate) records: Vec<Contact>,
     pub(crate) forces: Vec<ContactForces>,
     /// Only as long as the last contact that has needed it.
     pub(crate) extras: Vec<ContactExtras>,
     pub(crate) links: Vec<Link>,
-    /// The number under which the caller may borrow each.
+    /// Each contact's owner, by which threads divide the contacts among them.
     pub(super) owners: Vec<u32>,
     pub(crate) awake: IdSet,
-    /// The awake ones on which blows are looked out for.
-    pub(crate) delicate: IdSet,
+    /// The awake contacts whose impacts may need more substeps, and so are predicted before each step.
+    pub(crate) impact_prone: IdSet,
     pub(crate) ids: IdPool,
 }
-
-flat_fields!(Contacts: records, forces, extras, links, owners, awake, delicate, ids);
 
 impl Default for Contacts {
     fn default() -> Self {
@@ -145,7 +163,7 @@ impl Default for Contacts {
             links: vec![Zeroable::zeroed()],
             owners: vec![0],
             awake: IdSet::default(),
-            delicate: IdSet::default(),
+            impact_prone: IdSet::default(),
             ids: IdPool::default(),
         }
     }
@@ -163,14 +181,14 @@ impl Contacts {
     }
 
     pub(crate) fn compact(&mut self, slots: &Renumbering, new_owners: &Renumbering) -> Renumbering {
-        let Self { records, forces, extras, links, owners, awake, delicate, ids } = self;
+        let Self { records, forces, extras, links, owners, awake, impact_prone, ids } = self;
         let ids = ids.compact();
         ids.compact(records);
         ids.compact(forces);
         ids.compact(extras);
         ids.compact(links);
         ids.compact(owners);
-        [awake, delicate].into_iter().for_each(|set| ids.update_set(set));
+        [awake, impact_prone].into_iter().for_each(|set| ids.update_set(set));
         links.iter_mut().flat_map(|link| &mut link.bodies).for_each(|slot| slots.update(slot));
         for (Contact { tag, .. }, owner) in records.iter_mut().zip(owners) {
             new_owners.update(owner);
@@ -218,7 +236,7 @@ fn family(link: &Link) -> Family {
     if link.support == 0 { Family::Contact } else { Family::Support }
 }
 
-impl State {
+impl SolverState {
     /// Each point of a contact, from the second body's centre of mass, with its separation at the present poses.
     pub fn contact_points(&self, id: u32) -> impl Iterator<Item = (Vec3, f32)> {
         let (contact, bodies) = (self.contacts.get(id), self.contacts.links[id as usize].bodies);
@@ -276,6 +294,7 @@ impl State {
         self.contacts.ids.give_back(id);
     }
 
+    /// Clears a contact's warm start.
     #[inline]
     pub fn forget_forces(&mut self, id: u32) {
         let forces = &mut self.contacts.forces[id as usize];
@@ -285,7 +304,7 @@ impl State {
     #[inline]
     pub fn set_contact_awake(&mut self, id: u32, awake: bool) {
         if self.contacts.awake.set(id, awake) {
-            self.contacts.delicate.set(id, awake && self.is_delicate(self.contacts.links[id as usize].bodies));
+            self.contacts.impact_prone.set(id, awake && self.is_impact_prone(self.contacts.links[id as usize].bodies));
             self.graph_changed();
         }
     }

@@ -29,7 +29,8 @@ impl ConstraintEnd {
     }
 }
 
-/// The owner of a solver's bodies. It says where they are and wakes them, and gets the editing of constraints in return.
+/// The owner of a solver's bodies. It says where they are and wakes them, and gets the editing of constraints in
+/// return.
 ///
 /// A constraint is named by its type and an `index` that its owner chooses.
 pub trait ConstraintHost {

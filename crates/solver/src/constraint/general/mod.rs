@@ -1,8 +1,8 @@
 //! General constraints: any rule between up to four bodies that can be written as rows, such as a gear or a pulley.
 //!
 //! A row is one scalar equation `C(x) = 0`. Its speed is `u = dC/dt = Σ Jᵢ vᵢ`, where `Jᵢ` is its Jacobian for end `i`,
-//! and its force `f` pushes that end with `Jᵢᵀ f`. A type that implements [`Constraint`] gives these rows, and the solver
-//! does the rest: islands, sleep, warm starting, threads, snapshots and the hash.
+//! and its force `f` pushes that end with `Jᵢᵀ f`. A type that implements [`Constraint`] gives these rows, and the
+//! solver does the rest: islands, sleep, warm starting, threads, snapshots and the hash.
 //!
 //! | File | Holds |
 //! |---|---|
@@ -19,9 +19,9 @@ mod solve;
 use bytemuck::Pod;
 
 pub use self::host::{ConstraintEnd, ConstraintHost};
-pub(crate) use self::record::{Constraints, Kind, Link, Values};
+pub(crate) use self::record::{ConstraintKind, ConstraintLink, ConstraintValues, Constraints};
 pub use self::row::{ConstraintFrame, ConstraintRow, ConstraintRows, Substep};
-pub(crate) use self::solve::{Active, Planned, load, relax, solve, store, warm_start};
+pub(crate) use self::solve::{ActiveConstraint, PlannedConstraint, load, relax, solve, store, warm_start};
 
 /// The most ends of one constraint: two bodies, and the two that carry them.
 pub const MAX_ENDS: usize = 4;

@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Quat};
 
 use super::{Constraint, ConstraintEnd, ConstraintRows, MAX_ENDS, MAX_ROWS, Substep};
-use crate::{ByteReader, Damaged, Flat, IdPool, IdSet, Renumbering, Solver, flat_fields, put};
+use crate::{ByteReader, Damaged, IdPool, IdSet, PlainState, Renumbering, Solver, put};
 
 /// Stands for the world in place of a body.
 const NO_BODY: u32 = u32::MAX;
@@ -30,7 +30,7 @@ fn tag_of<C: Constraint>() -> u32 {
 
 /// The methods of one type of [`Constraint`], on its bytes.
 #[derive(Clone, Copy)]
-pub(crate) struct Kind {
+pub(crate) struct ConstraintKind {
     tag: u32,
     type_id: TypeId,
     pub(super) rows: fn(&Bytes, &Substep, &mut ConstraintRows),
@@ -39,9 +39,9 @@ pub(crate) struct Kind {
 
 /// The kinds that have been seen. They are code, so a copy has them and stored bytes do not.
 #[derive(Default)]
-struct Kinds(Vec<Kind>);
+struct Kinds(Vec<ConstraintKind>);
 
-impl Flat for Kinds {
+impl PlainState for Kinds {
     fn copy_from(&mut self, source: &Self) {
         self.0.clone_from(&source.0);
     }
@@ -55,7 +55,7 @@ impl Flat for Kinds {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct End {
+pub(crate) struct StoredEnd {
     /// As in a [`JointFrame`](crate::JointFrame), with `slot`.
     pub(super) rotation: Quat,
     /// As in a [`ConstraintEnd`], with `body`.
@@ -67,7 +67,7 @@ pub(crate) struct End {
     unused: [u32; 2],
 }
 
-impl End {
+impl StoredEnd {
     pub(super) fn given(&self) -> ConstraintEnd {
         let body = Some(self.body).filter(|&body| body != NO_BODY);
         ConstraintEnd { body, position: self.given_position, rotation: self.given_rotation }
@@ -77,8 +77,8 @@ impl End {
 /// What a step only reads of a constraint.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Link {
-    pub(super) ends: [End; MAX_ENDS],
+pub(crate) struct ConstraintLink {
+    pub(super) ends: [StoredEnd; MAX_ENDS],
     /// Its kind's tag, and the number that its owner gave it.
     pub(super) key: [u32; 2],
     pub(super) end_count: u32,
@@ -88,8 +88,8 @@ pub(crate) struct Link {
     pub powered: u16,
 }
 
-impl Link {
-    pub fn ends(&self) -> &[End] {
+impl ConstraintLink {
+    pub fn ends(&self) -> &[StoredEnd] {
         &self.ends[..self.end_count as usize]
     }
 }
@@ -97,19 +97,19 @@ impl Link {
 /// What a step changes of a constraint.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Values {
+pub(crate) struct ConstraintValues {
     pub(super) bytes: Bytes,
     /// Of the last substep. Unlike impulses, they stay right when the substep changes.
     pub(super) forces: [f32; MAX_ROWS],
 }
 
 /// All general constraints, by id. A world without any has only empty lists here, and nothing in its bodies.
-#[derive(Default)]
+#[derive(Default, PlainState)]
 pub(crate) struct Constraints {
-    pub links: Vec<Link>,
-    pub values: Vec<Values>,
+    pub links: Vec<ConstraintLink>,
+    pub values: Vec<ConstraintValues>,
     pub awake: IdSet,
-    /// A [`Link::key`] and its id, in rising order.
+    /// A [`ConstraintLink::key`] and its id, in rising order.
     by_key: Vec<[u32; 3]>,
     /// A body and an id for each end that has a body, in rising order.
     by_body: Vec<[u32; 2]>,
@@ -117,15 +117,13 @@ pub(crate) struct Constraints {
     kinds: Kinds,
 }
 
-flat_fields!(Constraints: links, values, awake, by_key, by_body, ids, kinds);
-
 impl Constraints {
     pub(super) fn learn_kind<C: Constraint>(&mut self) {
         let (tag, type_id) = (tag_of::<C>(), TypeId::of::<C>());
         if let Some(known) = self.kinds.0.iter().find(|kind| kind.tag == tag) {
             return assert!(known.type_id == type_id, "another kind of constraint has the name {:?}", C::NAME);
         }
-        self.kinds.0.push(Kind {
+        self.kinds.0.push(ConstraintKind {
             tag,
             type_id,
             rows: |bytes, substep, rows| read::<C>(bytes).rows(substep, rows),
@@ -137,7 +135,7 @@ impl Constraints {
         });
     }
 
-    pub fn kind_of(&self, id: u32) -> Kind {
+    pub fn kind_of(&self, id: u32) -> ConstraintKind {
         let kind = self.kinds.0.iter().find(|kind| kind.tag == self.links[id as usize].key[0]);
         *kind.expect("after stored bytes are read, each constraint's owner must call `restore_constraint`")
     }
@@ -155,7 +153,7 @@ impl Constraints {
         let key = [tag_of::<C>(), index];
         let at = self.search(key).unwrap_or_else(|at| {
             let id = self.ids.take();
-            put(&mut self.links, id, Link { key, ..Zeroable::zeroed() });
+            put(&mut self.links, id, ConstraintLink { key, ..Zeroable::zeroed() });
             put(&mut self.values, id, Zeroable::zeroed());
             self.by_key.insert(at, [key[0], key[1], id]);
             at

@@ -19,7 +19,8 @@ pub struct ConstraintFrame {
 pub struct Substep<'a> {
     /// In the order in which the ends were given.
     pub frames: &'a [ConstraintFrame],
-    /// Each row's latest force, which is 0 for a new constraint. A bound that follows a load, as friction does, reads it.
+    /// Each row's latest force, which is 0 for a new constraint. A bound that follows a load, as friction does, reads
+    /// it.
     pub forces: [f32; MAX_ROWS],
     /// The substep's length, in seconds.
     pub seconds: f32,

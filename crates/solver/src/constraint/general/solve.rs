@@ -1,7 +1,7 @@
 //! Sequential impulses on the rows of a batch's general constraints, one after another in the order of their ids.
 //!
-//! With `w = J M⁻¹ Jᵀ` the inverse of a row's effective mass, `h` the substep, and `u₀` the speed that the row would have
-//! without its own impulse `λ`, each pass sets
+//! With `w = J M⁻¹ Jᵀ` the inverse of a row's effective mass, `h` the substep, and `u₀` the speed that the row would
+//! have without its own impulse `λ`, each pass sets
 //!
 //! ```text
 //! rigid    λ = −s (u₀ + β C) / w                            s = 1 and β = 0 when relaxing
@@ -18,19 +18,19 @@ use drystone_geom::math::{self, Bounded};
 use glam::{Mat3, Quat, Vec3};
 
 use super::row::Law;
-use super::{ConstraintFrame, ConstraintRow, ConstraintRows, Kind, MAX_ENDS, MAX_ROWS, Substep, Values};
-use crate::batch::{Softness, Stepping};
+use super::{
+    ConstraintFrame, ConstraintKind, ConstraintRow, ConstraintRows, ConstraintValues, MAX_ENDS, MAX_ROWS, Substep,
+};
+use crate::batch::{Softness, StepContext, column};
 use crate::body::free_axes;
-
-/// A force below this is stored as zero, so that one which dies away never becomes a slow subnormal number.
-const LEAST_FORCE: f32 = 1e-20;
+use crate::tolerances::MIN_STORED_FORCE;
 
 /// A constraint's place in a batch.
 #[derive(Clone, Copy)]
-pub(crate) struct Planned {
+pub(crate) struct PlannedConstraint {
     pub batch: u32,
     pub id: u32,
-    pub kind: Kind,
+    pub kind: ConstraintKind,
     /// Each end's body, as a row of the batch. An end that it does not have is the world's.
     pub bodies: [u32; MAX_ENDS],
 }
@@ -46,18 +46,18 @@ struct ActiveRow {
 }
 
 /// A constraint during a step.
-pub(crate) struct Active {
-    values: Values,
+pub(crate) struct ActiveConstraint {
+    values: ConstraintValues,
     impulses: [f32; MAX_ROWS],
     rows: [ActiveRow; MAX_ROWS],
     row_count: usize,
     end_count: usize,
 }
 
-impl Default for Active {
+impl Default for ActiveConstraint {
     fn default() -> Self {
         Self {
-            values: Values::zeroed(),
+            values: ConstraintValues::zeroed(),
             impulses: [0.0; MAX_ROWS],
             rows: Default::default(),
             row_count: 0,
@@ -67,13 +67,13 @@ impl Default for Active {
 }
 
 /// Linear and angular.
-fn velocity(step: &Stepping, body: u32) -> [Vec3; 2] {
+fn velocity(step: &StepContext, body: u32) -> [Vec3; 2] {
     let [x, y, z, _, wx, wy, wz, _] = step.velocities.all()[body as usize].get().0;
     [Vec3::new(x, y, z), Vec3::new(wx, wy, wz)]
 }
 
 /// `M⁻¹` times an impulse and an angular impulse.
-fn response(step: &Stepping, body: u32, [linear, angular]: [Vec3; 2]) -> [Vec3; 2] {
+fn response(step: &StepContext, body: u32, [linear, angular]: [Vec3; 2]) -> [Vec3; 2] {
     let [.., inverse_mass, _, _, _, locks] = step.velocities.all()[body as usize].get().0;
     let [xx, yy, zz, xy, xz, yz, ..] = step.inertias.all()[body as usize].get().0;
     let inverse_inertia = Mat3::from_cols_array(&[xx, xy, xz, xy, yy, yz, xz, yz, zz]);
@@ -85,7 +85,7 @@ fn dot(a: [Vec3; 2], b: [Vec3; 2]) -> f32 {
 }
 
 /// The ends' frames as they are now, and their lever arms.
-fn frames(step: &Stepping, planned: &Planned) -> ([ConstraintFrame; MAX_ENDS], [Vec3; MAX_ENDS]) {
+fn frames(step: &StepContext, planned: &PlannedConstraint) -> ([ConstraintFrame; MAX_ENDS], [Vec3; MAX_ENDS]) {
     let (mut frames, mut arms) = ([ConstraintFrame::default(); MAX_ENDS], [Vec3::ZERO; MAX_ENDS]);
     for (index, end) in step.store.constraint_links[planned.id as usize].ends().iter().enumerate() {
         let body = planned.bodies[index];
@@ -104,14 +104,14 @@ fn frames(step: &Stepping, planned: &Planned) -> ([ConstraintFrame; MAX_ENDS], [
     (frames, arms)
 }
 
-impl Active {
-    fn substep<'a>(&self, step: &Stepping, frames: &'a [ConstraintFrame]) -> Substep<'a> {
+impl ActiveConstraint {
+    fn substep<'a>(&self, step: &StepContext, frames: &'a [ConstraintFrame]) -> Substep<'a> {
         let forces = self.impulses.map(|impulse| impulse * step.timing.inverse_substep);
         Substep { frames: &frames[..self.end_count], forces, seconds: step.timing.substep }
     }
 
     /// Asks the constraint for its rows.
-    fn measure(&mut self, step: &Stepping, planned: &Planned, has_moved: bool) {
+    fn measure(&mut self, step: &StepContext, planned: &PlannedConstraint, has_moved: bool) {
         let ((frames, arms), mut rows) = (frames(step, planned), ConstraintRows::default());
         (planned.kind.rows)(&self.values.bytes, &self.substep(step, &frames), &mut rows);
         let bodies = &planned.bodies[..self.end_count];
@@ -139,7 +139,7 @@ impl Active {
     }
 
     /// Brings a row's impulse to a new value, within its bounds.
-    fn set_impulse(&mut self, step: &Stepping, planned: &Planned, index: usize, wanted: f32) {
+    fn set_impulse(&mut self, step: &StepContext, planned: &PlannedConstraint, index: usize, wanted: f32) {
         let row = &self.rows[index];
         let [least, most] = row.given.bounds.map(|force| force * step.timing.substep);
         let impulse = wanted.at_least(least).at_most(most);
@@ -148,7 +148,7 @@ impl Active {
         }
         let change = impulse - std::mem::replace(&mut self.impulses[index], impulse);
         for (&body, [linear, angular]) in planned.bodies[..self.end_count].iter().zip(row.responses) {
-            if body as usize >= step.slots[0].len() {
+            if body as usize >= step.own_slots.len() {
                 continue;
             }
             // The baseline gets it too, or it would be repeated as part of the contacts' warm start.
@@ -156,15 +156,15 @@ impl Active {
                 let cell = &rows.all()[body as usize];
                 let mut columns = cell.get();
                 for axis in 0..3 {
-                    columns.0[axis] += linear[axis] * change;
-                    columns.0[4 + axis] += angular[axis] * change;
+                    columns.0[column::LINEAR][axis] += linear[axis] * change;
+                    columns.0[column::ANGULAR][axis] += angular[axis] * change;
                 }
                 cell.set(columns);
             }
         }
     }
 
-    fn solve(&mut self, step: &Stepping, planned: &Planned, softness: Softness) {
+    fn solve(&mut self, step: &StepContext, planned: &PlannedConstraint, softness: Softness) {
         let substep = step.timing.substep;
         for index in 0..self.row_count {
             let ActiveRow { given: row, inverse_mass, .. } = &self.rows[index];
@@ -188,26 +188,26 @@ impl Active {
 }
 
 /// Reads the constraint's record.
-pub(crate) fn load(step: &Stepping, planned: &Planned, active: &mut Active) {
+pub(crate) fn load(step: &StepContext, planned: &PlannedConstraint, active: &mut ActiveConstraint) {
     active.values = step.store.constraint_values.get(planned.id as usize);
     active.impulses = active.values.forces.map(|force| force * step.timing.substep);
     active.end_count = step.store.constraint_links[planned.id as usize].ends().len();
 }
 
 /// Applies the last substep's impulses along the present rows.
-pub(crate) fn warm_start(step: &Stepping, planned: &Planned, active: &mut Active) {
+pub(crate) fn warm_start(step: &StepContext, planned: &PlannedConstraint, active: &mut ActiveConstraint) {
     active.measure(step, planned, false);
     let impulses = std::mem::take(&mut active.impulses);
     (0..active.row_count).for_each(|index| active.set_impulse(step, planned, index, impulses[index]));
 }
 
 /// Finds the velocities with which the bodies move through the substep.
-pub(crate) fn solve(step: &Stepping, planned: &Planned, active: &mut Active) {
+pub(crate) fn solve(step: &StepContext, planned: &PlannedConstraint, active: &mut ActiveConstraint) {
     active.solve(step, planned, step.timing.joint);
 }
 
-/// Once the bodies have moved, takes out the speed that mended errors, and ends the substep.
-pub(crate) fn relax(step: &Stepping, planned: &Planned, active: &mut Active) {
+/// Once the bodies have moved, takes out the speed that corrected errors, and ends the substep.
+pub(crate) fn relax(step: &StepContext, planned: &PlannedConstraint, active: &mut ActiveConstraint) {
     active.measure(step, planned, true);
     active.solve(step, planned, Softness::RIGID);
     let (frames, _) = frames(step, planned);
@@ -216,8 +216,8 @@ pub(crate) fn relax(step: &Stepping, planned: &Planned, active: &mut Active) {
 }
 
 /// Writes the constraint's record back.
-pub(crate) fn store(step: &Stepping, planned: &Planned, active: &mut Active) {
+pub(crate) fn store(step: &StepContext, planned: &PlannedConstraint, active: &mut ActiveConstraint) {
     let forces = active.impulses.map(|impulse| impulse * step.timing.inverse_substep);
-    let forces = forces.map(|force| if force.abs() > LEAST_FORCE { force } else { 0.0 });
-    step.store.constraint_values.cell(planned.id as usize).set(Values { forces, ..active.values });
+    let forces = forces.map(|force| if force.abs() > MIN_STORED_FORCE { force } else { 0.0 });
+    step.store.constraint_values.cell(planned.id as usize).set(ConstraintValues { forces, ..active.values });
 }

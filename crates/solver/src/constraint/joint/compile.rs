@@ -8,9 +8,7 @@ use glam::{DVec3, Quat, Vec3};
 
 use super::element::Element;
 use super::spec::{DriveSpec, JointSpec, LimitSpec};
-
-/// Stands in for an endless range or gain, and leaves room to be multiplied.
-pub(super) const ENDLESS: f32 = 1e15;
+use crate::tolerances::{ENDLESS, UNBOUNDED};
 
 /// A number that a row limits or drives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,8 +47,9 @@ impl Coordinate {
     ];
 }
 
+/// What an element does. The last four are locks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum ElementKind {
     Drive(Coordinate),
     Limit(Coordinate),
     /// Keeps an axis of the two frames together.
@@ -63,7 +62,7 @@ pub(super) enum Kind {
     Point,
 }
 
-impl Kind {
+impl ElementKind {
     /// Whether its impulse pushes, and does not turn.
     #[inline(always)]
     pub fn is_linear(self) -> bool {
@@ -76,11 +75,13 @@ impl Kind {
         }
     }
 
+    /// Whether it is a single row, that is a limit or a drive, and not a lock.
     #[inline(always)]
     pub fn is_row(self) -> bool {
         matches!(self, Self::Drive(_) | Self::Limit(_))
     }
 
+    /// Its number in a stored layout.
     #[inline(always)]
     pub const fn code(self) -> u8 {
         match self {
@@ -106,24 +107,25 @@ impl Kind {
     }
 }
 
-/// How a layout's locks back its other elements.
+/// The locks at the start of a layout, which its later elements take into account.
 ///
 /// An arm on a hinge is far harder to turn about the hinge than about its own centre. So each later element is given
-/// the mass that it has with the locks held, and the locks add what holding takes. A lone joint is then solved exactly.
+/// the effective mass that it has while the locks hold, and the locks add the reaction that holding takes. This is
+/// block elimination, and it solves a joint that stands alone exactly.
 #[derive(Clone, Copy)]
-pub(super) struct Backing {
+pub(super) struct LeadingLocks {
     /// The first element, if it locks three rows and there are others.
-    pub full: Option<Kind>,
+    pub full: Option<ElementKind>,
     /// Whether the second element is then a lock too.
     pub second: bool,
 }
 
-impl Backing {
+impl LeadingLocks {
     #[inline(always)]
     pub fn of(codes: &[u8]) -> Self {
         match *codes {
-            [first, second, ..] if matches!(Kind::from_code(first), Kind::Point | Kind::Weld) => {
-                Self { full: Some(Kind::from_code(first)), second: !Kind::from_code(second).is_row() }
+            [first, second, ..] if matches!(ElementKind::from_code(first), ElementKind::Point | ElementKind::Weld) => {
+                Self { full: Some(ElementKind::from_code(first)), second: !ElementKind::from_code(second).is_row() }
             }
             _ => Self { full: None, second: false },
         }
@@ -190,7 +192,7 @@ fn distance_range(spec: &JointSpec) -> [f32; 2] {
     limits.fold([-ENDLESS, ENDLESS], |[low, high], limit| [low.at_least(limit.minimum), high.at_most(limit.maximum)])
 }
 
-fn drive_element(spec: &JointSpec, drive: &DriveSpec) -> (Kind, Element) {
+fn drive_element(spec: &JointSpec, drive: &DriveSpec) -> (ElementKind, Element) {
     let axis = usize::from(drive.axis);
     let any_range = range_of(spec, axis, drive.angular, false);
     let coordinate = match drive.angular {
@@ -207,31 +209,34 @@ fn drive_element(spec: &JointSpec, drive: &DriveSpec) -> (Kind, Element) {
         stiffness,
         damping,
         mode: f32::from(u8::from(drive.acceleration)),
-        aim: Vec3::new(finite(drive.position_target), finite(drive.velocity_target), drive.maximum_force.at_most(1e30)),
+        position_target: finite(drive.position_target),
+        velocity_target: finite(drive.velocity_target),
+        maximum_force: drive.maximum_force.at_most(UNBOUNDED),
         reference: twist_reference(any_range, finite(drive.position_target)),
         ..Element::zeroed()
     };
     if drive.distance {
         let [low, high] = distance_range(spec);
         return (
-            Kind::Drive(Coordinate::Distance),
+            ElementKind::Drive(Coordinate::Distance),
             Element { axis: Vec3::ONE, range: [low.at_least(0.0), high], ..element },
         );
     }
     if coordinate == Coordinate::Twist
         && let Some(target) = target_rotation(spec)
     {
-        let (range, aim) = ([-ENDLESS, ENDLESS], element.aim.with_x(0.0));
+        let range = [-ENDLESS, ENDLESS];
         return (
-            Kind::Drive(Coordinate::Turn),
-            Element { range, aim, datum: target.xyz(), reference: target.w, ..element },
+            ElementKind::Drive(Coordinate::Turn),
+            Element { range, position_target: 0.0, datum: target.xyz(), reference: target.w, ..element },
         );
     }
-    (Kind::Drive(coordinate), element)
+    (ElementKind::Drive(coordinate), element)
 }
 
-/// Where one spring on each of the three axes brings a joint. Twists have no
-/// gradient at half a turn, so such springs pull on the rotation that is left, which always has one.
+/// The rotation that a joint is driven to, if it has exactly one spring on each of the three axes. A twist has no
+/// gradient at half a turn of swing. So such springs pull on the rotation that remains to this target, which always has
+/// one.
 fn target_rotation(spec: &JointSpec) -> Option<Quat> {
     let mut halves = [(0.0, 1.0); 3];
     for axis in 0..3 {
@@ -246,7 +251,7 @@ fn target_rotation(spec: &JointSpec) -> Option<Quat> {
     Some(Quat::from_vec4((gibbs.extend(1.0) / (1.0 + gibbs.length_squared()).sqrt()).as_vec4()))
 }
 
-fn limit_elements(spec: &JointSpec, limit: &LimitSpec, emit: &mut impl FnMut(Kind, Element)) {
+fn limit_elements(spec: &JointSpec, limit: &LimitSpec, emit: &mut impl FnMut(ElementKind, Element)) {
     let range = [finite(limit.minimum), finite(limit.maximum)];
     let [stiffness, damping] = finite_gains(limit.stiffness.unwrap_or(0.0), limit.damping);
     let base = Element {
@@ -271,7 +276,10 @@ fn limit_elements(spec: &JointSpec, limit: &LimitSpec, emit: &mut impl FnMut(Kin
             };
             let range = if count == 1 { range } else { [0.0; 2] };
             let reference = if coordinate == Coordinate::Turn { 1.0 } else { base.reference };
-            emit(Kind::Limit(coordinate), Element { axis: Vec3::AXES[axis], range, datum: third, reference, ..base });
+            emit(
+                ElementKind::Limit(coordinate),
+                Element { axis: Vec3::AXES[axis], range, datum: third, reference, ..base },
+            );
         }
         return;
     }
@@ -281,16 +289,18 @@ fn limit_elements(spec: &JointSpec, limit: &LimitSpec, emit: &mut impl FnMut(Kin
         (true, _) => (Coordinate::Angle, Vec3::X),
     };
     let range = [if range[0] > 0.0 { range[0] } else { -ENDLESS }, range[1]];
-    emit(Kind::Limit(coordinate), Element { axis, range, ..base });
+    emit(ElementKind::Limit(coordinate), Element { axis, range, ..base });
 }
 
 /// Gives the elements in the order in which they are solved: a lock of three rows first, and then any other lock.
-pub(super) fn compile(spec: &JointSpec, mut emit: impl FnMut(Kind, Element)) {
+pub(super) fn compile(spec: &JointSpec, mut emit: impl FnMut(ElementKind, Element)) {
     let locks = [locked_axes(spec, false), locked_axes(spec, true)];
-    for (_, kind) in locks.into_iter().zip([Kind::Point, Kind::Weld]).filter(|(locked, _)| *locked == [true; 3]) {
+    for (_, kind) in
+        locks.into_iter().zip([ElementKind::Point, ElementKind::Weld]).filter(|(locked, _)| *locked == [true; 3])
+    {
         emit(kind, Element::zeroed());
     }
-    for (locked, kind) in locks.into_iter().zip([Kind::Line, Kind::Hinge]) {
+    for (locked, kind) in locks.into_iter().zip([ElementKind::Line, ElementKind::Hinge]) {
         if let Some(axis) = third_axis(locked) {
             emit(kind, Element { axis: Vec3::AXES[axis], ..Element::zeroed() });
         }

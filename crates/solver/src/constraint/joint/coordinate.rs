@@ -1,7 +1,30 @@
-//! The value of each kind of coordinate, and its gradient.
+//! The value `C` of each kind of joint coordinate, and its gradient `g`, from which its Jacobian follows.
 //!
-//! A coordinate `C` changes at the rate `g · u`, where `u` is the velocity between the frames or the difference of the
-//! bodies' spins. A spring must push along `g`: in any other direction, a closed path of the joint would do net work.
+//! With `r₀` and `r₁` the lever arms, and the columns in the order `(v₀, ω₀, v₁, ω₁)`:
+//!
+//! ```text
+//! linear coordinate     J = (−g, −r₀ × g, g, r₁ × g)
+//! angular coordinate    J = ( 0, −g,      0, g)
+//! ```
+//!
+//! In the first frame, let `d` be the offset to the second frame and `q` its rotation. Let `a` be the element's axis,
+//! and `a'` that axis as `q` turns it.
+//!
+//! ```text
+//! coordinate    C                                    g
+//! Along         d · a                                a
+//! Distance      |d|, over the marked axes            d / |d|
+//! Twist         2 atan2(q.xyz · a, q.w)              (a + a') / (1 + a · a')
+//! Spin          the same                             a
+//! HingeAngle    the same, plus whole turns           a
+//! Cone          the angle from a to a'               a × a', normalised
+//! Tilt          the part along a of a swing vector   see Swing::tilt
+//! Angle         the angle of q                       the axis of q
+//! Turn          the part along a of log(q datum⁻¹)   see Rotation::turn
+//! ```
+//!
+//! A spring must push along the true gradient. In any other direction, a closed path of the joint would do net work. So
+//! `Spin`, whose `g` is not the gradient of its `C`, is never a spring except on a hinge, where the two agree.
 
 use std::f32::consts::TAU;
 
@@ -9,14 +32,9 @@ use drystone_geom::simd::{Isa, Wide, WideQuat, WideVec3};
 
 use super::compile::Coordinate;
 use super::element::ElementLanes;
+use crate::tolerances::{MAX_GRADIENT, MIN_DIRECTION_LENGTH, MIN_DIVISOR};
 
-/// Shorter vectors than this have no direction worth using.
-const DIRECTIONLESS: f32 = 1e-9;
-/// The gradients of a twist and a tilt grow without bound as the swing nears half a turn, and are cut off at about
-/// this length.
-const STEEPEST: f32 = 10.0;
-
-/// A register's worth of joints as they stand now, in world axes.
+/// One SIMD vector of joints as they stand now, in world axes.
 #[derive(Clone, Copy)]
 pub(super) struct JointPose<I: Isa> {
     /// From the first frame's origin to the second's.
@@ -32,7 +50,7 @@ pub(super) struct JointPose<I: Isa> {
 /// `atan2(y, x)` for `x ≥ 0`: the angle is halved twice, and then a short series is exact to rounding.
 #[inline(always)]
 fn arctangent<I: Isa>(y: Wide<I>, x: Wide<I>) -> Wide<I> {
-    let half = y / ((x * x + y * y).sqrt() + x).at_least(1e-30);
+    let half = y / ((x * x + y * y).sqrt() + x).at_least(MIN_DIVISOR);
     let quarter = half / ((half * half + 1.0).sqrt() + 1.0);
     let (squared, mut series) = (quarter * quarter, y.constant(1.0 / 15.0));
     for odd in [13.0, 11.0, 9.0, 7.0, 5.0, 3.0, 1.0_f32] {
@@ -52,7 +70,7 @@ pub(super) fn whole_turns<I: Isa>(angle: Wide<I>) -> Wide<I> {
 #[inline(always)]
 fn split<I: Isa>(vector: WideVec3<I>, fallback: WideVec3<I>) -> (Wide<I>, WideVec3<I>) {
     let length = vector.length();
-    (length, WideVec3::select(length.gt(length.constant(DIRECTIONLESS)), vector * (1.0 / length), fallback))
+    (length, WideVec3::select(length.gt(length.constant(MIN_DIRECTION_LENGTH)), vector * (1.0 / length), fallback))
 }
 
 /// The coordinate axis after `axis`.
@@ -101,7 +119,7 @@ impl<I: Isa> Rotation<I> {
         let (zero, one) = (turn.w.constant(0.0), turn.w.constant(1.0));
         let (sine, about) = split(turn.xyz, WideVec3::new(one, zero, zero));
         let half = arctangent(sine, turn.w);
-        let across = sine.gt(sine.constant(DIRECTIONLESS)).select(half * turn.w / sine, one);
+        let across = sine.gt(sine.constant(MIN_DIRECTION_LENGTH)).select(half * turn.w / sine, one);
         Self { angle: half * 2.0, about, across }
     }
 
@@ -139,7 +157,7 @@ impl<I: Isa> JointPose<I> {
         let second = self.relative.rotate(axis);
         let angle = arctangent((second - axis).length(), (second + axis).length()) * 2.0;
         let (sine, about) = split(axis.cross(second), next_axis(axis));
-        let stretch = (angle / sine.at_least(DIRECTIONLESS)).at_least(1.0).at_most(STEEPEST);
+        let stretch = (angle / sine.at_least(MIN_DIRECTION_LENGTH)).at_least(1.0).at_most(MAX_GRADIENT);
         Swing { angle, about, round: [axis.cross(about), second.cross(about) * stretch] }
     }
 
@@ -158,7 +176,8 @@ impl<I: Isa> JointPose<I> {
                 let twist = self.twist(axis);
                 let twist = twist + whole_turns(isa.load(&element.reference, at) - twist) * TAU;
                 let second = self.relative.rotate(axis);
-                let gradient = (axis + second) * (1.0 / (axis.dot(second) + 1.0).at_least(2.0 / (STEEPEST * STEEPEST)));
+                let gradient =
+                    (axis + second) * (1.0 / (axis.dot(second) + 1.0).at_least(2.0 / (MAX_GRADIENT * MAX_GRADIENT)));
                 (twist, if coordinate == Coordinate::Twist { gradient } else { axis })
             }
             Coordinate::HingeAngle => (self.hinge_angle, axis),

@@ -2,9 +2,9 @@
 
 use drystone_geom::simd::{BLOCK, Isa, Lanes, Row, Wide, WideQuat, WideVec3};
 
-use crate::batch::{Ends, Stepping};
+use crate::batch::{Ends, StepContext, column};
 
-/// One end of a register's worth of joints.
+/// One end of a SIMD vector of joints.
 pub(super) struct StartFrame<I: Isa> {
     /// From the centre of mass, in world axes.
     pub anchor: WideVec3<I>,
@@ -24,7 +24,7 @@ impl<I: Isa> StartFrame<I> {
 #[inline(always)]
 pub(super) fn start_frame<I: Isa>(
     isa: I,
-    step: &Stepping,
+    step: &StepContext,
     ids: &[u32; BLOCK],
     ends: &Ends,
     side: usize,
@@ -34,13 +34,13 @@ pub(super) fn start_frame<I: Isa>(
     let [x, y, z, strength, qx, qy, qz, qw] =
         isa.gather(|lane| bytemuck::cast_ref::<_, Row>(&step.store.joints[ids[lane] as usize].ends[side]));
     let pose = step.poses.gather(isa, (ends, side), at);
-    let body = WideQuat::new(pose[4], pose[5], pose[6], pose[7]);
+    let body = column::rotation(pose);
     StartFrame { anchor: body.rotate(WideVec3::new(x, y, z)), strength, body, own: WideQuat::new(qx, qy, qz, qw) }
 }
 
 /// From the first centre of mass to the second, taken in f64. An end in the world counts as a centre.
 #[inline(always)]
-pub(super) fn center_offsets(step: &Stepping, ids: &[u32], ends: &Ends, offsets: &mut [Lanes; 3]) {
+pub(super) fn center_offsets(step: &StepContext, ids: &[u32], ends: &Ends, offsets: &mut [Lanes; 3]) {
     for (lane, &id) in ids.iter().enumerate().take(BLOCK) {
         let offset =
             (step.center(ends[1][lane]) - step.center(ends[0][lane]) + step.store.joints[id as usize].origin).as_vec3();

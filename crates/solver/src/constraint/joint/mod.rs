@@ -1,7 +1,9 @@
-//! Joints: one general kind, compiled to a short list of elements, and solved directly or by iteration.
+//! Joints: one general kind, compiled to a short list of elements, and solved directly or by sequential impulses.
 //!
-//! An element is a lock of two or three rows, or one row that limits or drives a coordinate. Joints with the same
-//! list of element kinds, their layout, share blocks whatever their axes and numbers are.
+//! A joint relates two frames, one on each body. An *element* is either a *lock*, which holds two or three coordinates
+//! at zero, or a single row that limits or drives one coordinate. For example, a motorised hinge is a point lock, a
+//! hinge lock and a drive. The list of a joint's element kinds is its *layout*. Joints with the same layout share
+//! blocks, whatever their axes and numbers are.
 
 mod compile;
 mod coordinate;
@@ -13,5 +15,5 @@ mod record;
 mod spec;
 
 pub(crate) use element::Element;
-pub(crate) use record::{Joint, Joints, Layouts};
+pub(crate) use record::{Joint, JointLayouts, Joints};
 pub use spec::{DriveSpec, JointFrame, JointSpec, LimitSpec};

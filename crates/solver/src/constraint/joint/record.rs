@@ -7,13 +7,13 @@ use drystone_geom::math::{self, Bounded};
 use drystone_geom::simd::Row;
 use glam::{DVec3, Quat, Vec3};
 
-use super::compile::{Kind, compile, hinge_axis, range_of};
+use super::compile::{ElementKind, compile, hinge_axis, range_of};
 use super::element::Element;
 use super::spec::{JointFrame, JointSpec};
 use crate::graph::{self, Family, Link};
 use crate::ids::{IdPool, IdSet};
 use crate::state::put;
-use crate::{Renumbering, State, WORLD, flat_fields};
+use crate::{PlainState, Renumbering, SolverState, WORLD};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(32))]
@@ -53,7 +53,7 @@ impl Joint {
     }
 }
 
-/// What the last step left.
+/// What the last step measured: the mean force and torque on the second body, and a hinge's angle.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(32))]
 pub(crate) struct JointReadings {
@@ -64,22 +64,21 @@ pub(crate) struct JointReadings {
     turns: f32,
 }
 
-/// The lists of element kinds that have been seen.
-pub(crate) struct Layouts {
+/// The lists of element kinds that have been seen. Each is a span of `codes`, and a joint names its own by number.
+#[derive(PlainState)]
+pub(crate) struct JointLayouts {
     codes: Vec<u8>,
     spans: Vec<[u32; 2]>,
 }
 
-flat_fields!(Layouts: codes, spans);
-
 /// The first layout is the empty one.
-impl Default for Layouts {
+impl Default for JointLayouts {
     fn default() -> Self {
         Self { codes: Vec::new(), spans: vec![[0, 0]] }
     }
 }
 
-impl Layouts {
+impl JointLayouts {
     #[inline(always)]
     pub fn codes(&self, layout: u32) -> &[u8] {
         let [start, end] = self.spans[layout as usize];
@@ -97,6 +96,7 @@ impl Layouts {
     }
 }
 
+#[derive(PlainState)]
 pub(crate) struct Joints {
     pub records: Vec<Joint>,
     pub readings: Vec<JointReadings>,
@@ -104,15 +104,13 @@ pub(crate) struct Joints {
     pub elements: Vec<Element>,
     /// The last substep's force or torque: one number for a row, and a world vector for a lock.
     pub element_forces: Vec<Row>,
-    pub layouts: Layouts,
+    pub layouts: JointLayouts,
     pub awake: IdSet,
     /// Goes up when the awake joints change, or anything that decides how they are solved.
     pub revision: u32,
     pub ids: IdPool,
     element_ids: IdPool,
 }
-
-flat_fields!(Joints: records, readings, links, elements, element_forces, layouts, awake, revision, ids, element_ids);
 
 impl Default for Joints {
     fn default() -> Self {
@@ -123,7 +121,7 @@ impl Default for Joints {
             links: vec![Zeroable::zeroed()],
             elements: vec![Element { axis: Vec3::X, ..Zeroable::zeroed() }],
             element_forces: vec![Row::default()],
-            layouts: Layouts::default(),
+            layouts: JointLayouts::default(),
             awake: IdSet::default(),
             revision: 0,
             ids: IdPool::default(),
@@ -144,11 +142,11 @@ impl Joints {
     }
 
     /// The kind and id of each of a joint's elements.
-    fn elements_of(&self, id: u32) -> impl Iterator<Item = (Kind, u32)> {
+    fn elements_of(&self, id: u32) -> impl Iterator<Item = (ElementKind, u32)> {
         let ids = std::iter::successors(Some(self.records[id as usize].first_element), |&at| {
             Some(self.elements[at as usize].next)
         });
-        self.codes_of(id).iter().map(|&code| Kind::from_code(code)).zip(ids)
+        self.codes_of(id).iter().map(|&code| ElementKind::from_code(code)).zip(ids)
     }
 
     pub fn element_ids_of(&self, id: u32) -> impl Iterator<Item = u32> {
@@ -161,19 +159,19 @@ impl Joints {
 
     pub fn has_acceleration_drive(&self, id: u32) -> bool {
         self.elements_of(id)
-            .any(|(kind, element)| matches!(kind, Kind::Drive(_)) && self.elements[element as usize].mode != 0.0)
+            .any(|(kind, element)| matches!(kind, ElementKind::Drive(_)) && self.elements[element as usize].mode != 0.0)
     }
 
     /// Whether it is a ball joint or a hinge with a limit, and has no drive.
-    pub fn is_limp(&self, id: u32) -> bool {
+    pub fn is_passive(&self, id: u32) -> bool {
         let (codes, limits) = (self.codes_of(id), |codes: &[u8]| {
-            codes.iter().all(|&code| matches!(Kind::from_code(code), Kind::Limit(_)))
+            codes.iter().all(|&code| matches!(ElementKind::from_code(code), ElementKind::Limit(_)))
         });
         match codes.split_first() {
-            Some((&point, [hinge, rest @ ..])) if *hinge == Kind::Hinge.code() => {
-                point == Kind::Point.code() && !rest.is_empty() && limits(rest)
+            Some((&point, [hinge, rest @ ..])) if *hinge == ElementKind::Hinge.code() => {
+                point == ElementKind::Point.code() && !rest.is_empty() && limits(rest)
             }
-            Some((&point, rest)) => point == Kind::Point.code() && limits(rest),
+            Some((&point, rest)) => point == ElementKind::Point.code() && limits(rest),
             None => false,
         }
     }
@@ -247,7 +245,7 @@ fn twist(relative: Quat, axis: usize) -> f32 {
     2.0 * libm::atan2f(if relative.w < 0.0 { -sine } else { sine }, relative.w.abs())
 }
 
-impl State {
+impl SolverState {
     pub(crate) fn joints_changed(&mut self) {
         self.joints.revision = self.joints.revision.wrapping_add(1);
         self.graph_changed();
@@ -271,7 +269,7 @@ impl State {
     }
 
     /// Sets a joint's frames. On other bodies than before, it is asleep.
-    pub fn place_joint(&mut self, id: u32, frames: [JointFrame; 2]) {
+    pub fn set_joint_frames(&mut self, id: u32, frames: [JointFrame; 2]) {
         let bodies = frames.map(|frame| frame.slot);
         if bodies != self.joints.links[id as usize].bodies {
             self.detach_joint(id);
@@ -292,7 +290,7 @@ impl State {
 
     /// Sets what a placed joint holds, and the force and torque that break it. A hinge that was one before goes on
     /// counting its turns; a new one starts inside its range if it can.
-    pub fn shape_joint(&mut self, id: u32, spec: &JointSpec, strengths: [f32; 2]) {
+    pub fn configure_joint(&mut self, id: u32, spec: &JointSpec, strengths: [f32; 2]) {
         let (angles, was_hinge) = self.joint_angles(id);
         let angle = was_hinge.filter(|&axis| hinge_axis(spec) == Some(axis)).map(|axis| angles[axis]);
         let needs = |joints: &Joints| (joints.records[id as usize].is_breakable(), joints.has_acceleration_drive(id));
@@ -362,7 +360,7 @@ impl State {
         let mut element = joint.first_element as usize;
         for &code in self.joints.layouts.codes(joint.layout) {
             let Element { axis, next, .. } = self.joints.elements[element];
-            if code == Kind::Hinge.code() {
+            if code == ElementKind::Hinge.code() {
                 // The other two twists mean nothing at half a turn, and are locked.
                 let now = twist(relative, axis.max_position());
                 let turns = readings.turns + libm::rintf((readings.angle - now) / TAU);
@@ -374,7 +372,7 @@ impl State {
     }
 
     /// Has a hinge count the whole turns that bring its angle nearest to this one.
-    pub fn wind_hinge(&mut self, id: u32, angle: f32) {
+    pub fn set_hinge_turns(&mut self, id: u32, angle: f32) {
         if let (angles, Some(axis)) = self.joint_angles(id) {
             self.joints.readings[id as usize].turns += libm::rintf((angle - angles[axis]) / TAU);
         }

@@ -1,12 +1,18 @@
 //! The active set: which limits hold, and which drives are below their caps.
+//!
+//! The rows make a linear complementarity problem. With `r = J v + b + Γ λ`, each must end in one of three states:
+//!
+//! ```text
+//! λ at its lower bound   and  r ≥ 0      not active
+//! λ between its bounds   and  r = 0      active
+//! λ at its upper bound   and  r ≤ 0      not active
+//! ```
 
 use drystone_geom::simd::Isa;
 
 use super::{RowBlock, RowLanes};
-use crate::batch::Stepping;
-
-/// A row joins the active set when it misses its speed by more than this, in m/s or rad/s. Less would be rounding.
-const SPEED_TOLERANCE: f32 = 1e-4;
+use crate::batch::StepContext;
+use crate::tolerances::ACTIVE_SET_TOLERANCE;
 
 /// One round of block principal pivoting, after a solve. A row whose impulse has left its bounds is set to the bound,
 /// with the difference in its `change`, and leaves the set. If `growing`, a row that could do better joins it.
@@ -16,11 +22,11 @@ const SPEED_TOLERANCE: f32 = 1e-4;
 #[inline(always)]
 pub(crate) fn update_active_set<I: Isa>(
     isa: I,
-    step: &Stepping,
+    step: &StepContext,
     (plan, growing): (&[RowLanes], bool),
     blocks: &mut [RowBlock],
 ) {
-    let (zero, one, tolerance) = (isa.splat(0.0), isa.splat(1.0), isa.splat(SPEED_TOLERANCE));
+    let (zero, one, tolerance) = (isa.splat(0.0), isa.splat(1.0), isa.splat(ACTIVE_SET_TOLERANCE));
     for (block, lanes) in blocks.iter_mut().zip(plan) {
         block.flagged = 0;
         if !lanes.bounded || block.selection.bits == 0 {

@@ -17,8 +17,8 @@ use bytemuck::Zeroable;
 use drystone_geom::simd::{Isa, Lanes, Wide, WideVec3};
 
 pub(crate) use self::bounds::update_active_set;
-pub(crate) use self::passes::{Apply, apply, find_residuals, weigh};
-use crate::batch::{Ends, Rows};
+pub(crate) use self::passes::{Apply, apply, find_residuals, update_responses};
+use crate::batch::{BodyRows, Ends};
 
 /// Which bodies the lanes of a block act on.
 #[derive(Clone, Copy)]
@@ -31,7 +31,7 @@ pub(crate) struct RowLanes {
     pub bounded: bool,
 }
 
-/// What one body has to do with three rows.
+/// One body's Jacobian for three rows, and `M⁻¹ Jᵀ` for it.
 #[derive(Clone, Copy, Zeroable)]
 pub(crate) struct Jacobian {
     pub linear: [[Lanes; 3]; 3],
@@ -53,17 +53,20 @@ pub(crate) struct RowState {
     pub bounds: [Lanes; 2],
     /// 0 outside the active set. Inside it, 1 where the first bias holds and −1 where the second does.
     pub side: Lanes,
-    /// The compliance that the factor adds, and the impulse from which that is counted.
+    /// The compliance that the factor adds.
     pub regularization: Lanes,
+    /// The impulse from which that compliance is counted.
     pub rest_impulse: Lanes,
     pub residual: Lanes,
     /// What [`apply`] has yet to give the bodies.
     pub change: Lanes,
-    /// For sharing a load among redundant rows: 1 if it takes part, a limit's sign or 0, the impulse that it bears, and
-    /// the result, which is the part of that to leave out.
+    /// This and the next three are for sharing a load among redundant rows. It is 1 if the row takes part.
     pub shares: Lanes,
+    /// The sign that a limit's impulse must have, or 0.
     pub one_way: Lanes,
+    /// The impulse that the row bears.
     pub borne: Lanes,
+    /// The result: the part of that impulse which only works against other rows.
     pub self_stress: Lanes,
 }
 
@@ -73,10 +76,11 @@ pub(crate) struct RowBlock {
     /// `J M⁻¹ Jᵀ`, the inverse of the effective mass, in the order of a `WideSym3`.
     pub response: [Lanes; 6],
     pub rows: [RowState; 3],
-    /// A row whose response is less than this when others are held counts as redundant.
-    pub pivot_floor: Lanes,
-    /// That floor for the bodies' own inertias.
-    pub mechanism_floor: Lanes,
+    /// A row counts as redundant if its pivot, which is its response while the earlier rows are held, is less than
+    /// this.
+    pub min_pivot: Lanes,
+    /// That minimum as it follows from the mechanism's own masses, before any inertia is added for loads.
+    pub mechanism_min_pivot: Lanes,
     pub selection: Selection,
     /// The lanes for which the last check asks for another solve.
     pub flagged: u32,
@@ -104,7 +108,7 @@ impl Selection {
 impl RowBlock {
     /// The three rows' `J v`.
     #[inline(always)]
-    pub fn speeds<I: Isa>(&self, isa: I, velocities: Rows, lanes: &RowLanes, at: usize) -> [Wide<I>; 3] {
+    pub fn speeds<I: Isa>(&self, isa: I, velocities: BodyRows, lanes: &RowLanes, at: usize) -> [Wide<I>; 3] {
         let ([a, b], [first, second]) = (velocities.motions(isa, &lanes.ends, at, false), &self.jacobians);
         let mut speeds = [isa.splat(0.0); 3];
         for row in 0..3 {

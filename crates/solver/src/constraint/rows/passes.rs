@@ -1,22 +1,27 @@
-//! From the bodies to the rows, and back.
+//! The passes between the bodies and their rows.
+//!
+//! ```text
+//! update_responses   K = J M⁻¹ Jᵀ
+//! find_residuals     r = J v + b + Γ λ + R (λ − λ_rest)      R is the compliance that the factor adds
+//! apply              v ← v + M⁻¹ Jᵀ Δλ
+//! ```
 
 use drystone_geom::simd::{Isa, WideSym3, WideVec3};
 
 use super::{RowBlock, RowLanes, combine};
-use crate::batch::Stepping;
-use crate::mechanism::FLOOR;
+use crate::batch::{StepContext, column};
+use crate::tolerances::REDUNDANT_RESPONSE;
 
 /// Brings the responses up to the Jacobians and the bodies' present inertias.
 #[inline(always)]
-pub(crate) fn weigh<I: Isa>(isa: I, step: &Stepping, plan: &[RowLanes], blocks: &mut [RowBlock]) {
+pub(crate) fn update_responses<I: Isa>(isa: I, step: &StepContext, plan: &[RowLanes], blocks: &mut [RowBlock]) {
     const PAIRS: [(usize, usize); 6] = [(0, 0), (1, 1), (2, 2), (0, 1), (0, 2), (1, 2)];
     for (block, lanes) in blocks.iter_mut().zip(plan).filter(|(block, _)| block.selection.bits != 0) {
         for at in (0..usize::from(lanes.count)).step_by(I::LANES) {
             let (mut response, mut turning) = ([isa.splat(0.0); 6], isa.splat(0.0));
             for (side, jacobian) in block.jacobians.iter_mut().enumerate() {
-                let [xx, yy, zz, xy, xz, yz, ..] = step.inertias.gather(isa, (&lanes.ends, side), at);
-                let inverse = WideSym3::new([xx, yy, zz, xy, xz, yz]);
-                turning += xx + yy + zz;
+                let inverse = column::inverse_inertia(step.inertias.gather(isa, (&lanes.ends, side), at));
+                turning += inverse.xx + inverse.yy + inverse.zz;
                 for row in 0..3 {
                     (inverse * WideVec3::load(isa, &jacobian.angular[row], at)).store(&mut jacobian.spin[row], at);
                 }
@@ -36,15 +41,16 @@ pub(crate) fn weigh<I: Isa>(isa: I, step: &Stepping, plan: &[RowLanes], blocks: 
             }
             WideSym3::new(response).store(&mut block.response, at);
             // A load may have raised these two bodies' inertia past that of their whole mechanism.
-            let floor = isa.load(&block.mechanism_floor, at);
-            (if lanes.linear { floor } else { floor.min(turning * (FLOOR / 3.0)) }).store(&mut block.pivot_floor, at);
+            let floor = isa.load(&block.mechanism_min_pivot, at);
+            (if lanes.linear { floor } else { floor.min(turning * (REDUNDANT_RESPONSE / 3.0)) })
+                .store(&mut block.min_pivot, at);
         }
     }
 }
 
 /// Sets each row's residual to `u + b + Γ λ`, with the factor's own compliance.
 #[inline(always)]
-pub(crate) fn find_residuals<I: Isa>(isa: I, step: &Stepping, plan: &[RowLanes], blocks: &mut [RowBlock]) {
+pub(crate) fn find_residuals<I: Isa>(isa: I, step: &StepContext, plan: &[RowLanes], blocks: &mut [RowBlock]) {
     for (block, lanes) in blocks.iter_mut().zip(plan).filter(|(block, _)| block.selection.bits != 0) {
         for at in (0..usize::from(lanes.count)).step_by(I::LANES) {
             let speeds = block.speeds(isa, step.velocities, lanes, at);
@@ -73,7 +79,7 @@ pub(crate) enum Apply {
 
 /// Changes the velocities by the selected rows.
 #[inline(always)]
-pub(crate) fn apply<I: Isa>(isa: I, step: &Stepping, (plan, what): (&[RowLanes], Apply), blocks: &mut [RowBlock]) {
+pub(crate) fn apply<I: Isa>(isa: I, step: &StepContext, (plan, what): (&[RowLanes], Apply), blocks: &mut [RowBlock]) {
     let zero = WideVec3::zero(isa);
     for (block, lanes) in blocks.iter_mut().zip(plan).filter(|(block, _)| block.selection.bits != 0) {
         for at in (0..usize::from(lanes.count)).step_by(I::LANES) {

@@ -2,19 +2,19 @@
 
 use drystone_geom::simd::{Isa, Row, WideVec3};
 
-use super::Parts;
-use super::load::{AT_STOP, UNBOUNDED, compliance};
-use super::targets::MENDED;
-use crate::batch::{Stepping, flush_tiny};
-use crate::constraint::joint::compile::Kind;
+use super::JointRowBlocks;
+use super::load::compliance;
+use crate::batch::{StepContext, flush_tiny};
+use crate::constraint::joint::compile::ElementKind;
 use crate::constraint::rows::combine;
-use crate::mechanism::{JERK, softening};
+use crate::mechanism::softening;
+use crate::tolerances::{AT_STOP, BAUMGARTE_FACTOR, MIN_ROPE_LENGTH, RETRY_INERTIA_RATIO, UNBOUNDED};
 
 /// Adds to each body's load the turning stiffness that its joints' impulses give it about each principal axis, times
 /// the substep: a force `F` at an arm `r` resists turning by up to `|F| |r × e|`.
 #[inline(always)]
-pub(crate) fn add_loads<I: Isa>(isa: I, step: &Stepping, (): (), parts: &mut Parts) {
-    for ((_, block), (row_lanes, rows)) in parts.selected() {
+pub(crate) fn add_loads<I: Isa>(isa: I, step: &StepContext, (): (), joint_rows: &mut JointRowBlocks) {
+    for ((_, block), (row_lanes, rows)) in joint_rows.selected() {
         for at in (0..usize::from(row_lanes.count)).step_by(I::LANES) {
             let [x, y, z] = rows.impulses(isa, at);
             let (size, zero) = (WideVec3::new(x, y, z).length(), WideVec3::zero(isa));
@@ -27,20 +27,21 @@ pub(crate) fn add_loads<I: Isa>(isa: I, step: &Stepping, (): (), parts: &mut Par
 
 /// What [`damp_ropes`] does.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Ropes {
+pub(crate) enum RopeDamping {
     Set,
     /// Sets the dampers, but lowers none.
     Raise,
-    /// Flags the lanes that need more than [`JERK`] times what they have.
+    /// Flags the lanes that need more than [`RETRY_INERTIA_RATIO`] times what they have.
     Check,
 }
 
-/// A distance `l` under a tension `T` is a spring of `T / l` across its length, too stiff for the substep if the
-/// bodies' reduced mass `μ` is small. So its two spare rows damp by `h T / l − μ / 4h`, where that is positive.
+/// Damps the sideways motion of taut ropes. A distance `l` under a tension `T` acts as a spring of stiffness `T / l`
+/// across its length (geometric stiffness). That is too stiff for the substep if the bodies' reduced mass `μ` is small.
+/// So the two spare rows of its block become dampers of `h T / l − μ / 4h`, where that is positive.
 #[inline(always)]
-pub(crate) fn damp_ropes<I: Isa>(isa: I, step: &Stepping, what: Ropes, parts: &mut Parts) {
+pub(crate) fn damp_ropes<I: Isa>(isa: I, step: &StepContext, what: RopeDamping, joint_rows: &mut JointRowBlocks) {
     let timing = &step.timing;
-    for ((lanes, block), (row_lanes, rows)) in parts.selected() {
+    for ((lanes, block), (row_lanes, rows)) in joint_rows.selected() {
         rows.flagged = 0;
         for at in (0..usize::from(row_lanes.count) * usize::from(lanes.kind.is_distance())).step_by(I::LANES) {
             let [first, second] = &rows.jacobians;
@@ -48,15 +49,15 @@ pub(crate) fn damp_ropes<I: Isa>(isa: I, step: &Stepping, what: Ropes, parts: &m
             let inertial = inverse.x.max(inverse.y).max(inverse.z).recip_or_zero() * (0.25 * timing.inverse_substep);
             let (tension, length) = (-isa.load(&rows.rows[0].impulse, at), isa.load(&block.values[0], at));
             let intact = !isa.load(&block.broken, at).is_positive();
-            let mut needed = intact.keep((tension / length.at_least(1e-6) - inertial).at_least(0.0));
+            let mut needed = intact.keep((tension / length.at_least(MIN_ROPE_LENGTH) - inertial).at_least(0.0));
             let (was_on, old) =
                 (isa.load(&rows.rows[1].side, at).abs().is_positive(), isa.load(&rows.rows[1].compliance, at));
             let present = was_on.keep(timing.inverse_substep / old);
-            if what == Ropes::Check {
-                rows.flagged |= (needed + inertial).gt((present + inertial) * JERK).bits() << at;
+            if what == RopeDamping::Check {
+                rows.flagged |= (needed + inertial).gt((present + inertial) * RETRY_INERTIA_RATIO).bits() << at;
                 continue;
             }
-            if what == Ropes::Raise {
+            if what == RopeDamping::Raise {
                 needed = needed.max(present);
             }
             let (selected, on) = (isa.load(&rows.selection.lanes, at).is_positive(), needed.is_positive());
@@ -69,11 +70,12 @@ pub(crate) fn damp_ropes<I: Isa>(isa: I, step: &Stepping, what: Ropes, parts: &m
     }
 }
 
-/// Adds a substep's impulses to the step's, and lets go of the joints that broke in it. After a `bounce`, it adds what
-/// that has changed and takes it out again, since it is no guess for the next step.
+/// Adds a substep's impulses to the step's sums, and clears those of the joints that broke in it. After a `bounce`, it
+/// sums only what the bounce added, and then takes that out of the rows again, since it must not be part of the warm
+/// start.
 #[inline(always)]
-pub(crate) fn tally<I: Isa>(isa: I, _: &Stepping, bounce: bool, parts: &mut Parts) {
-    for ((lanes, block), (row_lanes, rows)) in parts.selected() {
+pub(crate) fn accumulate<I: Isa>(isa: I, _: &StepContext, bounce: bool, joint_rows: &mut JointRowBlocks) {
+    for ((lanes, block), (row_lanes, rows)) in joint_rows.selected() {
         for at in (0..usize::from(row_lanes.count)).step_by(I::LANES) {
             let (mut impulses, intact) = (rows.impulses(isa, at), !isa.load(&block.broken, at).is_positive());
             for (row, impulse) in rows.rows.iter_mut().zip(&mut impulses) {
@@ -95,30 +97,35 @@ pub(crate) fn tally<I: Isa>(isa: I, _: &Stepping, bounce: bool, parts: &mut Part
 /// Says which rows share loads, namely locks and hard limits at their stops, and gives each the impulse that it bears
 /// and `λ − λ₀` as its residual. The impulses are the last substep's, or those of the `whole_step`.
 #[inline(always)]
-pub(crate) fn offer_loads<I: Isa>(isa: I, step: &Stepping, whole_step: bool, parts: &mut Parts) {
+pub(crate) fn prepare_load_sharing<I: Isa>(
+    isa: I,
+    step: &StepContext,
+    whole_step: bool,
+    joint_rows: &mut JointRowBlocks,
+) {
     let (timing, zero, one) = (&step.timing, isa.splat(0.0), isa.splat(1.0));
     // An error calls for the impulse that it would give a redundant row.
-    let stiffness =
-        MENDED * timing.correction_rate / softening(timing) * if whole_step { timing.substeps as f32 } else { 1.0 };
-    for ((lanes, block), (row_lanes, rows)) in parts.selected() {
+    let stiffness = BAUMGARTE_FACTOR * timing.correction_rate / softening(timing)
+        * if whole_step { timing.substeps as f32 } else { 1.0 };
+    for ((lanes, block), (row_lanes, rows)) in joint_rows.selected() {
         for at in (0..usize::from(row_lanes.count)).step_by(I::LANES) {
             let (mut shares, mut one_way, mut errors) = ([zero; 3], [zero; 3], [zero; 3]);
             for k in 0..lanes.kind.locked_rows().min(3) {
                 (shares[k], errors[k]) = (one, isa.load(&block.values[k], at));
             }
             for index in 0..lanes.kind.len() {
-                if let (Kind::Limit(_), k) = lanes.kind.element(index) {
+                if let (ElementKind::Limit(_), k) = lanes.kind.element(index) {
                     let (element, value) = (&block.elements[index], isa.load(&block.values[k], at));
                     let (low, high) = (isa.load(&element.range[0], at), isa.load(&element.range[1], at));
                     let (at_low, at_high) = (value.lt(low + AT_STOP), value.gt(high - AT_STOP));
-                    shares[k] = ((at_low | at_high) & !isa.load(&element.mode, at).is_positive()).keep(one);
+                    shares[k] = ((at_low | at_high) & !element.is_soft(isa, at)).keep(one);
                     one_way[k] = at_low.keep(one) - at_high.keep(one);
                     errors[k] = value - value.max(low).min(high);
                 }
             }
             let (intact, scale) = (
                 !isa.load(&block.broken, at).is_positive(),
-                isa.load(&rows.mechanism_floor, at).recip_or_zero() * stiffness,
+                isa.load(&rows.mechanism_min_pivot, at).recip_or_zero() * stiffness,
             );
             for k in 0..3 {
                 let (row, shares) = (&mut rows.rows[k], intact.keep(shares[k]));
@@ -134,12 +141,12 @@ pub(crate) fn offer_loads<I: Isa>(isa: I, step: &Stepping, whole_step: bool, par
 
 /// Writes the elements' forces back, and the joints' readings.
 #[inline(always)]
-pub(crate) fn store<I: Isa>(isa: I, step: &Stepping, (): (), parts: &mut Parts) {
+pub(crate) fn store<I: Isa>(isa: I, step: &StepContext, (): (), joint_rows: &mut JointRowBlocks) {
     let (to_force, zero, readings) = (step.timing.inverse_substep, isa.splat(0.0), step.store.joint_readings);
-    for ((lanes, _), (row_lanes, _)) in parts.selected() {
+    for ((lanes, _), (row_lanes, _)) in joint_rows.selected() {
         lanes.joints[..usize::from(row_lanes.count)].iter().for_each(|&id| readings.set(id as usize, Row::default()));
     }
-    for ((lanes, block), (row_lanes, rows)) in parts.selected() {
+    for ((lanes, block), (row_lanes, rows)) in joint_rows.selected() {
         let kind = lanes.kind;
         for at in (0..usize::from(row_lanes.count)).step_by(I::LANES) {
             let impulses = rows.impulses(isa, at);
@@ -165,10 +172,11 @@ pub(crate) fn store<I: Isa>(isa: I, step: &Stepping, (): (), parts: &mut Parts) 
             };
             let (force, torque) =
                 (force * (to_force / step.timing.substeps as f32), torque * (to_force / step.timing.substeps as f32));
-            let mut columns = [force.x, force.y, force.z, zero, torque.x, torque.y, torque.z, zero];
+            let (mut angle, mut turns) = (zero, zero);
             if kind.hinge() == Some(0) && kind.locked_rows() == 2 {
-                (columns[3], columns[7]) = (isa.load(&block.hinge[0], at), isa.load(&block.hinge[1], at));
+                (angle, turns) = (isa.load(&block.hinge_twist, at), isa.load(&block.hinge_turns, at));
             }
+            let mut columns = [force.x, force.y, force.z, angle, torque.x, torque.y, torque.z, turns];
             for column in &mut columns {
                 *column = flush_tiny(*column);
             }

@@ -3,22 +3,18 @@
 use bytemuck::Zeroable;
 use drystone_geom::simd::{BLOCK, Isa, Lanes, Wide, WideQuat, WideVec3};
 
-use super::Parts;
-use crate::batch::Stepping;
-use crate::constraint::joint::compile::{Coordinate, ENDLESS, Kind};
+use super::JointRowBlocks;
+use crate::batch::StepContext;
+use crate::constraint::joint::compile::{Coordinate, ElementKind};
 use crate::constraint::joint::element::ElementLanes;
 use crate::constraint::joint::frames::{center_offsets, start_frame};
 use crate::constraint::rows::RowState;
-
-/// Stands in for an impulse with no bound.
-pub(super) const UNBOUNDED: f32 = 1e30;
-/// A limit this near to its stop, in metres or radians, starts a step in the active set.
-pub(super) const AT_STOP: f32 = 1e-4;
+use crate::tolerances::{AT_FORCE_CAP, AT_STOP, ENDLESS, UNBOUNDED};
 
 /// Reads the frames and the elements, and leaves every row inactive.
 #[inline(always)]
-pub(crate) fn load<I: Isa>(isa: I, step: &Stepping, (): (), parts: &mut Parts) {
-    for ((lanes, block), (row_lanes, rows)) in parts.selected() {
+pub(crate) fn load<I: Isa>(isa: I, step: &StepContext, (): (), joint_rows: &mut JointRowBlocks) {
+    for ((lanes, block), (row_lanes, rows)) in joint_rows.selected() {
         let (kind, ends) = (lanes.kind, &row_lanes.ends);
         center_offsets(step, &lanes.joints[..usize::from(row_lanes.count)], ends, &mut block.gap);
         (rows.rows, block.total, block.sums, block.friction, block.broken) = Zeroable::zeroed();
@@ -30,7 +26,7 @@ pub(crate) fn load<I: Isa>(isa: I, step: &Stepping, (): (), parts: &mut Parts) {
                 anchors[side] = frame.anchor;
                 frame.anchor.store(&mut block.anchors[side], at);
                 frame.rotation().store(&mut block.rotations[side], at);
-                let inverse_mass = step.velocities.motion(isa, (ends, side), at, true).mobility();
+                let inverse_mass = step.velocities.motion(isa, (ends, side), at, true).inverse_mass_per_axis();
                 inverse_mass.store(&mut rows.jacobians[side].inverse_mass, at);
             }
             let gap = WideVec3::load(isa, &block.gap, at) + (anchors[1] - anchors[0]);
@@ -50,8 +46,8 @@ pub(crate) fn load<I: Isa>(isa: I, step: &Stepping, (): (), parts: &mut Parts) {
             }
             if kind.hinge().is_some() {
                 let [_, _, _, twist, _, _, _, turns] = step.store.joint_readings.gather(isa, &lanes.joints, at);
-                twist.store(&mut block.hinge[0], at);
-                turns.store(&mut block.hinge[1], at);
+                twist.store(&mut block.hinge_twist, at);
+                turns.store(&mut block.hinge_turns, at);
             }
             for index in 0..kind.len() {
                 block.elements[index].ids = lanes.elements[index];
@@ -63,12 +59,12 @@ pub(crate) fn load<I: Isa>(isa: I, step: &Stepping, (): (), parts: &mut Parts) {
 
 /// Gives measured rows their bounds, their compliance, the last step's impulses and a guess at the active set.
 ///
-/// For `weighing`, the set is the locks and the drives in acceleration mode, all rigid. The inverse of that matrix has
-/// on its diagonal the mass that each of those drives has to move.
+/// For `for_drive_masses`, the set is the locks and the drives in acceleration mode, all rigid. The inverse of that
+/// matrix has on its diagonal the mass that each of those drives has to move.
 #[inline(always)]
-pub(crate) fn start<I: Isa>(isa: I, step: &Stepping, weighing: bool, parts: &mut Parts) {
+pub(crate) fn start<I: Isa>(isa: I, step: &StepContext, for_drive_masses: bool, joint_rows: &mut JointRowBlocks) {
     let (substep, zero, one) = (step.timing.substep, isa.splat(0.0), isa.splat(1.0));
-    for ((lanes, block), (row_lanes, rows)) in parts.selected() {
+    for ((lanes, block), (row_lanes, rows)) in joint_rows.selected() {
         for at in (0..usize::from(row_lanes.count)).step_by(I::LANES) {
             for index in 0..lanes.kind.len() {
                 let ((kind, first), element) = (lanes.kind.element(index), &block.elements[index]);
@@ -81,21 +77,27 @@ pub(crate) fn start<I: Isa>(isa: I, step: &Stepping, weighing: bool, parts: &mut
                     }
                     continue;
                 }
-                let (row, last, mode) = (&mut rows.rows[first], x * substep, isa.load(&element.mode, at).is_positive());
+                let (row, last) = (&mut rows.rows[first], x * substep);
                 let drag = element.drag(isa, at, substep);
-                if weighing {
-                    (if matches!(kind, Kind::Drive(_)) { mode.keep(one) } else { zero }).store(&mut row.side, at);
-                } else if let Kind::Drive(coordinate) = kind {
+                if for_drive_masses {
+                    (if matches!(kind, ElementKind::Drive(_)) {
+                        element.is_acceleration_drive(isa, at).keep(one)
+                    } else {
+                        zero
+                    })
+                    .store(&mut row.side, at);
+                } else if let ElementKind::Drive(coordinate) = kind {
                     // A drive moves no less than the two bodies beside it, also where another drive does the same.
                     let mass = isa
                         .load(&block.gain_scales[first], at)
                         .max(isa.load(&rows.response[first], at).recip_or_zero());
-                    let compliance = compliance(drag * mode.select(mass, one), substep);
-                    let cap = (isa.load(&element.aim[2], at) * substep).at_most(UNBOUNDED);
+                    let compliance =
+                        compliance(drag * element.is_acceleration_drive(isa, at).select(mass, one), substep);
+                    let cap = (isa.load(&element.maximum_force, at) * substep).at_most(UNBOUNDED);
                     let most =
                         if coordinate == Coordinate::Distance { element.can_push(isa, at).keep(cap) } else { cap };
                     // A force comes back as an impulse only to within rounding.
-                    let (high, low) = (last.ge(most * 0.999), last.le(cap * -0.999));
+                    let (high, low) = (last.ge(most * AT_FORCE_CAP), last.le(cap * -AT_FORCE_CAP));
                     row.start(
                         at,
                         high.select(most, low.select(-cap, last)),
@@ -110,7 +112,7 @@ pub(crate) fn start<I: Isa>(isa: I, step: &Stepping, weighing: bool, parts: &mut
                         at,
                         isa.load(&block.values[first], at),
                         last,
-                        mode.keep(compliance(drag, substep)),
+                        element.is_soft(isa, at).keep(compliance(drag, substep)),
                     );
                 }
             }
@@ -118,7 +120,7 @@ pub(crate) fn start<I: Isa>(isa: I, step: &Stepping, weighing: bool, parts: &mut
     }
 }
 
-/// `Γ`, from `d + h s`.
+/// The compliance `Γ = 1 / (h D)` of a spring with the drag `D = d + h k`.
 #[inline(always)]
 pub(super) fn compliance<I: Isa>(drag: Wide<I>, substep: f32) -> Wide<I> {
     1.0 / (drag * substep).at_least(1.0 / ENDLESS)

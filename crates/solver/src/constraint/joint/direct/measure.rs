@@ -1,28 +1,35 @@
 //! The rows' coordinates and Jacobians at the present poses, and their curvature over the coming substep.
+//!
+//! `coordinate.rs` has the single rows, and the way from a gradient to a Jacobian. With `d` the offset and `q` the
+//! rotation between the frames, and `p` each axis of the first frame across the lock's own, the locks are:
+//!
+//! ```text
+//! point    C = d                                            3 rows, along the world's axes
+//! line     C = d · p                                        2 rows
+//! hinge    C = 2 sin(θ / 2) (axis of the swing) · p         2 rows, with θ the angle of the swing
+//! weld     C = 2 q.xyz                                      3 rows
+//!
+//! curvature = (C(predicted poses) − C − h J v) / h
+//! ```
 
 use std::f32::consts::TAU;
 
 use drystone_geom::simd::{Isa, Wide, WideQuat, WideVec3};
 use glam::Vec3;
 
-use super::{BlockKind, PartBlock, Parts};
-use crate::batch::{Stepping, displacements};
-use crate::constraint::joint::compile::{Coordinate, Kind};
+use super::{BlockKind, JointRowBlock, JointRowBlocks};
+use crate::batch::{StepContext, displacements};
+use crate::constraint::joint::compile::{Coordinate, ElementKind};
 use crate::constraint::joint::coordinate::{JointPose, next_axis, whole_turns};
 use crate::constraint::rows::{RowBlock, RowLanes};
-
-/// A solve is repeated if its own result has changed a curvature by more than this over the substep, in metres or
-/// radians.
-const CURVATURE_TOLERANCE: f32 = 1e-5;
-/// An angle that strays from its tangent by more than this in a substep has jumped, as it does at half a turn.
-const MOST_BEND: f32 = 0.25;
+use crate::tolerances::{CURVATURE_TOLERANCE, MAX_ANGULAR_CURVATURE, MIN_HINGE_AXIS_SUM};
 
 /// Measures the rows at the present poses. Or, if `ahead`, takes their curvature from the predicted poses into their
 /// biases, and flags the lanes where that has changed.
 #[inline(always)]
-pub(crate) fn measure<I: Isa>(isa: I, step: &Stepping, ahead: bool, parts: &mut Parts) {
+pub(crate) fn measure<I: Isa>(isa: I, step: &StepContext, ahead: bool, joint_rows: &mut JointRowBlocks) {
     let poses = if ahead { step.predictions } else { step.displacements };
-    for ((lanes, block), (row_lanes, rows)) in parts.selected() {
+    for ((lanes, block), (row_lanes, rows)) in joint_rows.selected() {
         let (kind, ends) = (lanes.kind, &row_lanes.ends);
         rows.flagged = 0;
         for at in (0..usize::from(row_lanes.count)).step_by(I::LANES) {
@@ -44,15 +51,15 @@ pub(crate) fn measure<I: Isa>(isa: I, step: &Stepping, ahead: bool, parts: &mut 
                     [WideQuat::load(isa, &block.rotations[0], at), WideQuat::load(isa, &block.rotations[1], at)];
                 let mut pose = JointPose::new(gap, [turns[0] * start[0], turns[1] * start[1]]);
                 if let Some(index) = kind.hinge().filter(|_| !ahead) {
-                    let before = [isa.load(&block.hinge[0], at), isa.load(&block.hinge[1], at)];
+                    let before = [isa.load(&block.hinge_twist, at), isa.load(&block.hinge_turns, at)];
                     let [twist, turns] =
                         pose.follow_hinge(WideVec3::load(isa, &block.elements[index].axis, at), before);
-                    twist.store(&mut block.hinge[0], at);
-                    turns.store(&mut block.hinge[1], at);
+                    twist.store(&mut block.hinge_twist, at);
+                    turns.store(&mut block.hinge_turns, at);
                 }
                 let (values, directions) = coordinates(kind, block, at, &pose);
-                // The axes are the first body's, so its turning moves them by the whole gap. But a distance does not
-                // turn with it, and the dampers across one act between its two ends.
+                // The axes turn with the first body, so its lever arm reaches all the way to the second frame. A
+                // distance does not turn with it, so there the arm leaves out the part of the gap that is measured.
                 arms[0] += if kind.is_distance() { gap - directions[0] * values[0] } else { gap };
                 (values, directions)
             };
@@ -81,7 +88,7 @@ pub(crate) fn measure<I: Isa>(isa: I, step: &Stepping, ahead: bool, parts: &mut 
 #[inline(always)]
 fn coordinates<I: Isa>(
     kind: BlockKind,
-    block: &PartBlock,
+    block: &JointRowBlock,
     at: usize,
     pose: &JointPose<I>,
 ) -> ([Wide<I>; 3], [WideVec3<I>; 3]) {
@@ -90,7 +97,7 @@ fn coordinates<I: Isa>(
     for index in 0..kind.len() {
         let ((kind, row), element) = (kind.element(index), &block.elements[index]);
         match kind {
-            Kind::Drive(coordinate) | Kind::Limit(coordinate) => {
+            ElementKind::Drive(coordinate) | ElementKind::Limit(coordinate) => {
                 (values[row], directions[row]) = pose.coordinate(coordinate, element, at);
                 if coordinate == Coordinate::Distance {
                     [directions[1], directions[2]] =
@@ -98,11 +105,11 @@ fn coordinates<I: Isa>(
                 }
             }
             // Locks stay near zero, so their gradients need only be right to first order. Unlike the exact ones, these
-            // never vanish, and a wide error is still mended.
-            Kind::Hinge => {
+            // never vanish, and a large error is still corrected.
+            ElementKind::Hinge => {
                 let axis = WideVec3::load(isa, &element.axis, at);
                 let (second, mut other) = (pose.relative.rotate(axis), axis);
-                let scale = 1.0 / (axis + second).length().at_least(1e-3);
+                let scale = 1.0 / (axis + second).length().at_least(MIN_HINGE_AXIS_SUM);
                 // The swing as 2 sin(θ / 2) along its axis, and the two cross axes carried along by it.
                 let (swing, middle) = (axis.cross(second) * (scale * 2.0), (axis + second) * (scale * scale * 2.0));
                 for k in 0..2 {
@@ -111,7 +118,7 @@ fn coordinates<I: Isa>(
                         (swing.dot(other), pose.first.rotate(other - middle * second.dot(other)));
                 }
             }
-            Kind::Line => {
+            ElementKind::Line => {
                 let mut other = WideVec3::load(isa, &element.axis, at);
                 for k in 0..2 {
                     other = next_axis(other);
@@ -119,7 +126,7 @@ fn coordinates<I: Isa>(
                     values[k] = pose.gap.dot(directions[k]);
                 }
             }
-            Kind::Weld | Kind::Point => {
+            ElementKind::Weld | ElementKind::Point => {
                 let (WideVec3 { x, y, z }, half) = (pose.relative.xyz, pose.first.rotate(pose.relative.xyz));
                 values = [x + x, y + y, z + z];
                 directions = pose.first.axes();
@@ -147,9 +154,9 @@ fn across<I: Isa>(pose: &JointPose<I>, marked: WideVec3<I>, direction: WideVec3<
 
 #[inline(always)]
 fn take_curvature<I: Isa>(
-    step: &Stepping,
+    step: &StepContext,
     kind: BlockKind,
-    block: &mut PartBlock,
+    block: &mut JointRowBlock,
     (row_lanes, rows): (&RowLanes, &mut RowBlock),
     at: usize,
     predicted: [Wide<I>; 3],
@@ -160,8 +167,8 @@ fn take_curvature<I: Isa>(
         let (element, first) = kind.element(index);
         let count = match element {
             // A hinge's angle is the integral of its speed.
-            Kind::Drive(_) | Kind::Limit(Coordinate::HingeAngle) => 0,
-            Kind::Limit(_) => 1,
+            ElementKind::Drive(_) | ElementKind::Limit(Coordinate::HingeAngle) => 0,
+            ElementKind::Limit(_) => 1,
             _ => element.rows(),
         };
         for k in first..(first + count).min(3) {
@@ -169,7 +176,7 @@ fn take_curvature<I: Isa>(
             let mut bend = predicted[k] - isa.load(&block.values[k], at) - speeds[k] * timing.substep;
             if !kind.linear {
                 bend -= whole_turns(bend) * TAU;
-                bend = bend.abs().lt(isa.splat(MOST_BEND)).keep(bend);
+                bend = bend.abs().lt(isa.splat(MAX_ANGULAR_CURVATURE)).keep(bend);
             }
             let curvature = (!isa.load(&row.compliance, at).is_positive()).keep(bend * timing.correction_rate);
             let change = curvature - isa.load(&block.curvatures[k], at);

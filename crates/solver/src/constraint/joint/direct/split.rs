@@ -1,6 +1,6 @@
 //! Splits a joint's elements into blocks of three rows.
 
-use crate::constraint::joint::compile::{Coordinate, Kind};
+use crate::constraint::joint::compile::{Coordinate, ElementKind};
 
 /// The kinds of the elements in a block, in the order of their rows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -13,7 +13,7 @@ pub(crate) struct BlockKind {
     pub linear: bool,
 }
 
-impl Kind {
+impl ElementKind {
     /// A distance takes a whole block, for the two dampers across it.
     #[inline(always)]
     pub(super) fn rows(self) -> usize {
@@ -33,8 +33,8 @@ impl BlockKind {
 
     /// An element's kind and its first row.
     #[inline(always)]
-    pub(super) fn element(self, index: usize) -> (Kind, usize) {
-        (Kind::from_code(self.codes[index]), usize::from(self.firsts[index]).min(2))
+    pub(super) fn element(self, index: usize) -> (ElementKind, usize) {
+        (ElementKind::from_code(self.codes[index]), usize::from(self.firsts[index]).min(2))
     }
 
     /// The leading rows that belong to a lock.
@@ -46,19 +46,24 @@ impl BlockKind {
 
     #[inline(always)]
     pub fn is_point(self) -> bool {
-        self.codes[0] == Kind::Point.code()
+        self.codes[0] == ElementKind::Point.code()
     }
 
     #[inline(always)]
     pub(super) fn is_distance(self) -> bool {
-        matches!(self.element(0).0, Kind::Drive(Coordinate::Distance) | Kind::Limit(Coordinate::Distance))
+        matches!(self.element(0).0, ElementKind::Drive(Coordinate::Distance) | ElementKind::Limit(Coordinate::Distance))
     }
 
     /// An element whose axis is a hinge's, if the block needs that angle.
     #[inline(always)]
     pub(super) fn hinge(self) -> Option<usize> {
         let on_hinge = |kind| {
-            matches!(kind, Kind::Hinge | Kind::Drive(Coordinate::HingeAngle) | Kind::Limit(Coordinate::HingeAngle))
+            matches!(
+                kind,
+                ElementKind::Hinge
+                    | ElementKind::Drive(Coordinate::HingeAngle)
+                    | ElementKind::Limit(Coordinate::HingeAngle)
+            )
         };
         (0..self.len()).find(|&index| on_hinge(self.element(index).0))
     }
@@ -73,7 +78,7 @@ impl BlockKind {
     pub fn drive_rows(self) -> impl Iterator<Item = usize> {
         (0..self.len())
             .map(move |index| self.element(index))
-            .filter(|(kind, _)| matches!(kind, Kind::Drive(_)))
+            .filter(|(kind, _)| matches!(kind, ElementKind::Drive(_)))
             .map(|(_, row)| row)
     }
 }
@@ -83,20 +88,20 @@ impl BlockKind {
 /// Of rows that do the same thing, the factor softens the later one. So locks come first, then limits, then drives.
 pub(crate) fn split(codes: &[u8]) -> Vec<(BlockKind, [u32; 3])> {
     let mut blocks: Vec<(BlockKind, [u32; 3])> = Vec::new();
-    let mut sorts = [(true, Kind::Point), (false, Kind::Weld)];
-    if codes.first() == Some(&Kind::Weld.code()) {
+    let mut sorts = [(true, ElementKind::Point), (false, ElementKind::Weld)];
+    if codes.first() == Some(&ElementKind::Weld.code()) {
         sorts.reverse();
     }
     for (linear, full) in sorts {
-        let kinds = codes.iter().map(|&code| Kind::from_code(code)).zip(0_u32..);
+        let kinds = codes.iter().map(|&code| ElementKind::from_code(code)).zip(0_u32..);
         // Beside a lock of all three axes, nothing else of its sort can act.
         let locked = codes.contains(&full.code());
         let mut elements: Vec<_> =
             kinds.filter(|(kind, _)| kind.is_linear() == linear && (!locked || *kind == full)).collect();
         // The layout has hard limits after soft ones.
         elements.sort_by_key(|&(kind, place)| match kind {
-            Kind::Limit(_) => (1, u32::MAX - place),
-            Kind::Drive(_) => (2, place),
+            ElementKind::Limit(_) => (1, u32::MAX - place),
+            ElementKind::Drive(_) => (2, place),
             _ => (0, place),
         });
         for (kind, place) in elements {

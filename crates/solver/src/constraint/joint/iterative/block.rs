@@ -1,11 +1,11 @@
 //! Sixteen joints of one layout and colour, and their way from their records and back.
 
 use bytemuck::Zeroable;
-use drystone_geom::simd::{BLOCK, Isa, Lanes, WideVec3, prefetch, prefetch_ahead};
+use drystone_geom::simd::{BLOCK, Isa, Lanes, Wide, WideVec3, prefetch, prefetch_ahead};
 use drystone_tasks::Block;
 
-use crate::batch::{Ends, Stepping, flush_tiny};
-use crate::constraint::joint::compile::Kind;
+use crate::batch::{Ends, StepContext, column, flush_tiny};
+use crate::constraint::joint::compile::ElementKind;
 use crate::constraint::joint::element::ElementLanes;
 use crate::constraint::joint::frames::{center_offsets, start_frame};
 
@@ -34,17 +34,49 @@ pub(super) struct ElementState {
     /// For a row, its coordinate.
     pub error: [Lanes; 3],
     /// For a row, the inverse of its mass.
-    pub mass: [Lanes; 6],
+    pub effective_mass: [Lanes; 6],
     /// For a row, what the joint's second lock adds for each unit of impulse so as to stay held.
-    pub backing: [Lanes; 3],
+    pub lock_reaction: [Lanes; 3],
     pub direction: [Lanes; 3],
     pub given: ElementLanes,
 }
 
+/// A limit or a drive is a single row, which keeps its numbers in the first lanes of the fields of a lock.
+impl ElementState {
+    #[inline(always)]
+    pub fn row_impulse(&self) -> &Lanes {
+        &self.impulse[0]
+    }
+
+    #[inline(always)]
+    pub fn row_coordinate(&self) -> &Lanes {
+        &self.error[0]
+    }
+
+    /// `J M⁻¹ Jᵀ`, the inverse of the row's effective mass.
+    #[inline(always)]
+    pub fn row_response(&self) -> &Lanes {
+        &self.effective_mass[0]
+    }
+
+    #[inline(always)]
+    pub fn set_row_impulse<I: Isa>(&mut self, at: usize, impulse: Wide<I>) {
+        impulse.store(&mut self.impulse[0], at);
+    }
+
+    #[inline(always)]
+    pub fn set_row<I: Isa>(&mut self, at: usize, coordinate: Wide<I>, direction: WideVec3<I>, response: Wide<I>) {
+        coordinate.store(&mut self.error[0], at);
+        direction.store(&mut self.direction, at);
+        response.store(&mut self.effective_mass[0], at);
+    }
+}
+
+/// What the passes need of the joints' two frames and bodies.
 #[derive(Clone, Copy, Zeroable)]
 #[repr(C)]
 pub(super) struct FrameLanes {
-    /// In a batch with no uneven inertia, only the first of each six is used.
+    /// In a batch with no anisotropic inertia, only the first of each six is used.
     pub inverse_inertias: [[Lanes; 6]; 2],
     /// Along each world axis. In a batch with no locks, only the first of each three is used.
     pub inverse_masses: [[Lanes; 3]; 2],
@@ -62,7 +94,7 @@ pub(super) struct FrameLanes {
     pub rotations: [[Lanes; 4]; 2],
 
     /// By columns, what the joint's full lock adds for an impulse of the other sort so as to stay held.
-    pub backing: [[Lanes; 3]; 3],
+    pub lock_reaction: [[Lanes; 3]; 3],
     pub angle: Lanes,
     pub turns: Lanes,
 }
@@ -87,7 +119,7 @@ impl Default for JointBlock {
 
 /// The layout of a plain ball joint. It needs no rotations, and is so short that reading it would be much of its time,
 /// so the passes are compiled once more with it as a constant.
-pub(super) const BALL: &[u8] = &[Kind::Point.code()];
+pub(super) const BALL: &[u8] = &[ElementKind::Point.code()];
 
 #[inline(always)]
 pub(super) fn is_ball(codes: &[u8]) -> bool {
@@ -97,7 +129,7 @@ pub(super) fn is_ball(codes: &[u8]) -> bool {
 /// Starts fetching what a pass most needs of a block that is still to come, if the batch does not stay in the cache.
 #[inline(always)]
 pub(super) fn prefetch_block(
-    step: &Stepping,
+    step: &StepContext,
     plan: &[JointLanes],
     blocks: &[JointBlock],
     index: usize,
@@ -109,7 +141,7 @@ pub(super) fn prefetch_block(
     prefetch(&lanes.ends);
     prefetch(&frames.arms);
     for inverse in &frames.inverse_inertias {
-        if step.uneven { prefetch(inverse) } else { prefetch(&inverse[0]) }
+        if step.anisotropic { prefetch(inverse) } else { prefetch(&inverse[0]) }
     }
     if measuring {
         prefetch(&frames.anchors);
@@ -121,12 +153,12 @@ pub(super) fn prefetch_block(
     for element in block.elements.iter().take(step.store.layouts.codes(lanes.layout).len()) {
         prefetch(&element.impulse);
         prefetch(&element.error);
-        prefetch(&element.mass);
+        prefetch(&element.effective_mass);
     }
 }
 
 #[inline(always)]
-pub(crate) fn load<I: Isa>(isa: I, step: &Stepping, plan: &[JointLanes], blocks: &mut [JointBlock]) {
+pub(crate) fn load<I: Isa>(isa: I, step: &StepContext, plan: &[JointLanes], blocks: &mut [JointBlock]) {
     let store = &step.store;
     for index in 0..blocks.len() {
         for &id in plan.get(index + 1).map_or(&[][..], |next| &next.ids) {
@@ -160,7 +192,7 @@ pub(crate) fn load<I: Isa>(isa: I, step: &Stepping, plan: &[JointLanes], blocks:
         for at in (0..usize::from(lanes.count)).step_by(I::LANES) {
             load_frames(isa, step, lanes, &mut block.frames, at, !is_ball(codes));
             for (element, &code) in block.elements.iter_mut().zip(codes) {
-                load_element(isa, step, Kind::from_code(code), element, at);
+                load_element(isa, step, ElementKind::from_code(code), element, at);
             }
         }
     }
@@ -169,7 +201,7 @@ pub(crate) fn load<I: Isa>(isa: I, step: &Stepping, plan: &[JointLanes], blocks:
 #[inline(always)]
 fn load_frames<I: Isa>(
     isa: I,
-    step: &Stepping,
+    step: &StepContext,
     lanes: &JointLanes,
     frames: &mut FrameLanes,
     at: usize,
@@ -184,36 +216,38 @@ fn load_frames<I: Isa>(
         if oriented {
             frame.rotation().store(&mut frames.rotations[side], at);
         }
-        let mobility = step.velocities.motion(isa, (&lanes.ends, side), at, step.locks).mobility();
+        let inverse_mass = step.velocities.motion(isa, (&lanes.ends, side), at, step.locks).inverse_mass_per_axis();
         if step.locks {
-            mobility.store(&mut frames.inverse_masses[side], at)
+            inverse_mass.store(&mut frames.inverse_masses[side], at)
         } else {
-            mobility.x.store(&mut frames.inverse_masses[side][0], at)
+            inverse_mass.x.store(&mut frames.inverse_masses[side][0], at)
         }
         // Uneven ones are set each time that the joint is measured.
-        if !step.uneven {
-            step.inertias.gather(isa, (&lanes.ends, side), at)[0].store(&mut frames.inverse_inertias[side][0], at);
+        if !step.anisotropic {
+            column::inverse_inertia(step.inertias.gather(isa, (&lanes.ends, side), at))
+                .xx
+                .store(&mut frames.inverse_inertias[side][0], at);
         }
     }
     (WideVec3::load(isa, &frames.gap, at) + (anchors[1] - anchors[0])).store(&mut frames.gap, at);
     WideVec3::zero(isa).store(&mut frames.impulse, at);
     WideVec3::zero(isa).store(&mut frames.moment, at);
     if oriented {
-        let readings = step.store.joint_readings.gather(isa, &lanes.ids, at);
-        readings[3].store(&mut frames.angle, at);
-        readings[7].store(&mut frames.turns, at);
+        let [_, _, _, angle, _, _, _, turns] = step.store.joint_readings.gather(isa, &lanes.ids, at);
+        angle.store(&mut frames.angle, at);
+        turns.store(&mut frames.turns, at);
     }
 }
 
 #[inline(always)]
-fn load_element<I: Isa>(isa: I, step: &Stepping, kind: Kind, element: &mut ElementState, at: usize) {
+fn load_element<I: Isa>(isa: I, step: &StepContext, kind: ElementKind, element: &mut ElementState, at: usize) {
     let [x, y, z, ..] = step.store.element_forces.gather(isa, &element.given.ids, at);
     (WideVec3::new(x, y, z) * step.timing.substep).store(&mut element.impulse, at);
     element.given.load(isa, step.store.elements, kind, at);
 }
 
 #[inline(always)]
-pub(crate) fn store<I: Isa>(isa: I, step: &Stepping, plan: &[JointLanes], blocks: &mut [JointBlock]) {
+pub(crate) fn store<I: Isa>(isa: I, step: &StepContext, plan: &[JointLanes], blocks: &mut [JointBlock]) {
     let (to_force, zero) = (step.timing.inverse_substep, isa.splat(0.0));
     for (block, lanes) in blocks.iter_mut().zip(plan) {
         let (codes, frames) = (step.store.layouts.codes(lanes.layout), &mut block.frames);

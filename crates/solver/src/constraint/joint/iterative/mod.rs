@@ -1,7 +1,7 @@
 //! Joints as stiff springs, solved one after another in blocks of one colour (projected Gauss-Seidel).
 //!
 //! An error passes along one joint in each sweep, so this is only for large nets, where a direct solve would cost too
-//! much, and for light figures, where it would gain little.
+//! much, and for light ragdolls, where it would gain little.
 
 mod block;
 mod measure;

@@ -12,13 +12,9 @@ use drystone_geom::simd::BLOCK;
 
 use crate::constraint::rows::RowBlock;
 use crate::direct::{Factor, Width};
+use crate::tolerances::SELF_STRESS_TOLERANCE;
 
-/// `D`, as a part of the pivot floor: far below any real response, and above rounding.
-pub(super) const COMPLIANCE: f32 = 1e-3;
 const ITERATIONS: usize = 4;
-/// If the last iteration changes more than this part of the impulses, rounding hides the self-stress. None is then
-/// taken.
-const UNSETTLED: f32 = 0.01;
 
 /// Takes `λ − λ₀` from the rows' residuals, and writes their self-stresses. `factor` is that of `A + D`.
 #[inline(always)]
@@ -54,7 +50,8 @@ pub(super) fn find_self_stress<W: Width>(factor: &mut Factor<W>, places: &[u32],
     }
 
     // No more is taken than leaves every limit pushing the right way.
-    let mut taken = W::where_positive(size * width.splat(UNSETTLED * UNSETTLED) - change, width.splat(1.0));
+    let mut taken =
+        W::where_positive(size * width.splat(SELF_STRESS_TOLERANCE * SELF_STRESS_TOLERANCE) - change, width.splat(1.0));
     for &place in places {
         for row in &rows[place as usize / BLOCK].rows {
             let [stress, sign, borne] = [
@@ -65,7 +62,7 @@ pub(super) fn find_self_stress<W: Width>(factor: &mut Factor<W>, places: &[u32],
             let (lost, spare) = (stress * sign, W::max(borne * sign, zero));
             // A limit may end a little below zero, or rounding on a slack one would stop all sharing.
             let matters = lost * lost * width.load(&row.regularization, place as usize)
-                - size * width.splat(UNSETTLED * UNSETTLED);
+                - size * width.splat(SELF_STRESS_TOLERANCE * SELF_STRESS_TOLERANCE);
             let excess = W::where_positive(lost - spare, W::where_positive(matters, width.splat(1.0) - spare / lost));
             taken = W::min(taken, width.splat(1.0) - excess);
         }

@@ -1,5 +1,5 @@
-//! A first guess at the forces under bodies that have just been placed, so that a stack does not have to sink until
-//! its contacts have learned its weight.
+//! The first warm start: a guess at the forces under bodies that have just been placed, so that a stack does not have
+//! to sink until its contacts have learned its weight.
 //!
 //! Bodies are visited from the highest down. Each shares the wrench on it among the contacts below it by least squares,
 //! and those pass it on. A body that cannot be held in this way gets no forces, and nor does what stands on it.
@@ -11,25 +11,20 @@ use glam::{DVec3, Vec3};
 
 use crate::constraint::contact::{Contact, ContactForces, skin, tangents};
 use crate::graph::Family;
-use crate::{SolveSettings, State};
+use crate::tolerances::{LEAST_SQUARES_RIDGE, LEVEL_COSINE, MAX_UNBALANCED_WRENCH, RESTING_SPEED};
+use crate::{SolveSettings, SolverState};
 
-/// Surfaces that move against each other faster than this, in m/s, do not rest on each other.
-const RESTING_SPEED: f32 = 0.1;
-/// A contact bears weight if its normal is within 60° of the vertical.
-const LEVEL_COSINE: f32 = 0.5;
 /// How often points that would pull are dropped, and how often bodies that cannot be held are.
 const POINT_ROUNDS: usize = 4;
 const BODY_ROUNDS: usize = 3;
-/// A body is held if no more than this part of the wrench on it is left over.
-const HELD: f64 = 0.02;
 
 /// A force, and a torque over the body's size.
 type Wrench = [f64; 6];
 
-struct Placed {
+struct NewBody {
     slot: u32,
     height: f64,
-    /// In [`Seeder::supports`].
+    /// In [`InitialForces::supports`].
     supports: Range<usize>,
     /// About its centre of mass.
     force: Vec3,
@@ -38,8 +33,8 @@ struct Placed {
 }
 
 /// A contact under a body.
-struct Support {
-    /// In [`Seeder::bodies`]. The lower body may be none of them.
+struct SupportContact {
+    /// In [`InitialForces::bodies`]. The lower body may be none of them.
     upper: u32,
     lower: u32,
     id: u32,
@@ -52,34 +47,39 @@ struct Support {
     forces: [f32; 7],
 }
 
+/// The columns of [`SupportContact::forces`].
+const POINTS: Range<usize> = 0..4;
+const TANGENTS: Range<usize> = 4..6;
+const TWIST_TORQUE: usize = 6;
+
 const NONE: u32 = u32::MAX;
 
 #[derive(Default)]
-pub(crate) struct Seeder {
-    bodies: Vec<Placed>,
-    supports: Vec<Support>,
+pub(crate) struct InitialForces {
+    bodies: Vec<NewBody>,
+    supports: Vec<SupportContact>,
     /// By slot, in `bodies`. It is all [`NONE`] between uses.
     places: Vec<u32>,
 }
 
-impl Seeder {
-    /// Seeds the contacts under the bodies that are about to take their first step.
-    pub fn seed(&mut self, state: &mut State, settings: &SolveSettings, slots: &mut Vec<u32>) {
-        if state.bodies.newcomers.is_empty() {
+impl InitialForces {
+    /// Sets the forces of the contacts under the bodies that are about to take their first step.
+    pub fn estimate(&mut self, state: &mut SolverState, settings: &SolveSettings, slots: &mut Vec<u32>) {
+        if state.bodies.unstepped.is_empty() {
             return;
         }
-        state.bodies.newcomers.list_into(slots);
+        state.bodies.unstepped.list_into(slots);
         self.bodies.clear();
         let up = -settings.gravity.normalize_or_zero();
         for &slot in &*slots {
-            state.bodies.newcomers.set(slot, false);
+            state.bodies.unstepped.set(slot, false);
             let node = &mut state.bodies.nodes[slot as usize];
             node.stepped = 1;
             let is_loose = node.colours[Family::Joint as usize] == 0 && node.colours != [0; 3];
             if is_loose && state.bodies.velocities[slot as usize].inverse_mass > 0.0 {
                 let height = state.bodies.center(slot).dot(up.as_dvec3());
                 let (force, torque) = (Vec3::ZERO, Vec3::ZERO);
-                self.bodies.push(Placed { slot, height, supports: 0..0, force, torque, held: true });
+                self.bodies.push(NewBody { slot, height, supports: 0..0, force, torque, held: true });
             }
         }
         if self.bodies.is_empty() {
@@ -97,12 +97,12 @@ impl Seeder {
             state.contacts.forces[support.id as usize] = ContactForces::steady([a, b, c, d], [t1, t2, twist]);
             let link = state.contacts.links[support.id as usize];
             if link.support == 0 {
-                state.foresee_load(settings, link.bodies, (a + b) + (c + d), link.points > 2);
+                state.predict_load(settings, link.bodies, (a + b) + (c + d), link.points > 2);
             }
         }
     }
 
-    fn find_supports(&mut self, state: &State, up: Vec3) {
+    fn find_supports(&mut self, state: &SolverState, up: Vec3) {
         self.places.resize(state.bodies.nodes.len(), NONE);
         self.bodies.iter().zip(0..).for_each(|(body, place)| self.places[body.slot as usize] = place);
         self.supports.clear();
@@ -119,7 +119,7 @@ impl Seeder {
             let points = state.contact_points(id).zip(0..);
             let closed = points.map(|((_, gap), point)| u8::from(gap <= skin) << point).sum();
             if upper < lower && rise.abs() > LEVEL_COSINE && closed != 0 && state.slip(id).length() < RESTING_SPEED {
-                self.supports.push(Support { upper, lower, id, sign, closed, pressing: 0, forces: [0.0; 7] });
+                self.supports.push(SupportContact { upper, lower, id, sign, closed, pressing: 0, forces: [0.0; 7] });
             }
         });
         self.bodies.iter().for_each(|body| self.places[body.slot as usize] = NONE);
@@ -132,7 +132,7 @@ impl Seeder {
     }
 
     /// Returns whether every body that stands on others stands on held ones.
-    fn pass_weights_down(&mut self, state: &State, settings: &SolveSettings) -> bool {
+    fn pass_weights_down(&mut self, state: &SolverState, settings: &SolveSettings) -> bool {
         for body in &mut self.bodies {
             let slot = body.slot as usize;
             let weight = state.bodies.forces[slot].gravity_scale / state.bodies.velocities[slot].inverse_mass;
@@ -151,7 +151,8 @@ impl Seeder {
         }
         let mut whole = true;
         for index in (0..self.bodies.len()).rev() {
-            let gives_way = |support: &Support| self.bodies.get(support.lower as usize).is_some_and(|body| !body.held);
+            let gives_way =
+                |support: &SupportContact| self.bodies.get(support.lower as usize).is_some_and(|body| !body.held);
             if self.bodies[index].held && self.supports[self.bodies[index].supports.clone()].iter().any(gives_way) {
                 (self.bodies[index].held, whole) = (false, false);
             }
@@ -175,7 +176,7 @@ impl Contact {
     }
 }
 
-impl Support {
+impl SupportContact {
     /// What these forces do to the upper body.
     fn effect(&self, contact: &Contact, forces: [f32; 7], size: f32) -> Wrench {
         let [force, torque] = contact.wrench(forces, self.sign > 0.0);
@@ -205,8 +206,8 @@ fn dot(a: &Wrench, b: &Wrench) -> f64 {
 }
 
 /// Finds the least forces that balance the wrench on a body, and says whether those hold it.
-fn hold(state: &State, body: &Placed, supports: &mut [Support]) -> bool {
-    let size = state.bodies.traits[body.slot as usize].size;
+fn hold(state: &SolverState, body: &NewBody, supports: &mut [SupportContact]) -> bool {
+    let size = state.bodies.properties[body.slot as usize].size;
     let mut left = wrench(body.force, body.torque, size);
     let whole = dot(&left, &left);
     supports.iter_mut().for_each(|support| support.pressing = support.closed);
@@ -233,25 +234,25 @@ fn hold(state: &State, body: &Placed, supports: &mut [Support]) -> bool {
     }
     for support in supports {
         let (contact, forces) = (state.contacts.get(support.id), &mut support.forces);
-        forces[..4].iter_mut().for_each(|force| *force = force.at_least(0.0));
-        let limit = contact.friction * forces[..4].iter().sum::<f32>();
-        let sliding = (forces[4] * forces[4] + forces[5] * forces[5]).sqrt();
+        forces[POINTS].iter_mut().for_each(|force| *force = force.at_least(0.0));
+        let limit = contact.friction * forces[POINTS].iter().sum::<f32>();
+        let [.., along_t1, along_t2, twist] = *forces;
+        let sliding = (along_t1 * along_t1 + along_t2 * along_t2).sqrt();
         if sliding > limit {
-            forces[4..6].iter_mut().for_each(|force| *force *= limit / sliding);
+            forces[TANGENTS].iter_mut().for_each(|force| *force *= limit / sliding);
         }
         let limit = contact.friction * (0..4).map(|point| forces[point] * contact.distance(point)).sum::<f32>();
-        forces[6] = forces[6].at_least(-limit).at_most(limit);
+        forces[TWIST_TORQUE] = twist.at_least(-limit).at_most(limit);
         let effect = support.effect(contact, support.forces, size);
         (0..6).for_each(|k| left[k] += effect[k]);
     }
-    dot(&left, &left) <= HELD * HELD * whole && whole.is_finite()
+    dot(&left, &left) <= MAX_UNBALANCED_WRENCH * MAX_UNBALANCED_WRENCH * whole && whole.is_finite()
 }
 
 /// Solves a positive semi-definite system, of which the lower triangle is given, by `L D Lᵀ`. A small ridge stands in
 /// for the directions that nothing holds.
 fn solve(mut matrix: [[f64; 6]; 6], mut vector: Wrench) -> Wrench {
-    const RIDGE: f64 = 1e-6;
-    (0..6).for_each(|k| matrix[k][k] += RIDGE);
+    (0..6).for_each(|k| matrix[k][k] += LEAST_SQUARES_RIDGE);
     for k in 0..6 {
         for i in k + 1..6 {
             let slope = matrix[i][k] / matrix[k][k];

@@ -9,20 +9,15 @@
 
 use drystone_geom::simd::{Isa, Mask, WideQuat, WideSym3, WideVec3};
 
-use super::block::{ContactBlock, ContactLanes, Patch};
-use crate::batch::{Motion, Stepping, mask_of};
-
-/// A top turns by more than this in a step, in radians, about an axis that is within 30° of its arm.
-const TOP_TURN: f32 = 0.1;
-const TOP_SQUARED_COSINE: f32 = 0.75;
-/// The masses are worked out once a step, and hold while a pivot moves by no more than this part of its arm.
-const MOST_MOVE: f32 = 0.15;
+use super::block::{ContactBlock, ContactLanes, PointSet};
+use crate::batch::{Motion, StepContext, column, mask_of};
+use crate::tolerances::{MAX_PIVOT_MOVE, MIN_SQUARED_PIVOT, TOP_SQUARED_COSINE, TOP_TURN_PER_STEP};
 
 /// Brings the arms up to how the bodies have turned since the contact was made, and picks those that are to follow
 /// through the substeps. Those of a contact that does not touch yet are as they will be when it does.
 #[inline(always)]
-pub(super) fn begin<I: Isa, P: Patch>(
-    step: &Stepping,
+pub(super) fn begin<I: Isa, P: PointSet>(
+    step: &StepContext,
     block: &mut ContactBlock<P>,
     lanes: &ContactLanes,
     at: usize,
@@ -30,18 +25,18 @@ pub(super) fn begin<I: Isa, P: Patch>(
     motions: &[Motion<I>; 2],
 ) {
     let isa = turns[0].w.isa();
-    let (touching, mut following, mut tops) = (isa.load(&block.release, at).is_positive(), 0, 0);
+    let (touching, mut following, mut tops) = (isa.load(&block.signed_release, at).is_positive(), 0, 0);
     for side in usize::from(lanes.grounded)..2 {
         let (pivot, radius) = (block.pivot(isa, side, at), isa.load(&block.radii[side], at));
         let (squared, spin) = (pivot.dot(pivot), motions[side].angular);
         let mut follows = radius.is_positive();
         if side == 1 && lanes.support {
-            let (rate, along, slowest) = (spin.dot(spin), spin.dot(pivot), TOP_TURN / step.settings.time_step);
+            let (rate, along, slowest) = (spin.dot(spin), spin.dot(pivot), TOP_TURN_PER_STEP / step.settings.time_step);
             let is_top =
                 rate.gt(isa.splat(slowest * slowest)) & (along * along).gt(rate * squared * TOP_SQUARED_COSINE);
             (follows, tops) = (follows | is_top, is_top.bits() << at);
         }
-        follows = follows & squared.gt(radius * radius * 1e-6);
+        follows = follows & squared.gt(radius * radius * MIN_SQUARED_PIVOT);
         if follows.any() {
             let anchor = WideVec3::load(isa, &block.anchors[side], at);
             WideVec3::select(follows, anchor + turns[side].displacement(pivot), anchor)
@@ -61,7 +56,7 @@ pub(super) fn begin<I: Isa, P: Patch>(
     }
 }
 
-impl<P: Patch> ContactBlock<P> {
+impl<P: PointSet> ContactBlock<P> {
     /// Whether any arm of a register follows its body through the substeps.
     #[inline(always)]
     pub(super) fn follows<I: Isa>(&self, at: usize) -> bool {
@@ -86,7 +81,7 @@ impl<P: Patch> ContactBlock<P> {
         let isa = turn.w.isa();
         let (anchor, pivot) = (WideVec3::load(isa, &self.anchors[side], at), self.pivot(isa, side, at));
         let moved = turn.displacement(pivot);
-        let is_near = moved.dot(moved).le(pivot.dot(pivot) * (MOST_MOVE * MOST_MOVE));
+        let is_near = moved.dot(moved).le(pivot.dot(pivot) * (MAX_PIVOT_MOVE * MAX_PIVOT_MOVE));
         let follows = mask_of(isa, self.following >> (16 * side + at)) & is_near;
         WideVec3::select(follows, anchor + moved, last).store(&mut self.anchors[side], at);
         follows
@@ -96,7 +91,7 @@ impl<P: Patch> ContactBlock<P> {
     /// would spin it about where that axis was. The next warm start is what the bodies have been given in this
     /// substep, so it is corrected for both.
     #[inline(always)]
-    pub(super) fn measure_and_follow<I: Isa>(&mut self, isa: I, step: &Stepping, lanes: &ContactLanes, at: usize) {
+    pub(super) fn measure_and_follow<I: Isa>(&mut self, isa: I, step: &StepContext, lanes: &ContactLanes, at: usize) {
         let (follows, mut last) = (self.follows::<I>(at), [WideVec3::zero(isa); 2]);
         if follows {
             last = self.rewind_arms(isa, at);
@@ -112,13 +107,15 @@ impl<P: Patch> ContactBlock<P> {
             if !turned.any() || (side == 0 && lanes.support) {
                 continue;
             }
-            if self.uneven {
+            if self.anisotropic {
                 let [xx, yy, zz, xy, xz, yz, ..] = step.inertias.gather(isa, (&lanes.ends, side), at);
-                let is_even = xx.equals(yy) & xx.equals(zz) & !(xy.abs() + xz.abs() + yz.abs()).is_positive();
+                let is_isotropic = xx.equals(yy) & xx.equals(zz) & !(xy.abs() + xz.abs() + yz.abs()).is_positive();
                 let (start, [x, y, z]) = (WideSym3::new([xx, yy, zz, xy, xz, yz]), turns[side].conjugate().axes());
                 let (by_x, by_y) = (start * x, start * y);
                 let now = [x.dot(by_x), y.dot(by_y), z.dot(start * z), y.dot(by_x), z.dot(by_x), z.dot(by_y)];
-                let turns = turned & !is_even & !step.moments.gather(isa, (&lanes.ends, side), at)[3].is_positive();
+                let turns = turned
+                    & !is_isotropic
+                    & !step.moments.gather(isa, (&lanes.ends, side), at)[column::ANGULAR_LOCKS].is_positive();
                 for (now, kept) in now.into_iter().zip(&mut self.inverse_inertias[side]) {
                     turns.select(now, isa.load(kept, at)).store(kept, at);
                 }

@@ -1,16 +1,15 @@
-//! The matrix `M + Σ weight jᵀ j` of an island, with two blocks of three rows for each body, and its factor.
+//! The Hessian `M + Jᵀ W J` of an island, and its Cholesky factor. Each body has two blocks of three rows: one linear
+//! and one angular.
 
 use glam::{Mat3, Vec3};
 
-use super::Body;
-use super::law::{Contact, Spatial, Weights};
+use super::NewtonBody;
+use super::law::{NewtonContact, Spatial, Weights};
 use crate::direct::{Factor, Pattern, Pivots, Single};
-
-/// Penalties are so much greater than masses that rounding can eat a pivot. None is less than this part of the mass.
-const LEAST_PIVOT: f32 = 0.1;
+use crate::tolerances::MIN_NEWTON_PIVOT;
 
 #[derive(Default)]
-pub(super) struct System {
+pub(super) struct Hessian {
     pattern: Pattern,
     /// By body: the others that the pattern couples it with, one bit each, and its first column.
     coupled: Vec<u128>,
@@ -29,7 +28,7 @@ fn cross(arm: Vec3, matrix: Mat3) -> Mat3 {
     Mat3::from_cols(arm.cross(matrix.x_axis), arm.cross(matrix.y_axis), arm.cross(matrix.z_axis))
 }
 
-impl System {
+impl Hessian {
     pub fn clear(&mut self, bodies: usize) {
         self.coupled.clear();
         self.coupled.resize(bodies, 0);
@@ -40,7 +39,7 @@ impl System {
 
     /// Makes the pattern hold the contacts that have a weight. Returns the products of blocks that a factorisation
     /// takes, or `None` if those are over the budget.
-    pub fn fit(&mut self, contacts: &[Contact], budget: u32) -> Option<u32> {
+    pub fn fit(&mut self, contacts: &[NewtonContact], budget: u32) -> Option<u32> {
         for contact in contacts.iter().filter(|contact| contact.weights != Weights::default()) {
             let [a, b] = contact.bodies;
             if self.coupled.get(a).is_some_and(|others| others >> b & 1 == 0) {
@@ -71,7 +70,7 @@ impl System {
         Factor { width: Single, pattern: &self.pattern, blocks: &mut self.blocks, vector: &mut self.vector }
     }
 
-    pub fn factorize(&mut self, bodies: &[Body], contacts: &[Contact]) {
+    pub fn factorize(&mut self, bodies: &[NewtonBody], contacts: &[NewtonContact]) {
         self.blocks.clear();
         self.blocks.resize(self.pattern.entries(), [[0.0; 3]; 3]);
         for (index, body) in bodies.iter().enumerate() {
@@ -109,7 +108,8 @@ impl System {
                 0 => (body.free.linear, body.mass),
                 _ => (body.free.angular, body.least_moment),
             };
-            let pivots = Pivots { used: used.to_array(), least: [LEAST_PIVOT * least; 3], floor: 0.0, softening: 0.0 };
+            let pivots =
+                Pivots { used: used.to_array(), least: [MIN_NEWTON_PIVOT * least; 3], floor: 0.0, softening: 0.0 };
             self.factor().eliminate(column, &pivots, &mut updates);
         }
     }

@@ -47,7 +47,7 @@ impl Mul<f32> for Spatial {
 
 /// A number for each of a contact's rows: its speeds, or its impulses.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Values {
+pub(super) struct RowValues {
     pub points: [f32; 4],
     pub slide: [f32; 2],
     pub twist: f32,
@@ -64,7 +64,7 @@ pub(super) fn sum([a, b, c, d]: [f32; 4]) -> f32 {
     (a + b) + (c + d)
 }
 
-impl Values {
+impl RowValues {
     #[inline]
     pub fn plus(&self, other: &Self, scale: f32) -> Self {
         Self {
@@ -90,8 +90,9 @@ pub(super) struct Weights {
     pub friction: [f32; 3],
 }
 
+/// A contact, with all that Newton's method keeps for it.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Contact {
+pub(super) struct NewtonContact {
     /// Rows of the batch.
     pub bodies: [usize; 2],
     pub normal: Vec3,
@@ -105,34 +106,39 @@ pub(super) struct Contact {
     pub friction: f32,
     pub rolling_arm: f32,
     /// Added to the speeds: what open gaps allow, and less the surface's velocity.
-    pub bias: Values,
+    pub bias: RowValues,
     /// 0 for a point that it does not have.
     pub penalties: Weights,
     /// `λ⁰`, and the points' impulses of the last step.
-    pub impulses: Values,
+    pub impulses: RowValues,
     pub earlier: [f32; 4],
 
     /// At the present iterate. The speeds include the bias.
-    pub speeds: Values,
+    pub speeds: RowValues,
     pub limits: [f32; 3],
     pub weights: Weights,
     /// How the speeds change along the line of search.
-    pub slopes: Values,
+    pub slopes: RowValues,
 }
 
-/// What is left of an impulse of this size by its limit.
+/// The three kinds of friction, as indices into their penalties, limits and weights.
+const SLIDING: usize = 0;
+const TWISTING: usize = 1;
+const ROLLING: usize = 2;
+
+/// The fraction of an impulse of this size that its limit leaves.
 #[inline]
 fn kept(size: f32, limit: f32) -> f32 {
     if size > limit { limit / size } else { f32::from(limit > 0.0) }
 }
 
-impl Contact {
+impl NewtonContact {
     #[inline]
-    pub fn speeds_at(&self, [a, b]: [Spatial; 2]) -> Values {
+    pub fn speeds_at(&self, [a, b]: [Spatial; 2]) -> RowValues {
         let slip = (b.linear + b.angular.cross(self.arms[1])) - (a.linear + a.angular.cross(self.arms[0]));
         let (spin, [t1, t2]) = (b.angular - a.angular, self.tangents);
         let (at_center, by_u, by_v) = (slip.dot(self.normal), spin.dot(t1), spin.dot(t2));
-        Values {
+        RowValues {
             points: each(|i| at_center + (self.u[i] * by_u + self.v[i] * by_v)),
             slide: [slip.dot(t1), slip.dot(t2)],
             twist: spin.dot(self.normal),
@@ -142,7 +148,7 @@ impl Contact {
 
     /// What impulses give each body.
     #[inline]
-    pub fn wrenches(&self, impulses: &Values) -> [Spatial; 2] {
+    pub fn wrenches(&self, impulses: &RowValues) -> [Spatial; 2] {
         let ([t1, t2], points) = (self.tangents, impulses.points);
         let linear = self.normal * sum(points) + t1 * impulses.slide[0] + t2 * impulses.slide[1];
         let tilting = t1 * sum(each(|i| points[i] * self.u[i])) + t2 * sum(each(|i| points[i] * self.v[i]));
@@ -152,7 +158,7 @@ impl Contact {
     }
 
     #[inline]
-    fn pressing(&self, speeds: &Values) -> [f32; 4] {
+    fn pressing(&self, speeds: &RowValues) -> [f32; 4] {
         each(|i| (self.impulses.points[i] - self.penalties.points[i] * speeds.points[i]).at_least(0.0))
     }
 
@@ -164,23 +170,36 @@ impl Contact {
         self.limits = [self.friction * sum(points), self.friction * twisting, self.rolling_arm * sum(points)];
     }
 
-    /// The impulses at these speeds, and the rows' weights there. A row that slips weighs its limit over the size that
-    /// it would have without one, which never overshoots as its true slope of zero would.
+    /// The impulses at these speeds, and the rows' weights in the Hessian. A row that slips has a true slope of zero,
+    /// which would make Newton's method overshoot. So its weight is its penalty, scaled by the fraction of its impulse
+    /// that the limit leaves.
     #[inline]
-    pub fn respond(&self, speeds: &Values) -> (Values, Weights) {
+    pub fn respond(&self, speeds: &RowValues) -> (RowValues, Weights) {
         let (last, penalties, points) = (&self.impulses, &self.penalties.friction, self.pressing(speeds));
-        let (x, y) = (last.slide[0] - penalties[0] * speeds.slide[0], last.slide[1] - penalties[0] * speeds.slide[1]);
-        let (twist, roll) = (last.twist - penalties[1] * speeds.twist, last.roll - speeds.roll * penalties[2]);
+        let (x, y) = (
+            last.slide[0] - penalties[SLIDING] * speeds.slide[0],
+            last.slide[1] - penalties[SLIDING] * speeds.slide[1],
+        );
+        let (twist, roll) =
+            (last.twist - penalties[TWISTING] * speeds.twist, last.roll - speeds.roll * penalties[ROLLING]);
         let kept = [
-            kept((x * x + y * y).sqrt(), self.limits[0]),
-            kept(twist.abs(), self.limits[1]),
-            if self.limits[2] > 0.0 { kept(roll.length(), self.limits[2]) } else { 0.0 },
+            kept((x * x + y * y).sqrt(), self.limits[SLIDING]),
+            kept(twist.abs(), self.limits[TWISTING]),
+            if self.limits[ROLLING] > 0.0 { kept(roll.length(), self.limits[ROLLING]) } else { 0.0 },
         ];
         let weights = Weights {
             points: each(|i| if points[i] > 0.0 { self.penalties.points[i] } else { 0.0 }),
-            friction: [0, 1, 2].map(|k| penalties[k] * kept[k]),
+            friction: [SLIDING, TWISTING, ROLLING].map(|k| penalties[k] * kept[k]),
         };
-        (Values { points, slide: [x * kept[0], y * kept[0]], twist: twist * kept[1], roll: roll * kept[2] }, weights)
+        (
+            RowValues {
+                points,
+                slide: [x * kept[SLIDING], y * kept[SLIDING]],
+                twist: twist * kept[TWISTING],
+                roll: roll * kept[ROLLING],
+            },
+            weights,
+        )
     }
 
     /// `Σ weight jᵀ j` over its rows, for the slip and the spin at the patch's centre: the linear block, the angular

@@ -1,20 +1,20 @@
-//! What a step reports to the solver.
+//! What the batches report to the solver after a step.
 
 use std::ops::Range;
 
 use drystone_geom::simd::BLOCK;
 
 use super::integrate::BodyBlock;
-use super::rows::Stepping;
+use super::rows::StepContext;
 use crate::constraint::contact::{ContactBlock, ContactLanes};
 use crate::constraint::joint::iterative::{JointBlock, JointLanes};
 use crate::ids::set_bits;
 
 /// What a step found, in an order that depends on which thread took which batch.
 #[derive(Default)]
-pub(crate) struct Findings {
+pub(crate) struct StepReport {
     /// Contacts whose touch began or ended, with the normal speed before the step.
-    pub flipped: Vec<(u32, f32)>,
+    pub touch_changed: Vec<(u32, f32)>,
     /// A slot of an island, and the square of the substeps that a load on that island needs.
     pub loads: Vec<(u32, f32)>,
     /// The islands that were given to the direct solver, in the plan's slots, and whether it solved them.
@@ -31,8 +31,8 @@ fn used_lanes(bits: u32, count: u8) -> impl Iterator<Item = usize> {
     set_bits(u64::from(bits) & ((1 << count) - 1))
 }
 
-impl Findings {
-    pub(super) fn note_bodies(&mut self, step: &Stepping, blocks: &[BodyBlock]) {
+impl StepReport {
+    pub(super) fn note_bodies(&mut self, step: &StepContext, blocks: &[BodyBlock]) {
         for (index, block) in blocks.iter().enumerate() {
             let slots = |bits: u32| set_bits(bits.into()).map(|lane| step.slot(index * BLOCK + lane));
             self.capped.extend(slots(block.capped));
@@ -40,13 +40,14 @@ impl Findings {
         }
     }
 
-    pub(super) fn note_contacts<P>(&mut self, step: &Stepping, plan: &[ContactLanes], blocks: &[ContactBlock<P>]) {
+    pub(super) fn note_contacts<P>(&mut self, step: &StepContext, plan: &[ContactLanes], blocks: &[ContactBlock<P>]) {
         for (lanes, block) in plan.iter().zip(blocks) {
-            let flipped = used_lanes(block.flipped, lanes.count);
-            self.flipped.extend(flipped.map(|lane| (lanes.ids[lane], block.approach.0[lane])));
+            let touch_changed = used_lanes(block.touch_changed, lanes.count);
+            self.touch_changed.extend(touch_changed.map(|lane| (lanes.ids[lane], block.approach.0[lane])));
             self.tops.extend(used_lanes(block.tops, lanes.count).map(|lane| step.slot(lanes.ends[1][lane] as usize)));
             let loaded = used_lanes(block.loaded, lanes.count);
-            self.loads.extend(loaded.map(|lane| (step.slot(lanes.ends[1][lane] as usize), block.load.0[lane])));
+            self.loads
+                .extend(loaded.map(|lane| (step.slot(lanes.ends[1][lane] as usize), block.squared_substeps().0[lane])));
         }
     }
 
@@ -56,9 +57,9 @@ impl Findings {
         }
     }
 
-    /// Moves another thread's findings here.
+    /// Moves another thread's report into this one.
     pub fn absorb(&mut self, other: &mut Self) {
-        self.flipped.append(&mut other.flipped);
+        self.touch_changed.append(&mut other.touch_changed);
         self.tops.append(&mut other.tops);
         self.loads.append(&mut other.loads);
         self.direct_solves.append(&mut other.direct_solves);

@@ -1,4 +1,6 @@
-//! Turns a manifold into a contact, which takes over the forces of the one before it.
+//! Turns a manifold into a contact, which takes over the forces of the previous one as its warm start.
+//!
+//! Points are matched by their feature ids. The points without a match share the load that is left over.
 
 use std::mem::take;
 
@@ -8,12 +10,9 @@ use drystone_geom::{ContactPoint, Manifold};
 use glam::Vec3;
 
 use super::record::{ContactExtras, ContactForces, tangents};
-use super::{BOUNCY, Contact, EXTRAS, Predecessor};
+use super::{BOUNCY, Contact, EXTRAS, PreviousContact};
 use crate::body::{Bodies, WORLD};
-
-/// Points this much farther off than the deepest, as a part of the patch's width, start to lose their say in where
-/// friction acts.
-const LIFTED: f32 = 0.02;
+use crate::tolerances::{LIFTED_POINT_GAP, MIN_SQUARED_PATCH_WIDTH};
 
 /// A manifold in world axes, with its points measured from the second body's centre of mass.
 pub struct ContactPatch<'a> {
@@ -55,7 +54,7 @@ impl NewContact {
         bodies: &Bodies,
         patch: &ContactPatch,
         surface: &ContactSurface,
-        previous: Option<Predecessor>,
+        previous: Option<PreviousContact>,
     ) {
         let (normal, points, contact) = (patch.manifold.normal, patch.manifold.points(), &mut self.contact);
         let axes = tangents(normal);
@@ -86,23 +85,23 @@ impl NewContact {
     }
 
     #[inline]
-    fn inherit(&mut self, previous: Predecessor, points: &[ContactPoint], axes: [Vec3; 2], weights: [f32; 4]) {
+    fn inherit(&mut self, previous: PreviousContact, points: &[ContactPoint], axes: [Vec3; 2], weights: [f32; 4]) {
         let (old, old_forces) = (previous.contact, previous.forces);
         let (mut normal, mut resting) = ([0.0; 4], [0.0; 4]);
-        let (mut unclaimed, mut newcomers) = ([old_forces.normal, old_forces.resting], weights);
+        let (mut unclaimed, mut unmatched) = ([old_forces.normal, old_forces.resting], weights);
         if points.len() > 1 {
             for (i, point) in points.iter().enumerate() {
                 if let Some(same) = old.features[..old.count as usize].iter().position(|&same| same == point.feature) {
                     (normal[i], resting[i]) = (take(&mut unclaimed[0][same]), take(&mut unclaimed[1][same]));
-                    newcomers[i] = 0.0;
+                    unmatched[i] = 0.0;
                 }
             }
         }
         // Features change as a body slides, but the load stays: points without a match share what is left.
-        if sum(newcomers) > 0.0 {
-            let shares = unclaimed.map(|left| sum(left) / sum(newcomers));
-            normal = each(|i| normal[i] + shares[0] * newcomers[i]);
-            resting = each(|i| resting[i] + shares[1] * newcomers[i]);
+        if sum(unmatched) > 0.0 {
+            let shares = unclaimed.map(|left| sum(left) / sum(unmatched));
+            normal = each(|i| normal[i] + shares[0] * unmatched[i]);
+            resting = each(|i| resting[i] + shares[1] * unmatched[i]);
         }
         let [t1, t2] = tangents(old.normal);
         let carry = |[along_t1, along_t2, twist]: [f32; 3]| {
@@ -160,9 +159,9 @@ impl Contact {
         let (u, v) =
             (each(|i| x[i] * t2.x + y[i] * t2.y + z[i] * t2.z), each(|i| -(x[i] * t1.x + y[i] * t1.y + z[i] * t1.z)));
         let squares = each(|i| u[i] * u[i] + v[i] * v[i]);
-        let width = squares[1].at_least(squares[2]).at_least(squares[3].at_least(1e-12)).sqrt();
+        let width = squares[1].at_least(squares[2]).at_least(squares[3].at_least(MIN_SQUARED_PATCH_WIDTH)).sqrt();
         let deepest = gaps[0].at_most(gaps[1]).at_most(gaps[2].at_most(gaps[3]));
-        let fade = LIFTED * width;
+        let fade = LIFTED_POINT_GAP * width;
         let raw = each(|i| (2.0 * fade - (gaps[i] - deepest)).at_least(0.0).at_most(fade) * used[i]);
         let total = sum(raw);
         let weights = each(|i| raw[i] / total);

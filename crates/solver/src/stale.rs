@@ -1,23 +1,29 @@
 //! The test of whether a pair of bodies has moved enough to need the narrow phase again.
+//!
+//! A pair is *stale* when this bound on the relative motion of its surfaces, up to the end of the coming step, reaches
+//! its slack:
+//!
+//! ```text
+//! |shift between the centres| + Σ over both bodies of (angle turned) × reach
+//! ```
 
 use bytemuck::{Pod, Zeroable};
 use drystone_geom::dispatch;
 use drystone_geom::math::Bounded;
-use drystone_geom::simd::{BLOCK, Cpu, Isa, Row, WideQuat, WideVec3, prefetch};
+use drystone_geom::simd::{BLOCK, Cpu, Isa, Row, WideVec3, prefetch};
 use glam::Quat;
 
+use crate::batch::column;
 use crate::body::{Bodies, WORLD, WRAPPED_RANGE, WRAPPED_UNIT};
 use crate::ids::set_bits;
-
-/// A manifold's normal stays fixed in the world while it is reused, so its bodies may turn only this far, in radians.
-const MOST_TURN: f32 = 0.05;
+use crate::tolerances::{MAX_REUSE_SLACK, MAX_REUSE_TURN};
 
 /// How two bodies stood when their pair was last examined, and how far they may move from there.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
-pub struct Drift {
+pub struct CachedPoses {
     offset: [i32; 3],
-    /// In metres. Negative if the pair has manifolds.
+    /// How far the pair may move, in metres. Its sign is a flag: it is negative if the pair has manifolds.
     slack: f32,
     reaches: [f32; 2],
     /// The solver's slots.
@@ -25,7 +31,7 @@ pub struct Drift {
     rotations: [Quat; 2],
 }
 
-impl Drift {
+impl CachedPoses {
     /// A pair that must be examined.
     pub fn stale(bodies: [u32; 2]) -> Self {
         Self { bodies, rotations: [Quat::IDENTITY; 2], ..Self::zeroed() }
@@ -41,8 +47,8 @@ impl Drift {
     #[inline]
     pub fn fresh(state: &Bodies, bodies: [u32; 2], reaches: [f32; 2], slack: f32, has_manifolds: bool) -> Self {
         let apart = state.center(bodies[1]) - state.center(bodies[0]);
-        let measurable = bodies[0] == WORLD || apart.abs().max_element() < f64::from(WRAPPED_RANGE - 8.0);
-        let slack = if measurable { slack.at_least(0.0).at_most(8.0) } else { 0.0 };
+        let measurable = bodies[0] == WORLD || apart.abs().max_element() < f64::from(WRAPPED_RANGE - MAX_REUSE_SLACK);
+        let slack = if measurable { slack.at_least(0.0).at_most(MAX_REUSE_SLACK) } else { 0.0 };
         Self {
             offset: state.wrapped_offset(bodies),
             slack: if has_manifolds { -slack } else { slack },
@@ -54,21 +60,35 @@ impl Drift {
 }
 
 /// Appends, in order, those of `ids` whose pairs have used up their slack or would in a step of `time_step` seconds.
-pub fn find_stale(cpu: Cpu, bodies: &Bodies, drifts: &[Drift], ids: &[u32], time_step: f32, stale: &mut Vec<u32>) {
-    dispatch!(cpu, isa => sift(isa, bodies, drifts, ids, time_step, stale));
+pub fn find_stale(
+    cpu: Cpu,
+    bodies: &Bodies,
+    cached_poses: &[CachedPoses],
+    ids: &[u32],
+    time_step: f32,
+    stale: &mut Vec<u32>,
+) {
+    dispatch!(cpu, isa => find_stale_kernel(isa, bodies, cached_poses, ids, time_step, stale));
 }
 
 #[inline(always)]
-fn sift<I: Isa>(isa: I, bodies: &Bodies, drifts: &[Drift], ids: &[u32], time_step: f32, stale: &mut Vec<u32>) {
+fn find_stale_kernel<I: Isa>(
+    isa: I,
+    bodies: &Bodies,
+    cached_poses: &[CachedPoses],
+    ids: &[u32],
+    time_step: f32,
+    stale: &mut Vec<u32>,
+) {
     let poses: &[Row] = bytemuck::cast_slice(&bodies.poses);
     let velocities: &[Row] = bytemuck::cast_slice(&bodies.velocities);
     for (index, run) in ids.chunks(I::LANES).enumerate() {
         for &id in ids.iter().skip(index * I::LANES + 3 * BLOCK).take(I::LANES) {
-            prefetch(&drifts[id as usize]);
+            prefetch(&cached_poses[id as usize]);
         }
-        let mut records = [&drifts[run[0] as usize]; BLOCK];
+        let mut records = [&cached_poses[run[0] as usize]; BLOCK];
         for lane in 0..run.len() {
-            records[lane] = &drifts[run[lane] as usize];
+            records[lane] = &cached_poses[run[lane] as usize];
         }
         let [x, y, z, slack, reach_a, reach_b, ..] =
             isa.gather(|lane| &bytemuck::cast_ref::<_, [Row; 2]>(records[lane])[0]);
@@ -76,21 +96,18 @@ fn sift<I: Isa>(isa: I, bodies: &Bodies, drifts: &[Drift], ids: &[u32], time_ste
         let a = isa.gather(|lane| &poses[records[lane].bodies[0] as usize]);
         let b = isa.gather(|lane| &poses[records[lane].bodies[1] as usize]);
 
-        let wrapped = [b[0].integer_sub(a[0]), b[1].integer_sub(a[1]), b[2].integer_sub(a[2])];
+        let wrapped = column::wrapped_offset(a, b);
         let offset = WideVec3::new(wrapped[0].integer_value(), wrapped[1].integer_value(), wrapped[2].integer_value());
         let offset = offset * WRAPPED_UNIT;
         let shift = crate::batch::wrapped_shift(wrapped, [x, y, z]);
-        let turn_a =
-            WideQuat::new(a[4], a[5], a[6], a[7]) * WideQuat::new(then[0], then[1], then[2], then[3]).conjugate();
-        let turn_b =
-            WideQuat::new(b[4], b[5], b[6], b[7]) * WideQuat::new(then[4], then[5], then[6], then[7]).conjugate();
+        let [turn_a, turn_b] = column::turns_since([a, b], then);
         let (chord_a, chord_b) = (turn_a.xyz.length() * 2.0, turn_b.xyz.length() * 2.0);
         let chord_between = (turn_a.conjugate() * turn_b).xyz.length() * 2.0;
 
         let a = isa.gather(|lane| &velocities[records[lane].bodies[0] as usize]);
         let b = isa.gather(|lane| &velocities[records[lane].bodies[1] as usize]);
-        let closing = WideVec3::new(b[0] - a[0], b[1] - a[1], b[2] - a[2]);
-        let (spin_a, spin_b) = (WideVec3::new(a[4], a[5], a[6]), WideVec3::new(b[4], b[5], b[6]));
+        let closing = column::linear(b) - column::linear(a);
+        let (spin_a, spin_b) = (column::angular(a), column::angular(b));
 
         // Two bounds on the same motion. The world's is tight for spinning balls; the first body's, for things that
         // turn together.
@@ -102,7 +119,7 @@ fn sift<I: Isa>(isa: I, bodies: &Bodies, drifts: &[Drift], ids: &[u32], time_ste
             + (chord_between + (spin_b - spin_a).length() * time_step) * reach_b;
         let turned = reach_a.is_positive().keep(chord_a).max(reach_b.is_positive().keep(chord_b));
         let used_up =
-            !in_world.min(in_first).lt(slack.abs()) | ((-slack).is_positive() & turned.gt(isa.splat(MOST_TURN)));
+            !in_world.min(in_first).lt(slack.abs()) | ((-slack).is_positive() & turned.gt(isa.splat(MAX_REUSE_TURN)));
         for lane in set_bits(u64::from(used_up.bits()) & ((1 << run.len()) - 1)) {
             stale.push(run[lane]);
         }
