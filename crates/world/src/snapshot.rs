@@ -54,11 +54,12 @@ impl World {
     /// Goes back to a snapshot, of this world or another. The same calls then give the same bits, handles and events.
     ///
     /// It emits no events, and lists what it moves in [`moved`](Self::moved). Handles that were issued after the
-    /// snapshot are void, and will be issued again. The thread pool and the SIMD ceiling stay as they are.
+    /// snapshot are void, and will be issued again. The executor and the SIMD ceiling stay as they are.
     pub fn restore(&mut self, snapshot: &Snapshot) {
+        self.begin_call();
+        self.events.forget_after(snapshot.step_count());
         let (now, then) = (&self.state, &snapshot.state);
         let moved = &mut self.moved;
-        moved.clear();
         let mut compare = |body: u32| {
             if then.bodies.get(body).is_none() {
                 return;
@@ -76,7 +77,6 @@ impl World {
         let simd = now.settings.simd;
         self.state.clone_from(then);
         self.state.settings.simd = simd;
-        self.events.clear();
         self.state.systems.bodies_moved(&mut self.scratch, self.moved.list());
     }
 }

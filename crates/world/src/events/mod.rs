@@ -32,6 +32,12 @@ impl EventLog {
         self.by_body.take();
     }
 
+    /// Drops the events of the steps that a restore undoes.
+    pub fn forget_after(&mut self, step: u64) {
+        self.list.retain(|event| event.step <= step);
+        self.by_body.take();
+    }
+
     /// Takes the pending events, and then the simulation's.
     pub fn take_from(&mut self, state: &mut State) {
         self.list.append(&mut state.pending);

@@ -64,11 +64,12 @@ macro_rules! systems {
             use $crate::debug::Pen;
             #[cfg(feature = "serde")]
             use $crate::format::snapshot::{SectionReader, SectionWriter};
+            use $crate::hash::{StateHash, StateHasher};
             use $crate::state::State;
             use $crate::{BodyHandle, BodyId, Error, World, WorldDesc};
 
             /// The state of every system.
-            #[derive(Default, $crate::hash::StateHash)]
+            #[derive(Default)]
             pub(crate) struct Systems {
                 $(pub $name: $system,)*
             }
@@ -77,6 +78,19 @@ macro_rules! systems {
             #[derive(Default)]
             pub(crate) struct SystemScratch {
                 $(pub $name: <$system as System>::Scratch,)*
+            }
+
+            /// A system that has never been used adds nothing, so adding one to the list changes no world's hash.
+            impl StateHash for Systems {
+                fn hash_state(&self, hasher: &mut StateHasher) {
+                    $(
+                        let hash = StateHasher::of(&self.$name);
+                        if hash != StateHasher::of(&<$system>::default()) {
+                            hasher.bytes(stringify!($name).as_bytes());
+                            hasher.word(hash);
+                        }
+                    )*
+                }
             }
 
             impl Systems {

@@ -52,6 +52,8 @@ pub struct World {
     pub(crate) sharing: Shared,
     pub(crate) scratch: SystemScratch,
     pub(crate) shrinking: shrink::Shrinking,
+    /// Whether a callback of a step is running.
+    is_in_callback: bool,
     threads: threads::Threads,
 }
 

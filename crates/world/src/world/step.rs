@@ -22,6 +22,18 @@ pub(super) struct Callbacks<'a> {
     pub after_step: Option<&'a mut dyn FnMut(&mut World)>,
 }
 
+/// Notes the end of a callback, also if it panics.
+struct CallbackGuard<'a> {
+    world: &'a mut World,
+    was_in_callback: bool,
+}
+
+impl Drop for CallbackGuard<'_> {
+    fn drop(&mut self) {
+        self.world.is_in_callback = self.was_in_callback;
+    }
+}
+
 impl World {
     /// Takes exactly one step.
     pub fn step(&mut self) {
@@ -76,8 +88,7 @@ impl World {
     }
 
     fn single_step(&mut self, mut callbacks: Callbacks<'_>) {
-        self.events.clear();
-        self.moved.clear();
+        self.begin_call();
         let was_between_steps = self.state.clock.fraction < 1.0;
         if was_between_steps {
             self.moved.mark_last_step(&self.state);
@@ -91,8 +102,7 @@ impl World {
 
     fn advance(&mut self, seconds: f32, mut callbacks: Callbacks<'_>) -> Result<f32, Error> {
         check::non_negative("seconds", seconds)?;
-        self.events.clear();
-        self.moved.clear();
+        self.begin_call();
         // What the last step moved is drawn part of the way there, and so moves on with or without a new step.
         if seconds > 0.0 || self.state.clock.fraction == 1.0 {
             self.moved.mark_last_step(&self.state);
@@ -116,9 +126,18 @@ impl World {
         Ok(self.state.clock.fraction)
     }
 
+    /// Empties the lists of what happened, unless this is a call from a callback, which adds to those of the outer call.
+    pub(crate) fn begin_call(&mut self) {
+        if !self.is_in_callback {
+            self.events.clear();
+            self.moved.clear();
+        }
+    }
+
     fn call(&mut self, callback: &mut Option<&mut dyn FnMut(&mut Self)>) {
         if let Some(callback) = callback {
-            callback(self);
+            let was_in_callback = std::mem::replace(&mut self.is_in_callback, true);
+            callback(CallbackGuard { world: self, was_in_callback }.world);
         }
     }
 

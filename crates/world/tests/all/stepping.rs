@@ -221,3 +221,34 @@ fn a_body_that_a_callback_removes_is_not_listed_as_moved() {
     world.step_with_options(drystone::StepOptions::new().after_step(|world| world.remove_body(gone).unwrap()));
     assert_eq!(world.moved(), [kept]);
 }
+
+#[test]
+fn looking_ahead_in_a_callback_changes_neither_the_events_nor_what_moved() {
+    let outcome = |looks_ahead: bool| {
+        let late = block([5.0, 0.53, 0.0]);
+        let (mut world, [.., dozer]) =
+            world_of(Settings::default(), [floor(), block([0.0, 0.5, 0.0]), late, ball([9.0, 9.0, 0.0])]);
+        let options = drystone::StepOptions::new().after_step(|world| {
+            world.edit(dozer).sleep();
+            if looks_ahead {
+                let now = world.snapshot();
+                world.run(10);
+                world.restore(&now);
+            }
+        });
+        world.update_with_options(3.0 / 60.0, options).unwrap();
+        assert!(world.moved().contains(&dozer) && world.events().len() >= 2);
+        (world.events().to_vec(), world.moved().to_vec(), world.state_hash())
+    };
+    assert_eq!(outcome(true), outcome(false));
+}
+
+#[test]
+fn steps_report_afresh_after_a_callback_has_panicked() {
+    let (mut world, _) = world_of(Settings::default(), [floor(), block([0.0, 0.5, 0.0])]);
+    let step = || world.step_with_options(drystone::StepOptions::new().after_step(|_| panic!("in the game")));
+    assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(step)).is_err());
+    assert_eq!(world.events().len(), 1);
+    world.step();
+    assert_eq!(world.events(), []);
+}
