@@ -156,10 +156,8 @@ pub struct Dice(pub u64);
 
 impl Dice {
     pub fn bits(&mut self) -> u32 {
-        let mut generator = fastrand::Rng::with_seed(self.0);
-        let bits = generator.u32(..);
-        self.0 = generator.get_seed();
-        bits
+        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        (self.0 >> 32) as u32
     }
 
     pub fn below(&mut self, count: usize) -> usize {
