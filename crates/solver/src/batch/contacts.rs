@@ -56,17 +56,47 @@ impl ContactPasses<'_> {
         of_multi_point: ConstraintKernel<ContactLanes, ContactBlock<MultiPoint>>,
         of_single_point: ConstraintKernel<ContactLanes, ContactBlock<SinglePoint>>,
     ) {
-        for stage in self.stages {
-            let multi_point = &mut self.multi_point[stage.stored_at[0]..][..stage.blocks[0].len()];
-            let single_point = &mut self.single_point[stage.stored_at[1]..][..stage.blocks[1].len()];
-            let work = StageWork {
-                schedule: self.schedule,
-                blocks: stage.in_schedule(self.batch),
-                first_key: self.batch.first_keys.contacts + stage.blocks[0].start as u32,
-                tasks: (multi_point.len() + single_point.len() / 2) / CONSTRAINT_GRAIN,
-            };
-            runner.constraints(work, (multi_point, of_multi_point), (single_point, of_single_point));
+        let tasks = |stage: &ContactStage| (stage.blocks[0].len() + stage.blocks[1].len() / 2) / CONSTRAINT_GRAIN;
+        let is_whole = matches!(runner, Runner::Whole(_));
+        let is_serial = |stage: &ContactStage| is_whole || tasks(stage) <= 1;
+        // A body with very many contacts makes hundreds of tiny stages, which must not each pay for being shared.
+        for stages in self.stages.chunk_by(|first, second| is_serial(first) && is_serial(second)) {
+            match stages {
+                [stage] if !is_serial(stage) => {
+                    let work = StageWork {
+                        schedule: self.schedule,
+                        blocks: stage.in_schedule(self.batch),
+                        first_key: self.batch.first_keys.contacts + stage.blocks[0].start as u32,
+                        tasks: tasks(stage),
+                    };
+                    let (multi_point, single_point) = self.blocks_of(stage);
+                    runner.constraints(work, (multi_point, of_multi_point), (single_point, of_single_point));
+                }
+                _ => runner.serial(|step| {
+                    for stage in stages {
+                        let lanes = stage.blocks.clone().map(|blocks| &self.lanes[blocks]);
+                        let (multi_point, single_point) = self.blocks_of(stage);
+                        if !multi_point.is_empty() {
+                            of_multi_point(step, lanes[0], multi_point);
+                        }
+                        if !single_point.is_empty() {
+                            of_single_point(step, lanes[1], single_point);
+                        }
+                    }
+                }),
+            }
         }
+    }
+
+    #[inline]
+    fn blocks_of(
+        &mut self,
+        stage: &ContactStage,
+    ) -> (&mut [ContactBlock<MultiPoint>], &mut [ContactBlock<SinglePoint>]) {
+        (
+            &mut self.multi_point[stage.stored_at[0]..][..stage.blocks[0].len()],
+            &mut self.single_point[stage.stored_at[1]..][..stage.blocks[1].len()],
+        )
     }
 
     /// Visits each stage's lanes and blocks of both kinds, on this thread.
