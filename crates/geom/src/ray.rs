@@ -56,7 +56,7 @@ pub struct RayHit {
     pub inside: bool,
     /// The [`id`](crate::Triangle::id) of the triangle, on a mesh or a heightfield.
     pub triangle: Option<u32>,
-    /// The index of the material, on a heightfield.
+    /// The index of that triangle's material, if it has one.
     pub material: Option<u8>,
 }
 

@@ -76,7 +76,7 @@ pub struct Triangle {
     pub double_sided: bool,
     /// In a mesh, its index among the triangles given. In a heightfield, twice its quad's index, plus 0 or 1.
     pub id: u32,
-    /// The index of its quad's material, in a heightfield that has indices.
+    /// The index of its material, if it has one. In a heightfield that is its quad's.
     pub material: Option<u8>,
 }
 

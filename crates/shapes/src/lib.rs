@@ -6,7 +6,9 @@ pub mod contact;
 
 mod check;
 mod desc;
-pub use desc::{DynamicMeshStrategy, HeightfieldDesc, HeightfieldMaterial, ShapeDesc, ShapeForm, ShapeType};
+pub use desc::{
+    DynamicMeshStrategy, HeightfieldDesc, HeightfieldMaterial, ShapeDesc, ShapeForm, ShapeType, SurfaceMaterial,
+};
 
 mod error;
 pub use error::{ShapeError, ShapeErrorKind};

@@ -141,7 +141,7 @@ impl MeshData {
 /// A `trimesh` that shares the arrays.
 impl From<MeshData> for ShapeDesc {
     fn from(mesh: MeshData) -> Self {
-        ShapeForm::Trimesh { vertices: mesh.vertices, indices: Some(mesh.indices), double_sided: false }.into()
+        ShapeForm::trimesh(mesh.vertices, Some(mesh.indices)).into()
     }
 }
 

@@ -38,8 +38,10 @@ pub enum ShapeWarningKind {
     },
     /// A mesh on a dynamic body was replaced by its convex hull.
     MeshReplacedByHull,
-    /// A heightfield was sheared, so a mesh without its materials stands in.
+    /// A heightfield was sheared, so a mesh stands in.
     ShearedHeightfield,
+    /// A mesh on a dynamic body has materials, which the hulls that replace it do not take.
+    MeshMaterialsIgnored,
 }
 
 impl Display for ShapeWarning {
@@ -62,8 +64,12 @@ impl Display for ShapeWarning {
                 "a mesh on a dynamic body is replaced by its convex hull; the strategy \"decompose\" keeps its hollows",
             ),
             ShapeWarningKind::ShearedHeightfield => {
-                out.write_str("a heightfield cannot be sheared, so a mesh without its materials stands in")
+                out.write_str("a heightfield cannot be sheared, so a mesh stands in")
             }
+            ShapeWarningKind::MeshMaterialsIgnored => out.write_str(
+                "the hulls that replace a mesh on a dynamic body have no materials, \
+                so the collider's own friction and restitution apply",
+            ),
         }?;
         if self.others > 0 { write!(out, " (and likewise for {} more)", self.others) } else { Ok(()) }
     }

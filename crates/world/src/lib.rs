@@ -32,7 +32,7 @@ pub use drystone_shapes::{
     DecomposeOptions, DescribeOptions, DynamicMeshStrategy, GeneratedHeights, Geometry, GeometryNode, HeightImage,
     HeightfieldDesc, HeightfieldMaterial, HeightfieldSource, IntoScale, MeshData, MeshRule, MutableCompound, Noise,
     Shape, ShapeCache, ShapeDesc, ShapeError, ShapeErrorKind, ShapeForm, ShapeType, ShapeWarning, ShapeWarningKind,
-    SubShape, TerrainOptions, generate_heightfield, generate_heightfield_with,
+    SubShape, SurfaceMaterial, TerrainOptions, generate_heightfield, generate_heightfield_with,
 };
 pub use drystone_tasks::{Executor, Job};
 pub use glam;

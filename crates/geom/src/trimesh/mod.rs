@@ -6,6 +6,7 @@ mod topology;
 mod weld;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use glam::Vec3;
 
@@ -57,6 +58,14 @@ pub enum MeshError {
         /// Its value.
         position: Vec3,
     },
+    /// There is not one material index for each triangle that was given.
+    #[error("{given} material indices were given, but there are {needed} triangles")]
+    MaterialCount {
+        /// How many indices were given.
+        given: usize,
+        /// How many triangles the mesh was made from.
+        needed: usize,
+    },
 }
 
 /// A surface of triangles, with no inside.
@@ -83,6 +92,8 @@ pub struct TriMesh {
     degenerate_count: usize,
     duplicate_count: usize,
     double_sided: bool,
+    /// By [`Triangle::id`], so welding and reordering do not disturb them. Empty if the mesh has no materials.
+    materials: Arc<[Option<u8>]>,
 }
 
 impl TriMesh {
@@ -112,7 +123,24 @@ impl TriMesh {
             packs.len() as u32 - 1
         });
         let (degenerate_count, duplicate_count) = (triangles.len() - count_with_area, count_with_area - faces.len());
-        Ok(Self { tree, packs, triangle_count: faces.len(), degenerate_count, duplicate_count, double_sided })
+        let (triangle_count, materials) = (faces.len(), Arc::default());
+        Ok(Self { tree, packs, triangle_count, degenerate_count, duplicate_count, double_sided, materials })
+    }
+
+    /// The mesh with a material index, or none, for each triangle that it was made from, kept or not.
+    pub fn with_materials(self, materials: impl Into<Arc<[Option<u8>]>>) -> Result<Self, MeshError> {
+        let (materials, needed) =
+            (materials.into(), self.triangle_count + self.degenerate_count + self.duplicate_count);
+        if materials.len() != needed {
+            return Err(MeshError::MaterialCount { given: materials.len(), needed });
+        }
+        Ok(Self { materials, ..self })
+    }
+
+    /// The material index of the triangle with this [`id`](Triangle::id), if it exists and has one.
+    #[inline]
+    pub fn material(&self, id: u32) -> Option<u8> {
+        *self.materials.get(id as usize)?
     }
 
     /// The smallest box that holds it.
@@ -144,7 +172,7 @@ impl TriMesh {
 
     /// The triangles that it kept, with near ones together.
     pub fn triangles(&self) -> impl ExactSizeIterator<Item = Triangle> {
-        (0..self.triangle_count).map(|at| self.packs[at / PACK].triangle(at % PACK, self.double_sided))
+        (0..self.triangle_count).map(|at| self.triangle_in(&self.packs[at / PACK], at % PACK))
     }
 
     /// The welded vertices, and the kept triangles in the order given, as indices into them.
@@ -164,7 +192,7 @@ impl TriMesh {
 
     /// The heap memory that it holds.
     pub fn memory_bytes(&self) -> usize {
-        self.tree.memory_bytes() + self.packs.capacity() * size_of::<TrianglePack>()
+        self.tree.memory_bytes() + self.packs.capacity() * size_of::<TrianglePack>() + size_of_val(&*self.materials)
     }
 
     /// Checks the tree and the triangles, in linear time.
@@ -176,6 +204,11 @@ impl TriMesh {
             ensure(self.tree.get(index) == Some(Aabb::from_points(vertices)), "a leaf's box fits its triangles")?;
         }
         ensure(self.triangles().all(|triangle| normal_if_any(triangle.vertices).is_some()), "triangles have an area")
+    }
+
+    #[inline(always)]
+    fn triangle_in(&self, pack: &TrianglePack, lane: usize) -> Triangle {
+        Triangle { material: self.material(pack.id(lane)), ..pack.triangle(lane, self.double_sided) }
     }
 
     #[inline(always)]

@@ -42,7 +42,7 @@ impl TriMesh {
     #[doc(hidden)]
     #[inline]
     pub fn triangle_at(&self, [index, lane]: [u32; 2]) -> Triangle {
-        self.packs[index as usize].triangle(lane as usize % PACK, self.double_sided)
+        self.triangle_in(&self.packs[index as usize], lane as usize % PACK)
     }
 
     /// Whether the surface shares a point with a finite box.
@@ -76,7 +76,7 @@ impl TriMesh {
             let distances: [f32; 8] = distances.into();
             for lane in set_lanes(lanes & self.used_lanes(index)) {
                 if distances[lane] <= reach {
-                    reach = visit(&pack.triangle(lane, self.double_sided), reach);
+                    reach = visit(&self.triangle_in(pack, lane), reach);
                 }
             }
             reach
@@ -99,7 +99,7 @@ impl TriMesh {
             }
             reach
         });
-        best.map(|(pack, lane)| pack.triangle(lane, self.double_sided).hit(ray, distance))
+        best.map(|(pack, lane)| self.triangle_in(pack, lane).hit(ray, distance))
     }
 
     /// The nearest point of the surface, if one is within `maximum_distance`, and the triangle that it lies on.
@@ -107,7 +107,7 @@ impl TriMesh {
         let mut nearest = NearestPoint::new(point, maximum_distance);
         self.tree.nearest(point, maximum_distance, |index, _| {
             for lane in set_lanes(self.used_lanes(index)) {
-                nearest.offer(&self.packs[index as usize].triangle(lane, self.double_sided));
+                nearest.offer(&self.triangle_in(&self.packs[index as usize], lane));
             }
             nearest.distance
         });

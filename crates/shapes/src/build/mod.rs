@@ -2,6 +2,7 @@
 
 mod convex;
 mod hulls;
+mod materials;
 mod pieces;
 pub(crate) mod placement;
 mod surface;
@@ -34,8 +35,8 @@ pub(crate) struct ShapeBuilder {
     pub parts: Vec<ShapePart>,
     pub warnings: Vec<ShapeWarning>,
     stretched_bytes: usize,
-    /// Children that share their arrays share one mesh.
-    meshes: HashMap<([usize; 2], bool), (Arc<TriMesh>, Moments)>,
+    /// Children that share their arrays, those of their materials too, share one mesh.
+    meshes: HashMap<([usize; 2], bool, [usize; 2]), (Arc<TriMesh>, Moments)>,
 }
 
 impl ShapeBuilder {
@@ -59,9 +60,10 @@ impl ShapeBuilder {
             ShapeForm::Scaled { child, .. } | ShapeForm::OffsetCenterOfMass { child, .. } => {
                 builder.under("child", |builder| builder.add(child, place))
             }
-            ShapeForm::Trimesh { vertices, indices, double_sided } => builder.add_mesh(
+            ShapeForm::Trimesh { vertices, indices, double_sided, materials, material_indices } => builder.add_mesh(
                 &hulls::MeshArrays { vertices: vertices.clone(), indices: indices.clone() },
                 *double_sided,
+                materials::Materials { table: materials, indices: material_indices },
                 place,
             ),
             ShapeForm::Heightfield(field) => builder.add_heightfield(field, desc.offset, place),

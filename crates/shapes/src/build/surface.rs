@@ -6,26 +6,27 @@ use drystone_geom::{Heightfield, Moments, Transform, TriMesh};
 use glam::{Mat3, Vec3};
 
 use super::hulls::{HullMethod, MeshArrays};
+use super::materials::Materials;
 use super::pieces::ConvexPieces;
 use super::{Placement, ShapeBuilder};
 use crate::compound::Leaf;
 use crate::{
-    DynamicMeshStrategy, HeightfieldDesc, MeshData, ShapeError, ShapeErrorKind, ShapeWarningKind, check, solid,
+    DynamicMeshStrategy, HeightfieldDesc, MeshData, ShapeError, ShapeErrorKind, ShapeWarningKind, SurfaceMaterial,
+    check, solid,
 };
-
-const MAX_MATERIALS: usize = 256;
 
 impl ShapeBuilder {
     pub(super) fn add_mesh(
         &mut self,
         arrays: &MeshArrays,
         double_sided: bool,
+        materials: Materials,
         place: &Placement,
     ) -> Result<(), ShapeError> {
         let pieces = match self.strategy {
             None => {
                 self.hulls.table();
-                return self.add_triangles(arrays, double_sided, place);
+                return self.add_triangles(arrays, double_sided, materials, place);
             }
             Some(DynamicMeshStrategy::Error) => {
                 let problem = "a mesh cannot be on a dynamic body while the strategy is \"error\": \
@@ -41,6 +42,9 @@ impl ShapeBuilder {
                 .hulls
                 .get(arrays, HullMethod::Decomposition, || ConvexPieces::decomposed(&checked_mesh(arrays)?))?,
         };
+        if !materials.table.is_empty() {
+            self.warn(ShapeWarningKind::MeshMaterialsIgnored);
+        }
         let first = self.parts.len();
         pieces.hulls.iter().try_for_each(|hull| self.add_stretched(hull, 0.0, place))?;
         if let Some(whole) = pieces.moments {
@@ -52,8 +56,14 @@ impl ShapeBuilder {
         Ok(())
     }
 
-    fn add_triangles(&mut self, arrays: &MeshArrays, double_sided: bool, place: &Placement) -> Result<(), ShapeError> {
-        let key = (arrays.address(), double_sided);
+    fn add_triangles(
+        &mut self,
+        arrays: &MeshArrays,
+        double_sided: bool,
+        materials: Materials,
+        place: &Placement,
+    ) -> Result<(), ShapeError> {
+        let (key, table) = ((arrays.address(), double_sided, materials.identity()), materials.checked_table()?);
         let (stretch, basis) =
             if place.stretched { (place.linear, Mat3::IDENTITY) } else { (Mat3::IDENTITY, place.linear) };
         let (mesh, moments) = match self.meshes.get(&key).filter(|_| !place.stretched) {
@@ -61,9 +71,7 @@ impl ShapeBuilder {
             None => {
                 let data = checked_mesh(arrays)?.mapped(stretch, Vec3::ZERO);
                 let field = if arrays.indices.is_some() { "indices" } else { "vertices" };
-                let mesh = TriMesh::new(&data.vertices, &data.indices, double_sided);
-                let mesh = Arc::new(mesh.map_err(|error| ShapeError::invalid(field, error))?);
-                (mesh, solid::enclosed(&data).unwrap_or_default())
+                (triangle_mesh(&data, field, double_sided, materials)?, solid::enclosed(&data).unwrap_or_default())
             }
         };
         if !place.stretched {
@@ -72,7 +80,9 @@ impl ShapeBuilder {
         if mesh.degenerate_count() > 0 {
             self.warn(ShapeWarningKind::DegenerateTriangles { count: mesh.degenerate_count() });
         }
-        self.push(Leaf::Mesh(mesh), moments, basis, place)
+        self.push(Leaf::Mesh(mesh), moments, basis, place)?;
+        self.set_materials(table);
+        Ok(())
     }
 
     pub(super) fn add_heightfield(
@@ -83,20 +93,24 @@ impl ShapeBuilder {
     ) -> Result<(), ShapeError> {
         self.refuse_if_dynamic("a heightfield")?;
         let place = place.moved(&Transform { basis: Mat3::IDENTITY, origin: offset });
-        let stretch = place.stretch();
+        let (stretch, table) = (place.stretch(), materials_of(desc).checked_table()?);
         if stretch.sheared {
             self.warn(ShapeWarningKind::ShearedHeightfield);
-            let MeshData { vertices, indices } = MeshData::of_heightfield(&heightfield(desc, Vec3::ONE)?);
-            return self.add_triangles(&MeshArrays { vertices, indices: Some(indices) }, false, &place);
+            let mesh = sheared_mesh(&heightfield(desc, Vec3::ONE)?, &table, place.linear)?;
+            self.push(Leaf::Mesh(mesh), Moments::ZERO, Mat3::IDENTITY, &place)?;
+        } else {
+            let field = Arc::new(heightfield(desc, stretch.factors)?);
+            self.push(Leaf::Heightfield(field), Moments::ZERO, stretch.basis, &place)?;
         }
-        self.push(
-            Leaf::Heightfield(Arc::new(heightfield(desc, stretch.factors)?)),
-            Moments::ZERO,
-            stretch.basis,
-            &place,
-        )?;
-        self.parts.last_mut().into_iter().for_each(|part| part.materials = Some(desc.materials.clone()));
+        self.set_materials(table);
         Ok(())
+    }
+
+    /// Gives the last part its table of materials.
+    fn set_materials(&mut self, table: Arc<[SurfaceMaterial]>) {
+        if let Some(part) = self.parts.last_mut() {
+            part.materials = (!table.is_empty()).then_some(table);
+        }
     }
 
     pub(super) fn add_plane(&mut self, place: &Placement) -> Result<(), ShapeError> {
@@ -130,6 +144,37 @@ fn checked_mesh(MeshArrays { vertices, indices }: &MeshArrays) -> Result<MeshDat
         }
     };
     Ok(MeshData { vertices: vertices.clone(), indices })
+}
+
+/// An error in the triangles is put down to `field`.
+fn triangle_mesh(
+    data: &MeshData,
+    field: &str,
+    double_sided: bool,
+    materials: Materials,
+) -> Result<Arc<TriMesh>, ShapeError> {
+    let indices = materials.of_faces(data.indices.len())?;
+    let mut mesh =
+        TriMesh::new(&data.vertices, &data.indices, double_sided).map_err(|error| ShapeError::invalid(field, error))?;
+    if let Some(indices) = indices {
+        mesh = mesh.with_materials(indices).map_err(|error| ShapeError::invalid("materialIndices", error))?;
+    }
+    Ok(Arc::new(mesh))
+}
+
+/// The mesh that stands in for a sheared heightfield. Its triangles have the field's ids and materials.
+fn sheared_mesh(field: &Heightfield, table: &Arc<[SurfaceMaterial]>, shear: Mat3) -> Result<Arc<TriMesh>, ShapeError> {
+    let MeshData { vertices, indices } = MeshData::of_heightfield(field).mapped(shear, Vec3::ZERO);
+    let (quads, mut solid) = ((0..2 * field.quad_count() as u32).map(|id| id / 2), indices.iter().copied());
+    // Triangles without an area hold the places of a hole's, and the mesh leaves them out.
+    let indices = quads.clone().map(|quad| if field.is_hole(quad) { [0; 3] } else { solid.next().unwrap_or_default() });
+    let materials = quads.filter(|_| !table.is_empty()).map(|quad| field.material(quad)).collect();
+    let data = MeshData { vertices, indices: indices.collect() };
+    triangle_mesh(&data, "heights", false, Materials { table, indices: &materials })
+}
+
+fn materials_of(desc: &HeightfieldDesc) -> Materials<'_> {
+    Materials { table: &desc.materials, indices: &desc.material_indices }
 }
 
 /// Checks the sides of a grid, and gives its number of samples.
@@ -169,29 +214,14 @@ fn heightfield(desc: &HeightfieldDesc, factors: Vec3) -> Result<Heightfield, Sha
     }
     let scale = check::each("scale", desc.scale, check::not_zero)? * factors;
     check::heights(&desc.heights, scale.y)?;
-    if desc.materials.len() > MAX_MATERIALS {
-        let problem = format!("has {}, past the limit of {MAX_MATERIALS}", desc.materials.len());
-        return Err(ShapeError::new(ShapeErrorKind::TooLarge, "materials", problem));
-    }
-    for (index, material) in desc.materials.iter().enumerate() {
-        for (field, value) in [("friction", material.friction), ("restitution", material.restitution)] {
-            check::not_negative(field, value.unwrap_or(0.0))
-                .map_err(|error| error.within(format!("materials[{index}]")))?;
-        }
-    }
-    for (quad, &index) in desc.material_indices.iter().enumerate() {
-        check::material_index(format_args!("materialIndices[{quad}]"), index, desc.materials.len())?;
-    }
+    let indices = materials_of(desc).of_faces((columns - 1) * (rows - 1))?;
 
-    let field =
+    let mut field =
         Heightfield::new(columns, rows, &desc.heights, scale).map_err(|error| ShapeError::invalid("scale", error))?;
+    if let Some(indices) = indices {
+        field = field.with_materials(&indices).map_err(|error| ShapeError::invalid("materialIndices", error))?;
+    }
     let quads = field.quad_count();
-    let field = match (desc.materials.len(), desc.material_indices.len()) {
-        (0, 0) => Ok(field),
-        (1, 0) => field.with_materials(&vec![Some(0); quads]),
-        _ => field.with_materials(&desc.material_indices),
-    };
-    let field = field.map_err(|error| ShapeError::invalid("materialIndices", error))?;
     let place = desc.holes.iter().position(|&quad| quad as usize >= quads).unwrap_or(0);
     field.with_holes(&desc.holes).map_err(|error| ShapeError::invalid(format!("holes[{place}]"), error))
 }

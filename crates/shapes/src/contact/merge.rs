@@ -1,7 +1,7 @@
 //! Merges the contacts of many triangles into a few patches, by clustering their normals.
 //!
-//! The deepest contact that is left starts a patch, and gives it its normal. Every contact with the same material and
-//! nearly that normal joins it, and their points are reduced to four.
+//! The deepest contact that is left starts a patch, and gives it its normal and its triangle. Every contact with the
+//! same material and nearly that normal joins it, and their points are reduced to four.
 
 use drystone_geom::math::Bounded;
 use drystone_geom::{ContactPoint, ConvexCore, Manifold, NarrowPhase};
@@ -22,6 +22,7 @@ struct TriangleContact {
     manifold: Manifold,
     /// Its least separation, taken after the step if the shape is moving away.
     separation: f32,
+    triangle: u32,
     material: Option<u8>,
 }
 
@@ -45,7 +46,12 @@ impl PatchMerger {
             point.feature += (candidate.id & (TRIANGLE_FEATURE >> VERTEX_BITS)) << VERTEX_BITS;
         }
         let separation = manifold.least_separation() + travel.dot(manifold.normal).at_least(0.0);
-        self.found.push(TriangleContact { manifold: *manifold, separation, material: candidate.material });
+        self.found.push(TriangleContact {
+            manifold: *manifold,
+            separation,
+            triangle: candidate.id,
+            material: candidate.material,
+        });
     }
 
     /// Empties itself into patches, which are measured from the ground's origin.
@@ -55,7 +61,7 @@ impl PatchMerger {
         while !found.is_empty() {
             let deepest = (1..found.len())
                 .fold(0, |best, at| if found[at].separation < found[best].separation { at } else { best });
-            let TriangleContact { mut manifold, material, .. } = found.swap_remove(deepest);
+            let TriangleContact { mut manifold, triangle, material, .. } = found.swap_remove(deepest);
             let cosine = if manifold.rolling_radii[1] > 0.0 { ROLLING_PATCH_COSINE } else { PATCH_COSINE };
             points.clear();
             found.retain(|other| {
@@ -83,7 +89,7 @@ impl PatchMerger {
             for point in manifold.points_mut() {
                 point.position += *origin;
             }
-            patches.push(ShapePatch { material, ..ShapePatch::new(manifold) });
+            patches.push(ShapePatch { triangle: Some(triangle), material, ..ShapePatch::new(manifold) });
         }
     }
 }

@@ -95,10 +95,12 @@ impl MeshContacts {
             }
         }
         self.hold_buried_center(&mover, narrow);
-        let allowance = self.allowance;
         if self.merger.is_empty() {
-            return distance.at_most(allowance).at_least(0.0);
+            return distance.at_most(self.allowance).at_least(0.0);
         }
+        // A contact keeps its material while it is reused, so near a border between two it is not reused for long.
+        let is_near_border = self.candidates.iter().any(|other| other.material != self.candidates[0].material);
+        let allowance = if is_near_border { self.allowance.at_most(mover.lip) } else { self.allowance };
         let start = patches.len();
         self.merger.finish(&mover, narrow, patches);
         // A stale normal on an edge, or a stale point on a rim, lags behind the motion and feeds a rocking.

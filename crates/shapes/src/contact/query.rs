@@ -97,13 +97,15 @@ pub struct ShapePatch {
     pub time: f32,
     /// For each shape, the key of the convex part or mesh that touches. It outlasts edits to other parts.
     pub parts: [u32; 2],
-    /// The index of the heightfield material that is touched, if any.
+    /// On a mesh or a heightfield, the id of the deepest of the triangles that the patch lies on.
+    pub triangle: Option<u32>,
+    /// The index of those triangles' material, if they have one.
     pub material: Option<u8>,
 }
 
 impl ShapePatch {
     #[inline]
     pub(super) fn new(manifold: Manifold) -> Self {
-        Self { manifold, first_offset: Vec3::ZERO, time: 0.0, parts: [0; 2], material: None }
+        Self { manifold, first_offset: Vec3::ZERO, time: 0.0, parts: [0; 2], triangle: None, material: None }
     }
 }

@@ -97,7 +97,9 @@ impl Source<'_, '_> {
                 let indices = self.list(1, 24, |source| {
                     Ok([source.index(0, last)?, source.index(0, last)?, source.index(0, last)?])
                 })?;
-                ShapeDesc::trimesh(vertices, indices).double_sided(self.chance(2)?)
+                let (materials, material_indices) = self.materials(indices.len() as u32)?;
+                let mesh = ShapeDesc::trimesh(vertices, indices).double_sided(self.chance(2)?);
+                mesh.materials(materials).material_indices(material_indices)
             }
             ShapeType::Heightfield => self.heightfield()?.into(),
             ShapeType::Plane => ShapeDesc::plane(),
@@ -120,11 +122,8 @@ impl Source<'_, '_> {
         Ok(desc.convex_radius(self.sometimes(|source| source.number(0.0, 0.5))?.unwrap_or(0.0)))
     }
 
-    fn heightfield(&mut self) -> Result<HeightfieldDesc> {
-        let count = [self.index(2, 9)?, self.index(2, 9)?];
-        let [columns, rows] = count.map(|side| side.clamp(2, 9));
-        let (samples, quads) = (columns * rows, (columns - 1) * (rows - 1));
-        let heights = self.list(samples, samples, |source| source.number(-2.0, 2.0))?;
+    /// Some materials, and an index for each of so many quads or triangles.
+    fn materials(&mut self, faces: u32) -> Result<(Vec<HeightfieldMaterial>, Vec<Option<u8>>)> {
         let materials = self.list(0, 3, |source| {
             let mut value = || source.sometimes(|source| source.number(0.0, 1.0));
             Ok(HeightfieldMaterial { name: None, friction: value()?, restitution: value()? })
@@ -132,9 +131,18 @@ impl Source<'_, '_> {
         let indices = match materials.len() as u32 {
             0 => Vec::new(),
             count => {
-                self.list(quads, quads, |source| source.sometimes(|source| Ok(source.index(0, count - 1)? as u8)))?
+                self.list(faces, faces, |source| source.sometimes(|source| Ok(source.index(0, count - 1)? as u8)))?
             }
         };
+        Ok((materials, indices))
+    }
+
+    fn heightfield(&mut self) -> Result<HeightfieldDesc> {
+        let count = [self.index(2, 9)?, self.index(2, 9)?];
+        let [columns, rows] = count.map(|side| side.clamp(2, 9));
+        let (samples, quads) = (columns * rows, (columns - 1) * (rows - 1));
+        let heights = self.list(samples, samples, |source| source.number(-2.0, 2.0))?;
+        let (materials, indices) = self.materials(quads)?;
         let holes = self.list(0, 2, |source| source.index(0, quads - 1))?;
         let field = HeightfieldDesc::new(heights, count)
             .scale(self.scale()?)

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use glam::{Mat3, Vec3};
 
-use super::{HeightfieldDesc, ShapeDesc, ShapeType};
+use super::{HeightfieldDesc, ShapeDesc, ShapeType, SurfaceMaterial};
 #[cfg(feature = "serde")]
 use crate::json;
 
@@ -79,7 +79,14 @@ forms! {
         /// The convex hull of the points.
         Convex { points: Arc<[Vec3]>, convex_radius: f32 },
         /// Triangles, counter-clockwise from the front. Without indices, every three vertices are one.
-        Trimesh { vertices: Arc<[Vec3]>, indices: Option<Arc<[[u32; 3]]>>, double_sided: bool },
+        /// `material_indices` has an index into `materials`, or `None`, for each triangle, or is empty.
+        Trimesh {
+            vertices: Arc<[Vec3]>,
+            indices: Option<Arc<[[u32; 3]]>>,
+            double_sided: bool,
+            materials: Arc<[SurfaceMaterial]>,
+            material_indices: Arc<[Option<u8>]>
+        },
         /// The solid half-space below y = 0.
         Plane {},
         /// Several shapes, each at its own `position` and `rotation`.
@@ -96,6 +103,12 @@ forms! {
 }
 
 impl ShapeForm {
+    /// A one-sided mesh with no materials.
+    pub(crate) fn trimesh(vertices: Arc<[Vec3]>, indices: Option<Arc<[[u32; 3]]>>) -> Self {
+        let (materials, material_indices) = Default::default();
+        Self::Trimesh { vertices, indices, double_sided: false, materials, material_indices }
+    }
+
     /// A compound's children, a decorator's child, or nothing.
     pub fn children(&self) -> &[ShapeDesc] {
         match self {

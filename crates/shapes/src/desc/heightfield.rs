@@ -71,7 +71,7 @@ impl HeightfieldDesc {
 
 crate::json_object! {
     #[json(expecting = "a material", default = Self::default())]
-    /// The surface of some of a heightfield's quads. A value that it leaves out is the collider's.
+    /// The surface of some of a heightfield's quads or a mesh's triangles. A value that it leaves out is the collider's.
     #[derive(Clone, Debug, Default, PartialEq)]
     #[non_exhaustive]
     pub struct HeightfieldMaterial {
@@ -83,6 +83,9 @@ crate::json_object! {
         pub restitution: Option<f32> as crate::json::Flat,
     }
 }
+
+/// The material of a mesh or a heightfield. Both take the same type.
+pub type SurfaceMaterial = HeightfieldMaterial;
 
 impl HeightfieldMaterial {
     /// A material that has only a name.

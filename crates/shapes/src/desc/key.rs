@@ -110,7 +110,7 @@ impl Hasher {
             ShapeForm::Convex { points, convex_radius } => {
                 self.text("points").points(points).convex_radius(convex_radius)
             }
-            ShapeForm::Trimesh { vertices, indices, double_sided } => {
+            ShapeForm::Trimesh { vertices, indices, double_sided, materials, material_indices } => {
                 self.text("vertices").points(vertices);
                 if let Some(indices) = indices {
                     self.text("indices").integers(indices.as_flattened());
@@ -118,6 +118,7 @@ impl Hasher {
                 if *double_sided {
                     self.text("doubleSided").word(1);
                 }
+                self.materials(materials, material_indices);
             }
             ShapeForm::Heightfield(field) => self.heightfield(field),
             ShapeForm::Plane {} => {}
@@ -161,15 +162,18 @@ impl Hasher {
             self.text("blockSize").word(size.into());
         }
         self.text("heights").numbers(heights);
+        self.materials(materials, material_indices);
+        if !holes.is_empty() {
+            self.text("holes").integers(holes);
+        }
+    }
+
+    fn materials(&mut self, materials: &[HeightfieldMaterial], indices: &[Option<u8>]) {
         if !materials.is_empty() {
             self.text("materials").list(materials, Self::material);
         }
-        if !material_indices.is_empty() {
-            self.text("materialIndices")
-                .list(material_indices, |hasher, index| hasher.word(index.map_or(256, u64::from)));
-        }
-        if !holes.is_empty() {
-            self.text("holes").integers(holes);
+        if !indices.is_empty() {
+            self.text("materialIndices").list(indices, |hasher, index| hasher.word(index.map_or(256, u64::from)));
         }
     }
 

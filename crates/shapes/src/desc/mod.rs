@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 pub use form::ShapeForm;
 use glam::{Quat, Vec3};
-pub use heightfield::{HeightfieldDesc, HeightfieldMaterial};
+pub use heightfield::{HeightfieldDesc, HeightfieldMaterial, SurfaceMaterial};
 pub use tags::{DynamicMeshStrategy, ShapeType};
 
 use crate::IntoScale;
@@ -114,13 +114,13 @@ impl ShapeDesc {
         indices: impl IntoIterator<Item = [u32; 3]>,
     ) -> Self {
         let (vertices, indices) = (vertices.into_iter().map(Into::into).collect(), indices.into_iter().collect());
-        ShapeForm::Trimesh { vertices, indices: Some(indices), double_sided: false }.into()
+        ShapeForm::trimesh(vertices, Some(indices)).into()
     }
 
     /// A mesh in which every three vertices are a triangle.
     pub fn triangles(vertices: impl IntoIterator<Item = impl Into<Vec3>>) -> Self {
         let vertices = vertices.into_iter().map(Into::into).collect();
-        ShapeForm::Trimesh { vertices, indices: None, double_sided: false }.into()
+        ShapeForm::trimesh(vertices, None).into()
     }
 
     /// Terrain.
@@ -205,6 +205,42 @@ impl ShapeDesc {
     pub fn double_sided(mut self, solid: bool) -> Self {
         if let ShapeForm::Trimesh { double_sided, .. } = &mut self.form {
             *double_sided = solid;
+        }
+        self
+    }
+
+    /// Gives a mesh or a heightfield up to 256 materials. If there is only one, and no indices, the whole surface has
+    /// it. Other types stay as they are.
+    ///
+    /// ```
+    /// # use drystone_shapes as drystone;
+    /// use drystone::{ShapeDesc, SurfaceMaterial};
+    ///
+    /// let corners = [[0.0, 0.0, 0.0], [0.0, 0.0, 9.0], [9.0, 0.0, 9.0], [9.0, 0.0, 0.0]];
+    /// let yard = ShapeDesc::trimesh(corners, [[0, 1, 2], [0, 2, 3]])
+    ///     .materials([SurfaceMaterial::new("grass").friction(0.8), SurfaceMaterial::new("ice").friction(0.02)])
+    ///     .material_indices([0, 1]);
+    /// assert!(yard.build().is_ok() && yard.material_indices([0, 2]).build().is_err());
+    /// ```
+    #[must_use]
+    pub fn materials(mut self, list: impl IntoIterator<Item = SurfaceMaterial>) -> Self {
+        match &mut self.form {
+            ShapeForm::Trimesh { materials, .. } => *materials = list.into_iter().collect(),
+            ShapeForm::Heightfield(field) => Arc::make_mut(field).materials = list.into_iter().collect(),
+            _ => {}
+        }
+        self
+    }
+
+    /// Sets the material of each triangle of a mesh, in the order given, or of each quad of a heightfield. An index is a
+    /// `u8` or an `Option<u8>`, where `None` is the collider's own surface. Other types stay as they are.
+    #[must_use]
+    pub fn material_indices(mut self, indices: impl IntoIterator<Item = impl Into<Option<u8>>>) -> Self {
+        let indices = indices.into_iter().map(Into::into);
+        match &mut self.form {
+            ShapeForm::Trimesh { material_indices, .. } => *material_indices = indices.collect(),
+            ShapeForm::Heightfield(field) => Arc::make_mut(field).material_indices = indices.collect(),
+            _ => {}
         }
         self
     }

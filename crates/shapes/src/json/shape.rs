@@ -42,8 +42,8 @@ crate::json_object! {
         pub scale: Option<Vec3> as OneOrAll,
         block_size: Option<u32>,
         heights: Option<Heights> as Flat,
-        materials: Vec<HeightfieldMaterial>,
-        material_indices: Option<Arc<[Option<u8>]>> as Flat,
+        pub materials: Arc<[HeightfieldMaterial]>,
+        pub material_indices: Arc<[Option<u8>]> as Flat,
         holes: Option<Arc<[u32]>> as Flat,
         pub children: Option<Arc<[ShapeDesc]>>,
         pub matrix: Option<Mat3> as Flat,
@@ -78,9 +78,9 @@ impl Fields {
         let HeightfieldDesc { heights, sample_count, scale, block_size, materials, material_indices, holes } =
             field.clone();
         self.heights = Some(Heights { values: heights, row_length: None });
-        (self.sample_count, self.block_size, self.materials) = (Some(sample_count), block_size, materials.to_vec());
+        (self.sample_count, self.block_size) = (Some(sample_count), block_size);
         self.scale = Some(scale).filter(|&scale| scale != Vec3::ONE);
-        self.material_indices = Some(material_indices).filter(|indices| !indices.is_empty());
+        (self.materials, self.material_indices) = (materials, material_indices);
         self.holes = Some(holes).filter(|holes| !holes.is_empty());
     }
 
@@ -95,8 +95,8 @@ impl Fields {
             sample_count: [columns, rows],
             scale: self.scale.unwrap_or(Vec3::ONE),
             block_size: self.block_size,
-            materials: self.materials.into(),
-            material_indices: self.material_indices.unwrap_or_default(),
+            materials: self.materials,
+            material_indices: self.material_indices,
             holes: self.holes.unwrap_or_default(),
         })
     }
@@ -212,6 +212,20 @@ impl JsonValue for Arc<[ShapeDesc]> {
 
     fn write<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         output.collect_seq(self.iter().map(Fields::new))
+    }
+}
+
+impl JsonValue for Arc<[HeightfieldMaterial]> {
+    fn expected() -> String {
+        <Vec<HeightfieldMaterial> as JsonValue>::expected()
+    }
+
+    fn read<'de, D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        <Vec<HeightfieldMaterial> as JsonValue>::read(input).map(Self::from)
+    }
+
+    fn write<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
+        output.collect_seq(self.iter())
     }
 }
 

@@ -30,7 +30,7 @@ pub struct PartHit {
     pub part: u32,
     /// The id of the triangle, on a mesh or a heightfield.
     pub triangle: Option<u32>,
-    /// The index of the material, on a heightfield.
+    /// The index of that triangle's material, if it has one.
     pub material: Option<u8>,
 }
 

@@ -2,11 +2,13 @@
 
 mod assemble;
 mod children;
+mod materials;
 mod mutable;
 mod shortcuts;
 mod terrain;
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use drystone_geom::{Aabb, MassProperties, Transform};
@@ -16,10 +18,7 @@ pub use mutable::MutableCompound;
 use crate::IntoScale;
 use crate::build::HullCache;
 use crate::compound::{Compound, Leaf, ShapePart, Totals};
-use crate::{
-    DynamicMeshStrategy, HeightfieldMaterial, MeshData, ShapeDesc, ShapeError, ShapeForm, ShapeType, ShapeWarning,
-    solid,
-};
+use crate::{DynamicMeshStrategy, MeshData, ShapeDesc, ShapeError, ShapeForm, ShapeType, ShapeWarning, solid};
 
 /// A shape that is ready to collide, in the frame that it was authored in.
 ///
@@ -246,12 +245,6 @@ impl Shape {
         })
     }
 
-    /// A material of the heightfield that is the part with this key.
-    #[doc(hidden)]
-    pub fn heightfield_material(&self, key: u32, index: u8) -> Option<&HeightfieldMaterial> {
-        self.part(key)?.materials.as_ref()?.get(usize::from(index))
-    }
-
     /// A close box around it after a rigid motion. That of an empty compound is a point.
     #[doc(hidden)]
     #[inline]
@@ -304,6 +297,24 @@ impl Shape {
             PartStorage::Single(part) => Some(part),
             PartStorage::Many(compound) => compound.part(key),
         }
+    }
+
+    /// The keys of the parts of one of the outermost compound's children. A shape that is no compound is its own child 0.
+    fn keys_of_child(&self, index: usize) -> Range<u32> {
+        if let Some(children) = self.children() {
+            return children.get(index).map_or(0..0, |child| child.keys());
+        }
+        // The keys count up from 0 in the order of the children, so a binary search finds where a child's begin.
+        let first_key = |index: usize| {
+            let mut keys = 0..self.part_count() as u32;
+            while !keys.is_empty() {
+                let middle = keys.start.midpoint(keys.end);
+                let is_before = self.part(middle).is_some_and(|part| (part.owner as usize) < index);
+                keys = if is_before { middle + 1..keys.end } else { keys.start..middle };
+            }
+            keys.start
+        };
+        first_key(index)..first_key(index.saturating_add(1))
     }
 
     fn part_count(&self) -> usize {

@@ -17,7 +17,7 @@ pub struct Contact {
     /// What the first side put on the second, friction included, in N. The second put the opposite on the first.
     /// For sleepers it is that of their last step awake.
     pub force: Vec3,
-    /// The index of the heightfield material that is touched, if any.
+    /// The index of the mesh's or heightfield's material that is touched, if any.
     pub material: Option<u8>,
     points: [DVec3; 4],
     separations: [f32; 4],

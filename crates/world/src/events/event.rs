@@ -19,6 +19,11 @@ pub struct Side {
     /// The part of the collider's shape that touches. Sensor events have none, nor has the end of a
     /// contact with a child that has been removed.
     pub sub_shape: Option<SubShape>,
+    /// If that part is a mesh or a heightfield, the triangle that touches, numbered as in a
+    /// [`Hit`](crate::Hit::triangle). Of several under one area of contact it is the deepest. The end of a contact
+    /// repeats its begin's.
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
+    pub triangle: Option<u32>,
 }
 
 /// Something that happened in a step.
@@ -72,7 +77,7 @@ pub enum EventKind {
         approach_speed: f32,
         /// The impulse along the normal in that step, in N·s.
         impulse: f32,
-        /// The index of the heightfield material that was touched, if any.
+        /// The index of the mesh's or heightfield's material that was touched, if any.
         material: Option<u8>,
     },
     /// Two colliders stopped touching. Falling asleep ends nothing.

@@ -67,7 +67,7 @@ impl ContactEdit {
         self.contact.relative_velocity
     }
 
-    /// The index of the heightfield material that is touched, if any.
+    /// The index of the mesh's or heightfield's material that is touched, if any.
     pub fn material(&self) -> Option<u8> {
         self.contact.material
     }

@@ -68,12 +68,15 @@ impl HandleLookup<'_> {
             user_data: record.setup.user_data.unwrap_or(body_user_data),
             body_user_data,
             sub_shape: part.and_then(|key| record.fitted.sub_shape_of(key)),
+            triangle: None,
         }
     }
 
     #[inline]
     pub fn sides(&self, touch: &Touch) -> (Side, Side) {
-        (self.side(touch.colliders[0], Some(touch.parts[0])), self.side(touch.colliders[1], Some(touch.parts[1])))
+        let first = self.side(touch.colliders[0], Some(touch.parts[0]));
+        let triangle = first.sub_shape.and(touch.triangle.get());
+        (Side { triangle, ..first }, self.side(touch.colliders[1], Some(touch.parts[1])))
     }
 }
 

@@ -16,7 +16,7 @@ pub struct Hit {
     /// On a mesh, the triangle's index among those that it was made from. On a heightfield, twice the quad's index,
     /// plus 0 or 1.
     pub triangle: Option<u32>,
-    /// On a heightfield, the index of the quad's material, if it has one.
+    /// The index of that triangle's material, if it has one. [`Shape::material`](crate::Shape::material) looks it up.
     pub material: Option<u8>,
     /// From the start of the query, in metres.
     pub distance: f32,

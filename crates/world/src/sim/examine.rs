@@ -21,7 +21,7 @@ use glam::{DVec3, Vec3};
 use super::colliders::ColliderEntry;
 use super::ghost::ClosingContact;
 use super::pairs::{EXAMINED, Pair, TOUCHING};
-use super::touches::label_of;
+use super::report::TriangleId;
 use super::{Hook, HookedContact, Sim, StepSettings, Touch};
 use crate::Combine;
 use crate::tolerances::{
@@ -126,7 +126,7 @@ impl Sim {
                 let (collider, normal) = (pair.colliders[1], patch.manifold.normal);
                 job.closing.push(ClosingContact { pair: id, collider, time, patch: found, normal, surface });
             }
-            let previous = claim_previous(contacts, patch, &mut job.removed, first_old);
+            let previous = claim_previous(contacts, first, patch, &mut job.removed, first_old);
             let placed = for_solver((id, pair), patch, &query);
             let mut new = NewContact::zeroed();
             new.fill(bodies, &placed, &surface, previous.map(|previous| contacts.previous_contact(previous)));
@@ -236,7 +236,7 @@ pub(super) fn for_solver<'a>((id, pair): (u32, &Pair), patch: &'a ShapePatch, qu
         manifold: &patch.manifold,
         release: RELEASE_FRACTION * query.margin,
         first_offset: patch.first_offset,
-        label: label_of(patch.material),
+        label: TriangleId::new(patch.triangle).0,
         tag: ContactTag { owner: id, next: pair.first_contact, parts: patch.parts },
     }
 }
@@ -254,7 +254,7 @@ pub(super) fn offer(
     let Some(deepest) = points.min_by(|a, b| a.separation.total_cmp(&b.separation)) else { return false };
     let point = origin + deepest.position.as_dvec3();
     let mut asked = HookedContact {
-        touch: Touch { colliders, parts: patch.parts },
+        touch: Touch { colliders, parts: patch.parts, triangle: TriangleId::new(patch.triangle) },
         material: patch.material,
         normal: patch.manifold.normal,
         point,
@@ -271,22 +271,28 @@ pub(super) fn offer(
     asked.enabled
 }
 
-/// Takes out of `removed[from..]` the contact that is most like a patch.
+/// Takes out of `removed[from..]` the contact that is most like a patch, on a first shape. One of the same material
+/// is preferred, since a body that lies across a border has two contacts with one normal and unlike friction.
 #[inline]
 fn claim_previous(
     contacts: &mut ContactPartition,
+    first: &Shape,
     patch: &ShapePatch,
     removed: &mut Vec<u32>,
     from: usize,
 ) -> Option<u32> {
-    let (mut best, mut best_agreement) = (None, SIMILAR_NORMAL_COSINE);
+    let (mut best, mut best_likeness) = (None, (false, SIMILAR_NORMAL_COSINE));
     // A pair's list holds its contacts last first, so an unchanged order matches from the back.
     for at in (from..removed.len()).rev() {
         let old = contacts.get(removed[at]);
         let agreement = old.normal.dot(patch.manifold.normal);
-        if old.tag.parts == patch.parts && agreement > best_agreement {
-            (best, best_agreement) = (Some(at), agreement);
-            if agreement > SAME_NORMAL_COSINE {
+        if old.tag.parts == patch.parts && agreement > SIMILAR_NORMAL_COSINE {
+            let same_material = TriangleId(old.label).get() == patch.triangle
+                || first.triangle_material(patch.parts[0], old.label) == patch.material;
+            if (same_material, agreement) > best_likeness {
+                (best, best_likeness) = (Some(at), (same_material, agreement));
+            }
+            if same_material && agreement > SAME_NORMAL_COSINE {
                 break;
             }
         }
@@ -301,9 +307,9 @@ pub(super) fn combined_surface(
     settings: &StepSettings,
 ) -> ContactSurface {
     let (world, mut first, second) = (&settings.surface, entries[0].params.surface, &entries[1].params.surface);
-    // Only the first collider can be a heightfield, since the second is dynamic.
+    // Only the first collider can be a mesh or a heightfield, since the second is dynamic.
     if let Some(material) =
-        patch.material.and_then(|index| entries[0].params.shape.heightfield_material(patch.parts[0], index))
+        patch.material.and_then(|index| entries[0].params.shape.part_material(patch.parts[0], index))
     {
         (first.friction, first.restitution) =
             (material.friction.or(first.friction), material.restitution.or(first.restitution));

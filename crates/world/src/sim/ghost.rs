@@ -18,6 +18,7 @@ use glam::Vec3;
 
 use super::examine::{for_solver, place_in_world};
 use super::pairs::TOUCHING;
+use super::report::TriangleId;
 use super::{Sim, StepSettings};
 
 /// Only so many of a part's earliest contacts can hide others, which keeps the work linear.
@@ -130,7 +131,10 @@ impl Sim {
         while at != 0 {
             let contact = solver.contacts().get(at);
             let next = contact.tag.next;
-            if contact.tag.parts == patch.parts && contact.normal == *normal {
+            if contact.tag.parts == patch.parts
+                && TriangleId(contact.label).get() == patch.triangle
+                && contact.normal == *normal
+            {
                 match before {
                     0 => pair.first_contact = next,
                     _ => solver.set_next_contact(before, next),

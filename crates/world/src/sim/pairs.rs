@@ -11,7 +11,8 @@ use drystone_tasks::Team;
 
 use super::lists::{Cursor, LinkedLists, renumbered_end};
 use super::pair_map::PairMap;
-use super::{NONE, Sim, put};
+use super::report::TriangleId;
+use super::{NONE, Sim, Touch, put};
 
 /// The first collider is a sensor.
 pub(super) const SENSOR: u32 = 1;
@@ -41,6 +42,8 @@ pub(super) struct Pairs {
     pub records: Vec<Pair>,
     /// How each pair stood when it was last examined.
     pub cached_poses: Vec<CachedPoses>,
+    /// The triangle of each pair's reported begin. Only as long as the last pair that has had one.
+    triangles: Vec<TriangleId>,
     /// A list for each slot, and one for each static collider.
     pub lists: LinkedLists,
     /// Pairs by their colliders, and the head of a static collider's list by that collider and [`NONE`].
@@ -70,6 +73,19 @@ impl Pairs {
         Some(self.table.get(colliders)).filter(|&pair| pair != 0)
     }
 
+    pub fn begin_triangle(&self, pair: u32) -> TriangleId {
+        self.triangles.get(pair as usize).copied().unwrap_or_default()
+    }
+
+    /// Keeps the parts and the triangle of a begin, for its end to repeat.
+    pub fn remember_begin(&mut self, pair: u32, touch: &Touch) {
+        self.get_mut(pair).parts = touch.parts;
+        if touch.triangle != self.begin_triangle(pair) {
+            self.triangles.resize(self.triangles.len().max(pair as usize + 1), TriangleId::default());
+            self.triangles[pair as usize] = touch.triangle;
+        }
+    }
+
     /// Starts fetching what dropping a pair needs.
     #[inline]
     pub fn prefetch_links(&self, pair: u32) {
@@ -87,10 +103,11 @@ impl Pairs {
 
     /// Closes the gaps between the pairs' ids. Their slots and contacts are renumbered apart from this.
     pub fn compact(&mut self) -> Renumbering {
-        let Self { records, cached_poses, lists, table, ids, awake, sensing, overlapping } = self;
+        let Self { records, cached_poses, triangles, lists, table, ids, awake, sensing, overlapping } = self;
         let ids = ids.compact();
         ids.compact(records);
         ids.compact(cached_poses);
+        ids.compact(triangles);
         lists.renumber(&ids);
         *table =
             table.rebuilt(|key, value| if key[1] == NONE { renumbered_end(value, &ids) } else { ids.new_id(value) });

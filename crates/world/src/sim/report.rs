@@ -9,6 +9,35 @@ use glam::{DVec3, Vec3};
 pub(crate) struct Touch {
     pub colliders: [u32; 2],
     pub parts: [u32; 2],
+    /// Of the first collider. The second is dynamic when a touch begins, and so has no triangles.
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "TriangleId::is_none"))]
+    pub triangle: TriangleId,
+}
+
+/// The id of a triangle of a mesh or a heightfield, or none, as plain data. It is what a contact keeps as its label.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, bytemuck::Pod, bytemuck::Zeroable)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(transparent))]
+#[repr(transparent)]
+pub(crate) struct TriangleId(pub(super) u32);
+
+impl TriangleId {
+    pub fn new(id: Option<u32>) -> Self {
+        Self(id.unwrap_or(super::NONE))
+    }
+
+    pub fn get(self) -> Option<u32> {
+        (!self.is_none()).then_some(self.0)
+    }
+
+    pub fn is_none(&self) -> bool {
+        self.0 == super::NONE
+    }
+}
+
+impl Default for TriangleId {
+    fn default() -> Self {
+        Self::new(None)
+    }
 }
 
 /// Something that happened. Bodies, colliders and joints are named by the world's indices.

@@ -2,15 +2,18 @@
 
 use bytemuck::{Pod, Zeroable};
 use drystone_geom::simd::Cpu;
-use drystone_solver::{PlainState, Solver, WORLD, make_room};
+use drystone_solver::{Contact, PlainState, Solver, WORLD, make_room};
 use glam::DVec3;
 
-use super::pairs::{Pair, SENSOR, SWAPPED, TOUCHING};
+use super::pairs::{Pair, Pairs, SENSOR, SWAPPED, TOUCHING};
+use super::report::TriangleId;
 use super::{ContactReading, NONE, Sim, SimEvent, Touch};
 
-/// What a contact keeps of a heightfield's material.
-pub(super) fn label_of(material: Option<u8>) -> u32 {
-    material.map_or(NONE, u32::from)
+impl Touch {
+    /// What meets in one of a pair's contacts.
+    pub(super) fn of(pair: &Pair, contact: &Contact) -> Self {
+        Self { colliders: pair.colliders, parts: contact.tag.parts, triangle: TriangleId(contact.label) }
+    }
 }
 
 /// A reported touch or overlap that has no pair just now, because a body changed its kind or the world was loaded.
@@ -54,10 +57,11 @@ impl TouchScratch {
 }
 
 impl OrphanTouch {
-    fn of(pair: &Pair) -> Self {
+    fn of(pairs: &Pairs, id: u32) -> Self {
+        let (pair, triangle) = (pairs.get(id), pairs.begin_triangle(id));
         let [a, b] = pair.colliders;
         let colliders = if pair.flags & SWAPPED == 0 { [a, b] } else { [b, a] };
-        Self { touch: Touch { colliders, parts: pair.parts }, sensor: pair.flags & SENSOR }
+        Self { touch: Touch { colliders, parts: pair.parts, triangle }, sensor: pair.flags & SENSOR }
     }
 
     fn end(&self) -> SimEvent {
@@ -83,6 +87,12 @@ impl Sim {
         std::iter::successors(Some(pair.first_contact), next).take_while(|&contact| contact != 0)
     }
 
+    /// The index of the material of the triangle that is touched, if it has one.
+    pub(super) fn material_of(&self, touch: &Touch) -> Option<u8> {
+        let triangle = touch.triangle.get()?;
+        self.collider(touch.colliders[0]).shape.triangle_material(touch.parts[0], triangle)
+    }
+
     /// Removes a pair, and reports the end of its touch.
     pub(super) fn end_pair(&mut self, id: u32) {
         self.end_touch(id);
@@ -90,10 +100,10 @@ impl Sim {
     }
 
     pub(super) fn end_touch(&mut self, id: u32) {
-        let pair = self.flat.pairs.get_mut(id);
-        if pair.flags & TOUCHING != 0 {
-            self.events.push(OrphanTouch::of(pair).end());
-            pair.flags &= !(TOUCHING | SWAPPED);
+        let pairs = &mut self.flat.pairs;
+        if pairs.get(id).flags & TOUCHING != 0 {
+            self.events.push(OrphanTouch::of(pairs, id).end());
+            pairs.get_mut(id).flags &= !(TOUCHING | SWAPPED);
         }
     }
 
@@ -108,17 +118,17 @@ impl Sim {
             if !contact.is_touching() {
                 self.scratch.touches.maybe_ended.push(pair_id);
             } else if pair.flags & TOUCHING == 0 {
-                let parts = contact.tag.parts;
+                let touch = Touch::of(pair, contact);
                 self.events.push(SimEvent::Begin {
-                    touch: Touch { colliders: pair.colliders, parts },
+                    touch,
                     point: self.motion().center(pair.slots[1]) + contact.center().as_dvec3(),
                     normal: contact.normal,
                     approach_speed: if normal_speed < 0.0 { -normal_speed } else { 0.0 },
                     impulse: self.contacts_of(pair).map(|id| contacts.normal_force(id)).sum::<f32>() * time_step,
-                    material: u8::try_from(contact.label).ok(),
+                    material: self.material_of(&touch),
                 });
-                let pair = self.flat.pairs.get_mut(pair_id);
-                (pair.flags, pair.parts) = (pair.flags | TOUCHING, parts);
+                self.flat.pairs.get_mut(pair_id).flags |= TOUCHING;
+                self.flat.pairs.remember_begin(pair_id, &touch);
             }
         }
         for index in 0..self.scratch.touches.maybe_ended.len() {
@@ -135,7 +145,7 @@ impl Sim {
         let hold = |sim: &mut Self, id: u32| {
             let pair = sim.flat.pairs.get(id);
             if pair.flags & TOUCHING != 0 {
-                sim.flat.orphans.list.push(OrphanTouch::of(pair));
+                sim.flat.orphans.list.push(OrphanTouch::of(&sim.flat.pairs, id));
             }
             sim.drop_pair(id);
         };
@@ -164,7 +174,7 @@ impl Sim {
                     if pair.flags & SENSOR == orphan.sensor && (orphan.sensor == 0 || pair.colliders == colliders) =>
                 {
                     pair.flags |= TOUCHING | if pair.colliders == colliders { 0 } else { SWAPPED };
-                    pair.parts = orphan.touch.parts;
+                    self.flat.pairs.remember_begin(id, &orphan.touch);
                     self.flat.pairs.overlapping.set(id, orphan.sensor != 0);
                     return false;
                 }
@@ -184,7 +194,9 @@ impl Sim {
     /// The contacts, and the overlaps of sensors, whose begin has been reported and whose end has not.
     #[cfg(feature = "serde")]
     pub fn reported_touches(&self) -> [Vec<Touch>; 2] {
-        let touching = self.flat.pairs.records.iter().filter(|pair| pair.flags & TOUCHING != 0).map(OrphanTouch::of);
+        let pairs = &self.flat.pairs;
+        let touching = (0..pairs.records.len() as u32).filter(|&id| pairs.get(id).flags & TOUCHING != 0);
+        let touching = touching.map(|id| OrphanTouch::of(pairs, id));
         let mut touches = [Vec::new(), Vec::new()];
         for orphan in touching.chain(self.flat.orphans.list.iter().copied()) {
             touches[usize::from(orphan.sensor != 0)].push(orphan.touch);
@@ -207,9 +219,10 @@ impl Sim {
             let contacts = self.flat.solver.contacts();
             for id in self.contacts_of(pair).filter(|&id| contacts.get(id).is_touching()) {
                 let contact = contacts.get(id);
+                let touch = Touch::of(pair, contact);
                 let mut reading = ContactReading {
-                    touch: Touch { colliders: pair.colliders, parts: contact.tag.parts },
-                    material: u8::try_from(contact.label).ok(),
+                    touch,
+                    material: self.material_of(&touch),
                     normal: contact.normal,
                     point_count: 0,
                     points: [DVec3::ZERO; 4],

@@ -23,7 +23,7 @@ pub struct CharacterContact {
     pub sub_shape: SubShape,
     /// The triangle of a mesh or a heightfield, as in a [`Hit`](crate::Hit).
     pub triangle: Option<u32>,
-    /// On a heightfield, the index of the quad's material, if it has one.
+    /// On a mesh or a heightfield, the index of the triangle's material, if it has one.
     pub material: Option<u8>,
     /// On the collider's surface.
     pub point: Vec3,

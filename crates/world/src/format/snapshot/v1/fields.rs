@@ -63,7 +63,7 @@ decode! { input;
     MassProperties => fields!(input, Self { mass center inertia });
     WorldPose => fields!(input, Self { position rotation });
     NextStep => fields!(input, Self { force torque target });
-    Touch => fields!(input, Self { colliders parts });
+    Touch => fields!(input, Self { colliders parts; Self::default() });
     SetFrame => fields!(input, Self { position rotation scale });
     Instance => fields!(input, Self { body scale is_bound });
     SubShape => {
@@ -71,7 +71,14 @@ decode! { input;
         (part.index, part.user_data) = (input.get::<u32>()? as usize, input.get()?);
         part
     };
-    Side => fields!(input, Self { body collider user_data body_user_data sub_shape });
+    Side => Self {
+        body: input.get()?,
+        collider: input.get()?,
+        user_data: input.get()?,
+        body_user_data: input.get()?,
+        sub_shape: input.get()?,
+        triangle: None,
+    };
     Event => fields!(input, Self { step kind });
     EventKind => match input.word()? {
         0 => fields!(input, Self::ContactBegin { first second point point_f64 normal approach_speed impulse material }),
