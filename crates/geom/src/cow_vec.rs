@@ -1,17 +1,48 @@
 //! A vector whose copies share what neither has changed.
 
 use std::ops::{Index, IndexMut};
+use std::sync::OnceLock;
 
 // It has no weak count, so a write checks for sharing with a plain load where the standard one takes a lock.
 use triomphe::Arc;
 
 const CHUNK: usize = 256;
 
+/// A value, and its hash once that has been asked for. A write forgets the hash.
+#[derive(Clone, Debug, Default)]
+#[repr(C)] // The hash comes first, so that forgetting it touches the cache line of the reference count.
+struct Hashed<T> {
+    hash: OnceLock<u64>,
+    value: T,
+}
+
+impl<T: Clone> Hashed<T> {
+    #[inline]
+    fn make_mut(shared: &mut Arc<Self>) -> &mut T {
+        let own = Arc::make_mut(shared);
+        own.hash = OnceLock::new();
+        &mut own.value
+    }
+}
+
+type Chunk<T> = Arc<Hashed<[T; CHUNK]>>;
+
+/// Sums the hashes that are not 0, each mixed with its place by the finaliser of SplitMix64.
+fn combine(hashes: impl Iterator<Item = u64>) -> u64 {
+    let mix = |(hash, place): (u64, u64)| {
+        let mixed = hash.wrapping_add(place.wrapping_mul(0x9E37_79B9_7F4A_7C15));
+        let mixed = (mixed ^ (mixed >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
+        mixed ^ (mixed >> 31)
+    };
+    hashes.zip(1..).filter(|&(hash, _)| hash != 0).map(mix).fold(0, u64::wrapping_add)
+}
+
 /// A growable array that is copied on write in chunks: a clone costs one reference count, and the first write to a
 /// chunk after it copies only that chunk and the list of chunks.
 #[derive(Debug)]
 pub struct CowVec<T> {
-    chunks: Arc<Vec<Arc<[T; CHUNK]>>>,
+    chunks: Arc<Hashed<Vec<Chunk<T>>>>,
     len: usize,
 }
 
@@ -48,14 +79,24 @@ impl<T> CowVec<T> {
 
     /// The items in order.
     pub fn iter(&self) -> impl Iterator<Item = &T> {
-        self.chunks.iter().flat_map(|chunk| chunk.iter()).take(self.len)
+        self.chunks.value.iter().flat_map(|chunk| chunk.value.iter()).take(self.len)
+    }
+
+    /// A hash of the items and their indices, as a Merkle tree: it reads only the chunks that have been written since
+    /// this vector or a copy of it was last hashed. So `hash` must always be the same function for them.
+    ///
+    /// An item whose hash is 0 counts as absent. The length is not hashed, and default items fill the last chunk.
+    pub fn merkle_hash(&self, mut hash: impl FnMut(&T) -> u64) -> u64 {
+        let of_chunk = |chunk: &Chunk<T>| *chunk.hash.get_or_init(|| combine(chunk.value.iter().map(&mut hash)));
+        *self.chunks.hash.get_or_init(|| combine(self.chunks.value.iter().map(of_chunk)))
     }
 
     /// The indices, a whole chunk at a time, at which the two may differ.
     pub fn unshared_with<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = usize> + 'a {
-        let chunks = if Arc::ptr_eq(&self.chunks, &other.chunks) { 0 } else { self.chunks.len() };
+        let (ours, theirs) = (&self.chunks.value, &other.chunks.value);
+        let chunks = if Arc::ptr_eq(&self.chunks, &other.chunks) { 0 } else { ours.len() };
         (0..chunks)
-            .filter(|&at| other.chunks.get(at).is_none_or(|theirs| !Arc::ptr_eq(theirs, &self.chunks[at])))
+            .filter(|&at| theirs.get(at).is_none_or(|theirs| !Arc::ptr_eq(theirs, &ours[at])))
             .flat_map(|at| at * CHUNK..((at + 1) * CHUNK).min(self.len))
     }
 }
@@ -67,15 +108,15 @@ impl<T: Clone + Default> CowVec<T> {
     }
 
     #[cold]
-    fn blank_chunk() -> Arc<[T; CHUNK]> {
-        Arc::new(std::array::from_fn(|_| T::default()))
+    fn blank_chunk() -> Chunk<T> {
+        Arc::new(Hashed { hash: OnceLock::new(), value: std::array::from_fn(|_| T::default()) })
     }
 
     /// Adds default items until there are at least `len`. They share one chunk until they are written.
     #[inline]
     pub fn grow(&mut self, len: usize) {
-        if self.chunks.len() * CHUNK < len {
-            Arc::make_mut(&mut self.chunks).resize(len.div_ceil(CHUNK), Self::blank_chunk());
+        if self.chunks.value.len() * CHUNK < len {
+            Hashed::make_mut(&mut self.chunks).resize(len.div_ceil(CHUNK), Self::blank_chunk());
         }
         self.len = self.len.max(len);
     }
@@ -83,7 +124,7 @@ impl<T: Clone + Default> CowVec<T> {
     /// Has the chunks whose items are all blank, and so as good as the default, share one.
     pub fn release_blank_chunks(&mut self, is_blank: impl Fn(&T) -> bool) {
         let blank = Self::blank_chunk();
-        for chunk in Arc::make_mut(&mut self.chunks).iter_mut().filter(|chunk| chunk.iter().all(&is_blank)) {
+        for chunk in Hashed::make_mut(&mut self.chunks).iter_mut().filter(|chunk| chunk.value.iter().all(&is_blank)) {
             *chunk = blank.clone();
         }
     }
@@ -109,7 +150,7 @@ impl<T> Index<usize> for CowVec<T> {
     #[inline]
     fn index(&self, index: usize) -> &T {
         debug_assert!(index < self.len);
-        &self.chunks[index / CHUNK][index % CHUNK]
+        &self.chunks.value[index / CHUNK].value[index % CHUNK]
     }
 }
 
@@ -117,7 +158,7 @@ impl<T: Clone> IndexMut<usize> for CowVec<T> {
     #[inline]
     fn index_mut(&mut self, index: usize) -> &mut T {
         debug_assert!(index < self.len);
-        &mut Arc::make_mut(&mut Arc::make_mut(&mut self.chunks)[index / CHUNK])[index % CHUNK]
+        &mut Hashed::make_mut(&mut Hashed::make_mut(&mut self.chunks)[index / CHUNK])[index % CHUNK]
     }
 }
 
@@ -134,5 +175,22 @@ mod tests {
         assert!(copy.iter().copied().eq(0..3 * CHUNK + 5));
         assert_eq!(numbers[CHUNK + 1], 0);
         assert!(numbers.unshared_with(&copy).eq(CHUNK..2 * CHUNK));
+    }
+
+    #[test]
+    fn a_hash_reads_only_what_was_written_and_equals_a_fresh_one() {
+        let counted = |numbers: &CowVec<u64>| {
+            let mut reads = 0;
+            let hash = numbers.merkle_hash(|&number| (reads += 1, number).1);
+            (hash, reads)
+        };
+        let mut numbers: CowVec<u64> = (0..3 * CHUNK as u64).collect();
+        let (copy, (before, reads)) = (numbers.clone(), counted(&numbers));
+        assert_eq!((reads, counted(&copy)), (3 * CHUNK, (before, 0)));
+        (numbers[CHUNK], numbers[CHUNK + 1]) = (numbers[CHUNK + 1], numbers[CHUNK]);
+        let fresh = counted(&numbers.iter().copied().collect()).0;
+        assert!(fresh != before && counted(&numbers) == (fresh, CHUNK) && counted(&copy) == (before, 0));
+        numbers.grow(9 * CHUNK);
+        assert_eq!(counted(&numbers).0, fresh);
     }
 }

@@ -63,8 +63,8 @@ fn assemble(mut base_desc: ShapeDesc, mut builder: ShapeBuilder) -> Result<Shape
         _ => PartStorage::Many(Compound::new(parts)),
     };
     let totals = parts.totals();
-    let (mass, dynamic) = (editable.mass(&totals), Default::default());
-    Ok(Shape(Arc::new(ShapeData { parts, totals, mass, base_desc, editable, warnings, strategy, hulls, dynamic })))
+    let (mass, (dynamic, key)) = (editable.mass(&totals), Default::default());
+    Ok(Shape(Arc::new(ShapeData { parts, totals, mass, base_desc, editable, warnings, strategy, hulls, dynamic, key })))
 }
 
 /// Builds the mutable compound that lies under some decorators. Its children lie `depth` deep.

@@ -52,6 +52,8 @@ pub(crate) struct ShapeData {
     hulls: HullCache,
     /// Its forms for a dynamic body: by hull, and by decomposition.
     dynamic: [OnceLock<Shape>; 2],
+    /// Its descriptor's key, once that has been asked for.
+    key: OnceLock<u64>,
 }
 
 // Most shapes are a single part, which the step should reach without another pointer.
@@ -98,6 +100,11 @@ impl Shape {
             Editable::Children(children) => assemble::with_core(&self.0.base_desc, children.form()),
             Editable::Terrain(terrain) => assemble::with_core(&self.0.base_desc, terrain.form(self)),
         }
+    }
+
+    /// The [`key`](ShapeDesc::key) of its descriptor. It is worked out once, and again after an edit.
+    pub fn key(&self) -> u64 {
+        *self.0.key.get_or_init(|| self.desc().key())
     }
 
     /// The type of its descriptor.
@@ -330,7 +337,7 @@ impl Shape {
         change(built);
         built.totals = built.parts.totals();
         built.mass = built.editable.mass(&built.totals);
-        built.dynamic = Default::default();
+        (built.dynamic, built.key) = Default::default();
     }
 }
 

@@ -38,7 +38,16 @@ impl StateHasher {
     }
 
     pub fn bytes(&mut self, bytes: &[u8]) {
-        let (words, rest) = bytes.as_chunks();
+        // Four chains of multiplications do not wait for one another.
+        let (blocks, rest) = bytes.as_chunks::<32>();
+        if !blocks.is_empty() {
+            let mut lanes = [0, 1, 2, 3].map(Self);
+            for block in blocks {
+                lanes.iter_mut().zip(block.as_chunks().0).for_each(|(lane, &word)| lane.word(u64::from_le_bytes(word)));
+            }
+            lanes.iter().for_each(|lane| self.word(lane.0));
+        }
+        let (words, rest) = rest.as_chunks();
         words.iter().for_each(|&word| self.word(u64::from_le_bytes(word)));
         self.list(rest);
     }
@@ -108,7 +117,15 @@ macro_rules! hash_as_list {
     )*};
 }
 
-hash_as_list!(Option<T>, Vec<T>, CowVec<T>, BTreeSet<T>);
+hash_as_list!(Option<T>, Vec<T>, BTreeSet<T>);
+
+/// It costs what has been written since the last time.
+impl<T: StateHash> StateHash for CowVec<T> {
+    fn hash_state(&self, hasher: &mut StateHasher) {
+        self.len().hash_state(hasher);
+        hasher.word(self.merkle_hash(StateHasher::of));
+    }
+}
 
 impl<A: smallvec::Array<Item: StateHash>> StateHash for SmallVec<A> {
     fn hash_state(&self, hasher: &mut StateHasher) {

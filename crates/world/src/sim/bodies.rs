@@ -130,11 +130,17 @@ impl Sim {
             ..MovingBody::zeroed()
         };
         put(&mut self.flat.moving_bodies, slot, mover);
+        if !awake {
+            self.toggle_in_sleepers_hash(slot);
+        }
         Home::Slot(slot)
     }
 
     fn release_slot(&mut self, slot: u32) {
         if slot != WORLD {
+            if !self.motion().awake().contains(slot) {
+                self.toggle_in_sleepers_hash(slot);
+            }
             self.forget_target(slot);
             self.flat.bounds.set_outdated(slot, false);
             self.flat.sleep.forget(slot);

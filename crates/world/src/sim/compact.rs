@@ -23,6 +23,7 @@ impl Sim {
             sleep,
             targets,
             orphans: _,
+            sleepers_hash: _,
             moved,
             steps: _,
         } = &mut self.flat;

@@ -16,6 +16,7 @@ mod constraints;
 mod continuous;
 mod examine;
 mod ghost;
+mod hash;
 mod joints;
 mod kinematic;
 mod lists;
@@ -57,6 +58,7 @@ struct FlatState {
     sleep: sleep::SleepState,
     targets: kinematic::Targets,
     orphans: touches::OrphanTouches,
+    sleepers_hash: hash::SleepersHash,
     /// The bodies that the last step moved.
     moved: Vec<u32>,
     /// Wraps around.
@@ -134,17 +136,6 @@ impl Sim {
 
     pub fn statistics(&self) -> SimStatistics {
         self.statistics
-    }
-
-    /// Hands out the bytes of all the state that the world does not have a record of.
-    pub fn hash_into(&self, out: &mut impl FnMut(&[u8])) {
-        self.flat.write(out);
-        for entry in self.bodies.iter() {
-            if let Home::Static { pose, .. } = &entry.home {
-                out(bytemuck::bytes_of(&pose.position));
-                out(bytemuck::bytes_of(&pose.rotation));
-            }
-        }
     }
 
     /// Visits, perhaps more than once, every body index at which this and `other` may have different poses.

@@ -117,6 +117,7 @@ impl Sim {
     fn set_awake(&mut self, slot: u32, awake: bool) {
         let (body, dynamic) = (self.flat.moving_bodies[slot as usize].body, self.motion().is_dynamic(slot));
         self.flat.solver.set_body_awake(slot, awake);
+        self.toggle_in_sleepers_hash(slot);
         if !awake {
             self.flat.bounds.set_outdated(slot, false);
             self.forget_target(slot);

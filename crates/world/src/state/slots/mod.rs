@@ -19,7 +19,7 @@ pub(crate) struct Slots<H, T> {
     records: CowVec<Option<T>>,
     /// Of each slot's present or last record. The first is 1.
     generations: CowVec<u32>,
-    /// A stack of the empty slots, of which the first `free_count` are real.
+    /// A stack of the empty slots, which are the first `free_count`. The rest is 0, and so adds nothing to its hash.
     free: CowVec<u32>,
     free_count: usize,
     len: usize,
@@ -45,7 +45,10 @@ impl<H: Handle, T: Clone> Slots<H, T> {
 
     pub fn insert(&mut self, record: T) -> H {
         let slot = self.next_slot();
-        self.free_count = self.free_count.saturating_sub(1);
+        if self.free_count > 0 {
+            self.free_count -= 1;
+            self.free[self.free_count] = 0;
+        }
         let generation = self.generations.get(slot as usize).map_or(1, |last| last + 1);
         self.generations.set(slot as usize, generation);
         self.records.set(slot as usize, Some(record));
@@ -101,15 +104,18 @@ impl<H: Handle, T: Clone> Slots<H, T> {
         self.records.unshared_with(&other.records).map(|slot| slot as u32)
     }
 
-    /// Hashes what decides the handles to come, and then each record.
+    /// Hashes what decides the handles to come, and the records. It reads only those near a change since the last time,
+    /// so `hash` must always be the same function.
     pub fn hash_with(&self, hasher: &mut StateHasher, mut hash: impl FnMut(&T, &mut StateHasher)) {
-        hasher.list(self.free.iter().take(self.free_count));
-        self.generations.hash_state(hasher);
-        self.len.hash_state(hasher);
-        for (slot, record) in self.iter() {
-            slot.hash_state(hasher);
-            hash(record, hasher);
-        }
+        self.free_count.hash_state(hasher);
+        hasher.word(self.free.merkle_hash(|&slot| slot.into()));
+        hasher.word(self.generations.merkle_hash(|&generation| generation.into()));
+        let mut of_record = |record: &T| {
+            let mut hasher = StateHasher::default();
+            hash(record, &mut hasher);
+            hasher.finish()
+        };
+        hasher.word(self.records.merkle_hash(|record| record.as_ref().map_or(0, &mut of_record)));
     }
 }
 
