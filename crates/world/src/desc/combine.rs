@@ -19,6 +19,9 @@ pub enum Combine {
     Multiply,
     /// √(a · b).
     GeometricMean,
+    /// (a + b) / 2, like `Average`, but it gives way to any other rule that a side names. With it a collider has glTF's
+    /// default, whatever the world's is.
+    FallbackAverage,
 }
 drystone_shapes::json_enum!(Combine);
 
@@ -27,7 +30,7 @@ impl Combine {
     #[inline]
     pub fn apply(self, a: f32, b: f32) -> f32 {
         match self {
-            Self::Average => 0.5 * (a + b),
+            Self::Average | Self::FallbackAverage => 0.5 * (a + b),
             Self::Minimum => a.at_most(b),
             Self::Maximum => a.at_least(b),
             Self::Multiply => a * b,

@@ -66,6 +66,8 @@ fn friction_combines_by_the_highest_ranking_rule_that_is_named() {
         (GeometricMean, Some(Minimum), Some(Maximum), 0.2),
         (GeometricMean, Some(Minimum), Some(Average), 0.5),
         (Average, Some(GeometricMean), Some(Multiply), 0.16),
+        (Minimum, Some(FallbackAverage), None, 0.5),
+        (Minimum, Some(FallbackAverage), Some(GeometricMean), 0.4),
     ] {
         let (mut ground, mut slider) = (floor().friction(0.2), block(Vec3::ZERO).friction(0.8));
         (ground.friction_combine, slider.friction_combine) = (first, second);

@@ -137,7 +137,8 @@ impl Live {
     pub(super) fn finish_body(&mut self, graph: &Graph, id: NodeId) -> Result<(), Error> {
         let (Some(handle), Some(bound)) = (self.body_handle(id), self.bodies.get_mut(id)) else { return Ok(()) };
         let deformation = bound.plan.deformation;
-        let needs_box = bound.parts.is_empty() && graph.settings.geometry_is_solid();
+        let may_be_empty = graph.tree[id].node.rigid_body.as_ref().is_some_and(|body| body.may_be_empty);
+        let needs_box = bound.parts.is_empty() && !may_be_empty && graph.settings.geometry_is_solid();
         if let Some((collider, _)) =
             bound.placeholder.take_if(|(_, old)| !needs_box || !deformations_match(old, &deformation))
         {

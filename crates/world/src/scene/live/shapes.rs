@@ -1,6 +1,5 @@
 //! From a node's collider or geometry to a shape with its scale baked in.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use drystone_geom::Moments;
@@ -75,9 +74,6 @@ impl Unscaled {
 pub(super) struct ShapeBuilder {
     /// The most recently used first.
     recent: Vec<Unscaled>,
-    /// Each original shape and its deformed copy, by the original's address and the deformation. Holding the original
-    /// keeps its address from being used again.
-    deformed: BTreeMap<(usize, [u32; 9]), [Shape; 2]>,
 }
 
 impl ShapeBuilder {
@@ -101,12 +97,7 @@ impl ShapeBuilder {
         let shape = match old.and_then(|old| old.shape.clone()) {
             Some(shape) => shape,
             None if deformations_match(&inputs.deformation, &Mat3::IDENTITY) => base.clone(),
-            None => {
-                let key = (base.address(), inputs.deformation.to_cols_array().map(f32::to_bits));
-                let known = self.deformed.get(&key).map(|[_, deformed]| deformed.clone());
-                let shape = known.map_or_else(|| base.deformed(inputs.deformation), Ok)?;
-                self.deformed.entry(key).or_insert([base.clone(), shape])[1].clone()
-            }
+            None => cache.deformed(base, inputs.deformation)?,
         };
         let geometry = node.geometry.as_ref().filter(|_| inputs.needs_geometry_mass);
         let geometry_mass =

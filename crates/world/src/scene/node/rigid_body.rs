@@ -43,6 +43,8 @@ shares_fields! {
         pub shape_type: Option<ShapeType> = None,
         /// A kinematic body normally follows its node when a body above it moves. This one stays where it is.
         pub detached: bool = false,
+        /// A body with nothing solid in it normally becomes a unit box, with a warning. This one has no collider.
+        pub may_be_empty: bool = false,
     }
     with BodyDesc = BodyDesc::default() => {
         velocity: Vec3 = impl Into<Vec3>,
@@ -105,7 +107,7 @@ impl RigidBody {
         Self::blank().kind(RigidBodyKind::None)
     }
 
-    builders!(kind: RigidBodyKind, use_gravity: bool, shape_type: ShapeType, detached: bool);
+    builders!(kind: RigidBodyKind, use_gravity: bool, shape_type: ShapeType, detached: bool, may_be_empty: bool);
 
     /// Sets [`center_of_mass`](#structfield.center_of_mass).
     #[must_use]
