@@ -148,7 +148,7 @@ fn move_body(world: &mut World, input: &mut Input) -> Result<(), Error> {
 
 fn configure_body(world: &mut World, input: &mut Input) -> Result<(), Error> {
     let mut body = world.body_mut(body(world, input))?;
-    match input.below(22) {
+    match input.below(23) {
         0 | 1 => call!(body.set_kind(input.one_of(&KINDS)))?,
         2 => call!(body.set_enabled(input.flip())),
         3 => call!(body.set_scale(scale(input)))?,
@@ -169,6 +169,7 @@ fn configure_body(world: &mut World, input: &mut Input) -> Result<(), Error> {
         18 => call!(body.set_contact_hook(input.flip())),
         19 => call!(body.set_bullet(input.flip())),
         20 => call!(body.set_can_sleep(input.flip())),
+        21 => call!(body.set_surface_velocity(input.vector(5.0)))?,
         _ => call!(body.set_minimum_substeps(input.below(12) as u32))?,
     }
     Ok(())

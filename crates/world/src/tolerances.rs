@@ -22,6 +22,8 @@ pub(crate) const SIMILAR_NORMAL_COSINE: f32 = 0.9;
 pub(crate) const SAME_NORMAL_COSINE: f32 = 0.9999;
 /// A combined friction, restitution or rolling resistance is capped at this, which keeps the solver's products finite.
 pub(crate) const MAX_COEFFICIENT: f32 = 1e9;
+/// A surface velocity that is within this sine of a contact's normal drives nothing: the rest is the normal's rounding.
+pub(crate) const MIN_CONVEYING_SINE: f32 = 1e-3;
 /// The size of a plane and the like is capped at this many metres, for the same reason.
 pub(crate) const MAX_LENGTH: f32 = 1e9;
 

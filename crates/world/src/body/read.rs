@@ -216,6 +216,7 @@ impl<'a> BodyRef<'a> {
         rolling_resistance: Option<f32>,
         friction_combine: Option<Combine>,
         restitution_combine: Option<Combine>,
+        surface_velocity: Vec3,
         gravity_scale: f32,
         linear_damping: f32,
         angular_damping: f32,

@@ -96,6 +96,11 @@ impl BodyMut<'_> {
         set_bullet => bullet: bool,
     });
 
+    /// Changes its [`surface_velocity`](BodyDesc#structfield.surface_velocity), in m/s along its own axes.
+    pub fn set_surface_velocity(&mut self, velocity: impl Into<Vec3>) -> Result<(), Error> {
+        self.edit(|setup| setup.surface_velocity = velocity.into())
+    }
+
     /// Changes its [`inertia_rotation`](BodyDesc#structfield.inertia_rotation).
     pub fn set_inertia_rotation(&mut self, rotation: Quat) -> Result<(), Error> {
         let rotation = check::rotation("inertiaRotation", rotation)?;

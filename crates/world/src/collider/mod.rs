@@ -9,7 +9,7 @@ mod write;
 use std::sync::Arc;
 
 use drystone_broadphase::ProxyFilter;
-use drystone_geom::Pose;
+use drystone_geom::{Pose, math};
 use drystone_shapes::Shape;
 pub(crate) use fit::{Fit, Fitter};
 use glam::Vec3;
@@ -17,7 +17,8 @@ pub(crate) use lifetime::Library;
 pub use read::ColliderRef;
 pub use write::ColliderMut;
 
-use crate::sim::{ColliderParams, Surface};
+use crate::body::BodyRecord;
+use crate::sim::{ColliderExtras, ColliderParams, Surface};
 use crate::state::State;
 use crate::{BodyDesc, ColliderDesc, Filter};
 
@@ -54,6 +55,12 @@ impl ColliderRecord {
         }
     }
 
+    /// Its surface velocity along its body's axes, in m/s.
+    pub fn surface_velocity_in(&self, body: &BodyRecord) -> Vec3 {
+        let own = self.setup.surface_velocity.map(|velocity| math::rotate(self.setup.rotation, velocity));
+        own.unwrap_or(body.setup.surface_velocity) * body.scale.signum()
+    }
+
     /// Where [`fitted`](Self::fitted) is in a body of this scale.
     pub fn fitted_pose(&self, scale: Vec3) -> Pose {
         fit::fitted_pose(self.setup.position, self.setup.rotation, scale)
@@ -66,6 +73,7 @@ impl State {
         let body = &self.bodies[record.body];
         let (own, inherited) = (&record.setup, &body.setup);
         let Filter { layers, collides_with, ignores, group } = record.filter(inherited);
+        let extras = ColliderExtras { surface_velocity: record.surface_velocity_in(body) };
         ColliderParams {
             shape: record.fitted.clone(),
             pose: record.fitted_pose(body.scale),
@@ -79,6 +87,7 @@ impl State {
             filter: ProxyFilter { layers, collides_with, ignores, group, owner: record.body },
             sensor: record.is_sensor(inherited),
             hooked: own.contact_hook.unwrap_or(inherited.contact_hook),
+            extras: (extras != ColliderExtras::default()).then(|| Arc::new(extras)),
         }
     }
 
@@ -107,7 +116,7 @@ impl State {
             let (new, old) = (self.collider_params(collider), self.sim.collider(collider));
             let plain =
                 |params: &ColliderParams| (params.pose, params.surface, params.filter, params.sensor, params.hooked);
-            if !new.shape.ptr_eq(&old.shape) || plain(&new) != plain(old) {
+            if !new.shape.ptr_eq(&old.shape) || plain(&new) != plain(old) || new.extras != old.extras {
                 self.sim.update_collider(collider, new);
             }
         }

@@ -2,7 +2,7 @@
 
 use drystone_geom::{Aabb, Pose, math};
 use drystone_shapes::Shape;
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
 use super::ColliderRecord;
 use crate::access::debug_as_handle;
@@ -131,6 +131,19 @@ impl<'a> ColliderRef<'a> {
     /// Its rule for restitution, else its body's. Without one, the other side or the world decides.
     pub fn restitution_combine(&self) -> Option<Combine> {
         self.record().setup.restitution_combine.or(self.owner().setup.restitution_combine)
+    }
+
+    /// Its [`surface_velocity`](ColliderDesc#structfield.surface_velocity), else its body's, in m/s along its own axes.
+    pub fn surface_velocity(&self) -> Vec3 {
+        let own = &self.record().setup;
+        let inherited = || math::rotate(own.rotation.conjugate(), self.owner().setup.surface_velocity);
+        own.surface_velocity.unwrap_or_else(inherited)
+    }
+
+    /// The same along the world's axes. It does not include the motion of the body.
+    pub fn world_surface_velocity(&self) -> Vec3 {
+        let in_body = self.record().surface_velocity_in(self.owner());
+        math::rotate(self.state.body_pose(self.record().body).rotation, in_body)
     }
 
     /// What it meets.

@@ -2,6 +2,7 @@
 
 use drystone_geom::Pose;
 use drystone_shapes::Shape;
+use glam::Vec3;
 
 use super::{ColliderRecord, ColliderRef, Fitter, Library};
 use crate::access::{debug_as_handle, setters};
@@ -91,6 +92,7 @@ impl ColliderMut<'_> {
         set_friction => friction: impl Into<Option<f32>>,
         set_restitution => restitution: impl Into<Option<f32>>,
         set_rolling_resistance => rolling_resistance: impl Into<Option<f32>>,
+        set_surface_velocity => surface_velocity: impl Into<Option<Vec3>>,
     });
 
     setters!(ColliderDesc {

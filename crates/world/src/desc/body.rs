@@ -86,6 +86,9 @@ drystone_shapes::json_object! {
         pub friction_combine: Option<Combine>,
         /// For colliders that set none.
         pub restitution_combine: Option<Combine>,
+        /// Makes a conveyor of the colliders that set none: friction acts as if their surfaces ran at this velocity, in
+        /// m/s along the body's axes. A mirroring `scale` mirrors it, and no scale changes its length.
+        pub surface_velocity: Vec3,
         /// Multiplies the world's gravity. By default 1.
         pub gravity_scale: f32,
         /// The rate at which its velocity decays, in 1/s. By default 0.
@@ -157,6 +160,7 @@ impl BodyDesc {
             rolling_resistance: None,
             friction_combine: None,
             restitution_combine: None,
+            surface_velocity: Vec3::ZERO,
             gravity_scale: 1.0,
             linear_damping: 0.0,
             angular_damping: 0.0,
@@ -257,6 +261,7 @@ impl BodyDesc {
         rolling_resistance: f32,
         friction_combine: Combine,
         restitution_combine: Combine,
+        surface_velocity: impl Into<Vec3>,
         gravity_scale: f32,
         linear_damping: f32,
         angular_damping: f32,
@@ -295,6 +300,7 @@ impl BodyDesc {
         check::optional("friction", self.friction, check::non_negative)?;
         check::optional("restitution", self.restitution, check::non_negative)?;
         check::optional("rollingResistance", self.rolling_resistance, check::non_negative)?;
+        check::vector("surfaceVelocity", self.surface_velocity)?;
         check::number("gravityScale", self.gravity_scale)?;
         check::non_negative("linearDamping", self.linear_damping)?;
         check::non_negative("angularDamping", self.angular_damping)?;

@@ -81,6 +81,8 @@ drystone_shapes::json_object! {
         pub friction_combine: Option<Combine>,
         /// How its restitution combines with the other side's.
         pub restitution_combine: Option<Combine>,
+        /// Makes it a conveyor: friction acts as if its surface ran at this velocity, in m/s along the collider's axes.
+        pub surface_velocity: Option<Vec3>,
         /// See [`Filter::layers`](Filter#structfield.layers).
         pub layers: Option<u64>,
         /// See [`Filter::collides_with`](Filter#structfield.collides_with).
@@ -115,6 +117,7 @@ impl ColliderDesc {
             rolling_resistance: None,
             friction_combine: None,
             restitution_combine: None,
+            surface_velocity: None,
             layers: None,
             collides_with: None,
             ignores: None,
@@ -151,6 +154,12 @@ impl ColliderDesc {
         user_data: u64,
     }
 
+    /// Sets [`surface_velocity`](#structfield.surface_velocity).
+    #[must_use]
+    pub fn surface_velocity(self, velocity: impl Into<Vec3>) -> Self {
+        Self { surface_velocity: Some(velocity.into()), ..self }
+    }
+
     /// Sets the three masks and the group.
     #[must_use]
     pub fn filter(self, filter: Filter) -> Self {
@@ -165,6 +174,7 @@ impl ColliderDesc {
         check::optional("friction", self.friction, check::non_negative)?;
         check::optional("restitution", self.restitution, check::non_negative)?;
         check::optional("rollingResistance", self.rolling_resistance, check::non_negative)?;
+        check::optional("surfaceVelocity", self.surface_velocity, check::vector)?;
         Ok(())
     }
 }

@@ -82,6 +82,12 @@ impl ContactEdit {
         self.contact.restitution
     }
 
+    /// The first side's [surface velocity](crate::ColliderDesc#structfield.surface_velocity) less the second's, in m/s
+    /// along the world's axes.
+    pub fn surface_velocity(&self) -> Vec3 {
+        self.contact.surface_velocity
+    }
+
     /// Drops the contact, so that the two pass through each other.
     pub fn disable(&mut self) {
         self.contact.enabled = false;
@@ -97,8 +103,8 @@ impl ContactEdit {
         check::non_negative("restitution", restitution).map(|restitution| self.contact.restitution = restitution)
     }
 
-    /// Makes the first side's surface run like a belt, at a velocity along the world's axes, in m/s: friction
-    /// carries the second side towards it.
+    /// Replaces the [`surface_velocity`](Self::surface_velocity). The first side's surface then runs like a belt, at a
+    /// velocity along the world's axes, in m/s: friction carries the second side towards it.
     pub fn set_surface_velocity(&mut self, velocity: impl Into<Vec3>) -> Result<(), Error> {
         check::vector("surfaceVelocity", velocity.into()).map(|velocity| self.contact.surface_velocity = velocity)
     }

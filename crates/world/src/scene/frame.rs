@@ -3,7 +3,7 @@
 //!
 //! glam's double-precision types are plain scalar code, so this gives the same bits everywhere.
 
-use glam::{DMat3, DMat4, DQuat, DVec3, Mat3, Quat};
+use glam::{DMat3, DMat4, DQuat, DVec3, Mat3, Quat, Vec3};
 
 use super::Node;
 use crate::Pose;
@@ -69,6 +69,11 @@ impl Frame {
     pub(super) fn mirrored(&self, rotation: DQuat) -> DQuat {
         let axis = rotation.xyz() * self.mirror * self.mirror.element_product();
         DQuat::from_xyzw(axis.x, axis.y, axis.z, rotation.w)
+    }
+
+    /// Takes a velocity from the node's own axes to those of its rigid frame. It keeps its length.
+    pub(super) fn mirrored_velocity(&self, velocity: Vec3) -> Vec3 {
+        velocity * self.mirror.as_vec3()
     }
 
     /// What has to be done to a shape of the node's space to put it in the rigid frame.

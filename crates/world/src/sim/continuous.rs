@@ -227,6 +227,7 @@ impl Sim {
                 || contact::closing_time(patch, &moving, entries[1].thickness).is_some();
             patch.manifold = patch.manifold.transformed(&to_world);
             let mut surface = combined_surface(entries, patch, settings);
+            surface.velocity = self.surface_velocity(hit.target) - self.surface_velocity(hit.collider);
             is_closing && offer([hit.target, hit.collider], patch, frame.position, velocity, &mut surface, hook)
         })
     }

@@ -19,8 +19,9 @@ use drystone_solver::{
 use glam::{DVec3, Vec3};
 
 use super::colliders::ColliderEntry;
+use super::conveyors::runs_along;
 use super::ghost::ClosingContact;
-use super::pairs::{EXAMINED, Pair, TOUCHING};
+use super::pairs::{CONVEYING, EXAMINED, Pair, TOUCHING};
 use super::report::TriangleId;
 use super::{Hook, HookedContact, Sim, StepSettings, Touch};
 use crate::Combine;
@@ -111,12 +112,18 @@ impl Sim {
         }
         let mut touching = false;
         let hooked = entries[0].params.hooked || entries[1].params.hooked;
+        let conveyor = self.conveyor_between(entries, settings);
+        pair.flags &= !CONVEYING;
         // A loose convex body has no flush neighbour that moves with it.
         let (may_hide, known) = (job.patches.len() > 1 || !bodies.is_dynamic(pair.slots[0]), job.closing.len());
         for patch in &mut job.patches {
             let arrival = if may_hide { contact::closing_time(patch, &query, entries[1].thickness) } else { None };
             let (found, mut surface) = (arrival.map(|time| (time, *patch)), combined_surface(entries, patch, settings));
             place_in_world(patch, &query, &to_world);
+            if let Some(conveyor) = &conveyor {
+                surface.velocity = conveyor.velocity;
+                pair.flags |= if runs_along(conveyor.velocity, patch.manifold.normal) { CONVEYING } else { 0 };
+            }
             if let (true, Some(hook)) = (hooked, hook.as_mut())
                 && !self.ask_hook(pair, patch, &mut surface, hook)
             {
@@ -156,6 +163,7 @@ impl Sim {
             true => allowance - 0.5 * query.margin,
             // Closing contacts are judged against one another, so all must be of this step.
             false if hooked || job.closing.len() > known => 0.0,
+            false if conveyor.is_some_and(|conveyor| conveyor.may_turn) => 0.0,
             false => {
                 // A mesh has no thickness to go by.
                 let thinner = if entries[0].thickness > 0.0 {
@@ -263,7 +271,7 @@ pub(super) fn offer(
         enabled: true,
         friction: surface.friction,
         restitution: surface.restitution,
-        surface_velocity: Vec3::ZERO,
+        surface_velocity: surface.velocity,
     };
     hook(&mut asked);
     (surface.friction, surface.restitution, surface.velocity) =

@@ -14,6 +14,7 @@ mod colliders;
 mod compact;
 mod constraints;
 mod continuous;
+mod conveyors;
 mod examine;
 mod ghost;
 mod hash;

@@ -22,6 +22,8 @@ pub(super) const EXAMINED: u32 = 2;
 pub(super) const TOUCHING: u32 = 4;
 /// That begin had the colliders the other way round.
 pub(super) const SWAPPED: u32 = 8;
+/// A surface velocity runs along one of its contacts.
+pub(super) const CONVEYING: u32 = 16;
 
 /// Of two solid colliders, the second is dynamic, and the smaller if both are.
 #[derive(Clone, Copy, Pod, Zeroable)]

@@ -1,5 +1,7 @@
 //! What the world hands to the simulation: every value is resolved and valid.
 
+use std::sync::Arc;
+
 use drystone_broadphase::ProxyFilter;
 use drystone_geom::simd::SimdLevel;
 use drystone_geom::{Pose, math};
@@ -80,6 +82,13 @@ pub(crate) struct Surface {
     pub restitution_rule: Option<Combine>,
 }
 
+/// What few colliders have. It is kept apart, so that the others take no memory for it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct ColliderExtras {
+    /// In m/s, along the body's axes.
+    pub surface_velocity: Vec3,
+}
+
 /// A collider of an enabled body.
 #[derive(Clone, Debug)]
 #[repr(C)] // What each contact needs comes first.
@@ -90,6 +99,8 @@ pub(crate) struct ColliderParams {
     pub sensor: bool,
     /// Whether its contacts go to the hook.
     pub hooked: bool,
+    /// `None` if they all have their defaults.
+    pub extras: Option<Arc<ColliderExtras>>,
     /// In the body's frame.
     pub pose: Pose,
     /// Its `owner` is the body's index.

@@ -161,12 +161,12 @@ impl Sim {
         }
     }
 
-    /// Wakes the bodies that were put to sleep on a kinematic body that moves.
+    /// Wakes the bodies that were put to sleep on a kinematic body that moves, or on a conveyor.
     pub(super) fn wake_carried_sleepers(&mut self) {
         let mut slots = std::mem::take(&mut self.scratch.sleep.slots);
         self.flat.sleep.put_to_sleep.list_into(&mut slots);
         for &slot in &slots {
-            let mut carried = false;
+            let mut carried = self.is_conveyed(slot);
             self.for_each_linked(slot, |other| carried |= self.motion().velocity(other) != (Vec3::ZERO, Vec3::ZERO));
             self.flat.sleep.put_to_sleep.set(slot, false);
             if carried {
@@ -181,6 +181,19 @@ impl Sim {
         let mut slots = std::mem::take(&mut self.scratch.sleep.slots);
         slots.clear();
         self.flat.solver.find_sleepers(&mut slots);
+        // A load that is slow, or held against a stop, is still driven. Its island waits afresh.
+        let candidates = slots.len();
+        slots.retain(|&slot| {
+            let is_conveyed = self.is_conveyed(slot);
+            if is_conveyed {
+                self.flat.solver.reset_sleep_timer(slot);
+            }
+            !is_conveyed
+        });
+        if slots.len() < candidates {
+            slots.clear();
+            self.flat.solver.find_sleepers(&mut slots);
+        }
         slots.iter().for_each(|&slot| self.set_awake(slot, false));
         self.scratch.sleep.slots = slots;
     }

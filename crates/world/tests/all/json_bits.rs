@@ -149,7 +149,7 @@ impl Values {
     fn collider(&mut self) -> ColliderDesc {
         drawn! { self, ColliderDesc::new(self.source()),
             name: ? name;
-            vector: position;
+            vector: position ? surface_velocity;
             rotation: rotation;
             number: ? density friction restitution rolling_resistance;
             combine: ? friction_combine restitution_combine;
@@ -170,7 +170,7 @@ impl Values {
             colliders: colliders;
             position: position;
             rotation: rotation inertia_rotation;
-            vector: scale velocity angular_velocity ? center_of_mass inertia;
+            vector: scale velocity angular_velocity surface_velocity ? center_of_mass inertia;
             number: gravity_scale linear_damping angular_damping ? density mass friction restitution rolling_resistance;
             solid: ? weighed_from;
             combine: ? friction_combine restitution_combine;

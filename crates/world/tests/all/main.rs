@@ -10,6 +10,7 @@ mod characters;
 mod colliders;
 mod concave;
 mod contacts;
+mod conveyors;
 mod debug;
 mod determinism;
 mod events;

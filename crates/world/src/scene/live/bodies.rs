@@ -202,7 +202,7 @@ pub(super) fn write_settings(body: &mut BodyMut, old: &BodyDesc, new: &BodyDesc)
             inertia_rotation: set_inertia_rotation, friction: set_friction, restitution: set_restitution,
             rolling_resistance: set_rolling_resistance, gravity_scale: set_gravity_scale,
             linear_damping: set_linear_damping, angular_damping: set_angular_damping,
-            minimum_substeps: set_minimum_substeps,
+            minimum_substeps: set_minimum_substeps, surface_velocity: set_surface_velocity,
         }
         friction_combine: set_friction_combine, restitution_combine: set_restitution_combine,
         lock_translation: set_lock_translation, lock_rotation: set_lock_rotation, layers: set_layers,

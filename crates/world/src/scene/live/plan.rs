@@ -155,6 +155,7 @@ impl Live {
             let mut desc =
                 ColliderDesc { name: slot.node.name.clone(), position, rotation, ..ColliderDesc::new(shape) };
             collider.inspect(|collider| collider.apply_to(&mut desc));
+            desc.surface_velocity = desc.surface_velocity.map(|velocity| in_body.mirrored_velocity(velocity));
             desc.validate().map(|()| desc)
         };
         plan.collider = Some(ColliderPlan {
@@ -173,6 +174,7 @@ fn plan_body(graph: &Graph, node: &Node, frame: &Frame) -> Result<BodyPlan, Erro
     (desc.position, desc.rotation) = (frame.position, frame.rotation.as_quat());
     desc.center_of_mass = desc.center_of_mass.map(|center| frame.scaled(DVec3::from(center)).as_vec3());
     desc.inertia_rotation = frame.mirrored(desc.inertia_rotation.as_dquat()).as_quat();
+    desc.surface_velocity = frame.mirrored_velocity(desc.surface_velocity);
     desc.validate()?;
     Ok(BodyPlan { desc, deformation: frame.deformation() })
 }

@@ -1,3 +1,5 @@
+use glam::Vec3;
+
 use super::NodeId;
 use crate::desc::builders;
 use crate::{ColliderDesc, Combine, Error, Filter, ShapeSource};
@@ -23,6 +25,7 @@ shares_fields! {
         rolling_resistance: Option<f32> = f32,
         friction_combine: Option<Combine> = Combine,
         restitution_combine: Option<Combine> = Combine,
+        surface_velocity: Option<Vec3>,
         layers: Option<u64> = u64,
         collides_with: Option<u64> = u64,
         ignores: Option<u64> = u64,
@@ -56,6 +59,12 @@ impl Collider {
     }
 
     builders!(mutable: bool, reported_as: NodeId);
+
+    /// Sets [`surface_velocity`](#structfield.surface_velocity), in m/s along the node's axes.
+    #[must_use]
+    pub fn surface_velocity(self, velocity: impl Into<Vec3>) -> Self {
+        Self { surface_velocity: Some(velocity.into()), ..self }
+    }
 
     /// Sets the three masks and the group.
     #[must_use]

@@ -32,8 +32,8 @@ impl RigidBodyKind {
 shares_fields! {
     /// Makes one body of all that is solid at and below a node, down to the next rigid body.
     ///
-    /// Its pose and scale are the node's, and `center_of_mass` and `inertia_rotation` are in the node's space.
-    /// The velocities, which are in world space, and `asleep` are how it starts.
+    /// Its pose and scale are the node's, and `center_of_mass`, `inertia_rotation` and `surface_velocity` are in the
+    /// node's space. The velocities, which are in world space, and `asleep` are how it starts.
     pub struct RigidBody {
         /// What moves it.
         pub kind: RigidBodyKind = RigidBodyKind::Dynamic,
@@ -59,6 +59,7 @@ shares_fields! {
         rolling_resistance: Option<f32> = f32,
         friction_combine: Option<Combine> = Combine,
         restitution_combine: Option<Combine> = Combine,
+        surface_velocity: Vec3 = impl Into<Vec3>,
         gravity_scale: f32 = f32,
         linear_damping: f32 = f32,
         angular_damping: f32 = f32,
