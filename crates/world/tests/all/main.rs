@@ -29,6 +29,7 @@ mod loads;
 mod mass;
 mod mechanics;
 mod mechanisms;
+mod mesh_materials;
 mod queries;
 mod random;
 mod rollback;
