@@ -179,7 +179,7 @@ fn edit_collider(world: &mut World, input: &mut Input) -> Result<(), Error> {
     let handle = shown(pick(input, world.colliders().map(|collider| collider.handle()), ColliderHandle::from_bits));
     let mut collider = world.collider_mut(handle)?;
     let (index, cell) = (input.below(3), [(); 2].map(|()| input.below(3) as u32));
-    match input.below(12) {
+    match input.below(14) {
         0 => call!(world.remove_collider(handle))?,
         1 => call!(collider.set_shape(shape(input)))?,
         2 => call!(collider.set_local_pose(Pose::new(input.vector(1.0), input.rotation())))?,
@@ -193,6 +193,12 @@ fn edit_collider(world: &mut World, input: &mut Input) -> Result<(), Error> {
         8 => drop(call!(collider.remove_sub_shape(index))?),
         9 => call!(collider.set_heights(cell, [1, 1], &[input.between(-2.0, 2.0)]))?,
         10 => call!(collider.set_hole(cell, input.flip()))?,
+        11 => drop(call!(collider.split_sub_shapes(&[index, input.below(3)][..], input.one_of(&KINDS)))?),
+        12 => {
+            let owner = collider.as_ref().body();
+            let mut body = world.body_mut(owner)?;
+            call!(body.split_colliders(&[handle][..], input.one_of(&KINDS)))?;
+        }
         _ => call!(collider.set_material_index(cell, input.flip().then_some(index as u8)))?,
     }
     Ok(())
@@ -299,7 +305,7 @@ fn change_settings(world: &mut World, input: &mut Input) -> Result<(), Error> {
 
 fn query(world: &mut World, input: &mut Input) -> Result<(), Error> {
     let (from, direction, reach) = (spot(input), input.vector(1.0), input.between(0.0, 20.0));
-    let all = QueryFilter::default().sensors(true);
+    let all = QueryFilter::default().sensors(true).every_child(input.flip());
     let hit = match input.below(5) {
         0 => {
             let hits = call!(world.cast_ray_all(from, direction, reach, all));

@@ -9,5 +9,5 @@ use crate::{Shape, query};
 ///
 /// Meshes and heightfields are surfaces, which count from both sides. They and planes do not meet each other.
 pub fn overlaps(first: &Shape, second: &Shape, place: &Transform, scratch: &mut CollideScratch) -> bool {
-    query::overlap(first, second, place, &mut scratch.narrow).is_some()
+    query::overlap(first, second, place, &mut scratch.narrow, |_| true).is_some()
 }

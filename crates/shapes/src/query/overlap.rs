@@ -2,16 +2,56 @@
 
 use std::ops::ControlFlow;
 
-use drystone_geom::{Aabb, Convex, ConvexCore, NarrowPhase, PairCache, SupportMap, Transform, Triangle, intersects};
+use drystone_geom::{
+    Aabb, Convex, ConvexCore, NarrowPhase, PairCache, Pose, SupportMap, Transform, Triangle, intersects,
+};
 use glam::{Mat3, Vec3};
 
 use super::rounding;
-use crate::{Leaf, Shape, ShapeView};
+use crate::{Leaf, Shape, ShapeView, SubShape, check};
+
+impl Shape {
+    /// Every child of this compound that another shape overlaps or touches, in the order of their indices. `pose` puts
+    /// that shape in this one's frame. A pose that is not valid finds nothing.
+    ///
+    /// A child that is itself a compound is listed once for each user data among its overlapped parts. A shape that is
+    /// no compound is its own child 0.
+    ///
+    /// ```
+    /// # use drystone_shapes as drystone;
+    /// # use {drystone_geom::Pose, glam::Quat};
+    /// use drystone::{Shape, ShapeDesc};
+    ///
+    /// let row = Shape::static_compound([0.0, 1.0, 2.0].map(|x| ShapeDesc::cuboid([1.0; 3]).position([x, 0.0, 0.0])))?;
+    /// let found = row.overlapping_sub_shapes(&Shape::sphere(0.2)?, Pose::new([1.5, 0.0, 0.0], Quat::IDENTITY));
+    /// assert!(found.iter().map(|child| child.index).eq([1, 2]));
+    /// # Ok::<(), drystone_shapes::ShapeError>(())
+    /// ```
+    pub fn overlapping_sub_shapes(&self, other: &Self, pose: Pose) -> Vec<SubShape> {
+        let (mut found, mut narrow) = (Vec::new(), NarrowPhase::default());
+        if let (true, Ok(rotation)) = (pose.position.is_finite(), check::rotation("rotation", pose.rotation)) {
+            overlap(self, other, &Pose::new(pose.position, rotation).into(), &mut narrow, |key| {
+                found.extend(self.sub_shape_of(key));
+                false
+            });
+        }
+        found.sort_unstable();
+        found.dedup();
+        found
+    }
+}
 
 /// The key of a part of `target` that `probe` overlaps or touches. `place` puts the probe in the target's frame.
+/// The keys of such parts are offered to `accept` until it takes one, so by refusing them it gets to see all.
 ///
 /// Meshes and heightfields are surfaces, which count from both sides. They and planes do not meet each other.
-pub fn overlap(target: &Shape, probe: &Shape, place: &Transform, narrow: &mut NarrowPhase) -> Option<u32> {
+pub fn overlap(
+    target: &Shape,
+    probe: &Shape,
+    place: &Transform,
+    narrow: &mut NarrowPhase,
+    accept: impl FnMut(u32) -> bool,
+) -> Option<u32> {
     first_part(
         target,
         || probe.bounds_at(place),
@@ -22,32 +62,46 @@ pub fn overlap(target: &Shape, probe: &Shape, place: &Transform, narrow: &mut Na
                 (Leaf::Convex(target), _) => meets(probe, target, &within(own, &inverse), narrow),
                 _ => false,
             };
-            first_part(probe, || target.bounds_at(&inverse), touches).is_some()
+            first_part(probe, || target.bounds_at(&inverse), touches, |_| true).is_some()
         },
+        accept,
     )
 }
 
 /// [`overlap`] for a probe that is not a [`Shape`].
 #[inline]
-pub fn overlap_convex(target: &Shape, probe: &Convex, place: &Transform, narrow: &mut NarrowPhase) -> Option<u32> {
-    first_part(target, || probe.bounds_at(place), |target, own| meets(target, probe, &within(own, place), narrow))
+pub fn overlap_convex(
+    target: &Shape,
+    probe: &Convex,
+    place: &Transform,
+    narrow: &mut NarrowPhase,
+    accept: impl FnMut(u32) -> bool,
+) -> Option<u32> {
+    first_part(
+        target,
+        || probe.bounds_at(place),
+        |target, own| meets(target, probe, &within(own, place), narrow),
+        accept,
+    )
 }
 
-/// The key of the first part that meets some bounds and passes a test, which is given the part's place if it has one.
+/// The key of the first part that meets some bounds, passes a test and is accepted. The test is given the part's place
+/// if it has one.
 #[inline]
 pub(super) fn first_part(
     shape: &Shape,
     bounds: impl FnOnce() -> Aabb,
     mut test: impl FnMut(&Leaf, Option<&Transform>) -> bool,
+    mut accept: impl FnMut(u32) -> bool,
 ) -> Option<u32> {
     match shape.kind() {
-        ShapeView::Leaf(leaf) => test(leaf, None).then_some(0),
+        ShapeView::Leaf(leaf) => (test(leaf, None) && accept(0)).then_some(0),
         ShapeView::Compound(compound) => {
             let (bounds, mut found) = (bounds(), None);
             let _ = compound.walk(
                 |theirs| theirs.grown(rounding(theirs, Vec3::ZERO)).overlaps(&bounds),
                 |key, part| {
-                    found = test(&part.leaf, Some(&part.transform)).then_some(key);
+                    found = (test(&part.leaf, Some(&part.transform)) && accept(key)).then_some(key);
                     if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
                 },
             );

@@ -9,9 +9,9 @@ use super::{PartHit, first_among, rounding};
 use crate::tolerances::ON_TRIANGLE_DISTANCE;
 use crate::{Leaf, Shape, ShapePart, ShapeView};
 
-/// The key of a solid part that holds a point. Meshes and heightfields have no inside.
+/// The key of a solid part that holds a point, and that `accept` takes. Meshes and heightfields have no inside.
 #[inline]
-pub fn contains_point(shape: &Shape, point: Vec3) -> Option<u32> {
+pub fn contains_point(shape: &Shape, point: Vec3, accept: impl FnMut(u32) -> bool) -> Option<u32> {
     let holds = |leaf: &Leaf, point: Vec3| match leaf {
         Leaf::Convex(convex) => convex.contains(point),
         Leaf::Mesh(_) | Leaf::Heightfield(_) => false,
@@ -21,6 +21,7 @@ pub fn contains_point(shape: &Shape, point: Vec3) -> Option<u32> {
         shape,
         || Aabb::new(point, point),
         |leaf, place| holds(leaf, place.map_or(point, |place| place.inverse_point(point))),
+        accept,
     )
 }
 

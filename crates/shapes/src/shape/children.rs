@@ -180,6 +180,12 @@ impl ChildList {
         }
     }
 
+    /// Puts an empty compound in a child's place, so that no index changes.
+    pub fn vacate(&mut self, child: &Child) {
+        self.descriptors -= child.descriptors - 1;
+        self.replace(Child { desc: ShapeDesc::static_compound([]), local: Arc::new([]), descriptors: 1, ..*child });
+    }
+
     pub fn remove(&mut self, child: &Child) {
         if let Some(&Plain(label)) = self.labels.get(child.first_key.into()) {
             self.by_label.remove(label);

@@ -5,6 +5,7 @@ mod children;
 mod materials;
 mod mutable;
 mod shortcuts;
+mod split;
 mod terrain;
 
 use std::fmt;
@@ -82,7 +83,7 @@ pub(crate) enum ShapeView<'a> {
 }
 
 /// The child of a compound that was touched or hit.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(deny_unknown_fields))]
 pub struct SubShape {

@@ -181,7 +181,7 @@ impl Shape {
         }
     }
 
-    fn require_children(&self) -> Result<&ChildList, ShapeError> {
+    pub(super) fn require_children(&self) -> Result<&ChildList, ShapeError> {
         self.children().ok_or_else(|| {
             let found = assemble::core(&self.0.base_desc).shape_type();
             let problem = format!("a {found} has no children to edit: build the shape from a mutableCompound");
@@ -189,7 +189,7 @@ impl Shape {
         })
     }
 
-    fn edit_children(&mut self, builder: ShapeBuilder, change: impl FnOnce(&mut ChildList, &mut Compound)) {
+    pub(super) fn edit_children(&mut self, builder: ShapeBuilder, change: impl FnOnce(&mut ChildList, &mut Compound)) {
         self.edit(|ShapeData { parts, editable, warnings, strategy, .. }| {
             if let (Editable::Children(children), PartStorage::Many(compound)) = (editable, parts) {
                 change(children, compound);

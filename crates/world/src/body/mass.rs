@@ -6,6 +6,7 @@ use glam::{Mat3, Quat, Vec3};
 
 use super::BodyRecord;
 use crate::BodyKind;
+use crate::collider::ColliderRecord;
 use crate::desc::check::{MAX_MAGNITUDE, MIN_MAGNITUDE};
 use crate::sim::{BodyParams, BodyProperties, Mobility};
 use crate::state::State;
@@ -67,20 +68,30 @@ impl State {
     }
 
     /// What density alone gives.
-    fn solid_of(&self, record: &BodyRecord) -> MassProperties {
+    pub(super) fn solid_of(&self, record: &BodyRecord) -> MassProperties {
         let density = record.setup.density.unwrap_or(self.settings.density);
         let solid: MassProperties = match &record.setup.weighed_from {
             Some(solid) => stretched(solid, record.scale).scaled_density(density),
-            None => (record.colliders.iter().map(|&collider| &self.colliders[collider]))
-                .filter(|collider| collider.setup.enabled && !collider.is_sensor(&record.setup))
-                .map(|collider| {
-                    let solid = collider.fitted.mass_properties().transformed(&collider.fitted_pose(record.scale));
-                    solid.scaled_density(collider.setup.density.unwrap_or(density))
-                })
-                .sum(),
+            None => self.weigh(record, record.colliders.iter().map(|&collider| &self.colliders[collider])),
         };
         let is_sound = solid.mass.is_normal() && solid.center.is_finite() && solid.inertia.is_finite();
         if is_sound { solid } else { NOTHING_TO_WEIGH }
+    }
+
+    /// What density gives some colliders on a body.
+    pub(super) fn weigh<'a>(
+        &self,
+        body: &BodyRecord,
+        colliders: impl IntoIterator<Item = &'a ColliderRecord>,
+    ) -> MassProperties {
+        let density = body.setup.density.unwrap_or(self.settings.density);
+        (colliders.into_iter())
+            .filter(|collider| collider.setup.enabled && !collider.is_sensor(&body.setup))
+            .map(|collider| {
+                let solid = collider.fitted.mass_properties().transformed(&collider.fitted_pose(body.scale));
+                solid.scaled_density(collider.setup.density.unwrap_or(density))
+            })
+            .sum()
     }
 
     /// The largest full extent of its solid colliders together, and the least of their thinnest part.

@@ -16,6 +16,7 @@ mod lifetime;
 mod mass;
 mod motion;
 mod read;
+mod split;
 mod write;
 
 use std::collections::BTreeSet;

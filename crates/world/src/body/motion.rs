@@ -78,7 +78,7 @@ impl BodyMut<'_> {
         Ok(())
     }
 
-    fn set_velocities(&mut self, linear: Vec3, angular: Vec3) {
+    pub(super) fn set_velocities(&mut self, linear: Vec3, angular: Vec3) {
         if self.setup().kind != BodyKind::Static && (linear, angular) != self.world.state.body_velocity(self.slot) {
             match self.disabled_motion_mut() {
                 Some(motion) => (motion.linear, motion.angular) = (linear, angular),

@@ -5,7 +5,7 @@ use drystone_shapes::{DynamicMeshStrategy, Shape, ShapeDesc, ShapeError, ShapeEr
 use glam::{Quat, Vec3};
 
 use super::{ColliderMut, Fitter};
-use crate::{BodyMut, BodyRef, Error};
+use crate::{BodyHandle, BodyKind, BodyMut, BodyRef, Error};
 
 /// An edit of the authored shape, or of the fitted one with its strategy. It gives a box around what it changed.
 type Edit<'a> = &'a mut dyn FnMut(&mut Shape, Option<DynamicMeshStrategy>) -> Result<Aabb, ShapeError>;
@@ -128,6 +128,7 @@ impl BodyMut<'_> {
         add_sub_shape(child: ShapeDesc, index: Option<usize>) -> usize;
         modify_sub_shape(index: usize, position: Option<Vec3>, rotation: Option<Quat>) -> ();
         remove_sub_shape(index: usize) -> ShapeDesc;
+        split_sub_shapes(indices: &[usize], kind: BodyKind) -> BodyHandle;
         set_heights(start: [u32; 2], size: [u32; 2], heights: &[f32]) -> ();
         set_hole(quad: [u32; 2], is_hole: bool) -> ();
         set_material_index(quad: [u32; 2], index: Option<u8>) -> ();

@@ -27,18 +27,22 @@ pub struct QueryFilter<'a> {
     pub ignores: u64,
     /// Whether it sees sensors. By default not.
     pub sensors: bool,
+    /// Whether an overlap lists every child of a compound that it touches, in the order of their indices. By default it
+    /// lists each collider once. A child that is itself a compound is listed once for each user data among its
+    /// overlapped parts. Casts and `closest_point` take no notice of this.
+    pub every_child: bool,
     excluded: &'a [BodyHandle],
     predicate: Option<&'a (dyn Fn(ColliderRef) -> bool + Sync)>,
 }
 
 impl Default for QueryFilter<'_> {
     fn default() -> Self {
-        Self { collides_with: u64::MAX, ignores: 0, sensors: false, excluded: &[], predicate: None }
+        Self { collides_with: u64::MAX, ignores: 0, sensors: false, every_child: false, excluded: &[], predicate: None }
     }
 }
 
 impl<'a> QueryFilter<'a> {
-    builders!(collides_with: u64, ignores: u64, sensors: bool);
+    builders!(collides_with: u64, ignores: u64, sensors: bool, every_child: bool);
 
     /// Sets the bodies that it passes over.
     #[must_use]
@@ -69,6 +73,7 @@ impl fmt::Debug for QueryFilter<'_> {
             .field("collides_with", &self.collides_with)
             .field("ignores", &self.ignores)
             .field("sensors", &self.sensors)
+            .field("every_child", &self.every_child)
             .field("excluding", &self.excluded)
             .finish_non_exhaustive()
     }

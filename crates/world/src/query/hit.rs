@@ -40,6 +40,7 @@ pub struct OverlapHit {
     pub body: BodyHandle,
     /// Its collider.
     pub collider: ColliderHandle,
-    /// Of a compound, one of the children that are overlapped.
+    /// Of a compound, one of the children that are overlapped. A filter with
+    /// [`every_child`](crate::QueryFilter#structfield.every_child) gets a hit for each.
     pub sub_shape: SubShape,
 }

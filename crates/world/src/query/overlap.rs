@@ -12,7 +12,8 @@ use crate::tolerances::MAX_WHOLE_BOX;
 use crate::{Shape, World};
 
 /// The tests are exact, and touching counts. Meshes and heightfields are surfaces with no inside. Each collider is
-/// listed once, in the order of the handles. A value that is NaN finds nothing.
+/// listed once, in the order of the handles, unless the filter asks for [every child](QueryFilter#structfield.every_child)
+/// of a compound. A value that is NaN finds nothing.
 impl World {
     /// The colliders that a shape overlaps.
     ///
@@ -83,8 +84,8 @@ impl World {
     fn under_shape(&self, shape: &Shape, position: DVec3, rotation: Quat, filter: &QueryFilter) -> Vec<OverlapHit> {
         let Some((turn, bounds)) = placed(shape, position, rotation) else { return Vec::new() };
         let mut narrow = NarrowPhase::default();
-        self.under(&bounds, filter, |candidate| {
-            query::overlap(candidate.shape, shape, &candidate.local_place(position, &turn), &mut narrow)
+        self.under(&bounds, filter, |candidate, accept| {
+            query::overlap(candidate.shape, shape, &candidate.local_place(position, &turn), &mut narrow, accept)
         })
     }
 
@@ -97,7 +98,7 @@ impl World {
             Convex::cuboid(size.as_vec3().max(Vec3::splat(1e-12))).ok().filter(|_| size.min_element() >= 0.0)
         };
         let whole = cuboid(max - min).filter(|_| (max - min).max_element() <= MAX_WHOLE_BOX);
-        self.under(&Aabb::new(min.as_vec3(), max.as_vec3()), filter, |candidate| {
+        self.under(&Aabb::new(min.as_vec3(), max.as_vec3()), filter, |candidate, accept| {
             let (mut low, mut high, part) = (min - candidate.position, max - candidate.position, &mut None);
             if whole.is_none() {
                 let bounds = candidate.shape.bounds();
@@ -108,22 +109,24 @@ impl World {
             }
             let inverse = candidate.turn.inverse();
             let place = Transform { origin: inverse.vector(low.midpoint(high).as_vec3()), ..inverse };
-            query::overlap_convex(candidate.shape, whole.as_ref().or(part.as_ref())?, &place, &mut narrow)
+            query::overlap_convex(candidate.shape, whole.as_ref().or(part.as_ref())?, &place, &mut narrow, accept)
         })
     }
 
     fn under_point(&self, point: DVec3, filter: &QueryFilter) -> Vec<OverlapHit> {
         let bounds = if is_in_range(point) { Aabb::new(point.as_vec3(), point.as_vec3()) } else { Aabb::EMPTY };
-        self.under(&bounds, filter, |candidate| query::contains_point(candidate.shape, candidate.local(point)))
+        self.under(&bounds, filter, |candidate, accept| {
+            query::contains_point(candidate.shape, candidate.local(point), accept)
+        })
     }
 
-    /// `test` gives the key of a part that is overlapped.
+    /// `test` offers the keys of the parts that are overlapped to its second argument, and gives the one that is taken.
     #[inline(always)]
     fn under(
         &self,
         bounds: &Aabb,
         filter: &QueryFilter,
-        mut test: impl FnMut(&Candidate) -> Option<u32>,
+        mut test: impl FnMut(&Candidate, &mut dyn FnMut(u32) -> bool) -> Option<u32>,
     ) -> Vec<OverlapHit> {
         let mut slots = SmallVec::<[u32; 64]>::new();
         self.state.sim.broad_phase().for_each_overlap(bounds, Activities::ALL, |slot| {
@@ -133,12 +136,17 @@ impl World {
         slots.sort_unstable();
         let mut found = Vec::new();
         for (at, &slot) in slots.iter().enumerate() {
-            if let Some(candidate) = Candidate::new(&self.state, slot, filter)
-                && let Some(part) = test(&candidate)
-            {
+            let Some(candidate) = Candidate::new(&self.state, slot, filter) else { continue };
+            let first = found.len();
+            test(&candidate, &mut |part| {
                 found.reserve(slots.len() - at);
                 found.push(candidate.overlap(&self.state, part));
-            }
+                !filter.every_child
+            });
+            found[first..].sort_unstable_by_key(|hit| hit.sub_shape);
+        }
+        if filter.every_child {
+            found.dedup();
         }
         found
     }

@@ -78,7 +78,7 @@ impl State {
                     other.body() != own.body()
                         && !(own.is_sensor() && other.is_sensor())
                         && other.filter().meets(&own.filter())
-                        && query::contains_point(other.effective_shape(), local).is_some()
+                        && query::contains_point(other.effective_shape(), local, |_| true).is_some()
                 }
             };
             if dynamic.iter().filter(contains_center).nth(MAX_CROWDED).is_some() {

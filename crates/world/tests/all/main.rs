@@ -12,6 +12,7 @@ mod concave;
 mod contacts;
 mod conveyors;
 mod debug;
+mod destruction;
 mod determinism;
 mod events;
 mod files;
