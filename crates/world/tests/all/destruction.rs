@@ -319,3 +319,44 @@ fn a_split_that_is_refused_changes_nothing() {
     assert_eq!(world.state_hash(), hash);
     world.edit(level).split_sub_shapes(&[1], BodyKind::Kinematic).unwrap();
 }
+
+#[test]
+fn each_begin_has_one_end_while_a_heap_is_broken_up_at_random() {
+    let mut dice = Dice(6);
+    let mut world = World::new();
+    world.add_body(floor()).unwrap();
+    for level in 0..6 {
+        let brick =
+            |at: u8| ShapeDesc::cuboid([0.5; 3]).position([0.5 * f32::from(at % 3), 0.0, 0.5 * f32::from(at / 3)]);
+        let slab = BodyDesc::dynamic(compound((0..9).map(brick).collect(), &mut dice));
+        let slab = slab.collider(ColliderDesc::new(sphere(0.25)).position([-0.5, 0.0, 0.0]));
+        world.add_body(slab.position(dice.vector(0.3).with_y(0.25 + 0.5 * level as f32))).unwrap();
+    }
+    let (mut touching, mut splits) = (std::collections::BTreeSet::new(), 0);
+    for step in 0..=150 {
+        let hits = world.overlap_shape(&sphere(0.4), dice.vector(1.5).abs(), Quat::IDENTITY, every_child());
+        for hit in hits.iter().filter(|hit| hit.body.index() > 0).take(1) {
+            let kind = [BodyKind::Static, BodyKind::Kinematic, DYNAMIC, DYNAMIC, DYNAMIC][dice.below(5)];
+            let mut collider = world.collider_mut(hit.collider).unwrap();
+            match collider.as_ref().shape().desc().form.children().is_empty() {
+                true => world.edit(hit.body).split_colliders(&[hit.collider], kind).unwrap(),
+                false => collider.split_sub_shapes(&[hit.sub_shape.index], kind).unwrap(),
+            };
+            splits += 1;
+        }
+        if step == 150 {
+            let all: Vec<_> = world.bodies().map(|body| body.handle()).collect();
+            world.remove_bodies(&all, Wake::Touching).unwrap();
+        }
+        world.step();
+        for event in world.events() {
+            let names = |sides: [drystone::Side; 2]| sides.map(|side| (side.body, side.collider));
+            match event.kind {
+                EventKind::ContactBegin { first, second, .. } => assert!(touching.insert(names([first, second]))),
+                EventKind::ContactEnd { first, second, .. } => assert!(touching.remove(&names([first, second]))),
+                _ => {}
+            }
+        }
+    }
+    assert!(touching.is_empty() && splits > 50, "{touching:?} after {splits} splits");
+}
