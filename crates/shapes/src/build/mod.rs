@@ -27,6 +27,9 @@ use crate::{
 /// The most memory that the hulls made for one shape's scale may take. An oval cylinder is a few words to describe.
 const MOST_STRETCHED_BYTES: usize = 256 << 20;
 
+/// The addresses of a mesh's arrays, whether it is double-sided, and the identity of its materials.
+type MeshKey = ([usize; 2], bool, [usize; 2]);
+
 #[derive(Default)]
 pub(crate) struct ShapeBuilder {
     /// Set if the shape is for a dynamic body.
@@ -36,7 +39,7 @@ pub(crate) struct ShapeBuilder {
     pub warnings: Vec<ShapeWarning>,
     stretched_bytes: usize,
     /// Children that share their arrays, those of their materials too, share one mesh.
-    meshes: HashMap<([usize; 2], bool, [usize; 2]), (Arc<TriMesh>, Moments)>,
+    meshes: HashMap<MeshKey, (Arc<TriMesh>, Moments)>,
 }
 
 impl ShapeBuilder {

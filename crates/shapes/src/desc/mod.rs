@@ -232,8 +232,8 @@ impl ShapeDesc {
         self
     }
 
-    /// Sets the material of each triangle of a mesh, in the order given, or of each quad of a heightfield. An index is a
-    /// `u8` or an `Option<u8>`, where `None` is the collider's own surface. Other types stay as they are.
+    /// Sets the material of each triangle of a mesh, in the order given, or of each quad of a heightfield. An index is
+    /// a `u8` or an `Option<u8>`, where `None` is the collider's own surface. Other types stay as they are.
     #[must_use]
     pub fn material_indices(mut self, indices: impl IntoIterator<Item = impl Into<Option<u8>>>) -> Self {
         let indices = indices.into_iter().map(Into::into);

@@ -18,7 +18,8 @@ impl Shape {
     /// # use drystone_shapes as drystone;
     /// use drystone::{Shape, ShapeDesc};
     ///
-    /// let mut row = Shape::static_compound([0.0, 1.0, 2.0].map(|x| ShapeDesc::cuboid([1.0; 3]).position([x, 0.0, 0.0])))?;
+    /// let cubes = [0.0, 1.0, 2.0].map(|x| ShapeDesc::cuboid([1.0; 3]).position([x, 0.0, 0.0]));
+    /// let mut row = Shape::static_compound(cubes)?;
     /// assert_eq!(row.split_sub_shapes(&[0])?.center_of_mass().x, 0.0);
     /// assert_eq!(row.split_sub_shapes(&[2])?.center_of_mass().x, 2.0);
     /// assert_eq!(row.volume(), 1.0);

@@ -12,8 +12,8 @@ use crate::tolerances::MAX_WHOLE_BOX;
 use crate::{Shape, World};
 
 /// The tests are exact, and touching counts. Meshes and heightfields are surfaces with no inside. Each collider is
-/// listed once, in the order of the handles, unless the filter asks for [every child](QueryFilter#structfield.every_child)
-/// of a compound. A value that is NaN finds nothing.
+/// listed once, in the order of the handles, unless the filter asks for
+/// [every child](QueryFilter#structfield.every_child) of a compound. A value that is NaN finds nothing.
 impl World {
     /// The colliders that a shape overlaps.
     ///

@@ -7,8 +7,8 @@
 //! m = m₁ + m₂        m c = m₁ c₁ + m₂ c₂        I = I₁ about c + I₂ about c
 //! ```
 //!
-//! That holds by itself when density gives all three. Where the user has set some of them, the piece is weighed from its
-//! own colliders, with its share of the mass, and these equations are solved for the rest.
+//! That holds by itself when density gives all three. Where the user has set some of them, the piece is weighed from
+//! its own colliders, with its share of the mass, and these equations are solved for the rest.
 
 use drystone_geom::MassProperties;
 use glam::{Mat3, Quat};
@@ -57,7 +57,8 @@ pub(super) fn divide(state: &State, body: u32, kind: BodyKind, solids: [MassProp
         let inertia =
             weight.tensor() - piece_solid.inertia_about(weight.center) - point_mass.inertia_about(weight.center);
         let (moments, axes) = MassProperties { inertia, ..point_mass }.principal_axes();
-        // What was set may be so far from the shape that no solid is left over. Then the rest is weighed as the piece is.
+        // What was set may be so far from the shape that no solid is left over. Then the rest is weighed as the piece
+        // is.
         rest = BodyDesc { mass: rest.mass, ..by_density };
         if moments.min_element() > MIN_MOMENT_FRACTION * moments.max_element().abs() {
             rest.center_of_mass = is_center_given.then_some(center / record.scale);

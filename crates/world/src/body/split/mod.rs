@@ -28,11 +28,13 @@ struct Split {
 
 impl ColliderMut<'_> {
     /// Moves children of its compound to a new body of some kind, which it returns. The compound may be static or
-    /// mutable, and its other children keep their indices. See [`Shape::split_sub_shapes`](crate::Shape::split_sub_shapes).
+    /// mutable, and its other children keep their indices. See
+    /// [`Shape::split_sub_shapes`](crate::Shape::split_sub_shapes).
     ///
     /// Every point keeps its place and its velocity. The new body has this one's pose, scale, settings, user data and
-    /// excluded pairs, and one collider with this collider's settings. It has no name and no joints. A mass that was set
-    /// outright is shared between the two in proportion to what their colliders weigh. What rested on the children wakes.
+    /// excluded pairs, and one collider with this collider's settings. It has no name and no joints. A mass that was
+    /// set outright is shared between the two in proportion to what their colliders weigh. What rested on the children
+    /// wakes.
     ///
     /// ```
     /// use drystone::prelude::*;
