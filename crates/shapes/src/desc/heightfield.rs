@@ -71,8 +71,8 @@ impl HeightfieldDesc {
 
 crate::json_object! {
     #[json(expecting = "a material", default = Self::default())]
-    /// The surface of some of a heightfield's quads or a mesh's triangles. A value that it leaves out is the
-    /// collider's.
+    /// The surface of some of a heightfield's quads or a mesh's triangles.
+    /// A value that it leaves out is the collider's.
     #[derive(Clone, Debug, Default, PartialEq)]
     #[non_exhaustive]
     pub struct HeightfieldMaterial {

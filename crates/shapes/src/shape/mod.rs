@@ -307,8 +307,7 @@ impl Shape {
         }
     }
 
-    /// The keys of the parts of one of the outermost compound's children. A shape that is no compound is its own child
-    /// 0.
+    /// The keys of the parts of one of the outermost compound's children. Any other shape is its own child 0.
     fn keys_of_child(&self, index: usize) -> Range<u32> {
         if let Some(children) = self.children() {
             return children.get(index).map_or(0..0, |child| child.keys());

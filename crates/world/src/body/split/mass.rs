@@ -57,8 +57,7 @@ pub(super) fn divide(state: &State, body: u32, kind: BodyKind, solids: [MassProp
         let inertia =
             weight.tensor() - piece_solid.inertia_about(weight.center) - point_mass.inertia_about(weight.center);
         let (moments, axes) = MassProperties { inertia, ..point_mass }.principal_axes();
-        // What was set may be so far from the shape that no solid is left over. Then the rest is weighed as the piece
-        // is.
+        // What was set may be so far from the shape that no solid is left over. Then the rest's shape is weighed.
         rest = BodyDesc { mass: rest.mass, ..by_density };
         if moments.min_element() > MIN_MOMENT_FRACTION * moments.max_element().abs() {
             rest.center_of_mass = is_center_given.then_some(center / record.scale);

@@ -86,17 +86,15 @@ impl BodyMut<'_> {
         if colliders.is_empty() {
             return Err(Error::invalid("colliders", "must name at least one collider"));
         }
-        let find = |(place, &collider): (usize, &ColliderHandle)| match world.state.find_collider(collider)? {
-            slot if world.state.colliders[slot].body != body => {
-                Err(Error::invalid(&format!("colliders[{place}]"), "is on another body"))
-            }
-            _ if world
-                .character_of(handle)
-                .is_some_and(|of| world.character(of).is_ok_and(|of| of.collider() == collider)) =>
-            {
-                Err(Error::invalid(&format!("colliders[{place}]"), "is a character's own, which it cannot do without"))
-            }
-            slot => Ok(slot),
+        let character = world.character_of(handle).and_then(|character| world.character(character).ok());
+        let of_character = character.map(|character| character.collider());
+        let find = |(place, &collider): (usize, &ColliderHandle)| {
+            let problem = match world.state.find_collider(collider)? {
+                slot if world.state.colliders[slot].body != body => "is on another body",
+                _ if of_character == Some(collider) => "is a character's own, which it cannot do without",
+                slot => return Ok(slot),
+            };
+            Err(Error::invalid(format!("colliders[{place}]"), problem))
         };
         let mut slots = colliders.iter().enumerate().map(find).collect::<Result<Vec<_>, Error>>()?;
         slots.sort_unstable();
