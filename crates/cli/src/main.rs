@@ -1,11 +1,13 @@
 //! The `drystone` program.
 
 mod bake;
+mod diff;
 mod inspect;
 mod output;
 mod render;
 mod run;
 mod simulation;
+mod snapshot;
 mod terminal;
 
 use std::io::ErrorKind;
@@ -38,16 +40,20 @@ enum Command {
     Render(render::Options),
     /// Write the run as a glTF animation
     Bake(bake::Options),
+    /// Name the first bodies and fields that differ between two files, and exit with 1 if there are any
+    Diff(diff::Options),
 }
 
 /// What every command has.
-#[derive(Args)]
+#[derive(Args, Clone)]
 struct Input {
-    /// A world file, .gltf or .glb
+    /// A world file, a snapshot, .gltf or .glb
     file: PathBuf,
     /// The number of threads, which changes no result [default: one for each core]
     #[arg(long, value_name = "T", value_parser = value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
+    #[command(flatten)]
+    snapshot: snapshot::SnapshotOptions,
     #[arg(skip = simd_level())]
     simd: Option<SimdLevel>,
 }
@@ -78,14 +84,16 @@ fn wrong_usage(problem: impl std::fmt::Display) -> ! {
 }
 
 fn main() -> ExitCode {
+    let done = |()| ExitCode::SUCCESS;
     let outcome = match Program::parse().command {
-        Command::Run(options) => run::run(&options),
-        Command::Inspect(options) => inspect::inspect(&options),
-        Command::Render(options) => render::render(&options),
-        Command::Bake(options) => bake::bake(&options),
+        Command::Run(options) => run::run(&options).map(done),
+        Command::Inspect(options) => inspect::inspect(&options).map(done),
+        Command::Render(options) => render::render(&options).map(done),
+        Command::Bake(options) => bake::bake(&options).map(done),
+        Command::Diff(options) => diff::diff(&options),
     };
     match outcome {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(code) => code,
         // Whoever reads the output has all that they want, as with `| head`.
         Err(error) if error.downcast_ref::<std::io::Error>().is_some_and(|io| io.kind() == ErrorKind::BrokenPipe) => {
             ExitCode::SUCCESS

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use drystone::{BodyHandle, BodyKind, BodyRef, Event, EventKind, World, WorldDesc};
 use drystone_gltf::{Import, Importer};
 
-use crate::Input;
+use crate::{Input, snapshot};
 
 pub enum Simulation {
     World(Box<World>),
@@ -48,6 +48,9 @@ impl Simulation {
 
     pub fn load(input: &Input, contents: &Contents) -> Result<Self> {
         match contents {
+            Contents::World(bytes) if snapshot::is_snapshot(bytes) => {
+                Ok(Self::World(Box::new(snapshot::load(input, bytes)?)))
+            }
             Contents::World(bytes) => {
                 let mut desc = WorldDesc::from_json(bytes)?;
                 desc.settings.simd = input.simd.unwrap_or(desc.settings.simd);

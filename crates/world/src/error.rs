@@ -74,6 +74,13 @@ pub enum Error {
         /// What is wrong.
         problem: String,
     },
+    /// The bytes of a snapshot leave out a level, and another level or none was given to read them with.
+    #[error("the snapshot needs a different level: {problem}")]
+    #[non_exhaustive]
+    DifferentLevel {
+        /// How the two differ.
+        problem: String,
+    },
 }
 
 fn prefix(field: &str) -> String {

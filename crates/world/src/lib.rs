@@ -15,7 +15,7 @@
 //! | rays, sweeps and overlaps | [`World::cast_ray`], [`QueryFilter`] |
 //! | characters | [`World::add_character`] |
 //! | instanced meshes | [`World::add_instances`] |
-//! | rollback | [`Snapshot`] |
+//! | rollback and netcode | [`Snapshot`], [`World::sync_hash`] |
 //! | a scene graph | [`Scene`] |
 //!
 //! | Feature | Default | Adds |
@@ -63,6 +63,8 @@ pub use events::{Contact, ContactEdit, Event, EventKind, SensorOverlap, Side};
 mod format;
 #[cfg(feature = "serde")]
 pub use format::json::decode_text;
+#[cfg(feature = "serde")]
+pub use format::snapshot::{Difference, Level, Subject};
 
 mod handle;
 pub use handle::{BodyHandle, ColliderHandle, JointHandle};

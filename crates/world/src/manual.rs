@@ -15,6 +15,7 @@ pages! {
     instances: "instances.md",
     joints: "joints.md",
     migrating: "migrating.md",
+    netcode: "netcode.md",
     queries: "queries.md",
     readme: "../README.md",
     scenes: "scenes.md",

@@ -19,7 +19,7 @@ pub struct Json<W> {
 
 #[derive(Serialize)]
 struct Frame<'a> {
-    step: u32,
+    step: u64,
     bodies: Vec<Body<'a>>,
 }
 
@@ -69,10 +69,10 @@ impl<W: Write> Json<W> {
 }
 
 impl<W: Write> Report for Json<W> {
-    fn frame(&mut self, step: u32, simulation: &Simulation) -> Result<()> {
+    fn frame(&mut self, simulation: &Simulation) -> Result<()> {
         let bodies = simulation.movable_bodies().into_iter().map(|(index, body)| Body::new(index, body)).collect();
         let before = if std::mem::replace(&mut self.has_frames, true) { ",\n" } else { "\n" };
-        Ok(self.write(before, &Frame { step, bodies })?)
+        Ok(self.write(before, &Frame { step: simulation.world().step_count(), bodies })?)
     }
 
     fn step_taken(&mut self, time: Duration, simulation: &Simulation) -> Result<()> {

@@ -6,14 +6,16 @@ mod summary;
 
 use std::io::{BufWriter, Write};
 use std::num::NonZeroU32;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use clap::Args;
 use profile::Profile;
 
+use crate::output::Output;
 use crate::simulation::Simulation;
-use crate::{Input, terminal};
+use crate::{Input, snapshot, terminal};
 
 #[derive(Args)]
 pub struct Options {
@@ -34,16 +36,20 @@ pub struct Options {
     /// Also report the time of each stage of a step, and the counts of pairs, contacts and islands
     #[arg(long)]
     profile: bool,
+    /// Write a snapshot of the world after the last step
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
 }
 
 /// A form of the output. It is written as the run goes, so that a long one is not held in memory.
 trait Report {
-    fn frame(&mut self, step: u32, simulation: &Simulation) -> Result<()>;
+    fn frame(&mut self, simulation: &Simulation) -> Result<()>;
     fn step_taken(&mut self, time: Duration, simulation: &Simulation) -> Result<()>;
     fn finish(&mut self, simulation: &Simulation, profile: Option<&Profile>) -> Result<()>;
 }
 
 pub fn run(options: &Options) -> Result<()> {
+    let saved = options.save.as_ref().map(|path| Output::new(path, &options.input.file)).transpose()?;
     options.input.start_threads()?;
     terminal::show_warnings();
     let mut simulation = Simulation::open(&options.input)?;
@@ -54,7 +60,8 @@ pub fn run(options: &Options) -> Result<()> {
         let mut summary = summary::Summary::start(options, &simulation, &mut out)?;
         simulate(options, &mut simulation, &mut summary)?;
     }
-    Ok(out.flush()?)
+    out.flush()?;
+    saved.map_or(Ok(()), |saved| saved.write(&snapshot::save(&options.input, simulation.world())?))
 }
 
 fn simulate(options: &Options, simulation: &mut Simulation, report: &mut dyn Report) -> Result<()> {
@@ -63,7 +70,7 @@ fn simulate(options: &Options, simulation: &mut Simulation, report: &mut dyn Rep
     let mut profile = options.profile.then(Profile::default);
     for step in 0..options.steps {
         if options.every.is_some_and(|every| step % every == 0) {
-            report.frame(step, simulation)?;
+            report.frame(simulation)?;
         }
         let start = Instant::now();
         simulation.step()?;
@@ -73,7 +80,7 @@ fn simulate(options: &Options, simulation: &mut Simulation, report: &mut dyn Rep
         bar.iter().for_each(|bar| bar.inc(1));
     }
     drop(bar);
-    report.frame(options.steps, simulation)?;
+    report.frame(simulation)?;
     report.finish(simulation, profile.as_ref())
 }
 

@@ -31,10 +31,11 @@ impl<'a, W: Write> Summary<'a, W> {
 }
 
 impl<W: Write> Report for Summary<'_, W> {
-    fn frame(&mut self, step: u32, simulation: &Simulation) -> Result<()> {
+    fn frame(&mut self, simulation: &Simulation) -> Result<()> {
         let bodies = simulation.movable_bodies();
         let asleep = bodies.iter().filter(|(_, body)| body.is_asleep()).count();
-        let seconds = f64::from(step) * f64::from(simulation.world().settings().time_step);
+        let step = simulation.world().step_count();
+        let seconds = step as f64 * f64::from(simulation.world().settings().time_step);
         writeln!(self.out, "\nstep {step}, {seconds:.2} s: {} awake, {asleep} asleep", bodies.len() - asleep)?;
         for (index, body) in bodies.iter().take(MAX_BODIES_SHOWN) {
             let name: String = printable(body.name().unwrap_or_default()).chars().take(24).collect();

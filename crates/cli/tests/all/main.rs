@@ -3,6 +3,7 @@
 mod inspect;
 mod outputs;
 mod run;
+mod snapshots;
 
 use std::path::PathBuf;
 use std::process::{Command, Output};

@@ -69,6 +69,13 @@ pub(crate) struct Motion {
     pub angular: Vec3,
 }
 
+#[cfg(feature = "serde")]
+impl Motion {
+    pub fn at_rest(pose: WorldPose) -> Self {
+        Self { pose, linear: Vec3::ZERO, angular: Vec3::ZERO }
+    }
+}
+
 impl BodyRecord {
     /// With no colliders, and not yet weighed.
     pub fn new(setup: Arc<BodyDesc>, scale: Vec3, name: Option<String>, user_data: u64) -> Self {

@@ -6,6 +6,7 @@ use drystone_shapes::query::{self, PartHit};
 use glam::{DVec3, Quat, Vec3};
 
 use super::{Candidate, First, Hit, QueryFilter, is_in_range, placed, prefetch};
+use crate::state::State;
 use crate::tolerances::QUERY_PADDING;
 use crate::{Shape, World};
 
@@ -31,7 +32,7 @@ impl World {
         maximum_distance: f32,
         filter: QueryFilter,
     ) -> Option<Hit> {
-        self.first_along_ray(origin.into().as_dvec3(), direction.into(), maximum_distance, &filter)
+        self.state.first_along_ray(origin.into().as_dvec3(), direction.into(), maximum_distance, &filter)
     }
 
     /// [`cast_ray`](Self::cast_ray) from an origin in double precision.
@@ -43,7 +44,7 @@ impl World {
         maximum_distance: f32,
         filter: QueryFilter,
     ) -> Option<Hit> {
-        self.first_along_ray(origin.into(), direction.into(), maximum_distance, &filter)
+        self.state.first_along_ray(origin.into(), direction.into(), maximum_distance, &filter)
     }
 
     /// Where a ray first meets each collider on its way, nearest first.
@@ -55,7 +56,7 @@ impl World {
         maximum_distance: f32,
         filter: QueryFilter,
     ) -> Vec<Hit> {
-        self.all_along_ray(origin.into().as_dvec3(), direction.into(), maximum_distance, &filter)
+        self.state.all_along_ray(origin.into().as_dvec3(), direction.into(), maximum_distance, &filter)
     }
 
     /// [`cast_ray_all`](Self::cast_ray_all) from an origin in double precision.
@@ -67,7 +68,7 @@ impl World {
         maximum_distance: f32,
         filter: QueryFilter,
     ) -> Vec<Hit> {
-        self.all_along_ray(origin.into(), direction.into(), maximum_distance, &filter)
+        self.state.all_along_ray(origin.into(), direction.into(), maximum_distance, &filter)
     }
 
     /// The first thing that a shape meets as it moves in a straight line, without turning.
@@ -95,7 +96,14 @@ impl World {
         maximum_distance: f32,
         filter: QueryFilter,
     ) -> Option<Hit> {
-        self.first_along_sweep(shape, position.into().as_dvec3(), rotation, direction.into(), maximum_distance, &filter)
+        self.state.first_along_sweep(
+            shape,
+            position.into().as_dvec3(),
+            rotation,
+            direction.into(),
+            maximum_distance,
+            &filter,
+        )
     }
 
     /// [`cast_shape`](Self::cast_shape) from a position in double precision.
@@ -109,13 +117,13 @@ impl World {
         maximum_distance: f32,
         filter: QueryFilter,
     ) -> Option<Hit> {
-        self.first_along_sweep(shape, position.into(), rotation, direction.into(), maximum_distance, &filter)
+        self.state.first_along_sweep(shape, position.into(), rotation, direction.into(), maximum_distance, &filter)
     }
 
     /// The nearest point of any collider within `maximum_distance`. A point inside a solid is its own nearest point.
     #[inline]
     pub fn closest_point(&self, point: impl Into<Vec3>, maximum_distance: f32, filter: QueryFilter) -> Option<Hit> {
-        self.first_around(point.into().as_dvec3(), maximum_distance, &filter)
+        self.state.first_around(point.into().as_dvec3(), maximum_distance, &filter)
     }
 
     /// [`closest_point`](Self::closest_point) to a point in double precision.
@@ -126,23 +134,29 @@ impl World {
         maximum_distance: f32,
         filter: QueryFilter,
     ) -> Option<Hit> {
-        self.first_around(point.into(), maximum_distance, &filter)
+        self.state.first_around(point.into(), maximum_distance, &filter)
     }
 }
 
-impl World {
-    fn first_along_ray(&self, origin: DVec3, direction: Vec3, reach: f32, filter: &QueryFilter) -> Option<Hit> {
+impl State {
+    pub(super) fn first_along_ray(
+        &self,
+        origin: DVec3,
+        direction: Vec3,
+        reach: f32,
+        filter: &QueryFilter,
+    ) -> Option<Hit> {
         let mut first = First::default();
         self.along_ray(origin, direction, reach, filter, |candidate, found, reach| {
             first.offer(candidate, found, reach)
         });
-        first.finish(&self.state)
+        first.finish(self)
     }
 
-    fn all_along_ray(&self, origin: DVec3, direction: Vec3, reach: f32, filter: &QueryFilter) -> Vec<Hit> {
+    pub(super) fn all_along_ray(&self, origin: DVec3, direction: Vec3, reach: f32, filter: &QueryFilter) -> Vec<Hit> {
         let mut hits = Vec::new();
         self.along_ray(origin, direction, reach, filter, |candidate, found, reach| {
-            hits.extend(found.map(|found| candidate.hit(&self.state, &found)));
+            hits.extend(found.map(|found| candidate.hit(self, &found)));
             reach
         });
         hits.sort_unstable_by(|a, b| {
@@ -161,9 +175,9 @@ impl World {
         mut visit: impl FnMut(Candidate<'a>, Option<PartHit>, f32) -> f32,
     ) {
         let Some(ray) = Ray::new(origin.as_vec3(), direction, reach).filter(|_| is_in_range(origin)) else { return };
-        self.state.sim.broad_phase().cast(&ray, Vec3::splat(QUERY_PADDING), Activities::ALL, |slot, reach| {
-            prefetch(&self.state, slot);
-            let Some(candidate) = Candidate::new(&self.state, slot, filter) else { return reach };
+        self.sim.broad_phase().cast(&ray, Vec3::splat(QUERY_PADDING), Activities::ALL, |slot, reach| {
+            prefetch(self, slot);
+            let Some(candidate) = Candidate::new(self, slot, filter) else { return reach };
             let (origin, direction) = (candidate.local(origin), candidate.turn.inverse_vector(ray.direction));
             visit(
                 candidate,
@@ -173,7 +187,7 @@ impl World {
         });
     }
 
-    fn first_along_sweep(
+    pub(super) fn first_along_sweep(
         &self,
         shape: &Shape,
         position: DVec3,
@@ -190,25 +204,25 @@ impl World {
             (Vec3::ZERO, Vec3::splat(1e18))
         };
         let (ray, mut first) = (Ray::new(center, direction, reach)?, First::default());
-        self.state.sim.broad_phase().cast(&ray, half + QUERY_PADDING, Activities::ALL, |slot, reach| {
-            prefetch(&self.state, slot);
-            let Some(candidate) = Candidate::new(&self.state, slot, filter) else { return reach };
+        self.sim.broad_phase().cast(&ray, half + QUERY_PADDING, Activities::ALL, |slot, reach| {
+            prefetch(self, slot);
+            let Some(candidate) = Candidate::new(self, slot, filter) else { return reach };
             let (start, direction) =
                 (candidate.local_place(position, &turn), candidate.turn.inverse_vector(ray.direction));
             first.offer(candidate, query::cast_shape(candidate.shape, shape, &start, direction, reach), reach)
         });
-        first.finish(&self.state)
+        first.finish(self)
     }
 
-    fn first_around(&self, point: DVec3, reach: f32, filter: &QueryFilter) -> Option<Hit> {
+    pub(super) fn first_around(&self, point: DVec3, reach: f32, filter: &QueryFilter) -> Option<Hit> {
         let mut first = First::default();
         if is_in_range(point) && reach >= 0.0 {
-            self.state.sim.broad_phase().nearest(point.as_vec3(), reach, Activities::ALL, |slot, reach| {
-                prefetch(&self.state, slot);
-                let Some(candidate) = Candidate::new(&self.state, slot, filter) else { return reach };
+            self.sim.broad_phase().nearest(point.as_vec3(), reach, Activities::ALL, |slot, reach| {
+                prefetch(self, slot);
+                let Some(candidate) = Candidate::new(self, slot, filter) else { return reach };
                 first.offer(candidate, query::closest_point(candidate.shape, candidate.local(point), reach), reach)
             });
         }
-        first.finish(&self.state)
+        first.finish(self)
     }
 }

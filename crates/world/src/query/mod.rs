@@ -4,6 +4,7 @@ mod cast;
 mod filter;
 mod hit;
 mod overlap;
+mod snapshot;
 
 use drystone_geom::math::Bounded;
 use drystone_geom::{Aabb, Pose, Transform};

@@ -8,6 +8,7 @@ use glam::{DVec3, Quat, Vec3};
 use smallvec::SmallVec;
 
 use super::{Candidate, OverlapHit, QueryFilter, is_in_range, placed, prefetch};
+use crate::state::State;
 use crate::tolerances::MAX_WHOLE_BOX;
 use crate::{Shape, World};
 
@@ -35,7 +36,7 @@ impl World {
         rotation: Quat,
         filter: QueryFilter,
     ) -> Vec<OverlapHit> {
-        self.under_shape(shape, position.into().as_dvec3(), rotation, &filter)
+        self.state.under_shape(shape, position.into().as_dvec3(), rotation, &filter)
     }
 
     /// [`overlap_shape`](Self::overlap_shape) at a position in double precision.
@@ -47,13 +48,13 @@ impl World {
         rotation: Quat,
         filter: QueryFilter,
     ) -> Vec<OverlapHit> {
-        self.under_shape(shape, position.into(), rotation, &filter)
+        self.state.under_shape(shape, position.into(), rotation, &filter)
     }
 
     /// The colliders that overlap the axis-aligned box between a low and a high corner. It may be flat or infinite.
     #[inline]
     pub fn overlap_box(&self, min: impl Into<Vec3>, max: impl Into<Vec3>, filter: QueryFilter) -> Vec<OverlapHit> {
-        self.under_box(min.into().as_dvec3(), max.into().as_dvec3(), &filter)
+        self.state.under_box(min.into().as_dvec3(), max.into().as_dvec3(), &filter)
     }
 
     /// [`overlap_box`](Self::overlap_box) with corners in double precision.
@@ -64,24 +65,30 @@ impl World {
         max: impl Into<DVec3>,
         filter: QueryFilter,
     ) -> Vec<OverlapHit> {
-        self.under_box(min.into(), max.into(), &filter)
+        self.state.under_box(min.into(), max.into(), &filter)
     }
 
     /// The solid colliders that hold a point.
     #[inline]
     pub fn overlap_point(&self, point: impl Into<Vec3>, filter: QueryFilter) -> Vec<OverlapHit> {
-        self.under_point(point.into().as_dvec3(), &filter)
+        self.state.under_point(point.into().as_dvec3(), &filter)
     }
 
     /// [`overlap_point`](Self::overlap_point) in double precision.
     #[inline]
     pub fn overlap_point_f64(&self, point: impl Into<DVec3>, filter: QueryFilter) -> Vec<OverlapHit> {
-        self.under_point(point.into(), &filter)
+        self.state.under_point(point.into(), &filter)
     }
 }
 
-impl World {
-    fn under_shape(&self, shape: &Shape, position: DVec3, rotation: Quat, filter: &QueryFilter) -> Vec<OverlapHit> {
+impl State {
+    pub(super) fn under_shape(
+        &self,
+        shape: &Shape,
+        position: DVec3,
+        rotation: Quat,
+        filter: &QueryFilter,
+    ) -> Vec<OverlapHit> {
         let Some((turn, bounds)) = placed(shape, position, rotation) else { return Vec::new() };
         let mut narrow = NarrowPhase::default();
         self.under(&bounds, filter, |candidate, accept| {
@@ -89,7 +96,7 @@ impl World {
         })
     }
 
-    fn under_box(&self, min: DVec3, max: DVec3, filter: &QueryFilter) -> Vec<OverlapHit> {
+    pub(super) fn under_box(&self, min: DVec3, max: DVec3, filter: &QueryFilter) -> Vec<OverlapHit> {
         if !min.cmple(max).all() {
             return Vec::new();
         }
@@ -113,7 +120,7 @@ impl World {
         })
     }
 
-    fn under_point(&self, point: DVec3, filter: &QueryFilter) -> Vec<OverlapHit> {
+    pub(super) fn under_point(&self, point: DVec3, filter: &QueryFilter) -> Vec<OverlapHit> {
         let bounds = if is_in_range(point) { Aabb::new(point.as_vec3(), point.as_vec3()) } else { Aabb::EMPTY };
         self.under(&bounds, filter, |candidate, accept| {
             query::contains_point(candidate.shape, candidate.local(point), accept)
@@ -129,18 +136,18 @@ impl World {
         mut test: impl FnMut(&Candidate, &mut dyn FnMut(u32) -> bool) -> Option<u32>,
     ) -> Vec<OverlapHit> {
         let mut slots = SmallVec::<[u32; 64]>::new();
-        self.state.sim.broad_phase().for_each_overlap(bounds, Activities::ALL, |slot| {
-            prefetch(&self.state, slot);
+        self.sim.broad_phase().for_each_overlap(bounds, Activities::ALL, |slot| {
+            prefetch(self, slot);
             slots.push(slot);
         });
         slots.sort_unstable();
         let mut found = Vec::new();
         for (at, &slot) in slots.iter().enumerate() {
-            let Some(candidate) = Candidate::new(&self.state, slot, filter) else { continue };
+            let Some(candidate) = Candidate::new(self, slot, filter) else { continue };
             let first = found.len();
             test(&candidate, &mut |part| {
                 found.reserve(slots.len() - at);
-                found.push(candidate.overlap(&self.state, part));
+                found.push(candidate.overlap(self, part));
                 !filter.every_child
             });
             found[first..].sort_unstable_by_key(|hit| hit.sub_shape);

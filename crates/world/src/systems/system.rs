@@ -41,6 +41,22 @@ pub(crate) trait System: Clone + Default + StateHash {
     #[cfg(feature = "serde")]
     fn restore_constraints(_state: &mut State) {}
 
+    /// Hands out all that it holds about a static body, if it can leave that out of bytes. The words go into the key of a
+    /// level, so they never change once they are released. Only a system with something for each of very many static
+    /// bodies needs this hook and the next two.
+    #[cfg(feature = "serde")]
+    fn describe_scenery(&self, _body: u32, _out: &mut dyn FnMut(u64)) {}
+
+    /// Drops what it holds about the static bodies that are left out, from a copy that is about to be written.
+    #[cfg(feature = "serde")]
+    fn leave_out_scenery(&mut self, _is_left_out: &dyn Fn(u32) -> bool) {}
+
+    /// Takes that from the level's state again, before [`check_loaded`](Self::check_loaded).
+    #[cfg(feature = "serde")]
+    fn put_back_scenery(&mut self, _level: &Self, _is_left_out: &dyn Fn(u32) -> bool) -> Result<(), Error> {
+        Ok(())
+    }
+
     /// Adds its objects to a world file. `index_of` gives the name that a body has there.
     fn add_to_desc(_state: &State, _desc: &mut WorldDesc, _index_of: &dyn Fn(BodyHandle) -> BodyId) {}
 
@@ -134,6 +150,28 @@ macro_rules! systems {
                 #[cfg(feature = "serde")]
                 pub fn restore_constraints(state: &mut State) {
                     $(<$system>::restore_constraints(state);)*
+                }
+
+                #[cfg(feature = "serde")]
+                pub fn describe_scenery(&self, body: u32, out: &mut dyn FnMut(u64)) {
+                    $(self.$name.describe_scenery(body, out);)*
+                }
+
+                #[cfg(feature = "serde")]
+                pub fn leave_out_scenery(&mut self, is_left_out: &dyn Fn(u32) -> bool) {
+                    $(self.$name.leave_out_scenery(is_left_out);)*
+                }
+
+                #[cfg(feature = "serde")]
+                pub fn put_back_scenery(&mut self, level: &Self, is_left_out: &dyn Fn(u32) -> bool) -> Result<(), Error> {
+                    $(self.$name.put_back_scenery(&level.$name, is_left_out)?;)*
+                    Ok(())
+                }
+
+                /// Each system's name and state, for comparing.
+                #[cfg(feature = "serde")]
+                pub fn to_json(&self) -> Vec<(&'static str, String)> {
+                    vec![$((stringify!($name), $crate::format::snapshot::to_json(&self.$name)),)*]
                 }
 
                 pub fn add_to_desc(state: &State, desc: &mut WorldDesc, index_of: &dyn Fn(BodyHandle) -> BodyId) {

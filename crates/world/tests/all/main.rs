@@ -31,6 +31,7 @@ mod mass;
 mod mechanics;
 mod mechanisms;
 mod mesh_materials;
+mod netcode;
 mod queries;
 mod random;
 mod rollback;

@@ -7,6 +7,7 @@ use drystone_shapes::{Shape, ShapeDesc};
 use glam::{DVec3, Vec3};
 use serde::de::DeserializeOwned;
 
+use super::level::LeftOut;
 use super::rebuild::{BodyMotion, Observed};
 use super::records::{Records, SavedBody, SavedCollider, SavedJoint, SavedShape, Section};
 use super::{damaged, ensure};
@@ -61,6 +62,7 @@ fn look_up<T: Clone>(shared: &[T], index: u32) -> Result<T, Error> {
 /// `uses_caches` insists that compounds' parts get the keys that the solver's caches know them by.
 pub(super) fn state(
     records: Records,
+    left_out: &LeftOut<'_>,
     uses_caches: bool,
     budget: Option<ShapeBudget>,
 ) -> Result<(State, Observed), Error> {
@@ -71,9 +73,10 @@ pub(super) fn state(
     ensure(is_timely && clock.steps < 1 << 63, "its clock is out of range")?;
 
     let mut observed = Observed { touches, ..Observed::default() };
-    load_bodies(bodies, &mut state, &mut observed)?;
-    load_colliders(colliders, &shapes, &mut state, uses_caches, budget)?;
+    load_bodies(bodies, left_out, &mut state, &mut observed)?;
+    load_colliders(colliders, &shapes, left_out, &mut state, uses_caches, budget)?;
     load_joints(joints, &mut state, &mut observed)?;
+    left_out.put_back_into_systems(&mut state)?;
     Systems::check_loaded(&mut state)?;
 
     let mut pairs = BTreeSet::new();
@@ -85,10 +88,15 @@ pub(super) fn state(
     Ok((state, observed))
 }
 
-fn load_bodies(section: Section<SavedBody>, state: &mut State, observed: &mut Observed) -> Result<(), Error> {
+fn load_bodies(
+    section: Section<SavedBody>,
+    left_out: &LeftOut<'_>,
+    state: &mut State,
+    observed: &mut Observed,
+) -> Result<(), Error> {
     let setups = setups(&section.setups, |desc: BodyDesc| desc.to_setup(), BodyDesc::validate)?;
     let mut exclusions = Vec::new();
-    state.bodies = Slots::load(section.slots, |body, saved| {
+    state.bodies = Slots::load_among(left_out.body_records().collect(), section.slots, |body, saved| {
         let SavedBody {
             setup,
             colliders,
@@ -117,6 +125,9 @@ fn load_bodies(section: Section<SavedBody>, state: &mut State, observed: &mut Ob
         }
         Ok(record)
     })?;
+    let scenery = |(body, pose)| BodyMotion { body, motion: Motion::at_rest(pose), asleep: false, next_step: None };
+    observed.bodies.extend(left_out.poses().map(scenery));
+    observed.bodies.sort_by_key(|motion| motion.body);
     for [body, other] in exclusions {
         ensure(other != body && state.bodies.get(other).is_some(), "an excluded pair is not of two bodies")?;
         state.bodies[body].extras_mut().excluded.insert(other);
@@ -128,6 +139,7 @@ fn load_bodies(section: Section<SavedBody>, state: &mut State, observed: &mut Ob
 fn load_colliders(
     section: Section<SavedCollider>,
     shapes: &[SavedShape],
+    left_out: &LeftOut<'_>,
     state: &mut State,
     uses_caches: bool,
     mut budget: Option<ShapeBudget>,
@@ -140,15 +152,20 @@ fn load_colliders(
         };
         budget.as_mut().map_or(Ok(()), |budget| budget.spend(&shape)).map(|()| shape)
     };
-    let build = |saved: &SavedShape| accept(ShapeDesc::from_json(&saved.desc)?.build()?, &saved.part_keys);
+    let build = |saved: &SavedShape| match &saved.from_level {
+        Some(shape) => accept(shape.load(left_out.level())?, &saved.part_keys),
+        None => accept(ShapeDesc::from_json(&saved.desc)?.build()?, &saved.part_keys),
+    };
     let shapes = shapes.iter().map(build).collect::<Result<Vec<_>, Error>>()?;
     let setups = setups(&section.setups, |desc: ColliderDesc| desc.to_setup(), ColliderDesc::validate)?;
 
-    let owned = state.bodies.iter().flat_map(|(body, record)| record.colliders.iter().map(move |&slot| (slot, body)));
+    let read: Vec<_> = state.bodies.iter().map(|(body, _)| body).filter(|&body| !left_out.contains(body)).collect();
+    let owned = read.iter().flat_map(|&body| state.bodies[body].colliders.iter().map(move |&slot| (slot, body)));
     let mut owners: Vec<_> = owned.collect();
     owners.sort_unstable();
     let (mut owners, mut fitter) = (owners.into_iter(), Fitter::default());
-    state.colliders = Slots::load(section.slots, |slot, SavedCollider { setup, shape, part_keys }| {
+    let known = left_out.collider_records().collect();
+    state.colliders = Slots::load_among(known, section.slots, |slot, SavedCollider { setup, shape, part_keys }| {
         let owner = owners.next().filter(|owner| owner.0 == slot);
         let body = owner.ok_or_else(|| damaged("a collider is not on exactly one body"))?.1;
         let (setup, shape) = (look_up(&setups, setup)?, look_up(&shapes, shape)?);
@@ -157,7 +174,7 @@ fn load_colliders(
         Ok(ColliderRecord { body, setup, shape, fitted })
     })?;
     ensure(owners.next().is_none(), "a body has a collider that is not there")?;
-    for body in state.bodies.iter().map(|(body, _)| body).collect::<Vec<_>>() {
+    for body in read {
         state.bodies[body].mass = state.mass_data(body).mass;
     }
     Ok(())

@@ -2,28 +2,41 @@
 //!
 //! The bytes are a list of named [`sections`]. Most hold the [`records`]: all that a user can observe, which every later
 //! release reads and checks. The last two hold the simulation's own memory, its *caches*, and say which build wrote
-//! them. Only that build uses them, and any other [rebuilds](rebuild) the simulation from the records.
+//! them. Only that build uses them, and any other [rebuilds](rebuild) the simulation from the records. Bytes may
+//! also leave out a [`level`] that the reader has.
 //!
 //! ```text
 //! State --save--> Records --sections--> bytes --sections, or v1--> Records --load--> State
 //! ```
 
+mod compression;
+mod difference;
+mod level;
 mod load;
 mod rebuild;
 mod records;
 mod save;
 mod sections;
+#[cfg(test)]
+mod tests;
 mod v1;
 mod with;
 
+use std::borrow::Cow;
 use std::fmt::Display;
 
+pub use difference::{Difference, Subject};
+pub use level::Level;
 pub(crate) use load::{check_finite, check_pose};
+pub(crate) use save::to_json;
 pub(crate) use sections::{SectionReader, SectionWriter};
 pub(crate) use with::{cow_vec, shared_aabb};
 
+use self::compression::{compress, decompress};
+use self::level::LeftOut;
 use self::records::Records;
 use crate::sim::Sim;
+use crate::state::State;
 use crate::systems::Systems;
 use crate::{Attachment, BodyDesc, Error, JointDesc, ShapeDesc, Snapshot, World};
 
@@ -40,13 +53,46 @@ pub(crate) fn ensure(holds: bool, problem: &str) -> Result<(), Error> {
 impl Snapshot {
     /// The whole snapshot, shapes included, for a save file or a player who joins late.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let mut state = self.state.clone();
-        state.collect_events();
-        let mut out = SectionWriter::new();
-        save::records(&state).write(&mut out);
+        let (state, mut out) = (self.settled(), SectionWriter::new());
+        save::records(&state, &LeftOut::default()).write(&mut out);
         out.bytes("build", &build_id());
         out.bytes("caches", &state.sim.to_bytes());
         out.finish()
+    }
+
+    /// The snapshot without what the reader's [`Level`] already has, and compressed. Its size follows the bodies that can
+    /// move, their contacts, and the scenery that differs from the level's.
+    ///
+    /// Read it with [`from_trusted_bytes_with`](Self::from_trusted_bytes_with) or
+    /// [`from_bytes_with`](Self::from_bytes_with).
+    pub fn to_bytes_without(&self, level: &Level) -> Vec<u8> {
+        let (state, left_out, mut out) = self.write_records_without(level);
+        let caches = state.sim.to_bytes_without(level.sim(), |body| left_out.contains(body));
+        out.bytes("build", &build_id());
+        out.bytes("compressedCaches", &compress(&caches));
+        out.finish()
+    }
+
+    /// [`to_bytes_without`](Self::to_bytes_without), and without the solver's caches too, which are most of it. A world
+    /// that is read from these bytes goes on nearly and not exactly as the original does.
+    pub fn to_records_without(&self, level: &Level) -> Vec<u8> {
+        self.write_records_without(level).2.finish()
+    }
+
+    fn write_records_without<'a>(&self, level: &'a Level) -> (State, LeftOut<'a>, SectionWriter) {
+        let (state, mut out) = (self.settled(), SectionWriter::new());
+        let left_out = level.unchanged_in(&state);
+        let records = SectionWriter::nested(|out| save::records(&state, &left_out).write(out));
+        out.value("level", &left_out.save());
+        out.bytes("compressedRecords", &compress(&records));
+        (state, left_out, out)
+    }
+
+    /// Its state, with the events of the last edits among the records.
+    fn settled(&self) -> State {
+        let mut state = self.state.clone();
+        state.collect_events();
+        state
     }
 
     /// Reads bytes with the solver's caches, so that the same release goes on from them to the bit.
@@ -68,7 +114,7 @@ impl Snapshot {
     /// # Ok::<(), drystone::Error>(())
     /// ```
     pub fn from_trusted_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        open(bytes, true).map_err(as_damage)
+        open(bytes, None, true).map_err(as_damage)
     }
 
     /// Reads what [`to_bytes`](Self::to_bytes) wrote, from any source: it checks every value, and leaves out the solver's
@@ -76,25 +122,65 @@ impl Snapshot {
     /// found afresh, so the world goes on nearly and not exactly as the original does. To stay in step, use
     /// [`from_trusted_bytes`](Self::from_trusted_bytes).
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        open(bytes, false).map_err(as_damage)
+        open(bytes, None, false).map_err(as_damage)
+    }
+
+    /// [`from_trusted_bytes`](Self::from_trusted_bytes), also for bytes that leave out a level. If that is not this
+    /// one, the error is [`Error::DifferentLevel`].
+    pub fn from_trusted_bytes_with(bytes: &[u8], level: &Level) -> Result<Self, Error> {
+        open(bytes, Some(level), true).map_err(as_damage)
+    }
+
+    /// [`from_bytes`](Self::from_bytes), also for bytes that leave out a level. If that is not this one, the error is
+    /// [`Error::DifferentLevel`].
+    pub fn from_bytes_with(bytes: &[u8], level: &Level) -> Result<Self, Error> {
+        open(bytes, Some(level), false).map_err(as_damage)
     }
 }
 
-fn open(bytes: &[u8], is_trusted: bool) -> Result<Snapshot, Error> {
-    let (records, caches) = match sections::unwrap(bytes)? {
-        (1, content) => (v1::records(content)?, None),
-        (_, content) => {
-            let mut input = SectionReader::new(content)?;
-            let (records, build, caches) = (Records::read(&mut input)?, input.bytes("build"), input.bytes("caches"));
-            input.finish()?;
-            (records, caches.filter(|_| is_trusted && build == Some(&build_id())))
+/// What bytes hold, with the caches only if they are to be used.
+struct Parts<'a> {
+    records: Records,
+    left_out: LeftOut<'a>,
+    caches: Option<Cow<'a, [u8]>>,
+}
+
+fn take_apart<'a>(bytes: &'a [u8], level: Option<&'a Level>, is_trusted: bool) -> Result<Parts<'a>, Error> {
+    let mut input = match sections::unwrap(bytes)? {
+        (1, content) => {
+            return Ok(Parts { records: v1::records(content)?, left_out: LeftOut::default(), caches: None });
+        }
+        (_, content) => SectionReader::new(content)?,
+    };
+    let uses_caches = input.bytes("build").is_some_and(|build| is_trusted && build == build_id());
+    let parts = match input.value("level")? {
+        None => {
+            let caches = input.bytes("caches").filter(|_| uses_caches).map(Cow::from);
+            Parts { records: Records::read(&mut input)?, left_out: LeftOut::default(), caches }
+        }
+        Some(saved) => {
+            let left_out = LeftOut::load(&saved, level, uses_caches)?;
+            let content = decompress(input.bytes("compressedRecords").unwrap_or_default())?;
+            let mut nested = SectionReader::new(&content)?;
+            let records = Records::read(&mut nested)?;
+            nested.finish()?;
+            let caches = input.bytes("compressedCaches").filter(|_| uses_caches).map(decompress).transpose()?;
+            Parts { records, left_out, caches: caches.map(Cow::from) }
         }
     };
-    let (mut state, observed) = load::state(records, caches.is_some(), (!is_trusted).then(Default::default))?;
+    input.finish().map(|()| parts)
+}
+
+fn open(bytes: &[u8], level: Option<&Level>, is_trusted: bool) -> Result<Snapshot, Error> {
+    let Parts { records, left_out, caches } = take_apart(bytes, level, is_trusted)?;
+    let (mut state, observed) =
+        load::state(records, &left_out, caches.is_some(), (!is_trusted).then(Default::default))?;
     match caches {
         Some(caches) => {
             let params = |collider| state.colliders.get(collider).map(|_| state.collider_params(collider));
-            state.sim = Sim::from_bytes(caches, params).map_err(|_| damaged("the solver's caches do not fit"))?;
+            let scenery = left_out.level().map(Level::sim).cloned().unwrap_or_default();
+            state.sim =
+                Sim::from_bytes(&caches, scenery, params).map_err(|_| damaged("the solver's caches do not fit"))?;
         }
         None => rebuild::simulation(&mut state, &observed),
     }
@@ -108,7 +194,7 @@ fn open(bytes: &[u8], is_trusted: bool) -> Result<Snapshot, Error> {
 
 /// A value that fails its own check is damage to the bytes too.
 fn as_damage(error: Error) -> Error {
-    if let Error::Snapshot { .. } = error { error } else { damaged(error) }
+    if let Error::Snapshot { .. } | Error::DifferentLevel { .. } = error { error } else { damaged(error) }
 }
 
 /// Tells builds apart by their version, and by the state that a small world reaches in them. The second also tells
@@ -124,40 +210,4 @@ fn build_id() -> [u8; 8] {
     };
     let caches = trial().expect("the trial world is valid");
     sections::checksum(&[env!("CARGO_PKG_VERSION").as_bytes(), &caches].concat())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// A forger can mend the checksum, which only code in this module can do too.
-    #[test]
-    fn forged_records_are_refused_or_make_a_world_that_steps() {
-        let first: &[u8] = include_bytes!("../../../tests/fixtures/snapshot-v1.bin");
-        let second: &[u8] = include_bytes!("../../../tests/fixtures/snapshot-v2.bin");
-        // The first has the length of its records in the two bytes after its header.
-        let first_end = 11 + (usize::from(first[9] & 0x7F) | usize::from(first[10]) << 7);
-        let second_end = second.windows(6).rposition(|bytes| bytes == b"\x05build").unwrap();
-        for (honest, end) in [(first, first_end), (second, second_end)] {
-            let mut outcomes = [0, 0];
-            for (at, change) in (8..end).step_by(7).flat_map(|at| [(at, 1), (at, 4 << (at % 6))]) {
-                let mut forged = honest[..honest.len() - 8].to_vec();
-                forged[at] ^= change;
-                forged.extend(sections::checksum(&forged));
-                let opened = Snapshot::from_bytes(&forged);
-                outcomes[usize::from(opened.is_ok())] += 1;
-                if let Ok(snapshot) = opened {
-                    let mut world = World::new();
-                    world.restore(&snapshot);
-                    world.step();
-                    world.step();
-                    world.snapshot().to_bytes();
-                    let all: Vec<_> = world.bodies().map(|body| body.handle()).collect();
-                    world.remove_bodies(&all, crate::Wake::Touching).unwrap();
-                    world.step();
-                }
-            }
-            assert!(outcomes[0] > 100 && outcomes[1] > 100, "{outcomes:?}");
-        }
-    }
 }

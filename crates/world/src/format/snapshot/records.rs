@@ -7,6 +7,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use super::level::LevelShape;
 use super::{SectionReader, SectionWriter};
 use crate::sim::{NextStep, Touch, WorldPose};
 use crate::state::{Clock, SavedSlots};
@@ -104,8 +105,10 @@ pub(super) struct SavedBody {
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct SavedShape {
-    /// As JSON.
+    /// As JSON, unless the shape comes from the level.
     pub desc: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub from_level: Option<LevelShape>,
     /// The keys by which the solver's caches know a compound's parts.
     #[serde(default, skip_serializing_if = "is_default")]
     pub part_keys: Vec<u32>,

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use serde::Serialize;
 
+use super::level::{LeftOut, LevelShape};
 use super::records::{Records, SavedBody, SavedCollider, SavedJoint, SavedShape, Section};
 use crate::body::{BodyRecord, Extras};
 use crate::collider::ColliderRecord;
@@ -46,18 +47,18 @@ impl Interner<String> {
     }
 }
 
-pub(super) fn to_json(desc: &impl Serialize) -> String {
+pub(crate) fn to_json(desc: &impl Serialize) -> String {
     serde_json::to_string(desc).expect("a checked descriptor can be written")
 }
 
-pub(super) fn records(state: &State) -> Records {
+pub(super) fn records(state: &State, left_out: &LeftOut<'_>) -> Records {
     let State { settings, clock, bodies: _, colliders: _, joints: _, systems, sim, pending } = state;
-    let (colliders, shapes) = colliders(state);
+    let (colliders, shapes) = colliders(state, left_out);
     let mut records = Records {
         // The SIMD ceiling belongs to the machine, and not to the world.
         settings: to_json(&Settings { simd: Default::default(), ..*settings }),
         clock: *clock,
-        bodies: bodies(state),
+        bodies: bodies(state, left_out),
         shapes,
         colliders,
         joints: joints(state),
@@ -66,15 +67,18 @@ pub(super) fn records(state: &State) -> Records {
         systems: Default::default(),
     };
     records.systems.copy_from(systems);
+    if left_out.level().is_some() {
+        records.systems.leave_out_scenery(&|body| left_out.contains(body));
+    }
     records
 }
 
-fn bodies(state: &State) -> Section<SavedBody> {
+fn bodies(state: &State, left_out: &LeftOut<'_>) -> Section<SavedBody> {
     let mut setups = Interner::new();
     let slots = state.bodies.save(|slot, body| {
         let BodyRecord { setup, colliders, scale, mass: _, user_data, extras: _ } = body;
         let Extras { name, joints: _, excluded, disabled_motion } = body.extras();
-        SavedBody {
+        (!left_out.contains(slot)).then(|| SavedBody {
             setup: setups.setup(setup),
             colliders: colliders.clone(),
             pose: state.body_pose(slot),
@@ -86,31 +90,38 @@ fn bodies(state: &State) -> Section<SavedBody> {
             disabled: disabled_motion.is_some(),
             asleep: BodyRef::new(state, slot).is_asleep(),
             next_step: body.is_enabled().then(|| state.sim.next_step(slot)).flatten().map(Box::new),
-        }
+        })
     });
     Section { setups: setups.into_list(), slots }
 }
 
-fn colliders(state: &State) -> (Section<SavedCollider>, Vec<SavedShape>) {
+fn colliders(state: &State, left_out: &LeftOut<'_>) -> (Section<SavedCollider>, Vec<SavedShape>) {
     let (mut setups, mut shapes) = (Interner::new(), Interner::new());
-    let slots = state.colliders.save(|_, ColliderRecord { body: _, setup, shape, fitted }| SavedCollider {
-        setup: setups.setup(setup),
-        shape: shapes.index(shape.address(), || SavedShape {
-            desc: shape.desc().to_json().expect("a built shape's descriptor is valid"),
-            part_keys: shape.part_keys(),
-        }),
-        part_keys: fitted.part_keys(),
+    let slots = state.colliders.save(|slot, ColliderRecord { body, setup, shape, fitted }| {
+        let saved_shape = || {
+            let from_level = left_out.level().and_then(|level| LevelShape::new(level, slot, shape));
+            let desc =
+                from_level.is_none().then(|| shape.desc().to_json().expect("a built shape's descriptor is valid"));
+            SavedShape { desc: desc.unwrap_or_default(), from_level, part_keys: shape.part_keys() }
+        };
+        (!left_out.contains(*body)).then(|| SavedCollider {
+            setup: setups.setup(setup),
+            shape: shapes.index(shape.address(), saved_shape),
+            part_keys: fitted.part_keys(),
+        })
     });
     (Section { setups: setups.into_list(), slots }, shapes.into_list())
 }
 
 fn joints(state: &State) -> Section<SavedJoint> {
     let mut setups = Interner::new();
-    let slots = state.joints.save(|slot, &JointRecord { ref setup, bodies, frames }| SavedJoint {
-        setup: setups.setup(setup),
-        bodies,
-        frames,
-        hinge_angle: JointRef { state, slot }.wound_angle(),
+    let slots = state.joints.save(|slot, &JointRecord { ref setup, bodies, frames }| {
+        Some(SavedJoint {
+            setup: setups.setup(setup),
+            bodies,
+            frames,
+            hinge_angle: JointRef { state, slot }.wound_angle(),
+        })
     });
     Section { setups: setups.into_list(), slots }
 }

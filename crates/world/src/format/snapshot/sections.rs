@@ -6,6 +6,9 @@
 //! ```
 //!
 //! Numbers are little-endian. A section's content is MessagePack with named fields, except for the solver's caches.
+//!
+//! Bytes that leave out a level are meant for a network, so they are [compressed](super::compression). The sections of their records
+//! lie one after another in the section `compressedRecords`.
 
 use std::collections::BTreeMap;
 
@@ -36,11 +39,20 @@ pub(super) fn checksum(bytes: &[u8]) -> [u8; 8] {
     let (words, rest) = bytes.as_chunks();
     let last = rest.iter().fold(0, |word, &byte| word << 8 | u64::from(byte));
     let words = [bytes.len() as u64].into_iter().chain(words.iter().copied().map(u64::from_le_bytes)).chain([last, 0]);
+    mix(words).to_le_bytes()
+}
+
+/// The same hash of whole words, which is part of the format too.
+pub(super) fn checksum_of_words(words: &[u64]) -> u64 {
+    mix(words.iter().copied().chain([words.len() as u64]))
+}
+
+fn mix(words: impl Iterator<Item = u64>) -> u64 {
     let mix = |sum: u64, word: u64| {
         let mixed = (sum ^ word).wrapping_add(0x2545_F491_4F6C_DD1D).wrapping_mul(0x9E37_79B9_7F4A_7C15);
         mixed ^ (mixed >> 29)
     };
-    words.fold(0, mix).to_le_bytes()
+    words.fold(0, mix)
 }
 
 pub(crate) struct SectionWriter(Vec<u8>);
@@ -48,6 +60,13 @@ pub(crate) struct SectionWriter(Vec<u8>);
 impl SectionWriter {
     pub(super) fn new() -> Self {
         Self([&MAGIC[..], &[VERSION]].concat())
+    }
+
+    /// For sections that go inside another.
+    pub(super) fn nested(write: impl FnOnce(&mut Self)) -> Vec<u8> {
+        let mut out = Self(Vec::new());
+        write(&mut out);
+        out.0
     }
 
     /// Writes nothing for a value that is its type's default, so that bytes name only the systems that they use.

@@ -41,8 +41,9 @@ pub(super) fn records(content: &[u8]) -> Result<Records, Error> {
         })
     })?;
     records.colliders = section(input, ColliderDesc::validate, |setup, input| {
-        let shape =
-            shared(input, &mut records.shapes, |input| Ok(SavedShape { desc: input.get()?, part_keys: input.get()? }))?;
+        let shape = shared(input, &mut records.shapes, |input| {
+            Ok(SavedShape { desc: input.get()?, from_level: None, part_keys: input.get()? })
+        })?;
         Ok(SavedCollider { setup, shape, part_keys: input.get()? })
     })?;
     records.joints = section(input, JointDesc::validate, |setup, input| {
