@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use drystone_gltf::Importer;
 
 use crate::output::{self, Output};
 use crate::simulation::{Contents, Simulation};
@@ -35,7 +34,7 @@ pub fn bake(options: &Options) -> Result<()> {
         {
             return Ok(drystone_gltf::bake_world(&mut world, *steps, |_| bar.inc(1))?);
         }
-        Ok(Importer::new().bake(&input.file, *steps, |_| bar.inc(1))?)
+        Ok(input.importer().bake(&input.file, *steps, |_| bar.inc(1))?)
     };
     let bytes = baked().with_context(|| input.file.display().to_string())?;
     output.write(&bytes)

@@ -29,7 +29,9 @@ pub fn inspect(Options { input }: &Options) -> Result<()> {
     writeln!(out, "gravity {gravity} m/s², steps of {time_step} s in {} substeps", settings.substeps)?;
 
     for (index, body) in simulation.bodies() {
-        writeln!(out, "\nbody {index}{}: {}", named(body.name()), describe_body(body))?;
+        let instance =
+            simulation.instance_of(body.handle()).map(|number| format!(", instance {number}")).unwrap_or_default();
+        writeln!(out, "\nbody {index}{}{instance}: {}", named(body.name()), describe_body(body))?;
         for collider in body.colliders() {
             writeln!(out, "    {}", describe_collider(world.collider(collider)?, body, &settings))?;
         }
@@ -129,7 +131,8 @@ fn describe_collider(collider: ColliderRef, body: BodyRef, settings: &Settings) 
         ("collides with", filter.collides_with, default.collides_with),
         ("ignores", filter.ignores, default.ignores),
     ] {
-        facts.extend((mask != usual).then(|| format!("{name} {mask:#b}")));
+        let digits = || if mask <= 0xffff { format!("{mask:#b}") } else { format!("{mask:#x}") };
+        facts.extend((mask != usual).then(|| format!("{name} {}", digits())));
     }
     facts.extend((filter.group != 0).then(|| format!("group {}", filter.group)));
     let name = collider.name().filter(|&name| Some(name) != body.name());

@@ -15,8 +15,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
-use clap::{Args, CommandFactory, Parser, Subcommand, value_parser};
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, value_parser};
 use drystone::SimdLevel;
+use drystone_gltf::{Importer, Solid};
 
 /// Simulates world files and glTF physics scenes.
 #[derive(Parser)]
@@ -52,13 +53,32 @@ struct Input {
     /// The number of threads, which changes no result [default: one for each core]
     #[arg(long, value_name = "T", value_parser = value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
+    /// For glTF: make the meshes that have no physics solid as they are drawn
+    #[arg(long, value_name = "AS")]
+    solid: Option<SolidAs>,
     #[command(flatten)]
     snapshot: snapshot::SnapshotOptions,
     #[arg(skip = simd_level())]
     simd: Option<SimdLevel>,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+enum SolidAs {
+    /// Static triangle meshes
+    Scenery,
+    /// Dynamic bodies
+    Props,
+}
+
 impl Input {
+    fn importer(&self) -> Importer {
+        match self.solid {
+            None => Importer::new(),
+            Some(SolidAs::Scenery) => Importer::new().solid(Solid::Scenery),
+            Some(SolidAs::Props) => Importer::new().solid(Solid::Props),
+        }
+    }
+
     /// Makes this thread the first of the pool, so that a step never waits to be handed to another.
     fn start_threads(&self) -> anyhow::Result<()> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from));

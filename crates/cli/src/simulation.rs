@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use drystone::{BodyHandle, BodyKind, BodyRef, Event, EventKind, World, WorldDesc};
-use drystone_gltf::{Import, Importer};
+use drystone_gltf::Import;
 
 use crate::{Input, snapshot};
 
@@ -57,7 +57,7 @@ impl Simulation {
                 Ok(Self::World(Box::new(World::from_desc(&desc)?)))
             }
             Contents::Gltf => {
-                let mut import = Importer::new().open(&input.file)?;
+                let mut import = input.importer().open(&input.file)?;
                 let mut overrides = *import.scene.overrides();
                 overrides.simd = input.simd;
                 import.scene.set_overrides(overrides)?;
@@ -103,6 +103,12 @@ impl Simulation {
             Self::World(_) => Some(body.index()),
             Self::Gltf(import) => import.index_of(import.scene.node_of_body(body)?),
         }
+    }
+
+    /// The number of the instance of a glTF node that a body is.
+    pub fn instance_of(&self, body: BodyHandle) -> Option<usize> {
+        let Self::Gltf(import) = self else { return None };
+        import.instance_of(import.scene.node_of_body(body)?)
     }
 
     /// The bodies with their indices, in the file's order.

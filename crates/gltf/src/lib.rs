@@ -1,6 +1,7 @@
 //! Reads glTF physics scenes into the [Drystone](drystone) physics engine, and writes runs as glTF animations.
 //!
 //! The extensions `KHR_physics_rigid_bodies` and `KHR_implicit_shapes` are supported, in `.gltf` and `.glb` files.
+//! A file without them can be made [`Solid`] as it is drawn, and a [`Prefab`] puts copies of a file into your own scene.
 //!
 //! ```
 //! let file = r#"{
@@ -31,7 +32,7 @@ mod read;
 
 pub use bake::bake_world;
 pub use error::{Error, Warning};
-pub use import::{Import, Importer};
+pub use import::{Import, Importer, Placement, Prefab, Solid, collision_filter};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/gltf.md")]

@@ -22,6 +22,9 @@ pub(crate) const NODE_VISITS: Limit =
 
 pub(crate) const SCALED_BYTES: Limit =
     Limit { what: "bytes in copies of shapes, one for each different scale of each", maximum: 512 << 20 };
+pub(crate) const INSTANCE_NODES: Limit = Limit { what: "nodes made for instances", maximum: 250_000 };
+pub(crate) const ANIMATED_FIELDS: Limit = Limit { what: "animated fields of nodes", maximum: 2_000_000 };
+pub(crate) const BOX_TESTS: Limit = Limit { what: "pairs of meshes to compare in finding props", maximum: 500_000_000 };
 pub(crate) const JOINT_PARTS: Limit = Limit { what: "limits and drives in all its joints", maximum: 2_000_000 };
 
 impl Limit {

@@ -27,6 +27,8 @@ struct Frame<'a> {
 #[serde(rename_all = "camelCase")]
 struct Body<'a> {
     index: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    instance: Option<usize>,
     name: Option<&'a str>,
     position: [f64; 3],
     rotation: [f32; 4],
@@ -70,7 +72,11 @@ impl<W: Write> Json<W> {
 
 impl<W: Write> Report for Json<W> {
     fn frame(&mut self, simulation: &Simulation) -> Result<()> {
-        let bodies = simulation.movable_bodies().into_iter().map(|(index, body)| Body::new(index, body)).collect();
+        let bodies = simulation
+            .movable_bodies()
+            .into_iter()
+            .map(|(index, body)| Body::new(index, simulation.instance_of(body.handle()), body))
+            .collect();
         let before = if std::mem::replace(&mut self.has_frames, true) { ",\n" } else { "\n" };
         Ok(self.write(before, &Frame { step: simulation.world().step_count(), bodies })?)
     }
@@ -98,9 +104,10 @@ impl<W: Write> Report for Json<W> {
 }
 
 impl<'a> Body<'a> {
-    fn new(index: usize, body: BodyRef<'a>) -> Self {
+    fn new(index: usize, instance: Option<usize>, body: BodyRef<'a>) -> Self {
         Self {
             index,
+            instance,
             name: body.name(),
             position: body.position_f64().into(),
             rotation: body.rotation().into(),

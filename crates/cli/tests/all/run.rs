@@ -117,3 +117,34 @@ fn a_closed_pipe_ends_the_run_quietly() {
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
 }
+
+#[test]
+fn every_command_can_make_a_gltf_file_solid_as_it_is_drawn() {
+    // One triangle, drawn at two instances that its first two corners place.
+    let accessor = |count: usize| json!({ "bufferView": 0, "componentType": 5126, "type": "VEC3", "count": count });
+    let file = json!({
+        "asset": { "version": "2.0" },
+        "nodes": [{ "mesh": 0, "extensions": { "EXT_mesh_gpu_instancing": { "attributes": { "TRANSLATION": 1 } } } }],
+        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 } }] }],
+        "accessors": [accessor(3), accessor(2)],
+        "bufferViews": [{ "buffer": 0, "byteLength": 36 }],
+        "buffers": [{ "byteLength": 36, "uri": "data:;base64,AAAAAAAAAAAAAAAAAAAAAAAAgD8AAIA/AACAPwAAAAAAAAAA" }],
+    });
+    let folder = Folder::with("plain.gltf", &file);
+    assert!(folder.text("inspect plain.gltf").contains("use `--solid scenery` or `--solid props`"));
+    assert!(
+        folder.text("inspect plain.gltf --solid scenery").contains("\"nodes[0]\", instance 1: static at (0, 1, 1)")
+    );
+    let bodies = &folder.json("run plain.gltf --solid props --steps 1 --json")["frames"][0]["bodies"];
+    assert_eq!([&bodies[0]["instance"], &bodies[1]["instance"], &bodies[1]["index"]], [0, 1, 0]);
+    for (command, output) in
+        [("render plain.gltf --size 32x32 --samples 1", "out.png"), ("bake plain.gltf --steps 2", "out.glb")]
+    {
+        let written = |flag: &str| {
+            folder.text(&format!("{command} {flag} -o {output}"));
+            std::fs::read(folder.path(output)).unwrap()
+        };
+        assert_ne!(written(""), written("--solid props"));
+    }
+    folder.assert_fails("run plain.gltf --solid ghosts", 2, "scenery, props");
+}

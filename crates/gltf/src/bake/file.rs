@@ -3,14 +3,16 @@
 use std::path::Path;
 
 use drystone::World;
+use drystone::scene::NodeId;
 use serde_json::{Value, json};
 
 use super::glb::Writer;
 use super::track::Tracks;
-use crate::Importer;
 use crate::error::{Error, Result, item};
+use crate::limits;
 use crate::read::schema::{RIGID_BODIES, SHAPES};
-use crate::read::{Document, Source};
+use crate::read::{Document, INSTANCING, Source, Target};
+use crate::{Import, Importer};
 
 impl Importer {
     /// Simulates a `.gltf` or `.glb` file for some steps, calling back after each, and gives the bytes of one `.glb`
@@ -33,19 +35,7 @@ impl Importer {
             writer.json["scene"] = scene.into();
         }
 
-        let has_motion = |index: &usize| document.physics.nodes[*index].motion.is_some();
-        let moving =
-            (0..document.core.nodes.len()).filter(has_motion).filter_map(|index| Some((index, import.node(index)?)));
-        let moving: Vec<_> = moving.collect();
-        for &(index, id) in &moving {
-            // An animated node cannot have a matrix.
-            let (node, fields) = (import.scene.node(id)?, &mut writer.json["nodes"][index]);
-            fields.as_object_mut().and_then(|fields| fields.remove("matrix"));
-            fields["translation"] = json!(node.position.to_array());
-            fields["rotation"] = json!(node.rotation.to_array());
-            fields["scale"] = json!(node.scale.to_array());
-        }
-
+        let moving = moving_nodes(&mut writer, &import)?;
         let mut tracks = Tracks::new();
         import.animate_to_step(0)?;
         import.scene.world_mut()?;
@@ -62,8 +52,48 @@ impl Importer {
             }
         }
         tracks.write(&mut writer, import.scene.world_settings().time_step)?;
+        // The animations that have lost all their channels go last, since the tracks are merged with the first one.
+        writer.list("animations").retain(|animation| animation["channels"] != json!([]));
         writer.finish()
     }
+}
+
+/// Prepares the file's nodes that have bodies for being animated, and gives their indices with the scene's nodes. An
+/// instance cannot be animated, so each that is a body becomes a child of its node.
+fn moving_nodes(writer: &mut Writer, import: &Import) -> Result<Vec<(usize, NodeId)>> {
+    let has_body = |&id: &NodeId| import.scene.node(id).is_ok_and(|node| node.rigid_body.is_some());
+    let mut moving = Vec::new();
+    for index in 0..writer.list("nodes").len() {
+        moving.extend(import.node(index).filter(has_body).map(|id| (index, id)));
+        if !import.instances(index).any(|id| has_body(&id)) {
+            continue;
+        }
+        let Some(fields) = writer.json["nodes"][index].as_object_mut() else { continue };
+        fields
+            .get_mut("extensions")
+            .and_then(Value::as_object_mut)
+            .and_then(|extensions| extensions.remove(INSTANCING));
+        let drawn = ["mesh", "skin", "weights"].into_iter().filter_map(|name| fields.remove_entry(name));
+        let drawn: Value = drawn.collect();
+        limits::BAKED_BYTES
+            .check((drawn.to_string().len() * size_of::<Value>() * import.instances(index).count()) as u64)?;
+        let mut children = fields.get("children").and_then(Value::as_array).cloned().unwrap_or_default();
+        for id in import.instances(index) {
+            let child = writer.push("nodes", drawn.clone());
+            children.push(child.into());
+            moving.push((child, id));
+        }
+        writer.json["nodes"][index]["children"] = children.into();
+    }
+    for &(index, id) in &moving {
+        // An animated node cannot have a matrix.
+        let (node, fields) = (import.scene.node(id)?, &mut writer.json["nodes"][index]);
+        fields.as_object_mut().and_then(|fields| fields.remove("matrix"));
+        fields["translation"] = json!(node.position.to_array());
+        fields["rotation"] = json!(node.rotation.to_array());
+        fields["scale"] = json!(node.scale.to_array());
+    }
+    Ok(moving)
 }
 
 /// A viewer that knew the extensions would simulate the file again, and one that did not might refuse it.
@@ -78,6 +108,11 @@ fn remove_physics(json: &mut Value) {
     };
     strip(json);
     json.get_mut("nodes").and_then(Value::as_array_mut).into_iter().flatten().for_each(strip);
+    for animation in json.get_mut("animations").and_then(Value::as_array_mut).into_iter().flatten() {
+        if let Some(channels) = animation.get_mut("channels").and_then(Value::as_array_mut) {
+            channels.retain(|channel| Target::pointer(channel).is_none_or(|pointer| pointer.split('/').all(is_other)));
+        }
+    }
     for list in ["extensionsUsed", "extensionsRequired"] {
         if let Some(names) = json.get_mut(list).and_then(Value::as_array_mut) {
             names.retain(|name| name.as_str().is_none_or(is_other));

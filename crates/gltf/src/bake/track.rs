@@ -7,6 +7,7 @@ use super::ANIMATION;
 use super::glb::Writer;
 use crate::error::Result;
 use crate::limits::{self, Budget};
+use crate::read::Target;
 
 /// A time, a position and a rotation.
 const KEY_BYTES: u64 = 32;
@@ -52,11 +53,11 @@ impl Tracks {
     pub(super) fn write(self, writer: &mut Writer, time_step: f32) -> Result<()> {
         let played = |list: &str| writer.json["animations"][0][list].as_array().cloned().unwrap_or_default();
         let (mut samplers, mut channels, mut inputs) = (played("samplers"), played("channels"), BTreeMap::new());
-        let is_recorded = |target: &Value| {
-            let has_track = target["node"].as_u64().is_some_and(|node| self.by_node.contains_key(&(node as usize)));
-            has_track && (target["path"] == "translation" || target["path"] == "rotation")
+        let is_recorded = |channel: &Value| match Target::of(channel) {
+            Some(Target::Played(node, property)) => property.is_pose() && self.by_node.contains_key(&node),
+            _ => false,
         };
-        channels.retain(|channel| !is_recorded(&channel["target"]));
+        channels.retain(|channel| !is_recorded(channel));
         for (node, Track { steps, positions, rotations }) in self.by_node {
             let input = match inputs.get(&steps) {
                 Some(&input) => input,

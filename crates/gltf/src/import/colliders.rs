@@ -3,50 +3,65 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use drystone::Combine;
-use drystone::scene::{Collider, Node, NodeId};
+use drystone::scene::{Collider, Node};
 
-use super::filters::Filters;
+use super::builder::Builder;
 use super::shapes::Shapes;
-use super::{Builder, at, refused, require, shared_path};
+use super::{at, require, shared_path};
 use crate::error::{Error, Result, item};
 use crate::read::schema::{self, Geometry};
 
-struct ColliderState {
-    shapes: Shapes,
-    filters: Filters,
-    /// The filter of each node that has a collider.
-    filter_of: BTreeMap<NodeId, Option<usize>>,
+#[derive(Default)]
+pub(super) struct Colliders {
+    pub(super) shapes: Shapes,
+    /// The place in the template's filters of each of the file's that is in use, and of the lack of one.
+    filters: BTreeMap<Option<usize>, usize>,
+    /// For each trigger with a geometry, the triggers that it reports as: itself, or the outermost compounds it is in.
+    reported_as: BTreeMap<usize, Vec<usize>>,
 }
 
 impl Builder<'_, '_> {
-    pub(super) fn add_colliders(&mut self, order: &[usize]) -> Result<()> {
-        let physics = &self.document.physics;
-        let filters = Filters::new(&physics.shared.collision_filters);
-        let mut state = ColliderState { shapes: Shapes::default(), filters, filter_of: BTreeMap::new() };
+    /// Works out what colliders need to know of one another: the filters in use, and the members of compound triggers.
+    pub(super) fn prepare_colliders(&mut self) -> Result<()> {
+        let document = self.document;
+        let (mut members, mut used) = (BTreeSet::new(), BTreeSet::new());
         // Parents come first, so a compound trigger has claimed its members before they are reached.
-        let mut members = BTreeSet::new();
-        for &index in order {
-            if let Some(found) = &physics.nodes[index].collider {
-                let collider = self.collider(&mut state, index, "collider", &found.geometry, found.collision_filter)?;
-                let collider = collider.map(|collider| self.with_material(collider, index, found.physics_material));
-                self.attach(&mut state, index, collider.transpose()?, found.collision_filter)?;
+        for &index in self.order {
+            let schema::NodePhysics { collider, trigger, .. } = &document.physics.nodes[index];
+            if trigger.is_some() && !members.contains(&index) {
+                self.find_members(index, &mut members)?;
             }
-            if physics.nodes[index].trigger.is_some() && !members.contains(&index) {
-                self.add_trigger(&mut state, index, &mut members)?;
+            let collider = collider.as_ref().map(|found| ("collider.collisionFilter", found.collision_filter));
+            let trigger = trigger.as_ref().filter(|found| found.geometry.is_some());
+            for (part, filter) in
+                collider.into_iter().chain(trigger.map(|found| ("trigger.collisionFilter", found.collision_filter)))
+            {
+                if let Some(filter) = filter {
+                    item(&document.physics.shared.collision_filters, "collisionFilters", filter, at(index, part))?;
+                }
+                used.insert(filter);
             }
         }
 
-        let ColliderState { filters, filter_of, .. } = state;
-        if filter_of.values().any(|&filter| !filters.is_exact(filter)) {
-            let filter = move |node| filter_of.get(&node).copied().flatten();
-            self.import.scene.set_collision_rule(move |first, second| filters.meet(filter(first), filter(second)))?;
+        let blank = schema::Filter::default();
+        let filter_of =
+            |filter: Option<usize>| filter.map_or(&blank, |place| &document.physics.shared.collision_filters[place]);
+        // Only an allow list refuses a collider that is in no system. If the file has none, such a collider needs no filter.
+        let has_allow_list = used.iter().any(|&filter| filter_of(filter).collide_with_systems.is_some());
+        let mut distinct = BTreeMap::new();
+        for filter in used.into_iter().filter(|&filter| has_allow_list || *filter_of(filter) != blank) {
+            let place = *distinct.entry(filter_of(filter)).or_insert_with(|| {
+                self.template.filters.push(filter_of(filter).clone());
+                self.template.filters.len() - 1
+            });
+            self.colliders.filters.insert(filter, place);
         }
         Ok(())
     }
 
-    /// Adds a trigger that is no member of another: a sensor for its geometry, or for each one of its members'.
-    fn add_trigger(&mut self, state: &mut ColliderState, top: usize, members: &mut BTreeSet<usize>) -> Result<()> {
-        let (document, reported_as) = (self.document, self.physics_node(top)?);
+    /// Notes the geometries of a trigger that is no member of another: its own, or those of its members.
+    fn find_members(&mut self, top: usize, members: &mut BTreeSet<usize>) -> Result<()> {
+        let document = self.document;
         let (mut pending, mut reached) = (vec![top], BTreeSet::new());
         while let Some(index) = pending.pop() {
             document.visits.spend(1)?;
@@ -54,15 +69,7 @@ impl Builder<'_, '_> {
                 continue;
             };
             match (&trigger.geometry, &trigger.nodes, trigger.collision_filter) {
-                (Some(geometry), None, filter) => {
-                    let mut sensor = self.collider(state, index, "trigger", geometry, filter)?;
-                    if let Some(sensor) = &mut sensor {
-                        sensor.sensor = Some(true);
-                        let has_own_node = index == top && document.physics.nodes[index].collider.is_none();
-                        sensor.reported_as = (!has_own_node).then_some(reported_as);
-                    }
-                    self.attach(state, index, sensor, filter)?;
-                }
+                (Some(_), None, _) => self.colliders.reported_as.entry(index).or_default().push(top),
                 (None, Some(nodes), None) => {
                     for &member in nodes.iter().rev() {
                         let at = at(index, "trigger.nodes");
@@ -87,31 +94,46 @@ impl Builder<'_, '_> {
         Ok(())
     }
 
-    /// The collider for some geometry at a node, or `None` if a scale of zero disables it.
-    fn collider(
-        &mut self,
-        state: &mut ColliderState,
-        index: usize,
-        part: &str,
-        geometry: &Geometry,
-        filter: Option<usize>,
-    ) -> Result<Option<Collider>> {
-        if let Some(filter) = filter {
-            let filters = &self.document.physics.shared.collision_filters;
-            item(filters, "collisionFilters", filter, at(index, &format!("{part}.collisionFilter")))?;
+    /// Gives a part the collider and the trigger of its node. A node has one collider, so a trigger that shares its node
+    /// with one, or reports as another node, goes to a new child.
+    pub(super) fn add_colliders(&mut self, place: usize) -> Result<()> {
+        let index = self.template.parts[place].index;
+        let found = self.physics[index].collider.clone();
+        if let Some(found) = &found
+            && let Some(collider) = self.collider(place, "collider.geometry", &found.geometry)?
+        {
+            let collider = self.with_material(collider, index, found.physics_material)?;
+            let part = &mut self.template.parts[place];
+            (part.node.collider, part.material) = (Some(collider), found.physics_material);
+            part.filter =
+                self.colliders.filters.get(&found.collision_filter).copied().filter(|_| !found.geometry.is_drawn);
         }
-        let shape = state.shapes.get(
-            self.document,
-            index,
-            &self.inherited[index],
-            geometry,
-            &at(index, &format!("{part}.geometry")),
-        )?;
-        let mut collider = shape.map(|shape| Collider::new(shape).filter(state.filters.masks(filter)));
-        if !state.filters.is_exact(filter) {
-            collider = collider.map(|collider| collider.contact_hook(true));
+
+        let Some(schema::Trigger { geometry: Some(geometry), collision_filter, .. }) =
+            &self.document.physics.nodes[index].trigger
+        else {
+            return Ok(());
+        };
+        let Some(sensor) = self.collider(place, "trigger.geometry", geometry)? else { return Ok(()) };
+        for top in self.colliders.reported_as.get(&index).cloned().unwrap_or_default() {
+            let has_own_node = top == index && found.is_none();
+            let is_repeated = self.template.parts[place].instance.is_some();
+            self.document.instance_nodes.spend(u64::from(is_repeated && !has_own_node))?;
+            let holder = if has_own_node { place } else { self.add_attachment(place, Node::new()) };
+            let part = &mut self.template.parts[holder];
+            part.node.collider = Some(sensor.clone().sensor(true));
+            part.filter = self.colliders.filters.get(collision_filter).copied();
+            part.reported_as = (!has_own_node).then_some(self.latest_parts[top]);
         }
-        Ok(collider)
+        Ok(())
+    }
+
+    /// The collider for some geometry at a part, or `None` if a scale of zero disables it.
+    fn collider(&mut self, place: usize, field: &str, geometry: &Geometry) -> Result<Option<Collider>> {
+        let index = self.template.parts[place].index;
+        let shape =
+            self.colliders.shapes.get(self.document, index, &self.inherited[place], geometry, &at(index, field))?;
+        Ok(shape.map(Collider::new))
     }
 
     fn with_material(&self, mut collider: Collider, index: usize, material: Option<usize>) -> Result<Collider> {
@@ -132,26 +154,6 @@ impl Builder<'_, '_> {
         collider.friction_combine = material.friction_combine.map(combine);
         collider.restitution_combine = material.restitution_combine.map(combine);
         Ok(collider)
-    }
-
-    /// Gives a node a collider. One that is reported as another node goes to a new child, since there may be several.
-    fn attach(
-        &mut self,
-        state: &mut ColliderState,
-        index: usize,
-        collider: Option<Collider>,
-        filter: Option<usize>,
-    ) -> Result<()> {
-        let (mut id, Some(collider)) = (self.physics_node(index)?, collider) else { return Ok(()) };
-        if collider.reported_as.is_some() {
-            let mut child = Node::new().collider(collider);
-            child.name.clone_from(&self.import.scene.node(id)?.name);
-            id = self.add(index, Some(id), child)?;
-        } else {
-            self.import.scene.edit(id, |node| node.collider = Some(collider)).map_err(|error| refused(index, error))?;
-        }
-        state.filter_of.insert(id, filter);
-        Ok(())
     }
 }
 

@@ -1,22 +1,36 @@
 //! From a document to a [`Scene`].
+//!
+//! A file is first worked out as a `Template`, which is a list of nodes that belong to no scene. An [`Import`] is one copy
+//! of that in a scene of its own, and a [`Prefab`] puts any number of copies into other scenes.
 
 mod animation;
+mod builder;
+mod channels;
 mod colliders;
 mod filters;
+mod implicit;
 mod joints;
 mod motion;
+mod orientation;
+mod placed;
+mod prefab;
+mod scaling;
 mod shapes;
+mod solid;
+mod template;
 
-use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
-use drystone::scene::{Node, NodeId, Scene, SceneSettings};
-use drystone::{Combine, DynamicMeshStrategy};
-use glam::{DQuat, DVec3};
+use drystone::scene::{NodeId, Scene};
+pub use filters::collision_filter;
+use placed::PlacedNodes;
+pub use prefab::{Placement, Prefab};
+pub use solid::Solid;
 
 use crate::error::{Error, Result, Warning};
 use crate::read::schema::RIGID_BODIES;
-use crate::read::{Channel, Document, Source};
+use crate::read::{Document, Source};
 
 /// Reads glTF files into scenes.
 ///
@@ -25,6 +39,7 @@ use crate::read::{Channel, Document, Source};
 #[derive(Clone, Debug, Default)]
 pub struct Importer {
     pub(crate) scene: Option<usize>,
+    solid: Option<Solid>,
 }
 
 /// A glTF file as a scene that is ready to [`play`](Scene::play).
@@ -36,21 +51,59 @@ pub struct Import {
     pub scene: Scene,
     /// What was read, but perhaps not as the file's author meant. Each also went to the `log` crate.
     pub warnings: Vec<Warning>,
-    nodes: Vec<Option<NodeId>>,
-    indices: BTreeMap<NodeId, usize>,
-    animations: Vec<Vec<Channel>>,
+    nodes: PlacedNodes,
 }
 
 impl Import {
     /// The scene's node for an index into the file's `nodes`, if that is part of the scene.
     pub fn node(&self, index: usize) -> Option<NodeId> {
-        *self.nodes.get(index)?
+        self.nodes.node(index)
     }
 
-    /// The index in the file's `nodes` that a node of the scene was made for. A node has one collider, so a trigger
-    /// that shares its node with one, or is part of a compound trigger, is a child that has the same index.
+    /// The index in the file's `nodes` that a node of the scene was made for. Several nodes may have one index: an
+    /// instance is a child of its node, and so is a trigger that shares its node with a collider or is part of a
+    /// compound trigger.
     pub fn index_of(&self, node: NodeId) -> Option<usize> {
-        self.indices.get(&node).copied()
+        self.nodes.index_of(node)
+    }
+
+    /// The scene's nodes for the instances that `EXT_mesh_gpu_instancing` gives one of the file's `nodes`, in the file's
+    /// order. Each is a child of [`node`](Self::node), and has its instance's transform. There are none unless that node
+    /// has physics.
+    pub fn instances(&self, index: usize) -> impl Iterator<Item = NodeId> {
+        self.nodes.instances(index)
+    }
+
+    /// The number of the instance that a node of the scene is, or is a part of.
+    pub fn instance_of(&self, node: NodeId) -> Option<usize> {
+        self.nodes.instance_of(node)
+    }
+
+    /// The number of the file's `animations`.
+    pub fn animation_count(&self) -> usize {
+        self.nodes.template.animations.len()
+    }
+
+    /// When an animation last changes anything physical, in seconds. `None` if it changes nothing of that kind.
+    pub fn animation_duration(&self, animation: usize) -> Option<f32> {
+        self.nodes.template.animations.get(animation)?.duration()
+    }
+
+    /// Sets the transforms and the physics fields that an animation has at a time, in seconds. Nodes with nothing
+    /// physical at or below them are left alone. Call it before each update. Past the end everything stays at its last
+    /// key, so wrap the time to loop.
+    ///
+    /// Animation overrides simulation: a dynamic body whose own node it moves or turns becomes kinematic.
+    pub fn animate(&mut self, animation: usize, seconds: f32) -> std::result::Result<(), Error> {
+        self.nodes.animate(&mut self.scene, animation, seconds)
+    }
+
+    /// Poses the nodes as the file's first animation has them after this many of the scene's steps, and does nothing if
+    /// the file has no animation. Baking and the `drystone` program play a file this way: they call it with 0 before
+    /// play, and with `n` before the `n`th step.
+    pub fn animate_to_step(&mut self, step: u64) -> std::result::Result<(), Error> {
+        let seconds = step as f64 * f64::from(self.scene.world_settings().time_step);
+        if self.animation_count() == 0 { Ok(()) } else { self.animate(0, seconds as f32) }
     }
 }
 
@@ -63,7 +116,13 @@ impl Importer {
     /// Chooses one of the file's `scenes`, in place of its default.
     #[must_use]
     pub fn scene(self, index: usize) -> Self {
-        Self { scene: Some(index) }
+        Self { scene: Some(index), ..self }
+    }
+
+    /// Makes the meshes that have no physics solid as they are drawn. By default they do not collide.
+    #[must_use]
+    pub fn solid(self, solid: Solid) -> Self {
+        Self { solid: Some(solid), ..self }
     }
 
     /// Reads a `.gltf` or `.glb` file.
@@ -76,130 +135,27 @@ impl Importer {
         self.import(&Source::from_bytes(bytes)?)
     }
 
+    /// Like [`open`](Self::open), for a file that is to be placed in your own scenes.
+    pub fn open_prefab(&self, path: impl AsRef<Path>) -> std::result::Result<Prefab, Error> {
+        self.open(path).map(Prefab::new)
+    }
+
+    /// Like [`read`](Self::read), for a file that is to be placed in your own scenes.
+    pub fn read_prefab(&self, bytes: &[u8]) -> std::result::Result<Prefab, Error> {
+        self.read(bytes).map(Prefab::new)
+    }
+
     fn import(&self, source: &Source) -> Result<Import> {
         let mut warnings = Vec::new();
         let document = Document::new(source, &mut warnings)?;
         self.import_document(&document, warnings)
     }
 
-    pub(crate) fn import_document(&self, document: &Document, warnings: Vec<Warning>) -> Result<Import> {
-        let order = document.scene_nodes(self.scene)?;
-        let nodes = vec![None; document.core.nodes.len()];
-        let import = Import {
-            scene: Scene::with_project(gltf_settings())?,
-            warnings,
-            nodes,
-            indices: BTreeMap::new(),
-            animations: Vec::new(),
-        };
-        let mut builder = Builder { document, import, inherited: vec![Inherited::ROOT; document.core.nodes.len()] };
-
-        order.iter().try_for_each(|&index| builder.add_node(index))?;
-        builder.add_colliders(&order)?;
-        order.iter().try_for_each(|&index| builder.add_joint(index))?;
-        builder.import.animations = document.animations(&builder.find_physical(&order))?;
-        builder.import.warnings.iter().for_each(|warning| log::warn!("{warning}"));
-        Ok(builder.import)
-    }
-}
-
-/// What the extension says, or its files rely on, where the engine's defaults differ.
-fn gltf_settings() -> SceneSettings {
-    SceneSettings::default()
-        .explicit_colliders_only(true)
-        .friction(0.6)
-        .restitution(0.0)
-        .friction_combine(Combine::Average)
-        .restitution_combine(Combine::Average)
-        .dynamic_mesh_strategy(DynamicMeshStrategy::Decompose)
-}
-
-/// What a node gets from its ancestors.
-#[derive(Clone, Copy)]
-struct Inherited {
-    rotation: DQuat,
-    /// The signs of its scale in the world.
-    signs: DVec3,
-    /// The nearest node whose matrix has shear.
-    sheared: Option<usize>,
-    /// It is at or below a node with a `motion`, and that is not kinematic.
-    is_dynamic: bool,
-}
-
-impl Inherited {
-    const ROOT: Self = Self { rotation: DQuat::IDENTITY, signs: DVec3::ONE, sheared: None, is_dynamic: false };
-}
-
-struct Builder<'a, 'source> {
-    document: &'a Document<'source>,
-    import: Import,
-    inherited: Vec<Inherited>,
-}
-
-impl Builder<'_, '_> {
-    fn add_node(&mut self, index: usize) -> Result<()> {
-        let (tree, physics) = (&self.document.tree, &self.document.physics.nodes[index]);
-        let (local, parent) = (tree.local(index), tree.parent(index));
-        let above = parent.map_or(Inherited::ROOT, |parent| self.inherited[parent]);
-        // A mirror in an ancestor's scale reverses the direction of this node's rotation.
-        let axis = local.rotation.xyz() * above.signs * above.signs.element_product();
-        self.inherited[index] = Inherited {
-            rotation: (above.rotation * DQuat::from_xyzw(axis.x, axis.y, axis.z, local.rotation.w)).normalize(),
-            signs: DVec3::select(local.scale.cmplt(DVec3::ZERO), -above.signs, above.signs),
-            sheared: local.sheared.then_some(index).or(above.sheared),
-            is_dynamic: physics.motion.as_ref().map_or(above.is_dynamic, |motion| !motion.is_kinematic),
-        };
-
-        let name = self.document.core.nodes[index].name.clone().unwrap_or_else(|| format!("nodes[{index}]"));
-        let mut node = Node::named(name).position_f64(local.translation).rotation(local.rotation.as_quat());
-        node.scale = local.scale.as_vec3();
-        node.rigid_body = physics.motion.as_ref().map(|motion| self.rigid_body(index, motion)).transpose()?;
-        let id = self.add(index, parent.and_then(|parent| self.import.nodes[parent]), node)?;
-        self.import.nodes[index] = Some(id);
-        Ok(())
-    }
-
-    fn add(&mut self, index: usize, parent: Option<NodeId>, node: Node) -> Result<NodeId> {
-        let added = match parent {
-            Some(parent) => self.import.scene.add_child(parent, node),
-            None => self.import.scene.add(node),
-        };
-        let id = added.map_err(|error| refused(index, error))?;
-        self.import.indices.insert(id, index);
-        Ok(id)
-    }
-
-    /// The scene's node for a node of the file that has physics, which must be in the scene and must not be sheared.
-    fn physics_node(&self, index: usize) -> Result<NodeId> {
-        self.check_shear(index)?;
-        self.import.nodes[index].ok_or_else(|| Error::invalid(format_args!("nodes[{index}]"), "it is not in the scene"))
-    }
-
-    fn check_shear(&self, index: usize) -> Result<()> {
-        let Some(sheared) = self.inherited[index].sheared else { return Ok(()) };
-        let reason = "it has shear, which glTF forbids; apply the transform to the mesh before exporting";
-        Err(Error::invalid(format_args!("nodes[{sheared}].matrix"), reason))
-    }
-
-    fn warn(&mut self, at: impl std::fmt::Display, reason: impl std::fmt::Display) {
-        self.import.warnings.push(Warning::new(at, reason));
-    }
-
-    /// Whether there is anything physical at or below each node. A scene with nothing is warned of.
-    fn find_physical(&mut self, order: &[usize]) -> Vec<bool> {
-        let (physics, tree) = (&self.document.physics.nodes, &self.document.tree);
-        let mut is_physical = vec![false; physics.len()];
-        for &index in order.iter().rev() {
-            let node = &physics[index];
-            is_physical[index] |= node.motion.is_some() || node.collider.is_some() || node.trigger.is_some();
-            if let Some(parent) = tree.parent(index) {
-                is_physical[parent] |= is_physical[index];
-            }
-        }
-        if !is_physical.contains(&true) {
-            self.warn("nodes", format_args!("none in the scene has {RIGID_BODIES}, and meshes alone do not collide"));
-        }
-        is_physical
+    pub(crate) fn import_document(&self, document: &Document, mut warnings: Vec<Warning>) -> Result<Import> {
+        let template = builder::build(document, self, &mut warnings)?;
+        let (scene, nodes) = PlacedNodes::alone(Arc::new(template))?;
+        warnings.iter().for_each(|warning| log::warn!("{warning}"));
+        Ok(Import { scene, warnings, nodes })
     }
 }
 
@@ -213,14 +169,6 @@ fn shared_path(list: &str, index: usize) -> String {
     format!("extensions.{RIGID_BODIES}.{list}[{index}]")
 }
 
-/// Rewrites the scene's error about a node, so that it gives the node's JSON path and not its name.
-fn refused(index: usize, error: drystone::Error) -> Error {
-    match error {
-        drystone::Error::Node { cause, .. } => Error::invalid(format_args!("nodes[{index}]"), cause),
-        error => error.into(),
-    }
-}
-
 /// Refuses a number that is out of the range that the extension gives it.
 fn require(at: impl std::fmt::Display, value: f32, holds: bool, wanted: &str) -> Result<f32> {
     if holds && value.is_finite() {
@@ -228,4 +176,10 @@ fn require(at: impl std::fmt::Display, value: f32, holds: bool, wanted: &str) ->
     } else {
         Err(Error::invalid(at, format_args!("it must be {wanted}, not {value}")))
     }
+}
+
+/// JSON has no infinity, so exporters write the largest float or another huge number for "no limit". Whatever is beyond
+/// the engine's range of 10¹⁸ is taken to mean that.
+fn huge_as_infinite(value: f32) -> f32 {
+    if value.abs() > 1e18 { f32::INFINITY.copysign(value) } else { value }
 }

@@ -3,15 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use drystone::{DynamicMeshStrategy, Shape, ShapeDesc, ShapeType};
-use glam::{DMat3, Vec3};
+use glam::DMat3;
 
-use super::{Inherited, require};
-use crate::error::{Error, Result, item};
-use crate::read::schema::{self, Geometry, SHAPES};
-use crate::read::{Document, Triangles};
-
-/// How far an endless plane that is not a half-space reaches from its origin, in its own units.
-const ENDLESS: f32 = 10_000.0;
+use super::builder::Inherited;
+use super::implicit::{implicit, with_thickness};
+use crate::error::{Error, Result, Warning, item};
+use crate::read::schema::{Geometry, SHAPES};
+use crate::read::{Document, MeshSource, Triangles};
 
 /// About the memory of the hull that stands in for an oval cylinder or cone.
 const OVAL_BYTES: usize = 16_000;
@@ -19,7 +17,7 @@ const OVAL_BYTES: usize = 16_000;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Key {
     Implicit { shape: usize, is_nonuniform: bool, is_upside_down: bool, is_dynamic: bool },
-    Mesh { node: usize, is_hull: bool },
+    Mesh { source: MeshSource, is_hull: bool },
 }
 
 /// Builds each shape once, however many colliders use it.
@@ -30,6 +28,12 @@ pub(super) struct Shapes {
     /// The scaled copies that have been counted: a shape's address, and the rounded entries of `MᵀM` for its matrix `M`.
     /// That product is the same for matrices that differ only by a rotation, which share a copy.
     scaled: BTreeSet<(usize, [u32; 9])>,
+    /// The drawn meshes that have turned out to give no shape.
+    shapeless: BTreeSet<MeshSource>,
+    /// The file's meshes that shapes were made of, and the nodes whose transforms went into those shapes.
+    pub(super) meshes: BTreeSet<usize>,
+    pub(super) posed_by: BTreeSet<usize>,
+    pub(super) warnings: Vec<Warning>,
 }
 
 impl Shapes {
@@ -42,11 +46,12 @@ impl Shapes {
         geometry: &Geometry,
         at: &str,
     ) -> Result<Option<Shape>> {
-        let linear = document.tree.world(index).matrix3;
-        let key = match (geometry.shape, geometry.node) {
-            (Some(shape), None) => {
+        let (linear, is_hull) = (inherited.linear, geometry.convex_hull);
+        let key = match (geometry.shape, geometry.mesh, geometry.node) {
+            _ if geometry.is_drawn => Key::Mesh { source: document.drawn_by(index), is_hull },
+            (Some(shape), None, None) => {
                 item(&document.physics.shapes, "shapes", shape, format_args!("{at}.shape"))?;
-                let is_upside_down = inherited.signs.y < 0.0;
+                let is_upside_down = inherited.orientation.signs.y < 0.0;
                 Key::Implicit {
                     shape,
                     is_nonuniform: is_nonuniform(linear),
@@ -54,11 +59,16 @@ impl Shapes {
                     is_dynamic: inherited.is_dynamic,
                 }
             }
-            (None, Some(node)) => {
-                item(&document.core.nodes, "nodes", node, format_args!("{at}.node"))?;
-                Key::Mesh { node, is_hull: geometry.convex_hull }
+            (None, Some(mesh), None) => {
+                item(&document.core.meshes, "meshes", mesh, format_args!("{at}.mesh"))?;
+                Key::Mesh { source: MeshSource::Mesh(mesh), is_hull }
             }
-            _ => return Err(Error::invalid(at, "it must have either `shape` or `node`")),
+            (None, None, Some(top)) => {
+                item(&document.core.nodes, "nodes", top, format_args!("{at}.node"))?;
+                let is_repeated = top == index && document.is_instanced(top);
+                Key::Mesh { source: MeshSource::Subtree { top, is_repeated }, is_hull }
+            }
+            _ => return Err(Error::invalid(at, "it must have either `shape`, `mesh` or `node`, and only one of them")),
         };
         if linear == DMat3::ZERO {
             return Ok(None);
@@ -72,22 +82,31 @@ impl Shapes {
             return self.count_copy(document, shape.clone(), linear, inherited).map(Some);
         }
         let shape = match key {
-            Key::Mesh { node, is_hull } => {
-                let refused = |reason: &dyn std::fmt::Display| {
-                    Error::invalid(format_args!("{at}.node"), format_args!("nodes[{node}] {reason}"))
+            Key::Mesh { source, is_hull } => {
+                let refused = |reason: &dyn std::fmt::Display| match source {
+                    MeshSource::Mesh(mesh) => {
+                        Error::invalid(format_args!("{at}.mesh"), format_args!("meshes[{mesh}] {reason}"))
+                    }
+                    MeshSource::Node(node) | MeshSource::Subtree { top: node, .. } => Error::invalid(
+                        format_args!("{at}.node"),
+                        format_args!("nodes[{node}], with the nodes below it, {reason}"),
+                    ),
                 };
-                let Triangles { vertices, indices, is_double_sided } = document.triangles(node)?;
-                if vertices.is_empty() || (!is_hull && indices.is_empty()) {
-                    return Err(refused(&"and the nodes below it have no triangles"));
-                }
-                let desc = if is_hull { ShapeDesc::convex(vertices) } else { ShapeDesc::trimesh(vertices, indices) };
-                let desc = desc.double_sided(is_double_sided);
+                let desc = self.describe(document, source, is_hull)?.ok_or_else(|| refused(&"has no triangles"))?;
                 // Exporters repeat a mesh under a node for each collider, and the cache finds that out.
                 self.cache.get(&desc).map_err(|error| refused(&format_args!("gives no shape: {error}")))?
             }
             Key::Implicit { shape, is_nonuniform, is_upside_down, is_dynamic } => {
                 let at = format!("extensions.{SHAPES}.shapes[{shape}]");
-                let desc = implicit(&document.physics.shapes[shape], is_upside_down, is_dynamic, &at)?;
+                let found = &document.physics.shapes[shape];
+                let mended = with_thickness(found);
+                if mended.is_some() {
+                    self.warnings.push(Warning::new(
+                        &at,
+                        "it has no thickness or no height, and is given the least that it can have",
+                    ));
+                }
+                let desc = implicit(mended.as_ref().unwrap_or(found), is_upside_down, is_dynamic, &at)?;
                 let built = self
                     .cache
                     .get(&desc)
@@ -97,6 +116,37 @@ impl Shapes {
         };
         self.built.insert(key, shape.clone());
         self.count_copy(document, shape, linear, inherited).map(Some)
+    }
+
+    /// The shape of what a node draws, unless that has no area.
+    pub(super) fn drawn(&mut self, document: &Document, index: usize) -> Result<Option<Shape>> {
+        let source = document.drawn_by(index);
+        let key = Key::Mesh { source, is_hull: false };
+        if !self.built.contains_key(&key) && !self.shapeless.contains(&source) {
+            match self.describe(document, source, false)?.map(|desc| self.cache.get(&desc)) {
+                Some(Ok(shape)) => drop(self.built.insert(key, shape)),
+                failed => {
+                    let problem =
+                        failed.and_then(|failed| failed.err()).map(|error| format!("it is not made solid: {error}"));
+                    self.warnings
+                        .extend(problem.map(|problem| Warning::new(format_args!("nodes[{index}].mesh"), problem)));
+                    self.shapeless.insert(source);
+                }
+            }
+        }
+        Ok(self.built.get(&key).cloned())
+    }
+
+    /// A mesh or its hull, unless there is nothing to make it of.
+    fn describe(&mut self, document: &Document, source: MeshSource, is_hull: bool) -> Result<Option<ShapeDesc>> {
+        let Triangles { vertices, indices, is_double_sided, meshes, posed_by } = document.triangles(source, is_hull)?;
+        if vertices.is_empty() || (!is_hull && indices.is_empty()) {
+            return Ok(None);
+        }
+        self.meshes.extend(meshes);
+        self.posed_by.extend(posed_by);
+        let desc = if is_hull { ShapeDesc::convex(vertices) } else { ShapeDesc::trimesh(vertices, indices) };
+        Ok(Some(desc.double_sided(is_double_sided)))
     }
 
     /// The scene will copy a shape for each different scale, so the memory for that is counted before it does.
@@ -134,68 +184,4 @@ fn hull_if_round(shape: Shape) -> std::result::Result<Shape, drystone::ShapeErro
         Sphere | Capsule | TaperedCapsule => ShapeDesc::convex(shape.mesh().vertices.iter().copied()).build(),
         _ => Ok(shape),
     }
-}
-
-/// In glTF a negative scale does not mirror an implicit shape, but in the scene it does. So a shape that the scene will
-/// turn upside down is built upside down, and the two cancel.
-fn implicit(shape: &schema::Shape, is_upside_down: bool, is_dynamic: bool, at: &str) -> Result<ShapeDesc> {
-    let kind = shape.kind.as_str();
-    let given = [
-        ("sphere", shape.sphere.is_some()),
-        ("box", shape.cuboid.is_some()),
-        ("capsule", shape.capsule.is_some()),
-        ("cylinder", shape.cylinder.is_some()),
-        ("plane", shape.plane.is_some()),
-    ];
-    if !given.iter().any(|(name, _)| *name == kind) {
-        return Err(shape.unknown_type(format_args!("{at}.type")));
-    }
-    if let Some((other, _)) = given.iter().find(|(name, is_given)| *is_given && *name != kind) {
-        return Err(Error::invalid(format_args!("{at}.{other}"), format_args!("the shape's type is {kind}")));
-    }
-    let size = |field: &str, value: f32| require(format_args!("{at}.{kind}.{field}"), value, value > 0.0, "above 0");
-    let tapered = |found: Option<schema::Tapered>| {
-        let schema::Tapered { height, radius_top: top, radius_bottom: bottom } = found.unwrap_or_default();
-        require(format_args!("{at}.{kind}.radiusTop"), top, top >= 0.0, "0 or more")?;
-        let wanted = if top == 0.0 { "above 0, since radiusTop is 0" } else { "0 or more" };
-        require(format_args!("{at}.{kind}.radiusBottom"), bottom, bottom >= 0.0 && top + bottom > 0.0, wanted)?;
-        // Exporters write a capsule that is all caps with a height of 0.
-        let height = if kind == "capsule" && height == 0.0 { height } else { size("height", height)? };
-        Ok::<_, Error>(if is_upside_down { (height, bottom, top) } else { (height, top, bottom) })
-    };
-    Ok(match kind {
-        "sphere" => ShapeDesc::sphere(size("radius", shape.sphere.unwrap_or_default().radius)?),
-        "box" => {
-            let [x, y, z] = shape.cuboid.unwrap_or_default().size.map(|side| size("size", side));
-            ShapeDesc::cuboid([x?, y?, z?])
-        }
-        "capsule" => match tapered(shape.capsule)? {
-            (height, top, bottom) if top == bottom => ShapeDesc::capsule(top, height),
-            (height, top, bottom) => ShapeDesc::tapered_capsule(top, bottom, height),
-        },
-        "cylinder" => match tapered(shape.cylinder)? {
-            (height, top, bottom) if top == bottom => ShapeDesc::cylinder(top, height),
-            (height, top, bottom) => ShapeDesc::tapered_cylinder(top, bottom, height),
-        },
-        _ => {
-            let schema::Plane { size_x, size_z, double_sided } = shape.plane.unwrap_or_default();
-            let [x, z] = [("sizeX", size_x), ("sizeZ", size_z)]
-                .map(|(field, side)| side.map(|side| size(field, side)).transpose());
-            let plane = match (x?, z?) {
-                (None, None) if is_dynamic => {
-                    return Err(Error::unsupported(at, "an endless plane cannot be on a dynamic body"));
-                }
-                (None, None) if !double_sided => ShapeDesc::plane(),
-                (x, z) => sheet(x.map_or(ENDLESS, |x| 0.5 * x), z.map_or(ENDLESS, |z| 0.5 * z), is_dynamic)
-                    .double_sided(double_sided),
-            };
-            if is_upside_down { plane.scaled([1.0, -1.0, 1.0]) } else { plane }
-        }
-    })
-}
-
-/// A rectangle that faces +Y. A dynamic body needs a solid, which the hull of its corners is.
-fn sheet(x: f32, z: f32, is_dynamic: bool) -> ShapeDesc {
-    let corners = [Vec3::new(-x, 0.0, -z), Vec3::new(-x, 0.0, z), Vec3::new(x, 0.0, z), Vec3::new(x, 0.0, -z)];
-    if is_dynamic { ShapeDesc::convex(corners) } else { ShapeDesc::trimesh(corners, [[0, 1, 2], [0, 2, 3]]) }
 }

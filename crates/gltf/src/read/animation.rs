@@ -1,18 +1,11 @@
-//! The channels of animations that move nodes.
+//! The keys of animations.
 
 use glam::DVec4;
 use gltf::json::{Accessor, Index};
 use serde::Deserialize;
 
-use super::{Document, parse};
+use super::{Document, Property, Target, parse};
 use crate::error::{Error, Result, item};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Property {
-    Translation,
-    Rotation,
-    Scale,
-}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
@@ -31,10 +24,9 @@ struct Sampler {
     interpolation: Interpolation,
 }
 
-/// One property of one node over time.
+/// One property over time.
 #[derive(Debug)]
 pub(crate) struct Channel {
-    pub(crate) node: usize,
     pub(crate) property: Property,
     interpolation: Interpolation,
     /// At least one, and rising.
@@ -44,41 +36,33 @@ pub(crate) struct Channel {
 }
 
 impl Document<'_> {
-    /// For each animation, its channels that move, turn or scale one of the wanted nodes.
-    pub(crate) fn animations(&self, is_wanted: &[bool]) -> Result<Vec<Vec<Channel>>> {
-        let animations = self.source.json["animations"].as_array().into_iter().flatten().enumerate();
-        let read = |(index, animation): (usize, &serde_json::Value)| {
-            let samplers = animation["samplers"].as_array().map_or(&[][..], Vec::as_slice);
-            let mut channels = Vec::new();
-            for (place, channel) in animation["channels"].as_array().into_iter().flatten().enumerate() {
-                let node = channel["target"]["node"].as_u64().and_then(|node| usize::try_from(node).ok());
-                let Some(node) = node.filter(|&node| is_wanted.get(node) == Some(&true)) else { continue };
-                let property = match channel["target"]["path"].as_str() {
-                    Some("translation") => Property::Translation,
-                    Some("rotation") => Property::Rotation,
-                    Some("scale") => Property::Scale,
-                    _ => continue,
-                };
-                let at = format!("animations[{index}].channels[{place}].sampler");
-                let sampler: usize = parse(&channel["sampler"], &at)?;
-                let (found, at) =
-                    (item(samplers, "samplers", sampler, at)?, format!("animations[{index}].samplers[{sampler}]"));
-                channels.push(self.channel(node, property, &parse(found, &at)?, &at)?);
-            }
-            Ok(channels)
-        };
-        animations.map(read).collect()
+    /// For each animation, what each of its channels changes.
+    pub(crate) fn targets(&self) -> Vec<Vec<Option<Target>>> {
+        let animations = self.source.json["animations"].as_array().into_iter().flatten();
+        animations
+            .map(|animation| animation["channels"].as_array().into_iter().flatten().map(Target::of).collect())
+            .collect()
     }
 
-    fn channel(&self, node: usize, property: Property, sampler: &Sampler, at: &str) -> Result<Channel> {
+    /// The keys of a channel that exists.
+    pub(crate) fn channel(&self, index: usize, place: usize, property: Property) -> Result<Channel> {
+        let animation = &self.source.json["animations"][index];
+        let samplers = animation["samplers"].as_array().map_or(&[][..], Vec::as_slice);
+        let at = format!("animations[{index}].channels[{place}].sampler");
+        let sampler: usize = parse(&animation["channels"][place]["sampler"], &at)?;
+        let (found, at) =
+            (item(samplers, "samplers", sampler, at)?, format!("animations[{index}].samplers[{sampler}]"));
+        let sampler: Sampler = parse(found, &at)?;
+
         let times = self.accessor::<f32, 1>(sampler.input, format_args!("{at}.input"))?.into_flattened();
         if times.is_empty() || !times.is_sorted() {
             return Err(Error::invalid(format_args!("{at}.input"), "it must list at least one time, in rising order"));
         }
         let at = format_args!("{at}.output");
-        let values = match property {
-            Property::Rotation => self.accessor::<f32, 4>(sampler.output, at)?,
-            _ => self.accessor::<f32, 3>(sampler.output, at)?.into_iter().map(|[x, y, z]| [x, y, z, 0.0]).collect(),
+        let values: Vec<_> = match property.width() {
+            1 => self.accessor::<f32, 1>(sampler.output, at)?.into_iter().map(|[x]| [x, 0.0, 0.0, 0.0]).collect(),
+            3 => self.accessor::<f32, 3>(sampler.output, at)?.into_iter().map(|[x, y, z]| [x, y, z, 0.0]).collect(),
+            _ => self.accessor::<f32, 4>(sampler.output, at)?,
         };
         let needed = times.len() * if sampler.interpolation == Interpolation::CubicSpline { 3 } else { 1 };
         if values.len() != needed {
@@ -87,7 +71,14 @@ impl Document<'_> {
                 format_args!("it has {} values, and its times need {needed}", values.len()),
             ));
         }
-        Ok(Channel { node, property, interpolation: sampler.interpolation, times, values })
+        let channel = Channel { property, interpolation: sampler.interpolation, times, values };
+        if property.is_never_negative() && channel.keys().any(|key| key.min_element() < 0.0) {
+            return Err(Error::invalid(
+                at,
+                "it has a negative value, and the field that it animates must be 0 or more",
+            ));
+        }
+        Ok(channel)
     }
 }
 
@@ -96,26 +87,39 @@ impl Channel {
         self.times[self.times.len() - 1]
     }
 
+    /// Its value at each of its times.
+    pub(crate) fn keys(&self) -> impl Iterator<Item = DVec4> {
+        (0..self.times.len()).map(|key| self.key(key))
+    }
+
+    fn key(&self, key: usize) -> DVec4 {
+        self.stored(if self.interpolation == Interpolation::CubicSpline { 3 * key + 1 } else { key })
+    }
+
+    fn stored(&self, place: usize) -> DVec4 {
+        DVec4::from_array(self.values[place].map(f64::from))
+    }
+
     /// Its value at a time, which is the first or the last outside its keys. A rotation is not normalised.
     pub(crate) fn sample(&self, time: f32) -> DVec4 {
-        let is_spline = self.interpolation == Interpolation::CubicSpline;
-        let stored = |place: usize| DVec4::from_array(self.values[place].map(f64::from));
-        let value = |key: usize| stored(if is_spline { 3 * key + 1 } else { key });
         let next = self.times.partition_point(|&key| key <= time);
-        if next == 0 || next == self.times.len() || self.interpolation == Interpolation::Step {
-            return value(next.saturating_sub(1));
+        if next == 0 || next == self.times.len() || self.interpolation == Interpolation::Step || self.property.is_flag()
+        {
+            return self.key(next.saturating_sub(1));
         }
-        let (from, to) = (value(next - 1), value(next));
+        let (from, to) = (self.key(next - 1), self.key(next));
         let span = f64::from(self.times[next]) - f64::from(self.times[next - 1]);
         let share = (f64::from(time) - f64::from(self.times[next - 1])) / span;
         let rest = 1.0 - share;
-        if is_spline {
+        if self.interpolation == Interpolation::CubicSpline {
             // A cubic Hermite spline, as a smoothstep between the values plus the terms of the two tangents.
-            let (leaving, arriving) = (stored(3 * next - 1) * span, stored(3 * next) * span);
+            let (leaving, arriving) = (self.stored(3 * next - 1) * span, self.stored(3 * next) * span);
             let level = from.lerp(to, share * share * (3.0 - 2.0 * share));
-            return level + (leaving * rest - arriving * share) * (share * rest);
+            let value = level + (leaving * rest - arriving * share) * (share * rest);
+            // A spline may overshoot its keys.
+            return if self.property.is_never_negative() { value.max(DVec4::ZERO) } else { value };
         }
-        if self.property != Property::Rotation {
+        if self.property.width() != 4 {
             return from.lerp(to, share);
         }
         // Spherical linear interpolation along the shorter arc, without the division that normalising makes needless.

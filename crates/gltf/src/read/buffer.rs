@@ -15,20 +15,25 @@ impl Document<'_> {
     pub(super) fn view(&self, index: usize, at: impl Display) -> Result<(&[u8], Option<usize>)> {
         let view = item(&self.core.buffer_views, "bufferViews", index, at)?;
         let at = format_args!("bufferViews[{index}]");
-        item(&self.core.buffers, "buffers", view.buffer.value(), at)?;
-        let mut extensions = view.extensions.iter().flat_map(|extensions| extensions.others.keys());
-        if let Some(name) = extensions.find(|name| name.ends_with("_meshopt_compression"))
-            && self.core.buffers[view.buffer.value()].uri.is_none()
-        {
-            return Err(compressed(at, name));
-        }
-        let buffer = self.buffer(view.buffer.value())?;
-        let start = view.byte_offset.map_or(0, |offset| offset.0);
-        let end = start.saturating_add(view.byte_length.0);
+        let stride = view.byte_stride.map(|stride| stride.0).filter(|&step| step != 0);
+        let bytes = match self.decompressed(index)? {
+            Some(bytes) => bytes,
+            None => {
+                let start = view.byte_offset.map_or(0, |offset| offset.0);
+                self.range(view.buffer.value(), start, view.byte_length.0, at)?
+            }
+        };
+        Ok((bytes, stride))
+    }
+
+    /// Some of the bytes of a buffer. `at` is the JSON path of what names them.
+    pub(super) fn range(&self, buffer: usize, start: u64, length: u64, at: impl Display) -> Result<&[u8]> {
+        item(&self.core.buffers, "buffers", buffer, &at)?;
+        let (buffer, end) = (self.buffer(buffer)?, start.saturating_add(length));
         if end > buffer.len() as u64 {
             return Err(Error::invalid(at, format_args!("it ends at byte {end} of a buffer of {}", buffer.len())));
         }
-        Ok((&buffer[start as usize..end as usize], view.byte_stride.map(|stride| stride.0).filter(|&step| step != 0)))
+        Ok(&buffer[start as usize..end as usize])
     }
 
     /// The bytes of a buffer that exists.
@@ -58,10 +63,6 @@ impl Document<'_> {
         self.bytes.spend(bytes.len() as u64)?;
         Ok(bytes)
     }
-}
-
-pub(super) fn compressed(at: impl Display, extension: &str) -> Error {
-    Error::unsupported(at, format_args!("a collision mesh is stored with {extension}; export it without compression"))
 }
 
 fn decode_data(rest: &str, at: impl Display) -> Result<Vec<u8>> {

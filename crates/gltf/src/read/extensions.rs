@@ -2,7 +2,11 @@
 
 use serde_json::Value;
 
+use super::instances::INSTANCING;
+use super::mesh::DRACO;
+use super::meshopt::MESHOPT;
 use super::schema::{RIGID_BODIES, SHAPES};
+use super::target::{POINTER, VISIBILITY};
 use crate::error::{Error, Result};
 
 /// Extensions that hold physics in a form that is not read. Loading such a file would give a scene where nothing moves.
@@ -19,22 +23,22 @@ const OTHER_PHYSICS: [&str; 10] = [
     "OMI_physics_shape",
 ];
 
+/// Extensions that bear on physics, and are read.
+const READ: [&str; 8] =
+    [RIGID_BODIES, SHAPES, INSTANCING, MESHOPT[0], MESHOPT[1], POINTER, VISIBILITY, "KHR_mesh_quantization"];
+
 /// How the names start of extensions that a file may require although physics does not need them.
-/// The two kinds of mesh compression are refused only where a collision mesh uses them.
-const NOT_NEEDED: [&str; 17] = [
+/// Draco is refused where a collision mesh uses it.
+const NOT_NEEDED: [&str; 13] = [
     "EXT_lights_",
     "EXT_materials_",
-    "EXT_mesh_gpu_instancing",
-    "EXT_meshopt_compression",
     "EXT_texture_",
-    "KHR_animation_pointer",
-    "KHR_draco_mesh_compression",
+    DRACO,
     "KHR_gaussian_splatting",
     "KHR_lights_",
     "KHR_materials_",
-    "KHR_mesh_quantization",
-    "KHR_meshopt_compression",
-    "KHR_node_",
+    "KHR_node_hoverability",
+    "KHR_node_selectability",
     "KHR_texture_",
     "KHR_xmp",
     "MSFT_lod",
@@ -65,8 +69,7 @@ pub(super) fn check(json: &Value) -> Result<()> {
         return Err(Error::unsupported("extensions", reason));
     }
 
-    let is_known =
-        |name: &&str| [RIGID_BODIES, SHAPES].contains(name) || NOT_NEEDED.iter().any(|start| name.starts_with(start));
+    let is_known = |name: &&str| READ.contains(name) || NOT_NEEDED.iter().any(|start| name.starts_with(start));
     match listed("extensionsRequired").find(|name| !is_known(name)) {
         Some(name) => Err(Error::unsupported("extensionsRequired", format_args!("{name} is not supported"))),
         None => Ok(()),

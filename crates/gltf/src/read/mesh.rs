@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::fmt::Display;
 
 use glam::{DAffine3, DMat4, DVec3, Vec3};
@@ -6,62 +7,132 @@ use gltf::json::validation::Checked;
 use gltf::json::{Accessor, Index};
 
 use super::Document;
-use super::buffer::compressed;
 use crate::error::{Error, Result, item};
 
-/// The meshes of a node and its descendants, as one.
+pub(super) const DRACO: &str = "KHR_draco_mesh_compression";
+
+/// Where a collision mesh comes from.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum MeshSource {
+    /// One of the file's `meshes`, with its default morph weights.
+    Mesh(usize),
+    /// The mesh of one node, with that node's morph weights and skin, and without its instances.
+    Node(usize),
+    /// All that a node and its descendants draw. If the collider is itself repeated for each of the instances of that
+    /// node, they are left out here.
+    Subtree { top: usize, is_repeated: bool },
+}
+
+/// One or more meshes as one.
 #[derive(Default)]
 pub(crate) struct Triangles {
     pub(crate) vertices: Vec<Vec3>,
     pub(crate) indices: Vec<[u32; 3]>,
     /// Some of it is drawn from both sides, so its author has had no reason to mind the winding.
     pub(crate) is_double_sided: bool,
+    /// The file's meshes that are in it.
+    pub(crate) meshes: BTreeSet<usize>,
+    /// The nodes whose transforms gave it its form: the joints of its skins, and the nodes that place its pieces.
+    pub(crate) posed_by: BTreeSet<usize>,
+}
+
+/// One use of a mesh.
+struct MeshUse<'a> {
+    mesh: usize,
+    matrix: DAffine3,
+    weights: Option<&'a [f32]>,
+    /// The matrices of the skin's joints, which take the place of `matrix`.
+    skin: Option<&'a [DAffine3]>,
+    takes_points: bool,
 }
 
 impl Document<'_> {
-    /// Everything that a node and its descendants draw, morphed and skinned, in that node's own space.
-    /// Points and lines give vertices without triangles.
-    pub(crate) fn triangles(&self, top: usize) -> Result<Triangles> {
+    /// The simplest source of what one node draws, so that nodes which draw the same share a shape.
+    pub(crate) fn drawn_by(&self, index: usize) -> MeshSource {
+        let node = &self.core.nodes[index];
+        let is_plain = |&mesh: &usize| mesh < self.core.meshes.len() && node.skin.is_none() && node.weights.is_none();
+        node.mesh.filter(is_plain).map_or(MeshSource::Node(index), MeshSource::Mesh)
+    }
+
+    /// What a source draws, morphed and skinned, in the space of its mesh or of its top node. The source must exist.
+    /// With `takes_points`, points and lines give vertices without triangles.
+    pub(crate) fn triangles(&self, source: MeshSource, takes_points: bool) -> Result<Triangles> {
         let mut result = Triangles::default();
+        let (top, is_repeated, takes_children) = match source {
+            MeshSource::Mesh(mesh) => {
+                let used = MeshUse { mesh, matrix: DAffine3::IDENTITY, weights: None, skin: None, takes_points };
+                return self.add_mesh(&mut result, &used).map(|()| result);
+            }
+            MeshSource::Node(node) => (node, true, false),
+            MeshSource::Subtree { top, is_repeated } => (top, is_repeated, true),
+        };
         let mut pending = vec![(top, DAffine3::IDENTITY)];
         while let Some((index, matrix)) = pending.pop() {
             self.visits.spend(1)?;
-            let children = self.tree.children(index).iter().rev();
+            let children = self.tree.children(index).iter().rev().filter(|_| takes_children);
             pending.extend(children.map(|&child| (child, matrix * self.tree.local(child).matrix)));
 
             let node = &self.core.nodes[index];
-            let Some(mesh_index) = node.mesh else { continue };
-            let mesh = item(&self.core.meshes, "meshes", mesh_index.value(), format_args!("nodes[{index}].mesh"))?;
-            let weights = node.weights.as_deref().or(mesh.weights.as_deref()).unwrap_or_default();
-            let skin = node.skin.map(|skin| self.joint_matrices(skin.value(), index, top)).transpose()?;
-            for (place, primitive) in mesh.primitives.iter().enumerate() {
+            let Some(mesh) = node.mesh else { continue };
+            item(&self.core.meshes, "meshes", mesh, format_args!("nodes[{index}].mesh"))?;
+            let mut above = index;
+            while above != top && result.posed_by.insert(above) {
+                above = self.tree.parent(above).unwrap_or(top);
+            }
+            let skin = node.skin.map(|skin| self.joint_matrices(skin, index, top)).transpose()?;
+            let joints = node.skin.into_iter().flat_map(|skin| &self.core.skins[skin].joints);
+            result.posed_by.extend(joints.map(|joint| joint.value()));
+
+            let used = MeshUse { mesh, matrix, weights: node.weights.as_deref(), skin: skin.as_deref(), takes_points };
+            let instances = if index == top && is_repeated { None } else { self.instances(index)? };
+            let Some(instances) = instances else {
+                self.add_mesh(&mut result, &used)?;
+                continue;
+            };
+            for instance in instances.iter().filter(|instance| instance.scale != DVec3::ZERO) {
                 self.visits.spend(1)?;
-                let at = format_args!("meshes[{mesh_index}].primitives[{place}]");
-                let mut points = self.morphed(primitive, weights, at)?;
-                let skinned = match &skin {
-                    Some(joints) => self.apply_skin(&mut points, primitive, joints, at)?,
-                    None => None,
-                };
-                let mirrored = skinned.unwrap_or_else(|| {
-                    points.iter_mut().for_each(|point| *point = matrix.transform_point3(*point));
-                    matrix.matrix3.determinant() < 0.0
-                });
-                let material = primitive.material.map(|material| &self.source.json["materials"][material.value()]);
-                result.is_double_sided |= material.is_some_and(|material| material["doubleSided"] == true);
-                self.append(&mut result, primitive, &points, mirrored, at)?;
+                self.add_mesh(&mut result, &MeshUse { matrix: matrix * instance.matrix, ..used })?;
             }
         }
         Ok(result)
     }
 
+    fn add_mesh(&self, result: &mut Triangles, used: &MeshUse) -> Result<()> {
+        let mesh = &self.core.meshes[used.mesh];
+        let weights = used.weights.or(mesh.weights.as_deref()).unwrap_or_default();
+        result.meshes.insert(used.mesh);
+        for (place, primitive) in mesh.primitives.iter().enumerate() {
+            self.visits.spend(1)?;
+            let has_no_area =
+                matches!(primitive.mode, Checked::Valid(Mode::Points | Mode::Lines | Mode::LineLoop | Mode::LineStrip));
+            if has_no_area && !used.takes_points {
+                continue;
+            }
+            let at = format_args!("meshes[{}].primitives[{place}]", used.mesh);
+            let mut points = self.morphed(primitive, weights, at)?;
+            let skinned = match used.skin {
+                Some(joints) => self.apply_skin(&mut points, primitive, joints, at)?,
+                None => None,
+            };
+            let mirrored = skinned.unwrap_or_else(|| {
+                points.iter_mut().for_each(|point| *point = used.matrix.transform_point3(*point));
+                used.matrix.matrix3.determinant() < 0.0
+            });
+            let material = primitive.material.map(|material| &self.source.json["materials"][material.value()]);
+            result.is_double_sided |= material.is_some_and(|material| material["doubleSided"] == true);
+            self.append(result, primitive, &points, mirrored, at)?;
+        }
+        Ok(())
+    }
+
     fn morphed(&self, primitive: &Primitive, weights: &[f32], at: impl Display) -> Result<Vec<DVec3>> {
         // A renderer skips a primitive without positions.
         let Some(positions) = attribute(primitive, Semantic::Positions) else { return Ok(Vec::new()) };
-        const DRACO: &str = "KHR_draco_mesh_compression";
         let accessor =
             item(&self.core.accessors, "accessors", positions.value(), format_args!("{at}.attributes.POSITION"))?;
         if accessor.buffer_view.is_none() && primitive.extensions.iter().any(|found| found.others.contains_key(DRACO)) {
-            return Err(compressed(at, DRACO));
+            let advice = "export it without compression, or with meshopt's";
+            return Err(Error::unsupported(at, format_args!("a collision mesh is stored with {DRACO}; {advice}")));
         }
         self.mesh_items.spend(accessor.count.0)?;
         let points = self.accessor::<f32, 3>(positions, format_args!("{at}.attributes.POSITION"))?;

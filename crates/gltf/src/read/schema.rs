@@ -1,6 +1,8 @@
 //! The data of `KHR_physics_rigid_bodies` and `KHR_implicit_shapes`, with their defaults.
 
-use serde::Deserialize;
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::error_with_path;
@@ -11,11 +13,10 @@ pub(crate) const RIGID_BODIES: &str = "KHR_physics_rigid_bodies";
 pub(crate) const SHAPES: &str = "KHR_implicit_shapes";
 
 /// Fields of earlier drafts, by how their path ends, and what took their place.
-const OLD_FIELDS: [(&str, &str); 11] = [
+const OLD_FIELDS: [(&str, &str); 10] = [
     ("collider.shape", "collider.geometry.shape"),
     ("collider.collider", "collider.geometry.shape"),
     ("trigger.shape", "trigger.geometry.shape"),
-    ("geometry.mesh", "geometry.node"),
     ("rigidBody", "motion"),
     ("motion.inverseMass", "motion.mass"),
     ("physicsJointLimits", "physicsJoints"),
@@ -85,7 +86,7 @@ fn path_text(path: &serde_ignored::Path) -> String {
     }
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub(crate) struct Shape {
     #[serde(rename = "type")]
     pub(crate) kind: String,
@@ -105,7 +106,7 @@ impl Shape {
     pub(crate) fn unknown_type(&self, at: impl std::fmt::Display) -> Error {
         let advice = match self.kind.as_str() {
             "mesh" | "convex" | "trimesh" => {
-                format!("is from an earlier draft, and is now `geometry.node`; {EXPORT_AGAIN}")
+                format!("is from an earlier draft, and is now `geometry.mesh`; {EXPORT_AGAIN}")
             }
             _ => "is not sphere, box, capsule, cylinder or plane".to_owned(),
         };
@@ -217,12 +218,14 @@ impl TryFrom<String> for Combine {
     }
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase", default)]
 pub(crate) struct Filter {
-    pub(crate) collision_systems: Vec<String>,
-    pub(crate) collide_with_systems: Option<Vec<String>>,
-    pub(crate) not_collide_with_systems: Vec<String>,
+    pub(crate) collision_systems: BTreeSet<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) collide_with_systems: Option<BTreeSet<String>>,
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) not_collide_with_systems: BTreeSet<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -272,7 +275,7 @@ pub(crate) enum DriveMode {
     Acceleration,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 pub(crate) struct NodePhysics {
     pub(crate) motion: Option<Motion>,
     pub(crate) collider: Option<Collider>,
@@ -280,7 +283,19 @@ pub(crate) struct NodePhysics {
     pub(crate) joint: Option<Joint>,
 }
 
-#[derive(Default, Deserialize)]
+impl NodePhysics {
+    /// Whether it has a shape, solid or not.
+    pub(crate) fn has_geometry(&self) -> bool {
+        self.collider.is_some() || self.trigger.as_ref().is_some_and(|trigger| trigger.geometry.is_some())
+    }
+
+    /// Whether it has a body, a collider or a trigger.
+    pub(crate) fn is_physical(&self) -> bool {
+        self.motion.is_some() || self.collider.is_some() || self.trigger.is_some()
+    }
+}
+
+#[derive(Clone, Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub(crate) struct Motion {
     pub(crate) is_kinematic: bool,
@@ -293,7 +308,7 @@ pub(crate) struct Motion {
     pub(crate) gravity_factor: Option<f32>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Collider {
     pub(crate) geometry: Geometry,
@@ -301,16 +316,20 @@ pub(crate) struct Collider {
     pub(crate) collision_filter: Option<usize>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Geometry {
     pub(crate) shape: Option<usize>,
+    pub(crate) mesh: Option<usize>,
     pub(crate) node: Option<usize>,
     #[serde(default)]
     pub(crate) convex_hull: bool,
+    /// It is what its own node draws. No file says this: it is set for a mesh that is made solid as it is drawn.
+    #[serde(skip)]
+    pub(crate) is_drawn: bool,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Trigger {
     pub(crate) geometry: Option<Geometry>,
@@ -318,7 +337,7 @@ pub(crate) struct Trigger {
     pub(crate) collision_filter: Option<usize>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Joint {
     pub(crate) connected_node: usize,

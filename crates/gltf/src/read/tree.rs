@@ -1,6 +1,6 @@
-use glam::{DAffine3, DMat3, DQuat, DVec3, DVec4};
-use gltf::json::Node;
+use glam::{DAffine3, DMat3, DQuat, DVec3, DVec4, Quat, Vec3};
 
+use super::Node;
 use crate::error::{Error, Result, item};
 
 /// A node's transform in its parent.
@@ -28,8 +28,7 @@ pub(crate) struct Tree {
 impl Tree {
     pub(super) fn new(nodes: &[Node]) -> Result<Self> {
         let mut parents = vec![None; nodes.len()];
-        let listed = |node: &Node| node.children.iter().flatten().map(|child| child.value()).collect::<Vec<_>>();
-        let children: Vec<_> = nodes.iter().map(listed).collect();
+        let children: Vec<_> = nodes.iter().map(|node| node.children.clone()).collect();
         for (index, children) in children.iter().enumerate() {
             for &child in children {
                 let at = format_args!("nodes[{index}].children");
@@ -87,7 +86,7 @@ impl Tree {
         self.parents[node]
     }
 
-    pub(super) fn children(&self, node: usize) -> &[usize] {
+    pub(crate) fn children(&self, node: usize) -> &[usize] {
         &self.children[node]
     }
 
@@ -106,8 +105,8 @@ impl Tree {
 
 impl LocalTransform {
     fn new(node: &Node, index: usize) -> Result<Self> {
-        let numbers = |field: &str, values: &[f32]| match values.iter().all(|value| value.is_finite()) {
-            true => Ok(values.iter().copied().map(f64::from).collect::<Vec<_>>()),
+        let numbers = |field: &str, values: &[f64]| match values.iter().all(|&value| (value as f32).is_finite()) {
+            true => Ok(values.to_vec()),
             false => Err(Error::invalid(format_args!("nodes[{index}].{field}"), "a number is too large")),
         };
         if let Some(matrix) = &node.matrix {
@@ -127,13 +126,29 @@ impl LocalTransform {
         }
         let translation = DVec3::from_slice(&numbers("translation", &node.translation.unwrap_or([0.0; 3]))?);
         let scale = DVec3::from_slice(&numbers("scale", &node.scale.unwrap_or([1.0; 3]))?);
-        let rotation = DQuat::from_slice(&numbers("rotation", &node.rotation.unwrap_or_default().0)?);
-        if rotation.length_squared() == 0.0 {
-            return Err(Error::invalid(format_args!("nodes[{index}].rotation"), "it is zero; no turn is [0, 0, 0, 1]"));
+        let rotation = DQuat::from_slice(&numbers("rotation", &node.rotation.unwrap_or([0.0, 0.0, 0.0, 1.0]))?);
+        Self::from_parts(translation, rotation.as_quat(), scale.as_vec3()).ok_or_else(|| {
+            Error::invalid(format_args!("nodes[{index}].rotation"), "it is zero; no turn is [0, 0, 0, 1]")
+        })
+    }
+
+    /// `None` if the rotation is zero.
+    pub(super) fn from_parts(translation: DVec3, rotation: Quat, scale: Vec3) -> Option<Self> {
+        let rotation = DQuat::from_vec4(DVec4::from(rotation.as_dquat()).try_normalize()?);
+        let matrix = DAffine3::from_scale_rotation_translation(scale.as_dvec3(), rotation, translation);
+        Some(Self { translation, rotation, scale: scale.as_dvec3(), matrix, sheared: false })
+    }
+
+    /// The same with another scale.
+    pub(crate) fn with_scale(self, scale: DVec3) -> Self {
+        if scale == self.scale {
+            return self;
         }
-        let rotation = rotation.normalize();
-        let matrix = DAffine3::from_scale_rotation_translation(scale, rotation, translation);
-        Ok(Self { translation, rotation, scale, matrix, sheared: false })
+        Self {
+            scale,
+            matrix: DAffine3::from_scale_rotation_translation(scale, self.rotation, self.translation),
+            ..self
+        }
     }
 
     fn from_matrix(matrix: DAffine3) -> Self {

@@ -75,3 +75,51 @@ fn a_bad_animation_is_refused_only_if_it_moves_something_solid() {
     broken(scenery()).assert_refused(&["animations[0].samplers[0].output", "need 6"]);
     assert_eq!(broken(File::new(json!([{}, floor()]))).play().0.animation_duration(0), None);
 }
+
+#[test]
+fn colliders_vanish_and_reappear_as_a_scale_passes_through_zero() {
+    for shape in [json!({ "type": "plane" }), json!({ "type": "box", "box": { "size": [9, 0.002, 9] } })] {
+        let height = |rest: [f32; 3], from: f32, to: f32| {
+            let ball = json!({ "translation": [0, 2, 0], "motion": {}, "collider": solid(BALL) });
+            let nodes = json!([{ "scale": rest, "children": [1] }, { "scale": rest, "collider": solid(0) }, ball]);
+            let mut file = File::new(nodes).with_shape(shape.clone());
+            for node in ["/nodes/0/scale", "/nodes/1/scale"] {
+                file = file.with_pointer(node, [from; 3], [to; 3]);
+            }
+            file.play().animate(150).body(2).position().y
+        };
+        for rest in [[0.0; 3], [1.0; 3]] {
+            assert!((height(rest, 0.0, 1.0) - 0.5).abs() < 0.01);
+            assert!(height(rest, 1.0, 0.0) < -5.0);
+        }
+    }
+}
+
+#[test]
+fn a_collider_that_is_flattened_or_starts_small_stays_and_one_that_vanished_survives_a_stop() {
+    let slab = |scale: [f32; 3]| File::new(json!([{ "scale": scale, "collider": solid(CUBE) }]));
+    let flattened = slab([1.0, 0.0, 1.0]).with_pointer("/nodes/0/scale", [1.0, 0.0, 1.0], [1.0; 3]);
+    assert_eq!([0.0, 1.0].map(|seconds| posed(&flattened, seconds).top(0.4, 0.0)), [Some(0.0), Some(0.5)]);
+    assert_eq!(posed(&slab([1.0; 3]).with_pointer("/nodes/0/scale", [1.0; 3], [5e3; 3]), 0.0).top(0.0, 0.0), Some(0.5));
+
+    let mut played = slab([0.0; 3]).with_pointer("/nodes/0/scale", [0.0; 3], [1.0; 3]).play();
+    for _ in 0..2 {
+        assert_eq!(played.top(0.0, 0.0), None);
+        played.0.animate(0, 1.0).unwrap();
+        assert_eq!(played.top(0.0, 0.0), Some(0.5));
+        played.0.scene.stop();
+        played = Played::new(Ok(played.0)).unwrap();
+    }
+}
+
+#[test]
+fn a_joints_anchor_in_the_world_follows_its_animation() {
+    let nodes = json!([{}, { "motion": {}, "collider": solid(BALL), "joint": { "connectedNode": 0, "joint": 0 } }]);
+    let ball_joint = json!([{ "limits": [{ "linearAxes": [0, 1, 2], "min": 0, "max": 0 }] }]);
+    let file = File::new(nodes).with_shared("physicsJoints", ball_joint).with_pointer(
+        "/nodes/0/translation",
+        [0.0; 3],
+        [1.0, 0.0, 0.0],
+    );
+    assert_at(file.play().animate(90).body(1).position(), [1.0, 0.0, 0.0], 0.02);
+}

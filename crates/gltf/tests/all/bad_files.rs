@@ -11,8 +11,6 @@ fn earlier_drafts_are_refused_by_name() {
         File::new(json!([{ "extensions": { name: {} } }])).assert_refused(&[name, "export the file again"]);
     }
     File::new(json!([{ "collider": { "shape": 0 } }])).assert_refused(&["collider.shape", "earlier draft"]);
-    File::new(json!([{ "collider": { "geometry": { "mesh": 0 } } }]))
-        .assert_refused(&["geometry.mesh", "geometry.node"]);
     File::new(json!([{ "collider": solid(0) }]))
         .with_shape(json!({ "type": "convex", "convex": {} }))
         .assert_refused(&["`convex`", "earlier draft"]);
@@ -33,6 +31,9 @@ fn only_what_physics_needs_can_refuse_a_file() {
         Some(0.0)
     );
     required("ACME_magnets\u{1b}[2J").assert_refused(&["ACME_magnets\\u{1b}[2J"]);
+    for name in ["KHR_interactivity", "KHR_node_constraint", "OMI_physics_gravity", "CESIUM_RTC"] {
+        required(name).assert_refused(&["extensionsRequired", name]);
+    }
     let mut packed = square();
     packed.json["accessors"][0]["bufferView"] = Value::Null;
     packed.json["meshes"][0]["primitives"][0]["extensions"] = json!({ "KHR_draco_mesh_compression": {} });
@@ -55,6 +56,8 @@ fn each_flaw_is_named_with_its_place() {
         ("/nodes/0/mesh".into(), Value::Null, ["geometry.node", "no triangles"]),
         (physics("collider/geometry"), json!({ "shape": 3 }), ["geometry.shape", "shapes[3]"]),
         (physics("collider/geometry"), json!({}), ["collider.geometry", "either"]),
+        (physics("collider/geometry"), json!({ "mesh": 0, "node": 0 }), ["collider.geometry", "only one"]),
+        (physics("collider/geometry"), json!({ "mesh": 1 }), ["geometry.mesh", "meshes[1]"]),
     ] {
         let mut file = square();
         *file.json.pointer_mut(&pointer).unwrap() = value;
@@ -175,6 +178,43 @@ fn a_file_with_every_field_plays_without_a_warning() {
     let played = Played::new(import).unwrap().run(30);
     assert_eq!(played.0.warnings, []);
     assert_eq!((played.world().collider_count(), played.world().joint_count()), (8, 1));
+}
+
+#[test]
+fn extras_may_hold_any_json_anywhere() {
+    fn add(value: &mut Value, extras: &Value) {
+        match value {
+            Value::Array(items) => items.iter_mut().for_each(|item| add(item, extras)),
+            Value::Object(fields) => {
+                // These map names to values, and are no objects of glTF's that could have extras.
+                for (name, field) in
+                    fields.iter_mut().filter(|(name, _)| !["attributes", "targets"].contains(&name.as_str()))
+                {
+                    match field.as_object_mut().filter(|_| name == "extensions") {
+                        Some(extensions) => extensions.values_mut().for_each(|extension| add(extension, extras)),
+                        None => add(field, extras),
+                    }
+                }
+                fields.insert("extras".to_owned(), extras.clone());
+            }
+            _ => {}
+        }
+    }
+    for text in [include_str!("../fixtures/every-field.gltf"), include_str!("../fixtures/instances-and-pointers.gltf")]
+    {
+        let hash = |text: &str| {
+            let played = Played::new(Importer::new().read(text.as_bytes())).unwrap().animate(3);
+            assert_eq!(played.0.warnings, []);
+            played.world().state_hash()
+        };
+        for extras in
+            [json!("red ball"), json!(7), json!(true), json!([1, [null]]), json!(null), json!({ "shapes": 1 })]
+        {
+            let mut file: Value = serde_json::from_str(text).unwrap();
+            add(&mut file, &extras);
+            assert_eq!(hash(&file.to_string()), hash(text), "{extras}");
+        }
+    }
 }
 
 #[test]

@@ -73,3 +73,23 @@ fn a_baked_file_keeps_what_it_draws_in_one_file_and_loses_its_physics() {
     assert_eq!(json.images[1].uri.as_deref(), Some("gone.png"));
     assert_eq!(json.materials[0].name.as_deref(), Some("red"));
 }
+
+#[test]
+fn baking_gives_each_instanced_prop_a_node_and_drops_the_channels_that_name_physics() {
+    let nodes = json!([{ "name": "crates", "mesh": 0, "extras": "kept" }, { "name": "ghost", "translation": [0, 9, 0], "motion": {} }]);
+    let mut file = File::new(nodes).with_cube().with_instances(0, &[[0.0; 3], [5.0, 0.0, 0.0]]);
+    file = file.with_pointer(&format!("/nodes/1/extensions/{BODIES}/motion/gravityFactor"), [0.0], [0.0]);
+    file = file.with_pointer("/nodes/1/translation", [0.0; 3], [1.0; 3]);
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("in.glb"), file.glb()).unwrap();
+    let baked =
+        Importer::new().solid(drystone_gltf::Solid::Props).bake(folder.path().join("in.glb"), 60, |_| {}).unwrap();
+
+    let json: serde_json::Value = serde_json::from_slice(&gltf::Glb::from_slice(&baked).unwrap().json).unwrap();
+    assert_eq!(json["nodes"][0], json!({ "name": "crates", "extras": "kept", "children": [2, 3], "extensions": {} }));
+    assert!(!json.to_string().contains(BODIES) && !json["animations"][0].to_string().contains("pointer"));
+    let mut replayed =
+        Played::new(Importer::new().solid(drystone_gltf::Solid::Scenery).read(&baked)).unwrap().animate(60);
+    replayed.0.animate(0, 1.0).unwrap();
+    assert_at(replayed.body(3).position(), [5.0, -9.81 / 2.0, 0.0], 0.05);
+}

@@ -124,6 +124,7 @@ fn only_the_chosen_scenes_nodes_take_part() {
     let scene = |index| Importer::new().scene(index).read(file.text().as_bytes());
     assert_eq!(Played::new(scene(0)).unwrap().top(5.0, 0.0), None);
     assert!(scene(2).unwrap().warnings[0].to_string().contains("meshes alone do not collide"));
+    assert!(scene(2).unwrap().warnings[0].to_string().contains("`--solid scenery`"));
     assert_refused(scene(3), &["scenes[3]"]);
 }
 
@@ -133,4 +134,69 @@ fn what_is_ignored_is_warned_of() {
     let played = file.play();
     let places: Vec<_> = played.0.warnings.iter().map(|warning| warning.field.rsplit('.').next().unwrap()).collect();
     assert_eq!(places, ["mas", "inertiaOrientation"]);
+}
+
+#[test]
+fn a_shape_that_was_fitted_to_a_flat_or_a_wide_mesh_loads_with_a_warning() {
+    for (shape, top) in [
+        (json!({ "type": "box", "box": { "size": [2, 0, 2] } }), 0.0),
+        (json!({ "type": "cylinder", "cylinder": { "height": 0 } }), 0.0),
+        (json!({ "type": "capsule", "capsule": { "height": -0.3 } }), 0.25),
+    ] {
+        let played = shaped(shape, [1.0; 3]);
+        assert_eq!((played.top(0.0, 0.0), played.0.warnings.len()), (Some(top), 1));
+    }
+    let line = json!({ "type": "box", "box": { "size": [2, 0, 0] } });
+    File::new(json!([{ "collider": solid(0) }])).with_shape(line).assert_refused(&["box.size", "above 0"]);
+}
+
+#[test]
+fn velocities_follow_the_nodes_axes_however_a_half_turn_or_a_mirror_is_written() {
+    let mut dice = fastrand::Rng::with_seed(63);
+    for bits in 0..16 {
+        let mut transform = |bits: u32| {
+            let signs = Vec3::from_array([1, 2, 4].map(|bit| if bits & bit == 0 { 1.0 } else { -1.0 }));
+            let (rotation, scale) = (any_rotation(&mut dice), signs * between(&mut dice, 0.2, 5.0));
+            let matrix = Mat4::from_scale_rotation_translation(scale, rotation, Vec3::ZERO);
+            let parts = json!({ "rotation": rotation.to_array(), "scale": scale.to_array() });
+            (matrix, [parts, json!({ "matrix": matrix.to_cols_array() })])
+        };
+        let ((outer, parents), (inner, children)) = (transform(bits / 8 * 3), transform(bits));
+        let (linear, angular, world) = (any_vector(&mut dice, 3.0), any_vector(&mut dice, 3.0), outer * inner);
+        let turned = |vector: Vec3| world.transform_vector3(vector).normalize() * vector.length();
+        for (mut parent, mut child) in parents.into_iter().zip(children) {
+            parent["children"] = json!([1]);
+            child["motion"] = json!({ "linearVelocity": linear.to_array(), "angularVelocity": angular.to_array() });
+            let played = File::new(json!([parent, child])).play();
+            assert_at(played.body(1).velocity(), turned(linear).into(), 1e-4);
+            assert_at(played.body(1).angular_velocity(), (turned(angular) * world.determinant().signum()).into(), 1e-4);
+        }
+    }
+}
+
+#[test]
+fn nodes_far_from_the_origin_keep_their_place() {
+    let matrix = json!([1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 6_378_139.2, 0, 1]);
+    let floor = json!({ "translation": [0, 6_378_136.7, 0], "collider": solid(SLAB) });
+    let played = File::new(json!([floor, { "matrix": matrix, "motion": {}, "collider": solid(BALL) }])).play();
+    assert_eq!(played.body(1).position_f64().y, 6_378_139.2);
+    assert!((played.run(90).body(1).position_f64().y - 6_378_137.7).abs() < 0.01);
+}
+
+#[test]
+fn a_visible_prop_that_is_added_to_an_imported_scene_collides_as_it_is_drawn() {
+    use drystone::scene::{Node, RigidBody};
+    let filters = json!([{ "collisionSystems": ["System_0"], "collideWithSystems": ["System_0"] }]);
+    for filter in [None, Some(0)] {
+        let mut ground = floor();
+        ground["collider"]["collisionFilter"] = json!(filter);
+        let nodes = json!([ground, { "translation": [5, 3, 0], "motion": { "mass": 1 } }]);
+        let mut played = File::new(nodes).with_shared("collisionFilters", filters.clone()).play();
+        let prop = Node::new().position([0.0, 2.0, 0.0]).geometry(drystone::Geometry::sphere(0.3));
+        let prop = played.0.scene.add(prop.rigid_body(RigidBody::dynamic())).unwrap();
+        let played = played.run(90);
+        assert_at(played.0.scene.node(prop).unwrap().position.as_vec3(), [0.0, 0.3, 0.0], 0.01);
+        // The file's own body without a collider still has none.
+        assert!(played.body(1).position().y < -5.0 && played.0.scene.warnings().count() == 0);
+    }
 }

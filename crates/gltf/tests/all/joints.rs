@@ -66,3 +66,32 @@ fn a_bad_limit_or_drive_is_refused_with_its_place() {
         jointed(rules, false).assert_refused(&words);
     }
 }
+
+#[test]
+fn the_largest_number_of_either_precision_means_no_limit() {
+    for huge in [f64::from(f32::MAX), f64::MAX, 1e30] {
+        let open = json!({ "linearAxes": [1], "min": -huge, "max": huge });
+        let hard = json!({ "linearAxes": [1], "min": 2, "max": huge, "stiffness": huge, "damping": huge });
+        let drive = json!({ "type": "linear", "mode": "force", "axis": 1, "positionTarget": 3, "stiffness": 19.62, "damping": 10, "maxForce": huge });
+        let rules = [json!({ "limits": [open] }), json!({ "limits": [hard] }), json!({ "drives": [drive] })];
+        assert_eq!(rules.map(|rules| rest(rules, false)), [-4.0, 2.0, 2.0]);
+
+        let nodes = json!([{ "collider": solid(0) }, { "translation": [0, 3, 0], "motion": { "mass": huge, "inertiaDiagonal": [huge, huge, huge] } }]);
+        let played =
+            File::new(nodes).with_shape(json!({ "type": "plane", "plane": { "sizeX": huge, "sizeZ": huge } })).play();
+        assert_eq!((played.top(1e5, 1e5), played.body(1).mass()), (Some(0.0), f32::INFINITY));
+    }
+}
+
+#[test]
+fn a_joints_axes_turn_with_a_half_turn_that_is_written_as_a_scale() {
+    let drive = json!({ "type": "linear", "mode": "acceleration", "axis": 0, "velocityTarget": 1, "damping": 50 });
+    for (field, value) in [("rotation", json!([0, 1, 0, 0])), ("scale", json!([-1, 1, -1]))] {
+        let nodes = json!([
+            { field: value, "joint": { "connectedNode": 1, "joint": 0 } },
+            { "rotation": [0, 1, 0, 0], "motion": { "gravityFactor": 0 }, "collider": solid(CUBE) },
+        ]);
+        let played = File::new(nodes).with_shared("physicsJoints", json!([{ "drives": [drive] }])).play().run(30);
+        assert_at(played.body(1).velocity(), [-1.0, 0.0, 0.0], 0.01);
+    }
+}

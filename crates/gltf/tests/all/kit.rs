@@ -1,9 +1,10 @@
 use base64::Engine;
 use drystone::prelude::*;
-use drystone_gltf::{Error, Import, Importer};
+use drystone_gltf::{Error, Import, Importer, Prefab, Solid};
 use serde_json::{Value, json};
 
 pub const BODIES: &str = "KHR_physics_rigid_bodies";
+pub const INSTANCING: &str = "EXT_mesh_gpu_instancing";
 /// The shapes that every file has: a unit cube, a ball of radius 0.5, and a slab 40 m wide and 1 m thick.
 pub const CUBE: usize = 0;
 pub const BALL: usize = 1;
@@ -72,7 +73,12 @@ impl File {
 
     pub fn floats<const N: usize>(&mut self, elements: &[[f32; N]]) -> usize {
         let bytes: Vec<_> = elements.as_flattened().iter().flat_map(|number| number.to_le_bytes()).collect();
-        self.accessor(&bytes, 5126, if N == 16 { "MAT4" } else { ["VEC3", "VEC4"][N - 3] }, elements.len())
+        self.accessor(
+            &bytes,
+            5126,
+            if N == 16 { "MAT4" } else { ["SCALAR", "VEC2", "VEC3", "VEC4"][N - 1] },
+            elements.len(),
+        )
     }
 
     /// Adds a mesh of a square from -1 to 1 at y = 0 that faces up. Its positions are the first accessor.
@@ -80,6 +86,38 @@ impl File {
         let positions = self.floats(&[[-1.0, 0.0, -1.0], [-1.0, 0.0, 1.0], [1.0, 0.0, -1.0], [1.0, 0.0, 1.0]]);
         let indices = self.accessor(&[0, 1, 2, 2, 1, 3], 5121, "SCALAR", 6);
         self.push("meshes", json!({ "primitives": [{ "attributes": { "POSITION": positions }, "indices": indices }] }));
+        self
+    }
+
+    /// Adds a mesh of a unit cube whose triangles face outward.
+    pub fn with_cube(mut self) -> Self {
+        let positions = self.floats(
+            &[0, 1, 2, 3, 4, 5, 6, 7].map(|bits| [4, 2, 1].map(|bit| if bits & bit == 0 { -0.5 } else { 0.5 })),
+        );
+        let sides = [[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]];
+        let indices = self.accessor(sides.map(|[a, b, c, d]| [a, b, c, a, c, d]).as_flattened(), 5121, "SCALAR", 36);
+        self.push("meshes", json!({ "primitives": [{ "attributes": { "POSITION": positions }, "indices": indices }] }));
+        self
+    }
+
+    /// Gives a node an instance at each of some translations.
+    pub fn with_instances(mut self, node: usize, translations: &[[f32; 3]]) -> Self {
+        let accessor = self.floats(translations);
+        self.json["nodes"][node]["extensions"][INSTANCING] = json!({ "attributes": { "TRANSLATION": accessor } });
+        self
+    }
+
+    /// Has the first animation take what a pointer names from one value at 0 s to another at 1 s.
+    pub fn with_pointer<const N: usize>(mut self, pointer: &str, from: [f32; N], to: [f32; N]) -> Self {
+        let sampler = json!({ "input": self.floats(&[[0.0], [1.0]]), "output": self.floats(&[from, to]) });
+        if self.json["animations"].is_null() {
+            self.push("animations", json!({ "samplers": [], "channels": [] }));
+        }
+        let target = json!({ "path": "pointer", "extensions": { "KHR_animation_pointer": { "pointer": pointer } } });
+        let animation = &mut self.json["animations"][0];
+        let channel = json!({ "sampler": animation["samplers"].as_array().unwrap().len(), "target": target });
+        animation["samplers"].as_array_mut().unwrap().push(sampler);
+        animation["channels"].as_array_mut().unwrap().push(channel);
         self
     }
 
@@ -110,6 +148,14 @@ impl File {
         Played::new(Importer::new().read(self.text().as_bytes())).unwrap()
     }
 
+    pub fn play_as(&self, solid: Solid) -> Played {
+        Played::new(Importer::new().solid(solid).read(self.text().as_bytes())).unwrap()
+    }
+
+    pub fn prefab(&self) -> Prefab {
+        Importer::new().read_prefab(self.text().as_bytes()).unwrap()
+    }
+
     #[track_caller]
     pub fn assert_refused(&self, words: &[&str]) {
         assert_refused(Importer::new().read(self.text().as_bytes()), words);
@@ -120,6 +166,18 @@ impl File {
 pub fn assert_refused(import: Result<Import, Error>, words: &[&str]) {
     let message = Played::new(import).err().expect("it should be refused").to_string();
     assert!(words.iter().all(|word| message.contains(word)), "{message:?} lacks one of {words:?}");
+}
+
+pub fn between(dice: &mut fastrand::Rng, least: f32, most: f32) -> f32 {
+    least + (most - least) * dice.f32()
+}
+
+pub fn any_vector(dice: &mut fastrand::Rng, reach: f32) -> Vec3 {
+    Vec3::from_array([(); 3].map(|()| between(dice, -reach, reach)))
+}
+
+pub fn any_rotation(dice: &mut fastrand::Rng) -> Quat {
+    Quat::from_vec4(any_vector(dice, 1.0).extend(between(dice, -1.0, 1.0)).normalize())
 }
 
 pub fn solid(shape: usize) -> Value {
@@ -143,6 +201,15 @@ impl Played {
 
     pub fn run(mut self, steps: usize) -> Self {
         (0..steps).for_each(|_| self.0.scene.step().unwrap());
+        self
+    }
+
+    /// Steps while the first animation plays.
+    pub fn animate(mut self, steps: usize) -> Self {
+        for _ in 0..steps {
+            self.0.animate_to_step(self.world().step_count() + 1).unwrap();
+            self.0.scene.step().unwrap();
+        }
         self
     }
 

@@ -142,3 +142,17 @@ fn a_moving_concave_mesh_stays_concave() {
     let played = File::new(nodes).with_square().play();
     assert_eq!([-3.0, 0.0, 3.0].map(|x| played.top(x, 0.0).is_some()), [true, false, true]);
 }
+
+#[test]
+fn geometry_may_name_a_mesh_as_blenders_exporter_does() {
+    let geometry = |is_hull: bool| json!({ "geometry": { "mesh": 0, "convexHull": is_hull }, "collisionFilter": 0 });
+    let nodes = json!([
+        { "scale": [9, 1, 9], "collider": geometry(false) },
+        { "translation": [0, 3, 0], "scale": [2, 2, 2], "motion": { "mass": 2 }, "collider": geometry(true) },
+        { "translation": [20, 0, 0], "trigger": geometry(true) },
+    ]);
+    let filters = json!([{ "collisionSystems": ["System_0"], "collideWithSystems": ["System_0"] }]);
+    let played = File::new(nodes).with_cube().with_shared("collisionFilters", filters).play().run(90);
+    assert_at(played.body(1).position(), [0.0, 1.5, 0.0], 0.01);
+    assert_eq!((played.top(4.0, 4.0), played.world().collider_count(), played.0.warnings.len()), (Some(0.5), 3, 0));
+}

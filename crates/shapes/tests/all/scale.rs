@@ -112,3 +112,15 @@ fn a_ball_stays_round_under_a_map_that_all_but_folds_two_axes_together() {
         ball.mesh().vertices.iter().for_each(|vertex| assert_near(vertex.length(), radius, 1e-4));
     }
 }
+
+#[test]
+fn a_cache_shares_a_deformed_copy_until_the_original_is_edited() {
+    let (mut cache, double) = (ShapeCache::new(), Mat3::from_diagonal(Vec3::splat(2.0)));
+    let mut original = ShapeDesc::mutable_compound([ShapeDesc::cuboid([1.0; 3])]).build().unwrap();
+    let copy = cache.deformed(&original, double).unwrap();
+    assert!(copy.ptr_eq(&cache.deformed(&original, double).unwrap()));
+    assert_eq!(cache.deformed(&original, double * 2.0).unwrap().volume().round(), 64.0);
+
+    original.add_sub_shape(ShapeDesc::cuboid([1.0; 3]).position([3.0, 0.0, 0.0]), None).unwrap();
+    assert_eq!([copy, cache.deformed(&original, double).unwrap()].map(|shape| shape.volume().round()), [8.0, 16.0]);
+}
