@@ -117,11 +117,17 @@ fn add_or_remove(world: &mut World, input: &mut Input) -> Result<(), Error> {
                 .list(0, 2, |input| Mat4::from_scale_rotation_translation(scale(input), input.rotation(), spot(input)));
             let geometry =
                 input.one_of(&[Geometry::cuboid([1.0; 3]), Geometry::cone(0.5, 1.0), Geometry::plane([1.0; 2])]);
-            call!(world.add_instances(&geometry, &matrices, InstanceOptions::default())).map(drop)
+            let collider = input.one_of(&[InstanceCollider::Auto, InstanceCollider::Capsule, InstanceCollider::Cone]);
+            let options = InstanceOptions::default().collider(collider).make_bodies(input.below(4) > 0);
+            call!(world.add_instances(&geometry, &matrices, options)).map(drop)
         }
-        _ => match (world.instance_sets().last(), input.below(3)) {
+        _ => match (world.instance_sets().last(), input.below(4)) {
             (Some(set), 0) => call!(world.remove_instances(set)),
             (Some(set), 1) => call!(world.bind_instance(set, input.below(2), body(world, input))),
+            (Some(set), 2) => {
+                let (matrix, desc) = (Mat4::from_translation(spot(input)), BodyDesc::dynamic(shape(input)));
+                call!(world.add_instance_body(set, input.below(2), matrix, desc)).map(drop)
+            }
             (Some(set), _) => call!(world.set_instances_matrix(set, Mat4::from_translation(spot(input)))),
             (None, 0) => call!(world.include_pair(body(world, input), body(world, input))),
             (None, _) => call!(world.exclude_pair(body(world, input), body(world, input))),

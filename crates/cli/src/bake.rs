@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 
 use crate::output::{self, Output};
@@ -34,6 +34,10 @@ pub fn bake(options: &Options) -> Result<()> {
         {
             return Ok(drystone_gltf::bake_world(&mut world, *steps, |_| bar.inc(1))?);
         }
+        ensure!(
+            !matches!(contents, Contents::Scene(_)),
+            "it is a scene file, and only world files and glTF can be baked"
+        );
         Ok(input.importer().bake(&input.file, *steps, |_| bar.inc(1))?)
     };
     let bytes = baked().with_context(|| input.file.display().to_string())?;

@@ -19,7 +19,7 @@ use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, value_parser};
 use drystone::SimdLevel;
 use drystone_gltf::{Importer, Solid};
 
-/// Simulates world files and glTF physics scenes.
+/// Simulates world files, scene files and glTF physics scenes.
 #[derive(Parser)]
 #[command(name = "drystone", version, after_help = AFTER_HELP)]
 struct Program {
@@ -48,7 +48,7 @@ enum Command {
 /// What every command has.
 #[derive(Args, Clone)]
 struct Input {
-    /// A world file, a snapshot, .gltf or .glb
+    /// A world file, a scene file, a snapshot, .gltf or .glb
     file: PathBuf,
     /// The number of threads, which changes no result [default: one for each core]
     #[arg(long, value_name = "T", value_parser = value_parser!(u16).range(1..=1024))]

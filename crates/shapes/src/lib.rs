@@ -54,6 +54,8 @@ pub use describe::{DescribeOptions, GeometryNode, MeshRule};
 
 mod geometry;
 pub use geometry::Geometry;
+#[doc(hidden)]
+pub use geometry::GeometryIdentity;
 
 mod terrain;
 pub use terrain::{

@@ -58,7 +58,7 @@ pub enum Error {
         /// What is wrong with it.
         cause: Box<Error>,
     },
-    /// The text is not a world file that this version can read.
+    /// The text is not a world file or a scene file that this version can read.
     #[error("{}{problem}", prefix(field))]
     #[non_exhaustive]
     File {

@@ -21,7 +21,7 @@
 //! | Feature | Default | Adds |
 //! |---|---|---|
 //! | `parallel` | on | threads from rayon, unless the world is given an [`Executor`] |
-//! | `serde` | on | world files, shapes as JSON, and snapshots as bytes |
+//! | `serde` | on | world files, scene files, shapes as JSON, and snapshots as bytes |
 //! | `image` | off | heightfields from PNG and JPEG files |
 //! | `arbitrary` | off | random shape descriptors, for your own fuzzers |
 #![forbid(unsafe_code)]

@@ -18,6 +18,7 @@ pages! {
     netcode: "netcode.md",
     queries: "queries.md",
     readme: "../README.md",
+    scene_files: "scene-files.md",
     scenes: "scenes.md",
     surprises: "surprises.md",
     shapes: "shapes.md",

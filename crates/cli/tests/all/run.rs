@@ -148,3 +148,23 @@ fn every_command_can_make_a_gltf_file_solid_as_it_is_drawn() {
     }
     folder.assert_fails("run plain.gltf --solid ghosts", 2, "scenery, props");
 }
+
+#[test]
+fn a_scene_file_is_run_inspected_and_drawn_with_its_nodes_as_indices() {
+    let nodes = json!([
+        { "name": "floor", "position": [0, -0.5, 0], "geometry": { "type": "box", "size": [20, 1, 20] } },
+        { "name": "bob", "position": [0, 3, 0], "rigidBody": { "mass": 4, "restitution": 0 } },
+        { "parent": "bob", "geometry": { "type": "sphere", "radius": 0.5 } },
+    ]);
+    let folder = Folder::with("level.json", &json!({ "nodes": nodes }));
+    let run = folder.json("run level.json --steps 120 --json --events");
+    let (bob, landing) = (&run["frames"][0]["bodies"][0], &run["events"][0]);
+    assert!(bob["index"] == 1 && (bob["position"][1].as_f64().unwrap() - 0.5).abs() < 0.01, "{bob}");
+    assert_eq!(landing["first"].as_u64().unwrap() + landing["second"].as_u64().unwrap(), 2);
+    assert!(folder.text("inspect level.json").contains("body 1 \"bob\": dynamic at (0, 3, 0), 4 kg"));
+    folder.text("render level.json -o level.png --size 32x32");
+    assert!(folder.path("level.png").exists());
+    folder.assert_fails("bake level.json -o level.glb", 1, "scene file");
+    let slip = Folder::with("level.json", &json!({ "nodes": [{ "postion": [0, 0, 0] }] }));
+    slip.assert_fails("run level.json", 1, "nodes[0].postion: unknown field");
+}

@@ -12,5 +12,6 @@ mod kit;
 mod meshes;
 mod pointers;
 mod prefabs;
+mod saving;
 mod solid;
 mod triggers;

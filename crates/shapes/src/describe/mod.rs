@@ -3,6 +3,7 @@
 mod fit;
 mod grid;
 mod node;
+mod stretched;
 mod table;
 
 pub use node::GeometryNode;
@@ -11,6 +12,7 @@ use crate::{Geometry, ShapeDesc, ShapeError, ShapeType, check};
 
 /// What becomes of geometry that no simple shape matches.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "camelCase"))]
 #[non_exhaustive]
 pub enum MeshRule {
     /// A hull under a rigid body, and the exact mesh for scenery, so that a room stays hollow.

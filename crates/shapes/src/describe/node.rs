@@ -127,8 +127,9 @@ impl GeometryNode {
                 format!("nodes are nested more than {MAX_DEPTH} deep, the limit"),
             ));
         }
-        let own = self.geometry.as_ref().map(|geometry| options.part(geometry)).transpose();
-        if let Some(part) = own.map_err(|error| error.within("geometry"))?.flatten() {
+        if let Some(geometry) = &self.geometry
+            && let Some((part, linear)) = fitted(geometry, linear, options).map_err(|error| error.within("geometry"))?
+        {
             let part = ShapeDesc { name: self.name.clone(), user_data: self.user_data, ..part };
             parts.push(placed(part, check::invertible("scale", linear)?, origin));
         }
@@ -146,6 +147,19 @@ impl GeometryNode {
         }
         Ok(())
     }
+}
+
+/// The part for some geometry under a linear map, and what is left of that map to apply to the part.
+fn fitted(
+    geometry: &Geometry,
+    linear: Mat3,
+    options: &DescribeOptions,
+) -> Result<Option<(ShapeDesc, Mat3)>, ShapeError> {
+    if !options.fits_after(linear) {
+        return Ok(options.part(geometry)?.map(|part| (part, linear)));
+    }
+    let rotation = Stretch::of(linear).basis;
+    Ok(Some((options.stretched_part(geometry, rotation.transpose() * linear)?, rotation)))
 }
 
 /// A part that has no rotation, under the map `x ↦ linear·x + origin`.

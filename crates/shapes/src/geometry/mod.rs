@@ -1,6 +1,7 @@
 //! What a renderer draws.
 
 mod extrusion;
+mod identity;
 mod mesh;
 mod platonic;
 
@@ -9,6 +10,7 @@ use std::sync::Arc;
 
 use drystone_geom::{MassProperties, Moments};
 use glam::{DMat3, DVec3, Vec2, Vec3};
+pub use identity::GeometryIdentity;
 
 use crate::{MeshData, ShapeDesc, ShapeError, ShapeErrorKind, check, solid};
 

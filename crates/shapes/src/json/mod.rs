@@ -5,13 +5,14 @@
 //! keys and variants, so that a slip is answered with the nearest known name.
 
 mod flat;
+mod geometry;
 mod names;
 mod problem;
 mod shape;
 mod value;
 
 pub(crate) use flat::Flat;
-pub use names::{Entries, JsonObject, field_name, missing_field};
+pub use names::{Entries, JsonObject, field_name, missing_field, name_in_files};
 pub use problem::{Problem, from_str, write_problem};
 pub(crate) use shape::{Fields, HEIGHTFIELD_FIELDS};
 pub use value::{Json, JsonValue, MAX_LIST_ITEMS, OneOrThree, Optional, number, read_variant, variant_names};

@@ -110,8 +110,13 @@ pub(super) fn unknown_field(word: &str, names: Names, allows: &dyn Fn(&str) -> b
 pub fn missing_field<E: Error>(field: &str, message: Option<&str>) -> E {
     match message {
         Some(message) => E::custom(message),
-        None => E::custom(format_args!("missing field `{}`", String::from_iter(camel_case(field).map(char::from)))),
+        None => E::custom(format_args!("missing field `{}`", name_in_files(field))),
     }
+}
+
+/// A field's name in files, from its name in Rust.
+pub fn name_in_files(field: &str) -> String {
+    camel_case(field).map(char::from).collect()
 }
 
 /// The letters of a field's name in files, from its name in Rust.

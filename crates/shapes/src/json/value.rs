@@ -201,7 +201,7 @@ macro_rules! float {
                 match *self {
                     Self::INFINITY => output.serialize_str("infinity"),
                     Self::NEG_INFINITY => output.serialize_str("-infinity"),
-                    _ if self.is_nan() => Err(ser::Error::custom("a value is NaN, which a world file cannot hold")),
+                    _ if self.is_nan() => Err(ser::Error::custom("a value is NaN, which a file cannot hold")),
                     _ => self.serialize(output),
                 }
             }
@@ -322,6 +322,7 @@ pub fn read_variant<T: DeserializeOwned + JsonValue, E: Error>(given: Unexpected
 }
 
 crate::json_enum!(crate::ShapeType);
+crate::json_enum!(crate::MeshRule);
 crate::json_enum!(crate::DynamicMeshStrategy);
 crate::json_enum!(drystone_geom::simd::SimdLevel);
 

@@ -244,6 +244,12 @@ impl Shape {
         Ok(slot.get_or_init(|| dynamic).clone())
     }
 
+    /// The strategy by which hulls stand in for its meshes, if it came from [`for_dynamic_body`](Self::for_dynamic_body).
+    #[doc(hidden)]
+    pub fn mesh_strategy(&self) -> Option<DynamicMeshStrategy> {
+        self.0.strategy
+    }
+
     /// The child that the part with this key belongs to.
     #[doc(hidden)]
     pub fn sub_shape_of(&self, key: u32) -> Option<SubShape> {

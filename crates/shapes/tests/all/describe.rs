@@ -209,3 +209,24 @@ fn bad_geometry_is_refused_with_its_path() {
         assert_refused(refused, &format!("children[0].geometry.{path}"), &[word]);
     }
 }
+
+#[test]
+fn a_round_type_is_fitted_around_a_part_as_it_is_stretched() {
+    let mut dice = Dice::new(3);
+    let (rotation, position) = (dice.rotation(), Vec3::new(1.0, 2.0, 3.0));
+    for (forced, geometry, scale, volume) in [
+        (ShapeType::Capsule, Geometry::cylinder(0.1, 1.0), [1.0, 4.0, 1.0], PI * (0.04 + 0.004 / 3.0)),
+        (ShapeType::Sphere, Geometry::cuboid([1.0; 3]), [2.0, 3.0, 6.0], PI * 343.0 / 6.0),
+        (ShapeType::Cylinder, Geometry::cuboid([1.0; 3]), [3.0, 2.0, 4.0], PI * 12.5),
+        (ShapeType::TaperedCylinder, Geometry::cone(1.0, 1.0), [2.0, -3.0, 1.0], PI * 4.0),
+    ] {
+        let part = GeometryNode::new(geometry.clone()).position(position).rotation(rotation).scale(scale);
+        let desc = GeometryNode::group([part]).describe(&DescribeOptions::new().shape_type(forced));
+        let shape = desc.unwrap().unwrap().build().unwrap();
+        assert!((shape.volume() / volume - 1.0).abs() < 5e-3, "{forced}: {}", shape.volume());
+        for &vertex in geometry.mesh().unwrap().vertices.iter() {
+            let drawn = position + math::rotate(rotation, vertex * Vec3::from(scale));
+            assert!(query::closest_point(&shape, drawn, f32::INFINITY).unwrap().distance < 1e-3, "{forced}");
+        }
+    }
+}

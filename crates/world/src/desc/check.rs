@@ -15,7 +15,7 @@ pub(crate) const MAX_MAGNITUDE: f32 = 1e18;
 pub(crate) const MIN_MAGNITUDE: f32 = 1e-18;
 /// The most substeps that a world or a body can ask for.
 pub(crate) const MAX_SUBSTEPS: u32 = 255;
-const SCALES: std::ops::RangeInclusive<f32> = 1e-6..=1e6;
+pub(crate) const SCALES: std::ops::RangeInclusive<f32> = 1e-6..=1e6;
 /// A quaternion this far from unit length was rounded by hand. One that is farther off is something else.
 const ROUNDED_LENGTHS: std::ops::RangeInclusive<f32> = 0.9..=1.1;
 /// A quaternion whose squared length is this close to 1 is kept as it is, so that saving and loading change no bit.

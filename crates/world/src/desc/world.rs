@@ -23,7 +23,7 @@ drystone_shapes::json_object! {
     #[non_exhaustive]
     pub struct WorldDesc {
         /// Stands for the `version` of a file.
-        pub(crate) version: Version,
+        pub(crate) version: Version as crate::format::json::WorldVersion,
         /// What holds for the whole world.
         pub settings: Settings,
         /// Shapes that bodies refer to by name. Each is built once.

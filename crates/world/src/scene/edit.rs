@@ -6,7 +6,6 @@ use std::sync::Arc;
 use glam::{DVec3, Quat, Vec3};
 
 use super::live::TransformEdit;
-use super::tree::TreePosition;
 use super::{Collider, Node, NodeId, Scene};
 use crate::desc::check;
 use crate::{Error, ShapeSource};
@@ -35,43 +34,18 @@ impl Scene {
         self.check(&mut node, &Node::new()).map_err(|error| node.error_at(None, error))?;
         let revision = self.next_revision();
         let id = self.graph.tree.insert(node, parent, revision);
-        self.sync(id, TransformEdit::None).map(|()| id).inspect_err(|_| drop(self.graph.tree.remove(id)))
+        self.sync(id, TransformEdit::None, None).map(|()| id).inspect_err(|_| drop(self.graph.tree.remove(id)))
     }
 
     /// Removes a node and all below it, with their bodies and joints.
     pub fn remove(&mut self, node: NodeId) -> Result<(), Error> {
         self.graph.tree.get(node)?;
         let removed = self.graph.tree.remove(node);
+        removed.iter().for_each(|&id| self.graph.picker.touch(id));
         match &mut self.live {
-            Some(live) => live.sync(&mut self.graph, &removed, TransformEdit::None),
+            Some(live) => live.sync(&mut self.graph, &removed, TransformEdit::None, None),
             None => Ok(()),
         }
-    }
-
-    /// Makes a node the last child of another, or a root. It keeps its transform in its parent, and so moves unless
-    /// physics holds it. Making a node its own ancestor is an error.
-    pub fn set_parent(&mut self, node: NodeId, parent: impl Into<Option<NodeId>>) -> Result<(), Error> {
-        let (tree, parent) = (&mut self.graph.tree, parent.into());
-        let before = tree.get(node)?.place;
-        if let Some(parent) = parent {
-            tree.get(parent)?;
-            if tree.ancestors(parent).any(|above| above == node) {
-                return Err(
-                    tree.error_at(node, Error::invalid("parent", "it is this node or below it, which makes a cycle"))
-                );
-            }
-        }
-        if parent == before.parent {
-            return Ok(());
-        }
-        tree.relink(node, TreePosition { parent, next: None });
-        let stayed_joined = std::mem::take(&mut tree[node].stays_joined);
-        self.graph.contexts.invalidate();
-        self.sync(node, TransformEdit::Edited).inspect_err(|_| {
-            self.graph.tree.relink(node, before);
-            self.graph.tree[node].stays_joined = stayed_joined;
-            self.graph.contexts.invalidate();
-        })
     }
 
     /// Changes a node. It takes effect at once, also during play, and touches only what differs: poses, velocities
@@ -162,7 +136,7 @@ impl Scene {
             (slot.shape_revision, slot.request) = (revision, revision);
         }
         self.graph.contexts.invalidate();
-        self.sync(id, motion).inspect_err(|_| {
+        self.sync(id, motion, Some(&before.node)).inspect_err(|_| {
             self.graph.tree[id] = before;
             self.graph.contexts.invalidate();
         })
@@ -180,23 +154,27 @@ impl Scene {
     }
 
     /// Brings the world into line with a node and all below it, or makes the world if they are the first to need it.
-    fn sync(&mut self, top: NodeId, motion: TransformEdit) -> Result<(), Error> {
+    /// `earlier` is the node as it was, if it has been edited.
+    pub(super) fn sync(&mut self, top: NodeId, motion: TransformEdit, earlier: Option<&Node>) -> Result<(), Error> {
+        self.graph.picker.touch(top);
         if self.live.is_none() && !self.is_playing() {
             return Ok(());
         }
         let nodes: Vec<_> = self.graph.tree.subtree(top).collect();
         match &mut self.live {
-            Some(live) => live.sync(&mut self.graph, &nodes, motion),
+            Some(live) => live.sync(&mut self.graph, &nodes, motion, earlier),
             None => self.start_if_needed(&nodes),
         }
     }
 
-    fn next_revision(&mut self) -> u64 {
+    pub(super) fn next_revision(&mut self) -> u64 {
         self.revision += 1;
         self.revision
     }
 }
 
 fn has_same_shapes(first: &Node, second: &Node) -> bool {
-    first.has_collider_shape_of(second) && first.geometry == second.geometry && first.has_instances_of(second)
+    first.has_collider_shape_of(second)
+        && first.geometry == second.geometry
+        && first.instance_collider() == second.instance_collider()
 }

@@ -10,6 +10,8 @@ use crate::Pose;
 
 /// Differences below this share of a scale are rounding.
 const ROUNDING: f64 = 1e-6;
+/// An axis that leans by less than this, in radians, is not sheared.
+const SHEAR: f64 = 1e-4;
 
 /// A transform whose linear part is `rotation · stretch · diag(mirror)`.
 ///
@@ -55,6 +57,21 @@ impl Frame {
         position.is_finite().then(|| (position, self.mirrored(back * rotation.as_dquat()).as_quat()))
     }
 
+    /// The scale that gives a child of this frame, with this rotation, the same axes as `wanted` has. There is none if
+    /// they meet at other angles, which only a shear could mend.
+    pub(super) fn local_scale(&self, rotation: Quat, wanted: &Self) -> Option<Vec3> {
+        let unscaled = self.child(&Node::new().rotation(rotation));
+        let mut scale = DVec3::ZERO;
+        for axis in 0..3 {
+            let (given, wanted) = (unscaled.stretch.col(axis), wanted.stretch.col(axis));
+            scale[axis] = wanted.length() / given.length();
+            if !(given * scale[axis]).abs_diff_eq(wanted, SHEAR * wanted.length()) {
+                return None;
+            }
+        }
+        Some((scale * self.mirror * wanted.mirror).as_vec3())
+    }
+
     /// The same frame without its position and rotation.
     pub(super) fn scale_only(&self) -> Self {
         Self { position: DVec3::ZERO, rotation: DQuat::IDENTITY, ..*self }
@@ -93,7 +110,7 @@ impl Frame {
     /// Whether its axes are no longer at right angles.
     pub(super) fn is_sheared(&self) -> bool {
         let [x, y, z] = [0, 1, 2].map(|axis| self.stretch.col(axis).normalize_or_zero());
-        DVec3::new(x.dot(y), y.dot(z), z.dot(x)).abs().max_element() > 1e-4
+        DVec3::new(x.dot(y), y.dot(z), z.dot(x)).abs().max_element() > SHEAR
     }
 }
 

@@ -10,9 +10,13 @@ mod frame;
 mod inspect;
 mod live;
 mod node;
+mod pick;
 mod play;
 mod reach;
+mod reparent;
 mod resolve;
+#[cfg(feature = "serde")]
+mod saving;
 mod settings;
 mod tree;
 
@@ -23,6 +27,7 @@ pub use edit::ShapeRequest;
 use frame::Frame;
 use live::Live;
 pub use node::{Collider, Instances, Node, NodeId, NodeJoint, RigidBody, RigidBodyKind};
+pub use pick::{Pick, PickFilter, PickSurfaces};
 pub use resolve::ResolvedEnd;
 pub use settings::SceneSettings;
 use tree::Tree;
@@ -81,6 +86,7 @@ struct Graph {
     /// The project's settings, with the scene's overrides applied.
     settings: SceneSettings,
     contexts: ContextCache,
+    picker: pick::Picker,
 }
 
 impl Graph {
@@ -145,7 +151,7 @@ impl Scene {
         self.graph.contexts.invalidate();
         let Some(live) = self.live.as_mut().filter(|_| before != settings) else { return Ok(()) };
         let nodes: Vec<_> = self.graph.tree.all().collect();
-        let synced = live.sync(&mut self.graph, &nodes, live::TransformEdit::None);
+        let synced = live.sync(&mut self.graph, &nodes, live::TransformEdit::None, None);
         synced.and_then(|()| live.world.set_settings(settings.for_world())).inspect_err(|_| {
             self.graph.settings = before;
             self.graph.contexts.invalidate();

@@ -4,7 +4,7 @@ use super::live::{Live, TransformEdit};
 use super::{NodeId, Scene};
 use crate::desc::check;
 use crate::events::Hook;
-use crate::world::MOST_STEPS_IN_AN_UPDATE;
+use crate::world::{MOST_STEPS_IN_AN_UPDATE, ShapeBudget};
 use crate::{ContactEdit, Error, World};
 
 impl Scene {
@@ -29,6 +29,7 @@ impl Scene {
             authored.generation = self.graph.tree.generation;
             self.graph.tree = authored;
             self.graph.contexts.invalidate();
+            self.graph.picker.touch_all();
             self.live = None;
         }
     }
@@ -128,14 +129,29 @@ impl Scene {
         if is_needed { self.start().map(drop) } else { Ok(()) }
     }
 
+    /// Makes the world, within the limits that [`World::from_desc`] sets for a world file: on the memory of the shapes, of
+    /// which each different scale is a copy, and on [crowds](World::check_crowding). Call it before [`play`](Self::play) on a
+    /// scene from a file that you do not trust. If the scene has its world already, it checks only for crowds.
+    pub fn check_limits(&mut self) -> Result<(), Error> {
+        let had_world = self.live.is_some();
+        let checked = self.start_within(Some(ShapeBudget::default()))?.world.check_crowding();
+        checked.inspect_err(|_| drop(self.live.take_if(|_| !had_world)))
+    }
+
     /// The world and all that ties it to the nodes, made now if there is none.
     pub(super) fn start(&mut self) -> Result<&mut Live, Error> {
+        self.start_within(None)
+    }
+
+    fn start_within(&mut self, budget: Option<ShapeBudget>) -> Result<&mut Live, Error> {
         let live = match self.live.take() {
             Some(live) => live,
             None => {
                 let mut live = Box::new(Live::new(World::with_settings(self.world_settings())?, self.is_playing()));
                 let nodes: Vec<_> = self.graph.tree.all().collect();
-                live.sync(&mut self.graph, &nodes, TransformEdit::None)?;
+                live.budget = budget;
+                live.sync(&mut self.graph, &nodes, TransformEdit::None, None)?;
+                live.budget = None;
                 live
             }
         };

@@ -7,32 +7,35 @@ use crate::{Combine, DynamicMeshStrategy, MeshRule, Settings, ShapeType, SimdLev
 macro_rules! scene_settings {
     (
         world { $($world:ident: $world_type:ty),* $(,)? }
-        own { $($(#[$attribute:meta])* $own:ident: $own_type:ty),* $(,)? }
+        own { $($(#[doc = $doc:literal])* $own:ident: $own_type:ty),* $(,)? }
     ) => {
-        /// One layer of a scene's settings: the project's, or the scene's overrides. What the overrides leave unset
-        /// is the project's, and what both do has its default.
-        ///
-        /// Where neither layer nor a body sets a restitution, dynamic bodies have 0.3 and everything else 0.
-        ///
-        /// ```
-        /// use drystone::scene::*;
-        ///
-        /// let project = SceneSettings::default().friction(0.8).substeps(8);
-        /// let mut moon = Scene::with_project(project)?;
-        /// moon.set_overrides(SceneSettings::default().gravity([0.0, -1.62, 0.0]))?;
-        /// assert_eq!(moon.world_settings().substeps, 8);
-        /// # Ok::<(), drystone::Error>(())
-        /// ```
-        #[derive(Clone, Copy, Debug, Default, PartialEq)]
-        #[non_exhaustive]
-        pub struct SceneSettings {
-            /// See [`Settings::gravity`](Settings#structfield.gravity).
-            pub gravity: Option<Vec3>,
-            $(
-                #[doc = concat!("See [`Settings::", stringify!($world), "`](Settings#structfield.", stringify!($world), ").")]
-                pub $world: Option<$world_type>,
-            )*
-            $($(#[$attribute])* pub $own: Option<$own_type>,)*
+        crate::format::scene_object! {
+            #[json(expecting = "settings", default = SceneSettings::default())]
+            /// One layer of a scene's settings: the project's, or the scene's overrides. What the overrides leave unset
+            /// is the project's, and what both do has its default.
+            ///
+            /// Where neither layer nor a body sets a restitution, dynamic bodies have 0.3 and everything else 0.
+            ///
+            /// ```
+            /// use drystone::scene::*;
+            ///
+            /// let project = SceneSettings::default().friction(0.8).substeps(8);
+            /// let mut moon = Scene::with_project(project)?;
+            /// moon.set_overrides(SceneSettings::default().gravity([0.0, -1.62, 0.0]))?;
+            /// assert_eq!(moon.world_settings().substeps, 8);
+            /// # Ok::<(), drystone::Error>(())
+            /// ```
+            #[derive(Clone, Copy, Debug, Default, PartialEq)]
+            #[non_exhaustive]
+            pub struct SceneSettings {
+                /// See [`Settings::gravity`](Settings#structfield.gravity).
+                pub gravity: Option<Vec3>,
+                $(
+                    #[doc = concat!("See [`Settings::", stringify!($world), "`](Settings#structfield.", stringify!($world), ").")]
+                    pub $world: Option<$world_type>,
+                )*
+                $($(#[doc = $doc])* pub $own: Option<$own_type>,)*
+            }
         }
 
         impl SceneSettings {

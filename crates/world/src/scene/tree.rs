@@ -29,7 +29,7 @@ pub(super) struct Slot {
     pub(super) place: TreePosition,
     previous: Option<NodeId>,
     children: SiblingList,
-    /// Changes whenever the node's geometry, instances or collider shape does.
+    /// Changes whenever the node's geometry does, or the shape of its collider or instances.
     pub(super) shape_revision: u64,
     /// Changes with `shape_revision`, and whenever a shape is requested for it.
     pub(super) request: u64,
@@ -65,6 +65,11 @@ impl Tree {
     pub(super) fn get(&self, id: NodeId) -> Result<&Slot, Error> {
         let slot = self.slots.get(id.index()).and_then(Option::as_ref);
         slot.filter(|slot| slot.id == id).ok_or(Error::StaleNode(id))
+    }
+
+    /// The node whose id has this index.
+    pub(super) fn id_at(&self, index: usize) -> Option<NodeId> {
+        Some(self.slots.get(index)?.as_ref()?.id)
     }
 
     pub(super) fn contains(&self, id: NodeId) -> bool {

@@ -17,7 +17,7 @@ const MAX_CROWDED: usize = 256;
 const CROWD_SAMPLES: usize = 32;
 
 /// Counts the memory of the shapes that are built for a file. One shape can be named again and again at new scales.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct ShapeBudget {
     /// The shapes counted so far, by their addresses. Holding them keeps an address from being used again.
     counted: BTreeMap<usize, Shape>,

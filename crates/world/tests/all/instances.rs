@@ -253,3 +253,73 @@ fn a_set_that_comes_from_a_file_or_bytes_fills_a_new_buffer() {
         assert_eq!(buffer[..], matrices);
     }
 }
+
+#[test]
+fn a_post_that_is_stretched_keeps_a_capsule_of_its_own_width() {
+    let (mut world, matrices) = (World::new(), [Mat4::from_scale(Vec3::new(1.0, 4.0, 1.0))]);
+    let options = InstanceOptions::default().collider(InstanceCollider::Capsule);
+    let set = world.add_instances(&Geometry::cylinder(0.1, 1.0), &matrices, options).unwrap();
+    assert_at(body(&world, set, 0).bounds().size(), [0.2, 4.2, 0.2], 2e-3);
+    assert_eq!((body(&world, set, 0).scale(), world.warnings().len()), (Vec3::new(1.0, 4.0, 1.0), 0));
+}
+
+#[test]
+fn every_shorthand_under_an_uneven_scale_is_the_fit_around_the_scaled_geometry() {
+    use InstanceCollider::*;
+    let mut dice = Dice(9);
+    for collider in [Box, Sphere, Capsule, Cylinder, Cone, Convex].into_iter().cycle().take(36) {
+        let mesh = Geometry::icosahedron(dice.spread(0.05, 5.0)).mesh().unwrap();
+        let offset = dice.vector(1.0);
+        let geometry = |scale: Vec3| {
+            Geometry::trimesh(mesh.vertices.iter().map(|&at| (at + offset) * scale), mesh.indices.to_vec())
+        };
+        let [own, of_set] = [(); 2].map(|()| Vec3::from_array([(); 3].map(|()| dice.spread(0.2, 5.0))));
+        let added = |geometry: Geometry, scale: Vec3| {
+            let (mut world, options) = (World::new(), InstanceOptions::default().collider(collider.clone()));
+            world.add_instances(&geometry, &[Mat4::from_scale(scale)], options).map(|_| world).unwrap()
+        };
+        let assert_fitted = |world: &World, scale: Vec3| {
+            let expected = added(geometry(scale), Vec3::ONE);
+            let [found, expected] = [world, &expected].map(|world| world.colliders().next().unwrap().effective_shape());
+            assert_near(found.volume() / expected.volume(), 1.0, 1e-3);
+            assert_at(found.bounds().max, expected.bounds().max, 1e-4 * expected.bounds().size().length());
+            assert!(world.warnings().is_empty(), "{collider:?}");
+        };
+        let world = added(geometry(Vec3::ONE), own);
+        assert_fitted(&world, own);
+
+        // A set still knows its geometry after it has been stored.
+        let mut guest = World::new();
+        guest.restore(&Snapshot::from_bytes(&world.snapshot().to_bytes()).unwrap());
+        let loaded = World::from_desc(&WorldDesc::from_json(world.to_desc().to_json().unwrap()).unwrap()).unwrap();
+        for mut world in [world, guest, loaded] {
+            let set = world.instance_sets().next().unwrap();
+            world.set_instances_matrix(set, Mat4::from_scale(of_set)).unwrap();
+            assert_fitted(&world, own * of_set);
+        }
+    }
+}
+
+#[test]
+fn a_body_built_by_hand_can_be_added_where_its_instance_is_drawn() {
+    let mut dice = Dice(4);
+    let frame = Mat4::from_scale_rotation_translation(Vec3::splat(2.0), dice.rotation(), dice.vector(9.0));
+    let given = [(); 2]
+        .map(|()| Mat4::from_scale_rotation_translation(dice.vector(0.4) + 1.0, dice.rotation(), dice.vector(9.0)));
+    let (mut world, mut matrices) = (World::with_settings(weightless()).unwrap(), given);
+    let options = InstanceOptions::default().world_matrix(frame).make_bodies(false);
+    let set = world.add_instances(&unit_box(), &given, options).unwrap();
+    let own = world.add_instance_body(set, 1, given[1], block([50.0; 3]).mass(3.0)).unwrap();
+    assert_same(drawn(world.get(own)), frame * given[1]);
+    assert_eq!((world.get(own).instance(), world.get(own).mass()), (Some((set, 1)), 3.0));
+    world.step();
+    world.sync_instances(set, &mut matrices).unwrap();
+    assert_same(matrices[1], given[1]);
+
+    let hash = world.state_hash();
+    assert_refused(world.add_instance_body(set, 1, given[1], block([0.0; 3])), &["already has a body"]);
+    assert_refused(world.add_instance_body(set, 2, given[1], block([0.0; 3])), &["index", "below 2"]);
+    assert_refused(world.add_instance_body(set, 0, Mat4::NAN, block([0.0; 3])), &["matrix", "finite"]);
+    assert_refused(world.add_instance_body(set, 0, given[0], block([0.0; 3]).mass(-1.0)), &["mass"]);
+    assert_eq!(world.state_hash(), hash);
+}

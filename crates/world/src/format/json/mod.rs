@@ -1,22 +1,26 @@
 //! World files: descriptors as JSON.
 //!
 //! Each descriptor gets its fields from its own definition, through `drystone_shapes::json_object!`. This module adds
-//! what belongs to a whole file: its encoding, limits, version and layout.
+//! what belongs to a whole file: its encoding, limits, version and layout. Scene files share those.
 
 mod encoding;
+mod kind;
 mod layout;
 mod values;
 
 use drystone_shapes::json::{self, Problem};
-use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 pub use encoding::decode_text;
-pub(crate) use values::{Solid, UniqueNames};
+pub(crate) use kind::FileKind;
+pub(crate) use values::{Solid, UniqueNames, UpTo};
 
 use crate::{Error, WorldDesc};
 
 /// The version that is written, and the newest that is read.
 const VERSION: u32 = 1;
+pub(crate) type WorldVersion = UpTo<VERSION>;
 
 impl WorldDesc {
     /// The largest world file, in bytes.
@@ -37,28 +41,46 @@ impl WorldDesc {
     /// # Ok::<(), drystone::Error>(())
     /// ```
     pub fn from_json(file: impl AsRef<[u8]>) -> Result<Self, Error> {
-        read(file.as_ref())
+        read(file.as_ref(), FileKind::World, VERSION)
     }
 
     /// Writes a world file, a body to a line, leaving out what has its default value.
     /// A joint that names a body by its handle cannot be written.
     pub fn to_json(&self) -> Result<String, Error> {
-        layout::to_text(self).map_err(|error| file_error(json::write_problem(self, &error)))
+        write(self)
     }
 }
 
-fn read(bytes: &[u8]) -> Result<WorldDesc, Error> {
-    if bytes.len() > WorldDesc::MAX_FILE_BYTES {
-        return Err(Error::file(format_args!("the file has {} bytes, over the limit of 256 MiB", bytes.len())));
-    }
+/// Reads a file of some kind, in any version up to `newest`.
+pub(crate) fn read<T: DeserializeOwned>(bytes: &[u8], kind: FileKind, newest: u32) -> Result<T, Error> {
+    check_length(bytes.len())?;
     let text = decode_text(bytes)?;
     if text.trim().is_empty() {
         return Err(Error::file("the file is empty"));
     }
-    if has_too_many_objects(&text) {
+    check_objects(&text)?;
+    json::from_str(&text).map_err(|problem| match FileKind::of(&text).filter(|&found| found != kind) {
+        Some(other) => Error::file(other.advice()),
+        None => newer_version(&text, newest).unwrap_or_else(|| file_error(problem)),
+    })
+}
+
+pub(crate) fn write(value: &impl Serialize) -> Result<String, Error> {
+    layout::to_text(value).map_err(|error| file_error(json::write_problem(value, &error)))
+}
+
+pub(crate) fn check_length(bytes: usize) -> Result<(), Error> {
+    if bytes > WorldDesc::MAX_FILE_BYTES {
+        return Err(Error::file(format_args!("the file has {bytes} bytes, over the limit of 256 MiB")));
+    }
+    Ok(())
+}
+
+pub(crate) fn check_objects(text: &str) -> Result<(), Error> {
+    if has_too_many_objects(text) {
         return Err(Error::file(format_args!("the file has over {} objects, the limit", WorldDesc::MAX_FILE_OBJECTS)));
     }
-    json::from_str(&text).map_err(|problem| newer_version(&text).unwrap_or_else(|| file_error(problem)))
+    Ok(())
 }
 
 fn file_error(Problem { path, message }: Problem) -> Error {
@@ -85,16 +107,16 @@ fn has_too_many_objects(text: &str) -> bool {
 }
 
 /// A newer file may fail on a field before its version is reached, and the version is then the real cause.
-fn newer_version(text: &str) -> Option<Error> {
+fn newer_version(text: &str, newest: u32) -> Option<Error> {
     #[derive(Deserialize)]
     struct Header {
         version: f64,
     }
     let version = serde_json::from_str::<Header>(text).ok()?.version;
-    let newer = text.trim_start().starts_with('{') && version > f64::from(VERSION);
-    newer.then(|| Error::File { field: "version".into(), problem: too_new(version) })
+    let newer = text.trim_start().starts_with('{') && version > f64::from(newest);
+    newer.then(|| Error::File { field: "version".into(), problem: too_new(version, newest) })
 }
 
-fn too_new(version: f64) -> String {
-    format!("the file is version {version}, newer than this release of Drystone, which reads up to {VERSION}")
+fn too_new(version: f64, newest: u32) -> String {
+    format!("the file is version {version}, newer than this release of Drystone, which reads up to {newest}")
 }

@@ -3,19 +3,22 @@
 use std::collections::BTreeMap;
 
 use drystone_geom::MassProperties;
-use drystone_shapes::ShapeDesc;
-use drystone_shapes::json::{JsonValue, number};
+use drystone_shapes::json::{Json, JsonValue, number};
+use drystone_shapes::{Geometry, ShapeDesc};
 use glam::{Mat3, Vec3};
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{Error, MapAccess, Unexpected};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 
-use super::{VERSION, too_new};
+use super::too_new;
 use crate::desc::Version;
 use crate::text::quoted;
 use crate::{BodyId, ShapeSource};
 
-impl JsonValue for Version {
+/// The format of a file's version: any up to the newest is read, and the newest is written.
+pub(crate) struct UpTo<const NEWEST: u32>;
+
+impl<const NEWEST: u32> JsonValue<UpTo<NEWEST>> for Version {
     fn expected() -> String {
         "a whole number".into()
     }
@@ -23,13 +26,13 @@ impl JsonValue for Version {
     fn from_scalar<E: Error>(given: Unexpected<'_>) -> Result<Self, E> {
         match <u32 as JsonValue>::from_scalar(given)? {
             0 => Err(E::custom("must be 1 or more, not 0")),
-            version if version > VERSION => Err(E::custom(too_new(version.into()))),
+            version if version > NEWEST => Err(E::custom(too_new(version.into(), NEWEST))),
             _ => Ok(Self),
         }
     }
 
     fn write<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
-        output.serialize_u32(VERSION)
+        output.serialize_u32(NEWEST)
     }
 
     /// The version is never left out as a default.
@@ -86,7 +89,7 @@ impl JsonValue for ShapeSource {
     }
 }
 
-/// The format of a world's `shapes`. serde's own maps would let a repeated name replace the earlier shape.
+/// The format of a file's `shapes` and `geometries`. serde's own maps would let a repeated name replace the earlier one.
 pub(crate) struct UniqueNames;
 
 impl JsonValue<UniqueNames> for BTreeMap<String, ShapeDesc> {
@@ -94,20 +97,42 @@ impl JsonValue<UniqueNames> for BTreeMap<String, ShapeDesc> {
         "shapes by name, as an object in { }".into()
     }
 
-    fn from_map<'de, A: MapAccess<'de>>(mut map: A) -> Result<Self, A::Error> {
-        let mut shapes = Self::new();
-        while let Some(name) = map.next_key::<String>()? {
-            if shapes.contains_key(&name) {
-                return Err(Error::custom(format_args!("two shapes are named {}", quoted(&name))));
-            }
-            shapes.insert(name, map.next_value()?);
-        }
-        Ok(shapes)
+    fn from_map<'de, A: MapAccess<'de>>(map: A) -> Result<Self, A::Error> {
+        read_by_name(map, "shapes", |map| map.next_value())
     }
 
     fn write<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         self.serialize(output)
     }
+}
+
+impl JsonValue<UniqueNames> for BTreeMap<String, Geometry> {
+    fn expected() -> String {
+        "geometries by name, as an object in { }".into()
+    }
+
+    fn from_map<'de, A: MapAccess<'de>>(map: A) -> Result<Self, A::Error> {
+        read_by_name(map, "geometries", |map| map.next_value::<Json<Geometry>>().map(|read| read.0))
+    }
+
+    fn write<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
+        output.collect_map(self.iter().map(|(name, geometry)| (name, Json::<_>::new(geometry))))
+    }
+}
+
+fn read_by_name<'de, A: MapAccess<'de>, T>(
+    mut map: A,
+    plural: &str,
+    read: impl Fn(&mut A) -> Result<T, A::Error>,
+) -> Result<BTreeMap<String, T>, A::Error> {
+    let mut values = BTreeMap::new();
+    while let Some(name) = map.next_key::<String>()? {
+        if values.contains_key(&name) {
+            return Err(Error::custom(format_args!("two {plural} are named {}", quoted(&name))));
+        }
+        values.insert(name, read(&mut map)?);
+    }
+    Ok(values)
 }
 
 drystone_shapes::json_object! {

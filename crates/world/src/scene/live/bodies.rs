@@ -161,7 +161,10 @@ impl Live {
         let needs_geometry_mass = is_dynamic && parts().any(|part| part.geometry_mass().is_some());
         if needs_geometry_mass || bound.is_weighed_from_geometry {
             let density = desc.density.unwrap_or(graph.settings.for_world().density);
-            let solids = parts().filter_map(|part| part.solid(&self.world, desc.sensor, density));
+            // The sum is taken in the colliders' order, which does not depend on the nodes' ids.
+            let mut parts = Vec::from_iter(parts());
+            parts.sort_by_key(|part| part.handle);
+            let solids = parts.into_iter().filter_map(|part| part.solid(&self.world, desc.sensor, density));
             let solid = needs_geometry_mass.then(|| solids.sum());
             self.world
                 .body_mut(handle)?

@@ -35,7 +35,8 @@ use plan::{EnclosingBody, NodePlan};
 use table::PerNode;
 
 use super::collisions::Collisions;
-use super::{Graph, NodeId};
+use super::{Graph, Node, NodeId};
+use crate::world::ShapeBudget;
 use crate::{BodyHandle, ColliderHandle, Error, ShapeCache, Warning, WarningKind, World};
 
 /// What an edit did to the transforms of the nodes that are being synced.
@@ -65,6 +66,8 @@ pub(super) struct Live {
     pub(super) targets: targets::Targets,
     /// The part of a step that the last update left over.
     pub(super) time_left: f32,
+    /// Limits the memory of the shapes, while the world is made from input that is not trusted.
+    pub(super) budget: Option<ShapeBudget>,
     cache: ShapeCache,
     bodies: PerNode<BoundBody>,
     /// By the index of the body's handle.
@@ -77,7 +80,9 @@ pub(super) struct Live {
     /// Pairs of an outer and an inner node. The inner one has bodies of its own, and the outer one is the nearest rigid
     /// body or character above it.
     nested: BTreeSet<(NodeId, NodeId)>,
-    outer: PerNode<EnclosingBody>,
+    /// For each inner node, its outer one and a serial number that orders the inner nodes of one depth.
+    outer: PerNode<(EnclosingBody, u64)>,
+    nested_count: u64,
 }
 
 impl Live {
@@ -90,6 +95,7 @@ impl Live {
             written: write_back::WriteBack::default(),
             targets: targets::Targets::default(),
             time_left: 0.0,
+            budget: None,
             cache: ShapeCache::new(),
             bodies: PerNode::default(),
             body_nodes: Vec::new(),
@@ -100,17 +106,26 @@ impl Live {
             characters: PerNode::default(),
             nested: BTreeSet::new(),
             outer: PerNode::default(),
+            nested_count: 0,
         }
     }
 
     /// Brings the world into line with some whole branches of the tree, given parents first. Nodes that are no longer
     /// in the tree lose what they had. An error has changed nothing.
-    pub(super) fn sync(&mut self, graph: &mut Graph, nodes: &[NodeId], motion: TransformEdit) -> Result<(), Error> {
+    ///
+    /// `earlier` is the first of the nodes as it was, if that one has been edited.
+    pub(super) fn sync(
+        &mut self,
+        graph: &mut Graph,
+        nodes: &[NodeId],
+        motion: TransformEdit,
+        earlier: Option<&Node>,
+    ) -> Result<(), Error> {
         let mut shapes = shapes::ShapeBuilder::default();
         let plan = |&id| self.plan(graph, id, &mut shapes).map_err(|error| graph.tree.error_at(id, error));
         let mut plans = nodes.iter().map(plan).collect::<Result<Vec<_>, _>>()?;
         let joints = self.joints.plan(graph, nodes)?;
-        self.add_sets(graph, &mut plans)?;
+        self.add_sets(graph, &mut plans, earlier)?;
 
         // The bodies whose colliders come, go or change.
         let mut reshaped = BTreeSet::new();
@@ -120,7 +135,7 @@ impl Live {
         }
         let started = self.add_bodies(graph, &plans)?;
         reshaped.extend(plans.iter().filter(|plan| plan.body.is_some()).map(|plan| plan.id));
-        for plan in &plans {
+        for plan in &mut plans {
             self.set_enclosing_body(plan);
             self.set_warning(graph, plan.id, Part::Collider, plan.is_empty_collider.then_some(WarningKind::UnitBox));
             self.update_body(graph, plan, motion).map_err(|error| graph.tree.error_at(plan.id, error))?;
@@ -128,6 +143,9 @@ impl Live {
             self.update_set(plan).map_err(|error| graph.tree.error_at(plan.id, error))?;
             self.update_character(plan, motion).map_err(|error| graph.tree.error_at(plan.id, error))?;
         }
+        // The order of the nodes' ids must not reach the world, since a scene that is loaded from a file has other ids.
+        let mut reshaped = Vec::from_iter(reshaped);
+        reshaped.sort_by_key(|&id| self.bodies.get(id).map(|body| body.handle));
         reshaped.into_iter().try_for_each(|id| self.finish_body(graph, id))?;
         self.apply_joints(graph, joints)?;
         started.into_iter().try_for_each(|id| self.start_body(id))
@@ -147,15 +165,16 @@ impl Live {
     }
 
     fn set_enclosing_body(&mut self, plan: &NodePlan) {
-        if self.outer.get(plan.id) == plan.outer.as_ref() {
+        if self.outer.get(plan.id).map(|entry| entry.0) == plan.outer {
             return;
         }
-        if let Some(outer) = self.outer.remove(plan.id) {
+        if let Some((outer, _)) = self.outer.remove(plan.id) {
             self.nested.remove(&(outer.node, plan.id));
         }
         if let Some(outer) = plan.outer {
             self.nested.insert((outer.node, plan.id));
-            self.outer.insert(plan.id, outer);
+            self.outer.insert(plan.id, (outer, self.nested_count));
+            self.nested_count += 1;
         }
     }
 

@@ -132,6 +132,9 @@ impl Live {
             if let Some((shape, strategy)) = built.shape.as_ref().zip(strategy) {
                 shape.for_dynamic_body(strategy)?;
             }
+            if let Some((budget, shape)) = self.budget.as_mut().zip(built.shape.as_ref()) {
+                budget.spend(shape)?;
+            }
             Ok::<_, Error>(built)
         };
         let mut built = source.map(&mut build).transpose().map_err(|error| error.within(field))?;

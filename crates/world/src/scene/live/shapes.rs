@@ -94,10 +94,12 @@ impl ShapeBuilder {
         self.move_to_front(node, &inputs, cache)?;
         let unscaled = &mut self.recent[0];
         let Some(base) = &unscaled.shape else { return Ok(BuiltShape { inputs, shape: None, geometry_mass: None }) };
-        let shape = match old.and_then(|old| old.shape.clone()) {
-            Some(shape) => shape,
-            None if deformations_match(&inputs.deformation, &Mat3::IDENTITY) => base.clone(),
-            None => cache.deformed(base, inputs.deformation)?,
+        let fitted_after = inputs.options.as_ref().filter(|options| options.fits_after(inputs.deformation));
+        let shape = match (old.and_then(|old| old.shape.clone()), fitted_after.zip(node.geometry.as_ref())) {
+            (Some(shape), _) => shape,
+            _ if deformations_match(&inputs.deformation, &Mat3::IDENTITY) => base.clone(),
+            (_, Some((options, geometry))) => cache.get(&geometry.describe_stretched(options, inputs.deformation)?)?,
+            _ => cache.deformed(base, inputs.deformation)?,
         };
         let geometry = node.geometry.as_ref().filter(|_| inputs.needs_geometry_mass);
         let geometry_mass =

@@ -23,7 +23,7 @@ pub(in crate::scene) struct WriteBack {
     /// Nodes that were put somewhere together with their bodies.
     pub(super) teleported: Vec<NodeId>,
     /// Nodes below another body, shallowest first. A node's pose is relative to its parent, so it is written after it.
-    waiting: BinaryHeap<Reverse<(u32, NodeId)>>,
+    waiting: BinaryHeap<Reverse<(u32, u64, NodeId)>>,
 }
 
 impl Live {
@@ -36,7 +36,7 @@ impl Live {
         graph.contexts.invalidate();
         for id in due.drain(..) {
             match self.outer.get(id).copied() {
-                Some(outer) => self.written.waiting.push(Reverse((outer.depth, id))),
+                Some((outer, number)) => self.written.waiting.push(Reverse((outer.depth, number, id))),
                 None if self.write_node(graph, id, fraction) => self.queue_nested(id),
                 None => {}
             }
@@ -44,7 +44,7 @@ impl Live {
         self.written.rewrite = due;
 
         let mut last = None;
-        while let Some(Reverse((_, id))) = self.written.waiting.pop() {
+        while let Some(Reverse((.., id))) = self.written.waiting.pop() {
             if last.replace(id) != Some(id) {
                 if !self.move_with_parent(graph, id)? {
                     self.write_node(graph, id, fraction);
@@ -59,7 +59,7 @@ impl Live {
     }
 
     fn queue_nested(&mut self, id: NodeId) {
-        let by_depth = |inner| Some(Reverse((self.outer.get(inner)?.depth, inner)));
+        let by_depth = |inner| self.outer.get(inner).map(|&(outer, number)| Reverse((outer.depth, number, inner)));
         self.written.waiting.extend(pairs_of(&self.nested, id).filter_map(by_depth));
     }
 
@@ -78,6 +78,7 @@ impl Live {
         if node.body_kind() != Some(BodyKind::Static) {
             self.written.moved.push(id);
         }
+        graph.picker.touch(id);
         true
     }
 

@@ -5,18 +5,19 @@ use crate::desc::builders;
 use crate::{ColliderDesc, Combine, Error, Filter, ShapeSource};
 
 shares_fields! {
+    #[json(expecting = "a collider")]
     /// What is solid at a node, visible or not. It replaces the geometry of its node and of those below it.
     ///
     /// What it leaves unset is its rigid body's, or else the scene's.
     pub struct Collider {
         /// In the node's space, so it scales with the node. Without one it is a unit box, with a warning.
-        pub shape: Option<ShapeSource> = None,
+        pub shape: Option<ShapeSource> => Linked = None,
         /// Gathers its own shape, the geometry below it, and the colliders below it that set nothing but a shape
         /// into one mutable compound. Adding, moving or removing one of those edits the compound in place.
         pub mutable: bool = false,
         /// Collisions name this node in place of the collider's own. Colliders that name one node count as one:
         /// it begins to touch something when the first of them does, and ends when the last does.
-        pub reported_as: Option<NodeId> = None,
+        pub reported_as: Option<NodeId> => Linked = None,
     }
     with ColliderDesc = unshaped() => {
         density: Option<f32> = f32,

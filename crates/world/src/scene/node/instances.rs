@@ -6,30 +6,34 @@ use super::{Node, RigidBody};
 use crate::desc::builders;
 use crate::{BodyKind, Error, InstanceCollider, InstanceMatrix};
 
-/// Makes a node's geometry many bodies, one for each matrix. During play the scene writes their poses into the
-/// matrices, and [`Scene::instance_changes`](crate::Scene::instance_changes) says which.
-///
-/// ```
-/// use drystone::glam::Mat4;
-/// use drystone::prelude::*;
-/// use drystone::scene::*;
-///
-/// let row = (0..50).map(|at| Mat4::from_translation(Vec3::X * at as f32));
-/// let mut scene = Scene::new();
-/// let bricks = scene.add(Node::new().geometry(Geometry::cuboid([0.2, 0.1, 0.1])).instances(Instances::new(row)))?;
-/// scene.play()?;
-/// scene.step()?;
-/// assert_eq!(scene.instance_changes(bricks).unwrap().ranges, [0..50]);
-/// # Ok::<(), drystone::Error>(())
-/// ```
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Instances {
-    matrices: Arc<Vec<Mat4>>,
-    /// What each instance collides with. By default the shape that suits the geometry.
-    pub collider: InstanceCollider,
-    /// The settings of each body. By default they are dynamic. Its `shape_type` is not used.
-    pub body: RigidBody,
+crate::format::scene_object! {
+    #[json(expecting = "instances", default = Instances::new::<Mat4>([]))]
+    /// Makes a node's geometry many bodies, one for each matrix. During play the scene writes their poses into the
+    /// matrices, and [`Scene::instance_changes`](crate::Scene::instance_changes) says which.
+    ///
+    /// ```
+    /// use drystone::glam::Mat4;
+    /// use drystone::prelude::*;
+    /// use drystone::scene::*;
+    ///
+    /// let row = (0..50).map(|at| Mat4::from_translation(Vec3::X * at as f32));
+    /// let mut scene = Scene::new();
+    /// let bricks = scene.add(Node::new().geometry(Geometry::cuboid([0.2, 0.1, 0.1])).instances(Instances::new(row)))?;
+    /// scene.play()?;
+    /// scene.step()?;
+    /// assert_eq!(scene.instance_changes(bricks).unwrap().ranges, [0..50]);
+    /// # Ok::<(), drystone::Error>(())
+    /// ```
+    #[derive(Clone, Debug, PartialEq)]
+    #[non_exhaustive]
+    pub struct Instances {
+        #[json(required)]
+        matrices: Arc<Vec<Mat4>> => Linked,
+        /// What each instance collides with. By default the shape that suits the geometry.
+        pub collider: InstanceCollider => Linked,
+        /// The settings of each body. By default they are dynamic. Its `shape_type` is not used.
+        pub body: RigidBody => Linked,
+    }
 }
 
 impl Instances {
@@ -46,9 +50,14 @@ impl Instances {
         &self.matrices
     }
 
-    /// The matrices, for changing. The bodies are then made afresh, and each keeps the velocity of its index.
+    /// The matrices, for changing. A matrix that stays in the list keeps its body, even at another index. Changing a
+    /// matrix moves and scales its body, and a scale of zero hides the instance and takes its body away.
     pub fn matrices_mut(&mut self) -> &mut Vec<Mat4> {
         Arc::make_mut(&mut self.matrices)
+    }
+
+    pub(in crate::scene) fn has_matrices_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.matrices, &other.matrices) || self.matrices == other.matrices
     }
 
     pub(super) fn validate(&self, node: &Node) -> Result<(), Error> {
@@ -78,14 +87,7 @@ impl Node {
         Some(if self.is_static { BodyKind::Static } else { kind })
     }
 
-    /// Whether the two have the same instances, apart from their bodies' settings.
-    pub(in crate::scene) fn has_instances_of(&self, other: &Self) -> bool {
-        match (&self.instances, &other.instances) {
-            (Some(one), Some(other)) => {
-                one.collider == other.collider
-                    && (Arc::ptr_eq(&one.matrices, &other.matrices) || one.matrices == other.matrices)
-            }
-            (one, other) => one.is_none() && other.is_none(),
-        }
+    pub(in crate::scene) fn instance_collider(&self) -> Option<&InstanceCollider> {
+        Some(&self.instances.as_ref()?.collider)
     }
 }

@@ -2,6 +2,7 @@ use super::NodeId;
 use crate::{Attachment, Drive, Error, JointDesc, Limit};
 
 shares_fields! {
+    #[json(expecting = "a joint")]
     /// A joint between the frames of two nodes. Each end moves with the nearest rigid body at or above its node,
     /// and is fixed in the world if there is none. It has no effect once either node is removed.
     ///
@@ -18,9 +19,11 @@ shares_fields! {
     /// ```
     pub struct NodeJoint {
         /// The node whose axes the limits and drives refer to.
-        pub first: NodeId = NodeId::from_bits(0),
+        #[json(required)]
+        pub first: NodeId => Linked = NodeId::from_bits(0),
         /// The other node.
-        pub second: NodeId = NodeId::from_bits(0),
+        #[json(required)]
+        pub second: NodeId => Linked = NodeId::from_bits(0),
         /// An end whose axes are not at right angles in the world is an error, unless this is set. It then has
         /// the rotation that it would have without any scale.
         pub ignore_shear: bool = false,

@@ -2,24 +2,34 @@
 
 /// Declares a struct that has its own fields and some of a descriptor's, with a builder for each of those, and
 /// `copy_shared` to hand them to the descriptor. Their meaning and defaults are stated once, on the descriptor.
+/// All its fields are saved in scene files, as `scene_object!` says.
 macro_rules! shares_fields {
     (
+        #[json(expecting = $expecting:literal)]
         $(#[$attribute:meta])*
-        pub struct $name:ident { $($(#[$own_attribute:meta])* pub $own:ident: $own_type:ty = $default:expr,)* }
+        pub struct $name:ident {$(
+            $(#[doc = $doc:literal])*
+            $(#[serde($($serde:tt)*)])?
+            $(#[json($required:ident)])?
+            pub $own:ident: $own_type:ty $(=> $link:ident)? = $default:expr,
+        )*}
         with $desc:ident = $blank:expr => { $($field:ident: $type:ty $(= $argument:ty)?,)* }
     ) => {
-        $(#[$attribute])*
-        #[derive(Clone, Debug, PartialEq)]
-        #[non_exhaustive]
-        pub struct $name {
-            $($(#[$own_attribute])* pub $own: $own_type,)*
-            $(
-                #[doc = concat!(
-                    "See [`", stringify!($desc), "::", stringify!($field), "`](crate::", stringify!($desc),
-                    "#structfield.", stringify!($field), ")."
-                )]
-                pub $field: $type,
-            )*
+        crate::format::scene_object! {
+            #[json(expecting = $expecting, default = $name::blank())]
+            $(#[$attribute])*
+            #[derive(Clone, Debug, PartialEq)]
+            #[non_exhaustive]
+            pub struct $name {
+                $($(#[doc = $doc])* $(#[serde($($serde)*)])? $(#[json($required)])? pub $own: $own_type $(=> $link)?,)*
+                $(
+                    #[doc = concat!(
+                        "See [`", stringify!($desc), "::", stringify!($field), "`](crate::", stringify!($desc),
+                        "#structfield.", stringify!($field), ")."
+                    )]
+                    pub $field: $type,
+                )*
+            }
         }
 
         impl $name {
@@ -59,50 +69,57 @@ handle! {
     NodeId
 }
 
-/// A place in a scene's tree, and what is there.
-///
-/// ```
-/// use drystone::prelude::*;
-/// use drystone::scene::*;
-///
-/// let mut scene = Scene::new();
-/// let barrel = Node::named("barrel").position([0.0, 2.0, 0.0]).geometry(Geometry::cylinder(0.4, 1.0));
-/// let barrel = scene.add(barrel.rigid_body(RigidBody::dynamic().mass(30.0)))?;
-/// scene.edit(barrel, |node| node.scale *= 2.0)?;
-/// # Ok::<(), drystone::Error>(())
-/// ```
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Node {
-    /// For messages and for finding it again.
-    pub name: Option<String>,
-    /// In its parent's space, in metres.
-    pub position: DVec3,
-    /// In its parent's space. A rounded quaternion is normalised.
-    pub rotation: Quat,
-    /// Along its own axes. Negative mirrors. Nothing solid may be at or below a scale of zero.
-    pub scale: Vec3,
-    /// Hides it and all below it. Hidden geometry is not solid; a hidden collider is.
-    pub visible: bool,
-    /// Makes its rigid body or instances static, whatever kind they say, and turns its character off.
-    /// Their data is kept.
-    pub is_static: bool,
-    /// What is drawn here.
-    pub geometry: Option<Geometry>,
-    /// Makes the geometry many bodies.
-    pub instances: Option<Instances>,
-    /// What is solid here, in place of the geometry at and below this node.
-    pub collider: Option<Collider>,
-    /// Makes one body of all that is solid at and below this node.
-    pub rigid_body: Option<RigidBody>,
-    /// Makes it a character, which physics moves and you steer through [`Scene::character_mut`](super::Scene::character_mut).
-    /// The descriptor's `position` is where the shape sits in the node's space. Below a character only rigid bodies
-    /// are solid.
-    pub character: Option<CharacterDesc>,
-    /// Joints, between any two nodes. They last as long as this node does.
-    pub joints: Vec<NodeJoint>,
-    /// Yours.
-    pub user_data: u64,
+crate::format::scene_object! {
+    #[json(expecting = "a node", default = Node::new())]
+    /// A place in a scene's tree, and what is there.
+    ///
+    /// ```
+    /// use drystone::prelude::*;
+    /// use drystone::scene::*;
+    ///
+    /// let mut scene = Scene::new();
+    /// let barrel = Node::named("barrel").position([0.0, 2.0, 0.0]).geometry(Geometry::cylinder(0.4, 1.0));
+    /// let barrel = scene.add(barrel.rigid_body(RigidBody::dynamic().mass(30.0)))?;
+    /// scene.edit(barrel, |node| node.scale *= 2.0)?;
+    /// # Ok::<(), drystone::Error>(())
+    /// ```
+    #[derive(Clone, Debug, PartialEq)]
+    #[non_exhaustive]
+    pub struct Node {
+        /// For messages and for finding it again.
+        pub name: Option<String>,
+        /// In its parent's space, in metres.
+        pub position: DVec3,
+        /// In its parent's space. A rounded quaternion is normalised.
+        pub rotation: Quat,
+        /// Along its own axes. Negative mirrors. Nothing solid may be at or below a scale of zero.
+        pub scale: Vec3 as drystone_shapes::json::OneOrThree,
+        /// Hides it and all below it. Hidden geometry is not solid; a hidden collider is.
+        pub visible: bool,
+        /// Makes its rigid body or instances static, whatever kind they say, and turns its character off.
+        /// Their data is kept.
+        pub is_static: bool,
+        /// What is drawn here.
+        pub geometry: Option<Geometry> => Linked,
+        /// Makes the geometry many bodies.
+        pub instances: Option<Instances> => Linked,
+        /// What is solid here, in place of the geometry at and below this node.
+        pub collider: Option<Collider> => Linked,
+        /// Makes one body of all that is solid at and below this node.
+        pub rigid_body: Option<RigidBody> => Linked,
+        /// Makes it a character, which physics moves and you steer through [`Scene::character_mut`](super::Scene::character_mut).
+        /// The descriptor's `position` is where the shape sits in the node's space. Below a character only rigid bodies
+        /// are solid.
+        pub character: Option<CharacterDesc> => Linked,
+        /// Joints, between any two nodes. They last as long as this node does.
+        pub joints: Vec<NodeJoint> => Linked,
+        /// Yours.
+        pub user_data: u64,
+    }
+    with {
+        parent: Option<crate::format::scene::NodeRef>,
+        stays_joined: bool,
+    }
 }
 
 impl Default for Node {

@@ -5,6 +5,7 @@ use crate::{BodyDesc, BodyKind, Combine, DynamicMeshStrategy, Error, Filter, Sha
 
 /// What moves a node.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "camelCase"))]
 #[non_exhaustive]
 pub enum RigidBodyKind {
     /// Physics does, and writes the node's position and rotation.
@@ -17,6 +18,7 @@ pub enum RigidBodyKind {
     /// Nothing at or below the node is solid.
     None,
 }
+drystone_shapes::json_enum!(RigidBodyKind);
 
 impl RigidBodyKind {
     pub(super) fn body_kind(self) -> Option<BodyKind> {
@@ -30,12 +32,14 @@ impl RigidBodyKind {
 }
 
 shares_fields! {
+    #[json(expecting = "a rigid body")]
     /// Makes one body of all that is solid at and below a node, down to the next rigid body.
     ///
     /// Its pose and scale are the node's, and `center_of_mass`, `inertia_rotation` and `surface_velocity` are in the
     /// node's space. The velocities, which are in world space, and `asleep` are how it starts.
     pub struct RigidBody {
         /// What moves it.
+        #[serde(rename = "type")]
         pub kind: RigidBodyKind = RigidBodyKind::Dynamic,
         /// Whether gravity pulls it. By default it does.
         pub use_gravity: bool = true,

@@ -8,45 +8,49 @@ use crate::desc::{builders, check, position_builders};
 use crate::tolerances::OPPOSITE_COSINE;
 use crate::{Error, Filter, Shape};
 
-/// What a character is made from. The defaults suit a person.
-///
-/// ```
-/// use drystone::prelude::*;
-///
-/// let climber = CharacterDesc::new(Shape::capsule(0.3, 1.2)?).position([0.0, 1.0, 0.0]).step_height(0.5);
-/// let error = World::new().add_character(climber.skin(-1.0)).unwrap_err();
-/// assert!(error.to_string().starts_with("skin: "));
-/// # Ok::<(), drystone::Error>(())
-/// ```
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct CharacterDesc {
-    /// Any one convex shape. Its Y axis is turned to `up`.
-    pub shape: Shape,
-    /// Of the shape's origin, in metres: the middle of a capsule, not its foot.
-    pub position: DVec3,
-    /// The turn about `up`, in radians. A turning platform adds to it.
-    pub heading: f32,
-    /// Of any length but zero. Gravity pulls the character the other way, whichever way it pulls bodies. By default +Y.
-    pub up: Vec3,
-    /// The gap that it keeps from everything, in metres. By default 0.01.
-    pub skin: f32,
-    /// The highest step that it climbs, in metres. By default 0.3.
-    pub step_height: f32,
-    /// The steepest slope that it stands on and climbs, in radians. By default 45°.
-    pub slope_limit: f32,
-    /// The deepest drop that it keeps to the ground over, in metres. By default 0.3.
-    pub snap_distance: f32,
-    /// Multiplies the strength of the world's gravity. With no gravity it flies. By default 1.
-    pub gravity_scale: f32,
-    /// What it weighs on a dynamic body that it stands on, in kilograms. By default 70.
-    pub mass: f32,
-    /// The most force with which it pushes dynamic bodies, in newtons. By default 500.
-    pub push_force: f32,
-    /// What it meets, and the layers that queries and sensors see it in.
-    pub filter: Filter,
-    /// Its body's user data.
-    pub user_data: u64,
+crate::format::scene_object! {
+    #[json(expecting = "a character", default = CharacterDesc::new(Shape::sphere(1.0).expect("it is valid")))]
+    /// What a character is made from. The defaults suit a person.
+    ///
+    /// ```
+    /// use drystone::prelude::*;
+    ///
+    /// let climber = CharacterDesc::new(Shape::capsule(0.3, 1.2)?).position([0.0, 1.0, 0.0]).step_height(0.5);
+    /// let error = World::new().add_character(climber.skin(-1.0)).unwrap_err();
+    /// assert!(error.to_string().starts_with("skin: "));
+    /// # Ok::<(), drystone::Error>(())
+    /// ```
+    #[derive(Clone, Debug, PartialEq)]
+    #[non_exhaustive]
+    pub struct CharacterDesc {
+        /// Any one convex shape. Its Y axis is turned to `up`.
+        #[json(required)]
+        pub shape: Shape => Linked,
+        /// Of the shape's origin, in metres: the middle of a capsule, not its foot.
+        pub position: DVec3,
+        /// The turn about `up`, in radians. A turning platform adds to it.
+        pub heading: f32,
+        /// Of any length but zero. Gravity pulls the character the other way, whichever way it pulls bodies. By default +Y.
+        pub up: Vec3,
+        /// The gap that it keeps from everything, in metres. By default 0.01.
+        pub skin: f32,
+        /// The highest step that it climbs, in metres. By default 0.3.
+        pub step_height: f32,
+        /// The steepest slope that it stands on and climbs, in radians. By default 45°.
+        pub slope_limit: f32,
+        /// The deepest drop that it keeps to the ground over, in metres. By default 0.3.
+        pub snap_distance: f32,
+        /// Multiplies the strength of the world's gravity. With no gravity it flies. By default 1.
+        pub gravity_scale: f32,
+        /// What it weighs on a dynamic body that it stands on, in kilograms. By default 70.
+        pub mass: f32,
+        /// The most force with which it pushes dynamic bodies, in newtons. By default 500.
+        pub push_force: f32,
+        /// What it meets, and the layers that queries and sensors see it in.
+        pub filter: Filter => Linked,
+        /// Its body's user data.
+        pub user_data: u64,
+    }
 }
 
 /// The settings that are not kept by the character's body.

@@ -1,33 +1,23 @@
 //! Making a set's bodies.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use drystone_geom::cow_vec::CowVec;
-use drystone_shapes::{DescribeOptions, Geometry};
-use glam::Vec3;
+use drystone_shapes::Geometry;
 
-use super::frame::Scales;
-use super::options::widened;
-use super::{Instance, InstanceCollider, InstanceMatrix, InstanceOptions, InstanceSet, SetFrame, set_frame};
-use crate::body::{ParamsAndMass, setup_of};
-use crate::collider::{ColliderRecord, Fit, Fitter, Library};
-use crate::desc::check;
+use super::frame::{Scales, is_hidden};
+use super::template::{ModelBuilder, Template};
+use super::{Instance, InstanceMatrix, InstanceOptions, InstanceSet, set_frame};
 use crate::handle::Handle;
-use crate::{BodyDesc, BodyKind, ColliderDesc, Error, InstancesHandle, Wake, World};
+use crate::world::ShapeBudget;
+use crate::{BodyDesc, BodyHandle, Error, InstancesHandle, World};
 
-/// What all the instances with one scale and one collider have in common.
-struct Model {
-    colliders: Vec<ColliderRecord>,
-    weighing: Option<ParamsAndMass>,
-}
-
-/// The models so far, by the bits of the scale and the addresses that tell first colliders apart.
-#[derive(Default)]
-struct Models {
-    list: Vec<Model>,
-    places: BTreeMap<([u32; 3], [usize; 2]), usize>,
-    fitter: Fitter,
+/// What a matrix with a scale of zero means.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum ZeroScale {
+    IsRefused,
+    /// The instance is hidden, and gets no body.
+    Hides,
 }
 
 impl World {
@@ -55,113 +45,93 @@ impl World {
         matrices: &[M],
         options: InstanceOptions,
     ) -> Result<InstancesHandle, Error> {
-        self.add_set(geometry, &mut matrices.iter().map(M::to_columns), options)
+        let matrices = &mut matrices.iter().map(M::to_columns);
+        self.add_set(geometry, matrices, options, ZeroScale::IsRefused, None).map(|(set, _)| set)
     }
 
-    fn add_set(
+    /// It also gives the template of the bodies, if it made any, from which further ones can be made.
+    pub(crate) fn add_set(
         &mut self,
         geometry: &Geometry,
         matrices: &mut dyn ExactSizeIterator<Item = [f32; 16]>,
         options: InstanceOptions,
-    ) -> Result<InstancesHandle, Error> {
+        zero_scale: ZeroScale,
+        budget: Option<&mut ShapeBudget>,
+    ) -> Result<(InstancesHandle, Option<Template>), Error> {
         let frame = set_frame(options.world_matrix)?;
         let bounds = geometry.mesh().map_err(|cause| Error::from(cause).within("geometry"))?.bounds();
-        let mut desc = options.make_bodies.then(|| self.template(geometry, &options)).transpose()?;
+        let template = options.make_bodies.then(|| Template::new(self, geometry, &options.collider, &options.body));
+        let template = template.transpose()?;
+        let mut builder =
+            template.as_ref().map(|template| ModelBuilder::new(self, template, &options.body, budget)).transpose()?;
 
-        let (mut models, mut scales) = (Models::default(), Scales::new());
-        let mut planned = Vec::with_capacity(matrices.len());
-        let (is_uniform, mut last) = (!matches!(options.collider, InstanceCollider::PerIndex(_)), None);
+        let (mut planned, mut scales) = (Vec::with_capacity(matrices.len()), Scales::new());
         for (index, columns) in matrices.enumerate() {
             let mut plan = || {
-                let own = SetFrame::new(widened(columns))?;
-                let mut place = frame.to_world(own);
-                check::position("position", place.position)?;
-                place.scale = scales.settle(check::scale("scale", place.scale)?);
-                let model = match (&desc, last) {
-                    (None, _) => 0,
-                    (_, Some((scale, model))) if is_uniform && scale == place.scale => model,
-                    (Some(desc), _) => {
-                        self.find_model(&mut models, desc, &options.collider, index, place.scale)? as u32
-                    }
-                };
-                last = Some((place.scale, model));
-                Ok((own.scale, model, place))
+                if zero_scale == ZeroScale::Hides && is_hidden(&columns) {
+                    return Ok((Instance::EMPTY, None));
+                }
+                let (scale, place) = frame.place(columns, &mut scales)?;
+                let model = builder.as_mut().map(|builder| builder.find(self, index, place.scale)).transpose()?;
+                Ok((Instance { scale, ..Instance::EMPTY }, model.map(|model| (model, place))))
             };
             planned.push(plan().map_err(|error: Error| error.within(format_args!("matrices[{index}]")))?);
         }
 
-        let setup = self.sharing.bodies.share(setup_of(desc.as_ref().unwrap_or(&BodyDesc::default()))?);
+        let mut models = builder.map(|builder| builder.models);
         let handle = self.state.systems.instances.sets.insert(InstanceSet {
             frame,
             bounds: Arc::new(bounds),
             members: CowVec::default(),
+            shorthand: template.as_ref().and_then(|template| template.shorthand.clone()),
         });
-        self.reserve_for(desc.iter().flat_map(|desc| std::iter::repeat_n(desc, planned.len())));
-        let (mut members, mut has_warned) = (CowVec::default(), false);
-        for ((scale, model, place), index) in planned.into_iter().zip(0..) {
-            let mut body = None;
-            if let Some(desc) = &mut desc {
-                let Model { colliders, weighing } = &mut models.list[model as usize];
-                (desc.position, desc.rotation, desc.scale) = (place.position, place.rotation, place.scale);
-                let mut colliders = colliders.iter().map(|record| {
-                    let warns = !record.fitted.warnings().is_empty() && !std::mem::replace(&mut has_warned, true);
-                    (record.clone(), warns)
-                });
-                let slot = self.insert_body(desc, setup.clone(), &mut colliders, Wake::Touching, weighing).slot();
+        self.reserve_for(models.iter().flat_map(|models| std::iter::repeat_n(&models.desc, planned.len())));
+        let mut members = CowVec::default();
+        for ((mut member, body), index) in planned.into_iter().zip(0..) {
+            if let Some((models, (model, place))) = models.as_mut().zip(body) {
+                let slot = *member.body.insert(models.add_body(self, model, place));
                 self.state.systems.instances.places.set(slot as usize, Some([handle.slot(), index]));
-                body = Some(slot);
             }
-            members.push(Instance { body, scale, is_bound: false });
+            members.push(member);
         }
         self.state.systems.instances.sets[handle.slot()].members = members;
         self.scratch.instances.start(handle.slot(), &self.state.systems.instances.sets[handle.slot()]);
-        Ok(handle)
+        Ok((handle, template))
     }
 
-    /// The descriptor that all the bodies share. Its first collider is the instances' own.
-    fn template(&mut self, geometry: &Geometry, options: &InstanceOptions) -> Result<BodyDesc, Error> {
-        let mut desc = BodyDesc { shape: Some("".into()), ..options.body.clone() };
-        desc.validate().map_err(|error| error.within("body"))?;
-        if desc.weighed_from.is_none() {
-            desc.weighed_from = geometry.mass_properties().filter(|solid| check::solid(solid).is_ok()).map(Box::new);
-        }
-        if !matches!(options.collider, InstanceCollider::PerIndex(_)) {
-            let mut describing = DescribeOptions::new().scenery(desc.kind == BodyKind::Static);
-            describing.shape_type = options.collider.fitted_type();
-            let described = geometry.describe(&describing).map_err(|cause| Error::from(cause).within("geometry"))?;
-            let described = described.ok_or_else(|| Error::invalid("geometry", "gives no shape"))?;
-            desc.shape = Some(self.sharing.shapes.get(&described)?.into());
-        }
-        Ok(desc)
-    }
-
-    fn find_model(
+    /// Adds a body that you have described, where an instance is drawn, and [binds](Self::bind_instance) the instance to
+    /// it. The instance must have no body.
+    ///
+    /// `matrix` is the instance's, in the set's frame. It gives the body its position and rotation in place of the
+    /// descriptor's, and the instance's scale in the world multiplies the descriptor's. So describe the colliders in the
+    /// geometry's own space.
+    ///
+    /// ```
+    /// use drystone::glam::Mat4;
+    /// use drystone::prelude::*;
+    ///
+    /// let mut world = World::new();
+    /// let matrices = [Mat4::IDENTITY, Mat4::from_translation(Vec3::new(4.0, 1.0, 0.0))];
+    /// let set = world.add_instances(&Geometry::sphere(0.5), &matrices, InstanceOptions::default().make_bodies(false))?;
+    /// let ball = world.add_instance_body(set, 1, matrices[1], BodyDesc::dynamic(Shape::sphere(0.4)?).mass(2.0))?;
+    /// assert_eq!(world.body(ball)?.position(), Vec3::new(4.0, 1.0, 0.0));
+    /// # Ok::<(), drystone::Error>(())
+    /// ```
+    pub fn add_instance_body(
         &mut self,
-        models: &mut Models,
-        desc: &BodyDesc,
-        collider: &InstanceCollider,
+        set: InstancesHandle,
         index: usize,
-        scale: Vec3,
-    ) -> Result<usize, Error> {
-        let (fit, library) = (Fit::new(desc, scale, &self.state.settings), Library::new());
-        let mut prepare = |collider: &ColliderDesc| self.prepare_collider(collider, fit, &library, &mut models.fitter);
-        let own = match collider {
-            InstanceCollider::PerIndex(collider) => {
-                let collider = collider(index);
-                Some(collider.validate().and_then(|()| prepare(&collider)).map_err(|error| error.within("collider"))?)
-            }
-            _ => None,
-        };
-        let identity = own.as_ref().map_or([0; 2], |own| [own.shape.address(), Arc::as_ptr(&own.setup).addr()]);
-        let key = (scale.to_array().map(f32::to_bits), identity);
-        if let Some(&known) = models.places.get(&key) {
-            return Ok(known);
-        }
-        let fitted = desc.shape.iter().filter(|_| own.is_none()).map(|shape| ColliderDesc::new(shape.clone()));
-        let others: Vec<_> = fitted.chain(desc.colliders.iter().cloned()).collect();
-        let colliders = own.map(Ok).into_iter().chain(others.iter().map(prepare)).collect::<Result<_, _>>()?;
-        models.places.insert(key, models.list.len());
-        models.list.push(Model { colliders, weighing: None });
-        Ok(models.list.len() - 1)
+        matrix: impl InstanceMatrix,
+        body: BodyDesc,
+    ) -> Result<BodyHandle, Error> {
+        let instances = &self.state.systems.instances;
+        let slot = instances.find(set)?;
+        instances.free_member(set, index)?;
+        let placed = instances.sets[slot].frame.place(matrix.to_columns(), &mut Scales::new());
+        let (own_scale, place) = placed.map_err(|error| error.within("matrix"))?;
+        let (position, rotation, scale) = (place.position, place.rotation, place.scale * body.scale);
+        let body = self.add_body(BodyDesc { position, rotation, scale, ..body })?;
+        self.state.systems.instances.sets[slot].members[index].scale = own_scale;
+        self.bind_instance(set, index, body).map(|()| body)
     }
 }

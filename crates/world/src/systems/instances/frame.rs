@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use drystone_geom::math;
 use glam::{DMat3, DMat4, DVec3, DVec4, Quat, Vec3, Vec4Swizzles};
 
+use super::options::widened;
 use crate::Error;
 use crate::desc::check;
 use crate::hash::StateHash;
@@ -43,6 +44,14 @@ impl SetFrame {
         Ok(Self { position: check::position("position", matrix.w_axis.xyz())?, rotation, scale })
     }
 
+    /// For the matrix of an instance in this frame: its own scale, and its checked place in the world.
+    pub(super) fn place(self, columns: [f32; 16], scales: &mut Scales) -> Result<(Vec3, Self), Error> {
+        let own = Self::new(widened(columns))?;
+        let place = self.to_world(own);
+        check::position("position", place.position)?;
+        Ok((own.scale, Self { scale: scales.settle(check::scale("scale", place.scale)?), ..place }))
+    }
+
     /// A rotation as it looks through this frame's mirror, if it has one. Done twice, it is undone.
     fn mirrored(&self, rotation: Quat) -> Quat {
         if self.scale.x < 0.0 { Quat::from_xyzw(rotation.x, -rotation.y, -rotation.z, rotation.w) } else { rotation }
@@ -74,6 +83,13 @@ impl SetFrame {
         let (x, y, z) = (axes.x_axis * self.scale.x, axes.y_axis * self.scale.y, axes.z_axis * self.scale.z);
         [x.x, x.y, x.z, 0.0, y.x, y.y, y.z, 0.0, z.x, z.y, z.z, 0.0, at.x, at.y, at.z, 1.0]
     }
+}
+
+/// Whether a matrix has a scale of zero along an axis, which is how renderers hide an instance. A scale below the least
+/// that a body can have counts as zero.
+pub(crate) fn is_hidden(columns: &[f32; 16]) -> bool {
+    let is_flat = |start: usize| Vec3::from_slice(&columns[start..]).length() < *check::SCALES.start();
+    (is_flat(0) || is_flat(4) || is_flat(8)) && columns.iter().all(|number| number.is_finite())
 }
 
 /// Rounds each factor of a scale to one that it has met before, or to 1, so that equal scales share a shape.

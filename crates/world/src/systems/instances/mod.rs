@@ -2,29 +2,38 @@
 
 mod add;
 mod bounds;
+mod edit;
 mod frame;
+mod matching;
 mod options;
+mod rescale;
+mod shorthand;
 mod sync;
 mod system;
+mod template;
 pub(crate) mod world_file;
 
 use std::sync::Arc;
 
+pub(crate) use add::ZeroScale;
 use drystone_geom::Aabb;
 use drystone_geom::cow_vec::CowVec;
-pub(crate) use frame::SetFrame;
+pub(crate) use edit::{Edited, SetEdit};
+pub(crate) use frame::{SetFrame, is_hidden};
 use glam::{DMat4, Mat4, Vec3};
 pub use options::{InstanceCollider, InstanceMatrix, InstanceOptions};
 pub use sync::InstanceChanges;
+pub(crate) use template::Template;
 
 use self::frame::Scales;
-use crate::collider::{Fit, Fitter};
+use self::rescale::Rescaler;
+use self::shorthand::Shorthand;
 use crate::desc::check;
 use crate::handle::handle;
 use crate::hash::StateHash;
 use crate::state::{Slots, State};
 use crate::tolerances::SCALE_ROUNDING;
-use crate::{BodyHandle, BodyMut, BodyRef, Error, Wake, World};
+use crate::{BodyHandle, BodyMut, BodyRef, Error, World};
 
 handle! {
     /// Names a set of instances in a [`World`].
@@ -51,6 +60,10 @@ pub(crate) struct InstanceSet {
     pub bounds: Arc<Aabb>,
     #[cfg_attr(feature = "serde", serde(with = "crate::format::snapshot::cow_vec"))]
     pub members: CowVec<Instance>,
+    /// What its bodies' first colliders were fitted from, if they are round.
+    #[state_hash(skip)]
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
+    pub shorthand: Option<Arc<Shorthand>>,
 }
 
 /// One instance.
@@ -62,6 +75,10 @@ pub(crate) struct Instance {
     pub scale: Vec3,
     /// Whether its body was built by hand, and so is not the set's to scale or remove.
     pub is_bound: bool,
+}
+
+impl Instance {
+    const EMPTY: Self = Self { body: None, scale: Vec3::ONE, is_bound: false };
 }
 
 impl Instances {
@@ -78,6 +95,12 @@ impl Instances {
         let members = &self.sets[self.find(set)?].members;
         check::require("index", index, index < members.len(), format_args!("below {}", members.len()))?;
         Ok(members[index])
+    }
+
+    /// An instance that can be given a body.
+    fn free_member(&self, set: InstancesHandle, index: usize) -> Result<Instance, Error> {
+        let taken = || Error::invalid("index", format_args!("instance {index} already has a body; remove that first"));
+        Some(self.member(set, index)?).filter(|member| member.body.is_none()).ok_or_else(taken)
     }
 }
 
@@ -106,16 +129,11 @@ impl World {
         sets.iter().map(|(set, _)| sets.handle(set))
     }
 
-    /// Has an instance that has no body follow one that was built by hand.
+    /// Has an instance that has no body follow one that was built by hand. The body stays where it is:
+    /// [`add_instance_body`](Self::add_instance_body) adds one where the instance is.
     pub fn bind_instance(&mut self, set: InstancesHandle, index: usize, body: BodyHandle) -> Result<(), Error> {
         let (slot, instances) = (self.state.find_body(body)?, &mut self.state.systems.instances);
-        let member = instances.member(set, index)?;
-        if member.body.is_some() {
-            return Err(Error::invalid(
-                "index",
-                format_args!("instance {index} already has a body; remove that first"),
-            ));
-        }
+        let member = instances.free_member(set, index)?;
         if let Some([_, other]) = instances.place_of(slot) {
             return Err(Error::invalid("body", format_args!("is already the body of an instance, at index {other}")));
         }
@@ -129,13 +147,9 @@ impl World {
     /// Removes a set and the bodies that it made. Those that were bound by hand stay.
     pub fn remove_instances(&mut self, set: InstancesHandle) -> Result<(), Error> {
         let slot = self.state.systems.instances.find(set)?;
-        let made: Vec<_> = self.state.made_by(slot).map(|(body, _)| self.state.bodies.handle(body)).collect();
-        self.remove_bodies(&made, Wake::Touching)?;
-        let instances = &mut self.state.systems.instances;
-        for body in instances.sets[slot].members.iter().filter_map(|member| member.body) {
-            instances.places[body as usize] = None;
-        }
-        instances.sets.remove(slot);
+        let members: Vec<_> = self.state.systems.instances.sets[slot].members.iter().copied().collect();
+        self.release_instances(&members)?;
+        self.state.systems.instances.sets.remove(slot);
         self.scratch.instances.forget(slot);
         Ok(())
     }
@@ -159,28 +173,26 @@ impl World {
 
     /// [`set_instances_matrix`](Self::set_instances_matrix) in double precision.
     pub fn set_instances_matrix_f64(&mut self, set: InstancesHandle, matrix: DMat4) -> Result<(), Error> {
-        let state = &self.state;
-        let set = state.systems.instances.find(set)?;
-        let (old, new) = (state.systems.instances.sets[set].frame, set_frame(matrix)?);
+        let set = self.state.systems.instances.find(set)?;
+        let (old, new) = (self.state.systems.instances.sets[set].frame, set_frame(matrix)?);
         if new == old {
             return Ok(());
         }
-        let (mut scales, mut fitter, mut changes) = (Scales::new(), Fitter::default(), Vec::new());
+        let shorthand = self.state.systems.instances.sets[set].shorthand.clone();
+        let (mut scales, mut rescaler, mut changes) = (Scales::new(), Rescaler::new(shorthand.as_deref()), Vec::new());
         let is_rescaled = !new.scale.abs_diff_eq(old.scale, SCALE_ROUNDING * old.scale.abs().min_element());
-        for (body, own_scale) in state.made_by(set) {
-            let record = &state.bodies[body];
+        for (body, own_scale) in self.state.made_by(set).collect::<Vec<_>>() {
+            let record = &self.state.bodies[body];
             let seen_from = if record.is_dynamic() { new } else { old };
-            let place = new.to_world(seen_from.to_local(state.body_pose(body), own_scale));
+            let place = new.to_world(seen_from.to_local(self.state.body_pose(body), own_scale));
             let scale = if is_rescaled { scales.settle(check::scale("scale", place.scale)?) } else { record.scale };
             check::position("position", place.position)?;
-            let fit = Fit::new(&record.setup, scale, &state.settings);
-            let shapes = (scale != record.scale).then(|| state.refit(body, fit, &mut fitter)).transpose()?;
-            changes.push((body, SetFrame { scale, ..place }, shapes));
+            changes.push((body, place, rescaler.plan(self, body, scale)?));
         }
         self.state.systems.instances.sets[set].frame = new;
-        for (body, place, shapes) in changes {
-            if let Some(shapes) = shapes {
-                self.state.configure_body(body, self.state.bodies[body].setup.clone(), place.scale, shapes);
+        for (body, place, rescale) in changes {
+            if let Some(rescale) = rescale {
+                rescale.apply(&mut self.state);
             }
             if !self.state.bodies[body].is_dynamic() {
                 BodyMut { world: self, slot: body }.teleport_f64(place.position, place.rotation)?;

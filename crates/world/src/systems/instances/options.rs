@@ -43,7 +43,8 @@ pub(super) fn widened(columns: [f32; 16]) -> DMat4 {
     Mat4::from_cols_array(&columns).as_dmat4()
 }
 
-/// What each instance collides with, before its scale.
+/// What each instance collides with. A shape that is fitted around the geometry is fitted at the instance's scale, so a
+/// post that is stretched to four times its height gets a capsule of the same width. Any other shape is scaled.
 #[derive(Clone, Default)]
 #[non_exhaustive]
 pub enum InstanceCollider {

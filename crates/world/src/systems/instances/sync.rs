@@ -4,10 +4,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use drystone_geom::{Aabb, Transform};
-use glam::{Mat3, Vec3};
+use glam::{Mat3, Mat4, Vec3};
 
 use super::bounds::BoundsTree;
-use super::{InstanceMatrix, InstanceSet, Instances, SetFrame};
+use super::{InstanceMatrix, InstanceSet, Instances, SetFrame, is_hidden};
 use crate::desc::check;
 use crate::handle::Handle;
 use crate::{BodyHandle, BodyRef, Error, InstancesHandle, World};
@@ -18,7 +18,7 @@ use crate::{BodyHandle, BodyRef, Error, InstancesHandle, World};
 pub struct InstanceChanges<'a> {
     /// The runs of matrices that changed, in order and apart from each other: all that needs uploading.
     pub ranges: &'a [Range<usize>],
-    /// Around the geometry of all the instances, in the set's frame.
+    /// Around the geometry of all the instances that do not have a scale of zero, in the set's frame.
     pub bounds: Aabb,
 }
 
@@ -52,6 +52,9 @@ impl BufferState {
     }
 
     fn bounds_under(geometry: &Aabb, columns: &[f32; 16]) -> Aabb {
+        if is_hidden(columns) {
+            return Aabb::EMPTY;
+        }
         let [x, y, z, origin] = [0, 4, 8, 12].map(|start| Vec3::from_slice(&columns[start..]));
         geometry.transformed(&Transform { basis: Mat3::from_cols(x, y, z), origin })
     }
@@ -71,6 +74,18 @@ impl Buffers {
 
     pub(super) fn forget(&mut self, slot: u32) {
         *self.entry(slot) = None;
+    }
+
+    /// Follows an edit that has given each instance the place of the one in `sources`.
+    pub(super) fn renumber(&mut self, slot: u32, sources: &[Option<u32>]) {
+        let Some(known) = self.entry(slot) else { return };
+        let was_due = std::mem::replace(&mut known.is_due, vec![false; sources.len()]);
+        (known.due, known.tree) = (Vec::new(), None);
+        for (source, index) in sources.iter().zip(0..) {
+            if source.is_some_and(|source| was_due.get(source as usize) == Some(&true)) {
+                known.mark(index);
+            }
+        }
     }
 
     /// Notes that the instances of these bodies need writing.
@@ -115,10 +130,25 @@ impl World {
         set: InstancesHandle,
         mut matrices: &mut [M],
     ) -> Result<InstanceChanges<'_>, Error> {
-        self.write_back(set, &mut matrices)
+        self.write_back(set, &mut matrices, &|_| false)
     }
 
-    fn write_back(&mut self, set: InstancesHandle, buffer: &mut dyn Matrices) -> Result<InstanceChanges<'_>, Error> {
+    /// Like [`sync_instances`](Self::sync_instances), but it leaves the matrices of the bodies that are following them.
+    pub(crate) fn sync_instances_except(
+        &mut self,
+        set: InstancesHandle,
+        mut matrices: &mut [Mat4],
+        is_following: &dyn Fn(BodyHandle) -> bool,
+    ) -> Result<InstanceChanges<'_>, Error> {
+        self.write_back(set, &mut matrices, is_following)
+    }
+
+    fn write_back(
+        &mut self,
+        set: InstancesHandle,
+        buffer: &mut dyn Matrices,
+        is_following: &dyn Fn(BodyHandle) -> bool,
+    ) -> Result<InstanceChanges<'_>, Error> {
         let state = &self.state;
         let slot = state.systems.instances.find(set)?;
         let (set, count) = (&state.systems.instances.sets[slot], state.systems.instances.sets[slot].members.len());
@@ -139,7 +169,7 @@ impl World {
         for index in due.iter().map(|&index| index as usize) {
             is_due[index] = false;
             let member = set.members[index];
-            let Some(body) = member.body else { continue };
+            let Some(body) = member.body.filter(|&body| !is_following(state.bodies.handle(body))) else { continue };
             let pose = BodyRef::new(state, body).world_pose_at(state.clock.fraction);
             let columns = set.frame.to_local(pose, member.scale).columns();
             tree.set(index, BufferState::bounds_under(&set.bounds, &columns));

@@ -30,7 +30,7 @@ impl System for Instances {
         use crate::sim::WorldPose;
 
         let Instances { sets, places } = &mut state.systems.instances;
-        for (set, super::InstanceSet { frame, bounds, members }) in sets.iter() {
+        for (set, super::InstanceSet { frame, bounds, members, .. }) in sets.iter() {
             check_pose(WorldPose { position: frame.position, rotation: frame.rotation })?;
             check::scale("scale", frame.scale)?;
             check_finite(&[bounds.min, bounds.max])?;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use drystone_geom::Aabb;
 use glam::{DVec3, Quat, Vec3};
 
+use super::shorthand::Shorthand;
 use super::{Instance, InstanceSet, SetFrame};
 use crate::desc::check;
 use crate::handle::Handle;
@@ -22,6 +23,7 @@ drystone_shapes::json_object! {
         /// The lowest and highest corner of the geometry.
         pub bounds: [Vec3; 2],
         pub instances: Vec<MemberDesc>,
+        pub fitted: Option<Shorthand>,
     }
 }
 
@@ -45,7 +47,8 @@ impl State {
         let desc = |(_, set): (u32, &InstanceSet)| {
             let SetFrame { position, rotation, scale } = set.frame;
             let instances = set.members.iter().map(member).collect();
-            SetDesc { position, rotation, scale, bounds: [set.bounds.min, set.bounds.max], instances }
+            let fitted = set.shorthand.as_deref().cloned();
+            SetDesc { position, rotation, scale, bounds: [set.bounds.min, set.bounds.max], instances, fitted }
         };
         self.systems.instances.sets.iter().map(desc).collect()
     }
@@ -59,7 +62,9 @@ impl State {
         };
         let bounds =
             Arc::new(Aabb::new(check::offset("bounds", desc.bounds[0])?, check::offset("bounds", desc.bounds[1])?));
-        let set = self.systems.instances.sets.insert(InstanceSet { frame, bounds, members: Default::default() }).slot();
+        let set =
+            InstanceSet { frame, bounds, members: Default::default(), shorthand: desc.fitted.clone().map(Arc::new) };
+        let set = self.systems.instances.sets.insert(set).slot();
         for (member, index) in desc.instances.iter().zip(0..) {
             let checked = || {
                 let body =

@@ -3,10 +3,14 @@
 mod bodies;
 mod collisions;
 mod edits;
+mod files;
+mod instance_edits;
 mod joints;
 mod parts;
+mod picking;
 mod playing;
 mod random_edits;
+mod reparenting;
 mod solidity;
 
 use drystone::prelude::*;

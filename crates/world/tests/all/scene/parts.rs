@@ -49,7 +49,7 @@ fn editing_instances_keeps_their_motion() {
     let (_, mass, now, speed) = first(&mut scene);
     assert_eq!((mass, now, speed, scene.world().unwrap().body_count()), (2.0, position, velocity, 4));
     assert_refused(
-        scene.edit(set, |node| node.instances.as_mut().unwrap().matrices_mut()[2] = Mat4::ZERO),
+        scene.edit(set, |node| node.instances.as_mut().unwrap().matrices_mut()[2] = Mat4::NAN),
         &["\"bricks\"", "matrices[2]"],
     );
     scene.remove(set).unwrap();

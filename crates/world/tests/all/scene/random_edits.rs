@@ -47,7 +47,7 @@ fn change(dice: &mut Dice, node: &mut Node, nodes: &[NodeId]) {
 }
 
 /// Whether the scene took it.
-fn random_edit(dice: &mut Dice, scene: &mut Scene) -> bool {
+pub(super) fn random_edit(dice: &mut Dice, scene: &mut Scene) -> bool {
     let nodes: Vec<_> = scene.nodes().map(|(id, _)| id).collect();
     let mut fresh = Node::new().visible(dice.below(6) > 0);
     (0..4).for_each(|_| change(dice, &mut fresh, &nodes));

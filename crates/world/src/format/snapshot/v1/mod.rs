@@ -51,7 +51,7 @@ pub(super) fn records(content: &[u8]) -> Result<Records, Error> {
     })?;
     let sets = slots(input, |input| {
         let (frame, bounds) = (input.get()?, Arc::new(Aabb::new(input.get()?, input.get()?)));
-        Ok(InstanceSet { frame, bounds, members: input.get::<Vec<Instance>>()?.into_iter().collect() })
+        Ok(InstanceSet { frame, bounds, members: input.get::<Vec<Instance>>()?.into_iter().collect(), shorthand: None })
     })?;
     records.systems.instances.sets = Slots::load(sets, |_, set| Ok(set))?;
     records.systems.characters = input.get()?;
