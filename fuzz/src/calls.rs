@@ -279,10 +279,11 @@ fn edit_characters(world: &mut World, input: &mut Input) -> Result<(), Error> {
             desc = desc.slope_limit(input.between(0.0, 1.5)).snap_distance(input.between(0.0, 1.0));
             desc = desc.mass(input.between(1.0, 1e3)).push_force(input.between(0.0, 1e5));
         }
+        desc = desc.pushable(input.flip()).traction(input.between(0.0, 2.0));
         return call!(world.add_character(desc)).map(drop);
     };
     let mut character = world.character_mut(handle)?;
-    match input.below(10) {
+    match input.below(12) {
         0 | 1 => call!(character.set_wish_velocity(input.vector(9.0))),
         2 => call!(character.jump(input.between(0.0, 9.0))).map(drop),
         3 => call!(character.launch(input.vector(50.0))),
@@ -291,6 +292,8 @@ fn edit_characters(world: &mut World, input: &mut Input) -> Result<(), Error> {
         6 => call!(character.set_heading(input.between(-4.0, 4.0))),
         7 => call!(character.set_up(input.vector(1.0))),
         8 => call!(character.set_shape(shown(shape(input)).build()?)).map(drop),
+        9 => call!(character.topple()),
+        10 => call!(character.get_up()).map(drop),
         _ => call!(world.remove_character(handle)),
     }
 }

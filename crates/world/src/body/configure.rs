@@ -9,6 +9,7 @@ use super::Motion;
 use crate::collider::{Fit, Fitter};
 use crate::sim::BodyParams;
 use crate::state::State;
+use crate::systems::Systems;
 use crate::{BodyDesc, BodyKind, Error, World};
 
 impl State {
@@ -114,7 +115,11 @@ impl World {
         let fit = Fit::new(&setup, scale, &self.state.settings);
         let refits = fit != self.state.fit_of(body);
         let shapes = if refits { self.state.refit(body, fit, &mut Fitter::default())? } else { Vec::new() };
+        let (was, kind) = (self.state.bodies[body].setup.kind, setup.kind);
         self.state.configure_body(body, self.sharing.bodies.share(setup), scale, shapes);
+        if kind != was {
+            Systems::after_kind_change(self, body, was);
+        }
         if refits {
             self.warn_of_shapes(body);
         }

@@ -126,7 +126,7 @@ impl World {
             record.colliders.push(state.colliders.insert(ColliderRecord { body, ..collider }).slot());
             warns |= is_first;
         }
-        let (params, mass) = weighing.get_or_insert_with(|| state.params_of(&record));
+        let (params, mass) = weighing.get_or_insert_with(|| state.params_of(&record, None));
         let handle = state.bodies.insert(BodyRecord { mass: *mass, ..record });
 
         let rotation = check::rotation("rotation", desc.rotation).expect("the descriptor is valid");

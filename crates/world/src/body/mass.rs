@@ -10,6 +10,7 @@ use crate::collider::ColliderRecord;
 use crate::desc::check::{MAX_MAGNITUDE, MIN_MAGNITUDE};
 use crate::sim::{BodyParams, BodyProperties, Mobility};
 use crate::state::State;
+use crate::systems::character::Character;
 use crate::tolerances::{INFINITE_MOMENT_FRACTION, MIN_MOMENT_FRACTION};
 
 /// A body with nothing to weigh is taken as a ball of 1 kg, a metre across.
@@ -45,10 +46,10 @@ impl MassData {
 
 impl State {
     pub fn mass_data(&self, body: u32) -> MassData {
-        self.mass_data_of(&self.bodies[body])
+        self.mass_data_of(&self.bodies[body], self.character_with_body(body))
     }
 
-    fn mass_data_of(&self, record: &BodyRecord) -> MassData {
+    fn mass_data_of(&self, record: &BodyRecord, character: Option<&Character>) -> MassData {
         let setup = &record.setup;
         let given_center = setup.center_of_mass.map(|center| center * record.scale);
         if !record.is_dynamic() {
@@ -57,7 +58,8 @@ impl State {
         }
         let solid = self.solid_of(record);
         let in_range = |value: f32| value.at_least(MIN_MAGNITUDE).at_most(MAX_MAGNITUDE);
-        let mass = setup.mass.unwrap_or(in_range(solid.mass));
+        let of_character = character.filter(|_| setup.density.is_none()).and_then(Character::body_mass);
+        let mass = setup.mass.or(of_character).unwrap_or(in_range(solid.mass));
         let (moments, axes) = setup.inertia.map(|moments| (moments, setup.inertia_rotation)).unwrap_or_else(|| {
             let (moments, axes) = solid.principal_axes();
             let factor = if mass.is_finite() { mass / solid.mass } else { 1.0 };
@@ -106,11 +108,11 @@ impl State {
     }
 
     pub fn body_params(&self, body: u32) -> ParamsAndMass {
-        self.params_of(&self.bodies[body])
+        self.params_of(&self.bodies[body], self.character_with_body(body))
     }
 
-    pub(super) fn params_of(&self, record: &BodyRecord) -> ParamsAndMass {
-        let (setup, weight) = (&record.setup, self.mass_data_of(record));
+    pub(super) fn params_of(&self, record: &BodyRecord, character: Option<&Character>) -> ParamsAndMass {
+        let (setup, weight) = (&record.setup, self.mass_data_of(record, character));
         let unmoved = BodyParams { local_center: weight.center, ..BodyParams::default() };
         let mobility = match setup.kind {
             BodyKind::Static => return (unmoved, weight.mass),
@@ -132,7 +134,8 @@ impl State {
             least_substeps: setup.minimum_substeps as u8,
             never_sleeps: !setup.can_sleep,
         };
-        (BodyParams { mobility, properties, bullet: setup.bullet, ..unmoved }, weight.mass)
+        let params = BodyParams { mobility, properties, bullet: setup.bullet, ..unmoved };
+        (character.map_or(params, |character| character.body_params(params)), weight.mass)
     }
 }
 

@@ -162,6 +162,8 @@ impl State {
     pub fn body_velocity(&self, body: u32) -> (Vec3, Vec3) {
         self.bodies[body]
             .disabled_motion()
-            .map_or_else(|| self.sim.velocity(body), |motion| (motion.linear, motion.angular))
+            .map(|motion| (motion.linear, motion.angular))
+            .or_else(|| self.controlled_velocity(body))
+            .unwrap_or_else(|| self.sim.velocity(body))
     }
 }

@@ -188,7 +188,8 @@ impl Sim {
                     let stops = (mover.bullet != 0 || !self.motion().is_dynamic(other.slot))
                         && !other.params.sensor
                         && other.params.filter.accepts(&entry.params.filter)
-                        && !self.are_excluded(mover.body, other.body());
+                        && !self.are_excluded(mover.body, other.body())
+                        && !self.is_passenger_of(other.body(), mover.body);
                     if stops {
                         try_target(target, collider);
                     }

@@ -104,6 +104,10 @@ impl Sim {
         let (first, second, scratch) =
             (&entries[0].params.shape, &entries[1].params.shape, scratch_for(&mut job.shapes, cpu));
         let allowance = contact::collide(first, second, &query, &mut pair.cache, scratch, &mut job.patches);
+        let is_riding = self.is_passenger_of(entries[0].body(), entries[1].body());
+        if is_riding {
+            job.patches.clear();
+        }
 
         let (first_new, first_old) = (job.added.len(), job.removed.len());
         while pair.first_contact != 0 {
@@ -156,6 +160,11 @@ impl Sim {
         if pair.first_contact != 0 || added > 0 {
             let asleep = |slot: &&u32| !bodies.awake().contains(**slot) && bodies.is_dynamic(**slot);
             job.to_wake.extend(pair.slots.iter().filter(asleep));
+        }
+        if is_riding {
+            // The two are not known to be apart, so the passenger's moves still wake the vehicle.
+            pair.flags &= !EXAMINED;
+            return CachedPoses::stale(pair.slots);
         }
         pair.flags |= EXAMINED;
 

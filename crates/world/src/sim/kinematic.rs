@@ -100,15 +100,23 @@ impl Sim {
         }
     }
 
-    /// Puts a kinematic body somewhere as if the last step had brought it there, so that it is interpolated and counts
+    /// Puts a character's body somewhere as if the last step had brought it there, so that it is interpolated and counts
     /// as moved. It pushes nothing on the way, and wakes what it touches only if it `disturbs`.
     pub fn move_kinematic(&mut self, body: u32, pose: WorldPose, disturbs: bool, settings: &StepSettings) {
         if disturbs {
             self.wake_around_body(body);
         }
-        // Having no velocity, it sleeps, but its box belongs with those that move.
-        self.for_each_collider(body, |sim, collider| sim.broad_phase.set_activity(collider, Activity::Awake));
-        let (entry, flat) = (self.bodies[body as usize], &mut self.flat);
+        if self.mobility_of(body) == Mobility::Kinematic {
+            // Having no velocity, it sleeps, but its box belongs with those that move.
+            self.for_each_collider(body, |sim, collider| sim.broad_phase.set_activity(collider, Activity::Awake));
+        } else if disturbs {
+            self.wake(body);
+        }
+        let (entry, is_asleep) = (self.bodies[body as usize], self.is_asleep(body));
+        if is_asleep {
+            self.toggle_in_sleepers_hash(entry.slot());
+        }
+        let flat = &mut self.flat;
         let (slot, bodies) = (entry.slot(), flat.solver.bodies());
         let mover = &mut flat.moving_bodies[slot as usize];
         if mover.moved_in != flat.steps {
@@ -118,6 +126,9 @@ impl Sim {
         }
         mover.clearance = 0.0;
         flat.solver.set_pose(slot, center_at(pose, entry.local_center), pose.rotation);
+        if is_asleep {
+            self.toggle_in_sleepers_hash(slot);
+        }
         self.for_each_pair_of_slot(slot, |sim, pair, _| sim.invalidate_pair(pair));
         self.refit(&[slot], settings, Team::SOLO);
     }

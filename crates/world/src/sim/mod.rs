@@ -25,6 +25,7 @@ mod narrow_phase;
 mod pair_map;
 mod pairs;
 mod params;
+mod passengers;
 mod report;
 mod sensors;
 mod sleep;
@@ -71,6 +72,7 @@ struct FlatState {
 struct Scratch {
     kinematic: kinematic::KinematicScratch,
     bounds: bounds::BoundsScratch,
+    passengers: passengers::Passengers,
     pairs: pairs::PairScratch,
     narrow_phase: narrow_phase::NarrowPhaseScratch,
     ghost: ghost::GhostScratch,

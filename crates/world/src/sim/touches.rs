@@ -191,6 +191,15 @@ impl Sim {
         self.flat.orphans.list = all;
     }
 
+    /// The contact of two colliders, if its begin has been reported and its end has not.
+    pub fn reported_touch(&self, [a, b]: [u32; 2]) -> Option<Touch> {
+        let pairs = &self.flat.pairs;
+        let paired = pairs.find([a, b]).filter(|&id| pairs.get(id).flags & TOUCHING != 0);
+        let mut all =
+            paired.map(|id| OrphanTouch::of(pairs, id)).into_iter().chain(self.flat.orphans.list.iter().copied());
+        all.find(|one| one.sensor == 0 && [[a, b], [b, a]].contains(&one.touch.colliders)).map(|one| one.touch)
+    }
+
     /// The contacts, and the overlaps of sensors, whose begin has been reported and whose end has not.
     #[cfg(feature = "serde")]
     pub fn reported_touches(&self) -> [Vec<Touch>; 2] {

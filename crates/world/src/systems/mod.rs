@@ -16,4 +16,5 @@ pub(crate) use system::{FindBody, System};
 system::systems! {
     instances: instances::Instances,
     characters: character::Characters,
+    character_touches: character::CharacterTouches,
 }

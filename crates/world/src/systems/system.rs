@@ -3,7 +3,7 @@
 use crate::debug::Pen;
 use crate::hash::StateHash;
 use crate::state::State;
-use crate::{BodyHandle, BodyId, Error, World, WorldDesc};
+use crate::{BodyHandle, BodyId, BodyKind, Error, World, WorldDesc};
 
 /// Gives the slot of the body that a world file names by index or by name.
 pub(crate) type FindBody<'a> = &'a dyn Fn(&State, &BodyId) -> Result<u32, Error>;
@@ -21,6 +21,9 @@ pub(crate) trait System: Clone + Default + StateHash {
 
     /// Runs after the bodies have moved, and before the step's events are delivered.
     fn after_step(_world: &mut World) {}
+
+    /// Runs after the body in a slot has been given another kind.
+    fn after_kind_change(_world: &mut World, _body: u32, _was: BodyKind) {}
 
     /// Runs before a body is removed, while it can still be read. The system must drop every reference to its slot.
     fn before_body_removal(_state: &mut State, _body: BodyHandle) {}
@@ -82,7 +85,7 @@ macro_rules! systems {
             use $crate::format::snapshot::{SectionReader, SectionWriter};
             use $crate::hash::{StateHash, StateHasher};
             use $crate::state::State;
-            use $crate::{BodyHandle, BodyId, Error, World, WorldDesc};
+            use $crate::{BodyHandle, BodyId, BodyKind, Error, World, WorldDesc};
 
             /// The state of every system.
             #[derive(Default)]
@@ -121,6 +124,10 @@ macro_rules! systems {
 
                 pub fn after_step(world: &mut World) {
                     $(<$system>::after_step(world);)*
+                }
+
+                pub fn after_kind_change(world: &mut World, body: u32, was: BodyKind) {
+                    $(<$system>::after_kind_change(world, body, was);)*
                 }
 
                 pub fn before_body_removal(state: &mut State, body: BodyHandle) {

@@ -89,7 +89,8 @@ impl Live {
         } else if self.is_playing {
             self.written.rewrite.push(id);
         }
-        if motion != TransformEdit::None {
+        // A toppled character's node falls with it, and must be upright again when it gets up.
+        if motion != TransformEdit::None && !self.world.character(bound.handle)?.is_toppled() {
             bound.facing = facing(&self.world.body(bound.body)?, plan);
         }
         Ok(())

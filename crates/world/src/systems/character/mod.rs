@@ -1,22 +1,40 @@
 //! Characters: kinematic bodies that walk.
 //!
-//! A character's shape, filter and pose are its body's, so queries, sensors and events need know nothing of it.
+//! A character's shape, filter and pose are its body's, so queries and sensors need know nothing of it. A step has
+//! these parts:
+//!
+//! | When | Module | Does |
+//! |---|---|---|
+//! | before the bodies move | `proxy`, `footing` | Gives the solver a stand-in for the character |
+//! | after they have | `carry` | Works out how its ground, its momentum and dynamic bodies move it |
+//! | | `step`, `motion` | Moves it, by that and by its wish |
+//! | | `push` | Pushes what was in its way |
+//! | last | `touches` | Reports what it has bumped into |
 
+mod body;
+mod carry;
 mod desc;
+mod footing;
 mod motion;
+mod proxy;
+mod push;
 mod read;
+mod settings;
 mod step;
 mod support;
 mod surroundings;
 mod system;
+mod topple;
+mod touches;
 mod world_file;
 mod write;
 
 pub use desc::CharacterDesc;
-pub(crate) use desc::CharacterSettings;
 use glam::Vec3;
 pub use read::{CharacterContact, CharacterRef};
+pub(crate) use settings::CharacterSettings;
 use smallvec::SmallVec;
+pub(crate) use touches::CharacterTouches;
 pub(crate) use world_file::SavedCharacter;
 pub use write::CharacterMut;
 
@@ -41,14 +59,27 @@ pub(crate) struct Character {
     pub tuning: CharacterSettings,
     /// The velocity that it tries to walk at, in m/s.
     pub wish: Vec3,
-    /// In the air, its velocity apart from the wish. On the ground, the ground's.
+    /// Its velocity apart from the wish. On the ground, that is the ground's and the knockback.
     pub momentum: Vec3,
     /// Over the last step.
-    #[state_hash(skip)]
     pub velocity: Vec3,
     pub ground: Option<Ground>,
-    #[state_hash(skip)]
     pub contacts: SmallVec<[CharacterContact; 4]>,
+    /// The part of its momentum that dynamic bodies have given it, across `up`, in m/s.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub knockback: Vec3,
+    /// How fast its ground turned it about `up` in the last step, in rad/s.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub turn_rate: f32,
+    /// The last body that it stood on, if that was dynamic or moving. In the air, it still rides that.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub carrier: Option<BodyHandle>,
+    /// Whether it has toppled, and not yet found room to stand up.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub lying: bool,
+    /// One for each collider. Between steps they come from [`CharacterMut::move_by`].
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub bumps: Vec<touches::Bump>,
 }
 
 /// What a character stands on.
@@ -63,10 +94,34 @@ pub(crate) struct Ground {
 }
 
 impl Character {
+    /// At rest, and touching nothing.
+    pub fn new(body: BodyHandle, collider: ColliderHandle, tuning: CharacterSettings) -> Self {
+        Self {
+            body,
+            collider,
+            tuning,
+            wish: Vec3::ZERO,
+            momentum: Vec3::ZERO,
+            velocity: Vec3::ZERO,
+            ground: None,
+            contacts: SmallVec::new(),
+            knockback: Vec3::ZERO,
+            turn_rate: 0.0,
+            carrier: None,
+            lying: false,
+            bumps: Vec::new(),
+        }
+    }
+
     /// Forgets its motion and what it touches.
     fn reset_motion(&mut self) {
-        (self.momentum, self.velocity, self.ground) = (Vec3::ZERO, Vec3::ZERO, None);
-        self.contacts.clear();
+        let (wish, lying, bumps) = (self.wish, self.lying, std::mem::take(&mut self.bumps));
+        *self = Self { wish, lying, bumps, ..Self::new(self.body, self.collider, self.tuning) };
+    }
+
+    /// Its wish under a gravity of this strength.
+    fn effective_wish(&self, gravity: f32) -> Vec3 {
+        if gravity > 0.0 { self.tuning.level(self.wish) } else { self.wish }
     }
 }
 
@@ -82,11 +137,9 @@ impl State {
 
     /// Makes a body a character.
     fn insert_character(&mut self, body: BodyHandle, collider: ColliderHandle, tuning: CharacterSettings) -> usize {
-        let (wish, momentum, velocity) = (Vec3::ZERO, Vec3::ZERO, Vec3::ZERO);
-        let character =
-            Character { body, collider, tuning, wish, momentum, velocity, ground: None, contacts: SmallVec::new() };
         let index = self.systems.characters.partition_point(|other| other.body < body);
-        self.systems.characters.insert(index, character);
+        let character = Character::new(body, collider, tuning);
+        self.update_mass_after(body.slot(), |state| state.systems.characters.insert(index, character));
         index
     }
 }

@@ -14,7 +14,8 @@ use drystone_geom::math::Bounded;
 use glam::Vec3;
 use smallvec::SmallVec;
 
-use super::desc::CharacterSettings;
+use super::carry::Carry;
+use super::settings::CharacterSettings;
 use super::support::Support;
 use super::surroundings::{ObstacleContact, ObstacleContacts, Surroundings};
 use crate::sim::Mobility;
@@ -89,13 +90,29 @@ impl<'a> CharacterMove<'a> {
 
     /// Moves straight on until blocked. Returns what blocked it, and the part of the move that is left.
     fn advance(&mut self, motion: Vec3, passed: Option<u32>) -> Option<(ObstacleContact, f32)> {
-        let blocked = self.around.sweep(self.at, motion, passed);
+        let blocked = self.around.sweep(self.at, motion, |obstacle| Some(obstacle.body) == passed);
         self.at += motion * blocked.map_or(1.0, |(fraction, _)| fraction);
         blocked.map(|(fraction, contact)| (contact, 1.0 - fraction))
     }
 
+    /// Makes the part of a step's move that other bodies have made too. `floor` is the normal of its ground.
+    pub fn ride(&mut self, carry: &Carry, floor: Option<Vec3>) {
+        self.around.is_carried = true;
+        if let Some((displacement, carrier)) = carry.platform {
+            self.slide(displacement, Some(carrier));
+        }
+        if carry.drift != Vec3::ZERO {
+            // On the ground, it is the ground that decides how high the character is.
+            let rise = if floor.is_some() { 0.0 } else { carry.drift.dot(self.up) };
+            self.slide(self.up * rise.at_least(0.0), None);
+            self.walk(self.level(carry.drift), floor.unwrap_or(self.up));
+            self.slide(self.up * rise.at_most(0.0), None);
+        }
+        self.around.is_carried = false;
+    }
+
     /// Moves, and slides along whatever is in the way but the body `passed`.
-    pub fn slide(&mut self, mut motion: Vec3, passed: Option<u32>) {
+    fn slide(&mut self, mut motion: Vec3, passed: Option<u32>) {
         let mut normals = Normals::new();
         while normals.len() < MAX_SLIDES
             && let Some((contact, left)) = self.advance(clip_to_planes(motion, &normals), passed)
@@ -113,9 +130,7 @@ impl<'a> CharacterMove<'a> {
         for _ in 0..MAX_DEPENETRATIONS {
             let mut contacts = self.around.contacts_within(self.at, skin - 0.5 * slack);
             // Loose bodies come to rest against the shape itself, and do not shove it.
-            let is_loose = |contact: &ObstacleContact| {
-                contact.source.mobility == Mobility::Dynamic && !self.is_walkable(contact.normal)
-            };
+            let is_loose = |contact: &ObstacleContact| contact.source.is_loose() && !self.is_walkable(contact.normal);
             let pushes = |contact: &ObstacleContact| !is_loose(contact) || contact.separation < -2.0 * skin;
             contacts.retain(|contact| pushes(contact));
             if contacts.is_empty() {
@@ -144,9 +159,8 @@ impl<'a> CharacterMove<'a> {
         self.depenetrate();
         let is_near = self.at.length() <= 0.5 * self.around.figure.convex.thickness();
         let overlaps = self.around.contacts_within(self.at, 0.0);
-        let is_clear = |contact: &ObstacleContact| {
-            contact.source.mobility == Mobility::Dynamic && contact.separation >= -2.0 * self.around.skin
-        };
+        let is_clear =
+            |contact: &ObstacleContact| contact.source.is_loose() && contact.separation >= -2.0 * self.around.skin;
         (is_near && overlaps.iter().all(is_clear)).then_some(self.at)
     }
 

@@ -3,7 +3,7 @@
 use drystone_shapes::SubShape;
 use glam::{DVec3, Vec3};
 
-use super::{Character, CharacterDesc, CharacterHandle, CharacterSettings};
+use super::{Character, CharacterDesc, CharacterHandle};
 use crate::access::debug_as_handle;
 use crate::handle::Handle;
 use crate::hash::StateHash;
@@ -78,9 +78,9 @@ impl<'a> CharacterRef<'a> {
         self.record().tuning.up
     }
 
-    /// How fast it really moved in the last step, in m/s, with its platform's motion.
+    /// How fast it really moved in the last step, in m/s, with its platform's motion. Its body reports the same.
     pub fn velocity(&self) -> Vec3 {
-        self.record().velocity
+        if self.is_toppled() { self.as_body().velocity() } else { self.record().velocity }
     }
 
     /// As last [set](crate::CharacterMut::set_wish_velocity), in m/s.
@@ -89,9 +89,20 @@ impl<'a> CharacterRef<'a> {
     }
 
     /// In the air, the velocity that it has from gravity, a jump and the platform that it left, to which the wish is
-    /// added. On the ground, the ground's velocity. In m/s.
+    /// added. On the ground, the ground's velocity and the [`knockback`](Self::knockback). In m/s.
     pub fn momentum(&self) -> Vec3 {
         self.record().momentum
+    }
+
+    /// The part of its [`momentum`](Self::momentum) across `up` that comes from being pushed, in m/s. On the ground it is
+    /// the velocity at which it skids. Only a [`pushable`](CharacterDesc#structfield.pushable) character has any.
+    pub fn knockback(&self) -> Vec3 {
+        self.record().knockback
+    }
+
+    /// Whether its body is dynamic, as after [`topple`](crate::CharacterMut::topple).
+    pub fn is_toppled(&self) -> bool {
+        self.state.bodies[self.body().slot()].is_dynamic()
     }
 
     /// Whether it stands on something: a slope within its limit, the rim of a step, or a cleft that holds it.
@@ -121,23 +132,13 @@ impl<'a> CharacterRef<'a> {
 
     /// Its settings, with where it is now. If its collider has been removed, the shape is an empty compound.
     pub fn desc(&self) -> CharacterDesc {
-        let CharacterSettings { up, skin, step_height, slope_limit, snap_distance, gravity_scale, mass, push_force } =
-            self.record().tuning;
         let empty = || Shape::static_compound([]).expect("an empty compound is valid");
         CharacterDesc {
-            shape: self.shape().cloned().unwrap_or_else(empty),
             position: self.position_f64(),
             heading: self.heading(),
-            up,
-            skin,
-            step_height,
-            slope_limit,
-            snap_distance,
-            gravity_scale,
-            mass,
-            push_force,
             filter: self.filter(),
             user_data: self.as_body().user_data(),
+            ..CharacterDesc::from_settings(self.shape().cloned().unwrap_or_else(empty), self.record().tuning)
         }
     }
 

@@ -7,11 +7,15 @@ use drystone_geom::math::Bounded;
 use drystone_geom::{
     Aabb, Convex, ConvexCore, Facet, NarrowPhase, PairCache, Pose, Ray, SupportMap, Transform, Triangle, proximity,
 };
-use drystone_shapes::query::{Primitive, for_each_primitive};
+use drystone_shapes::query::{Primitive, as_convex, for_each_primitive};
 use glam::{DVec3, Vec3};
 use smallvec::SmallVec;
 
-use crate::sim::{Mobility, Sim};
+use super::carry::last_move;
+use super::proxy::Proxy;
+use crate::handle::Handle;
+use crate::sim::{Mobility, WorldPose};
+use crate::state::State;
 use crate::tolerances::{
     FACE_NORMAL_COSINE, GRAZING_ANGLE, MIN_SWEEP_FRACTION, SEAM_COSINE, SKIN_SLACK, SWEEP_SLACK_FRACTION, TOUCH_SKINS,
 };
@@ -23,10 +27,22 @@ const MAX_ADVANCES: usize = 24;
 pub(super) struct ObstacleId {
     pub collider: u32,
     pub body: u32,
+    /// As the user sees it, so a pushable character is kinematic.
     pub mobility: Mobility,
+    /// Whether it is a part of the vehicle that the character rides, which the solver does not keep out of the character.
+    pub is_vehicle: bool,
+    /// How far the last step moved its body, where the character starts.
+    pub travel: Vec3,
     pub part: u32,
     pub triangle: Option<u32>,
     pub material: Option<u8>,
+}
+
+impl ObstacleId {
+    /// Whether the solver stops it at the character's shape, so that it may lie within the skin.
+    pub fn is_loose(&self) -> bool {
+        self.mobility == Mobility::Dynamic && !self.is_vehicle
+    }
 }
 
 /// Where the character is nearest to an obstacle.
@@ -69,6 +85,8 @@ pub(crate) struct Scratch {
     obstacles: Vec<Obstacle>,
     colliders: Vec<u32>,
     narrow: NarrowPhase,
+    /// For each character, from the start of a step until its move.
+    pub(super) proxies: Vec<Option<Proxy>>,
 }
 
 /// The character's shape.
@@ -97,29 +115,46 @@ impl<'a> CharacterShape<'a> {
 }
 
 pub(super) struct Surroundings<'a> {
-    sim: &'a Sim,
+    state: &'a State,
     pub figure: CharacterShape<'a>,
     origin: DVec3,
     filter: ProxyFilter,
     pub skin: f32,
+    /// Whether the character is making a move that took place while the obstacles made theirs.
+    pub is_carried: bool,
     /// The positions of the character for which the obstacles are complete.
     covered: Aabb,
     scratch: &'a mut Scratch,
 }
 
-impl<'a> Surroundings<'a> {
-    pub fn new(
-        sim: &'a Sim,
-        figure: CharacterShape<'a>,
-        origin: DVec3,
-        filter: ProxyFilter,
-        skin: f32,
+impl State {
+    /// What is around a character at a pose, if it is convex. `shape` stands in for its own.
+    pub(super) fn surroundings<'a>(
+        &'a self,
+        index: usize,
+        shape: Option<&'a crate::Shape>,
+        pose: WorldPose,
         scratch: &'a mut Scratch,
-    ) -> Self {
+    ) -> Option<Surroundings<'a>> {
+        let character = &self.systems.characters[index];
+        let collider = self.sim.collider(character.collider.slot());
+        let (convex, within) = as_convex(shape.unwrap_or(&collider.shape))?;
+        let place = Transform::from(Pose::new(Vec3::ZERO, pose.rotation) * collider.pose) * within;
         scratch.obstacles.clear();
-        Self { sim, figure, origin, filter, skin, covered: Aabb::EMPTY, scratch }
+        Some(Surroundings {
+            state: self,
+            figure: CharacterShape::new(convex, place),
+            origin: pose.position,
+            filter: collider.filter,
+            skin: character.tuning.skin,
+            is_carried: false,
+            covered: Aabb::EMPTY,
+            scratch,
+        })
     }
+}
 
+impl Surroundings<'_> {
     pub fn slack(&self) -> f32 {
         SKIN_SLACK * self.skin
     }
@@ -134,7 +169,7 @@ impl<'a> Surroundings<'a> {
     }
 
     fn gather(&mut self) {
-        let Self { sim, ref figure, origin, ref filter, covered, .. } = *self;
+        let Self { state: State { sim, bodies, .. }, ref figure, origin, ref filter, covered, .. } = *self;
         let Scratch { obstacles, colliders, .. } = &mut *self.scratch;
         let own = figure.bounds.grown(TOUCH_SKINS * self.skin);
         let region = Aabb::new(covered.min + own.min, covered.max + own.max);
@@ -149,10 +184,18 @@ impl<'a> Surroundings<'a> {
             if params.sensor || !filter.accepts(&params.filter) || sim.are_excluded(filter.owner, body) {
                 continue;
             }
-            let (pose, mobility) = (sim.collider_pose(collider), sim.mobility_of(body));
+            let (pose, is_vehicle) = (sim.collider_pose(collider), sim.is_passenger_of(filter.owner, body));
+            let (mobility, travel) = match sim.mobility_of(body) {
+                Mobility::Static => (Mobility::Static, Vec3::ZERO),
+                _ => (
+                    if bodies[body].is_dynamic() { Mobility::Dynamic } else { Mobility::Kinematic },
+                    last_move(sim, body, origin).map_or(Vec3::ZERO, |(travel, _)| travel),
+                ),
+            };
             let place = Pose::new((pose.position - origin).as_vec3(), pose.rotation).into();
             for_each_primitive(&params.shape, &place, &region, |piece, part, place| {
-                let mut source = ObstacleId { collider, body, mobility, part, triangle: None, material: None };
+                let mut source =
+                    ObstacleId { collider, body, mobility, is_vehicle, travel, part, triangle: None, material: None };
                 // A plane that the piece lies under, as a normal and a point.
                 let (solid, bounds, normal, point) = match piece {
                     Primitive::Convex(convex) => {
@@ -181,26 +224,41 @@ impl<'a> Surroundings<'a> {
         }
     }
 
-    /// What blocks a straight move, and the part of the move that brings the character to a skin from it. `passed` is a
-    /// body that blocks nothing.
-    pub fn sweep(&mut self, from: Vec3, motion: Vec3, passed: Option<u32>) -> Option<(f32, ObstacleContact)> {
+    /// What blocks a straight move, and the part of the move that brings the character to a skin from it. What
+    /// `is_passed` blocks nothing.
+    pub fn sweep(
+        &mut self,
+        from: Vec3,
+        motion: Vec3,
+        is_passed: impl Fn(&ObstacleId) -> bool,
+    ) -> Option<(f32, ObstacleContact)> {
         let (mut reach, mut blocker) = (motion.length(), None);
         if !(reach > 0.0) {
             return None;
         }
         let (length, direction, path) = (reach, motion / reach, Aabb::new(from, from).swept(motion));
-        let (deepest, tolerance) = (self.skin - self.slack(), SWEEP_SLACK_FRACTION * self.slack());
+        let (slack, tolerance) = (self.slack(), SWEEP_SLACK_FRACTION * self.slack());
         self.cover(path);
         let Scratch { obstacles, narrow, .. } = &mut *self.scratch;
         for obstacle in obstacles.iter_mut() {
-            if !obstacle.bounds.overlaps(&path)
-                || Some(obstacle.known.source.body) == passed
-                || obstacle.faces_away(&self.figure, from)
-            {
+            let source = &obstacle.known.source;
+            if !obstacle.bounds.overlaps(&path) || is_passed(source) {
+                continue;
+            }
+            // An obstacle is seen at the end of its own move. As far as that went the same way, the two kept their
+            // distance, so the sweep starts from there. Nor does the skin of a loose one hold the character back.
+            let (mut distance, gap) = match self.is_carried {
+                true => {
+                    let shared = (source.travel - from).dot(direction).at_least(0.0);
+                    (shared, if source.is_loose() { 0.0 } else { self.skin })
+                }
+                false => (0.0, self.skin),
+            };
+            if distance > reach || obstacle.faces_away(&self.figure, from + direction * distance) {
                 continue;
             }
             // Conservative advancement. This is Newton's method on a convex distance, so it never overshoots.
-            let mut distance = 0.0;
+            let deepest = gap - slack;
             for advance in 0..=MAX_ADVANCES {
                 let at = from + direction * distance;
                 if advance > 0 {
@@ -215,7 +273,7 @@ impl<'a> Surroundings<'a> {
                     // With what is left within the tolerance, so that a face comes before its neighbour's edge.
                     let arrival = distance + room.at_least(0.0) / closing;
                     if arrival < reach || blocker.is_none() {
-                        (reach, blocker) = (arrival.at_most(length), Some((distance, obstacle.known)));
+                        (reach, blocker) = (arrival.at_most(length), Some((distance, gap, obstacle.known)));
                     }
                     break;
                 }
@@ -225,8 +283,8 @@ impl<'a> Surroundings<'a> {
                 }
             }
         }
-        blocker.map(|(distance, contact): (f32, ObstacleContact)| {
-            let distance = distance - (self.skin - contact.separation) / -contact.normal.dot(direction);
+        blocker.map(|(distance, gap, contact): (f32, f32, ObstacleContact)| {
+            let distance = distance - (gap - contact.separation) / -contact.normal.dot(direction);
             (if distance > MIN_SWEEP_FRACTION * tolerance { distance / length } else { 0.0 }, contact)
         })
     }

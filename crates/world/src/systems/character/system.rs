@@ -5,14 +5,32 @@ use super::surroundings::Scratch;
 use crate::debug::Pen;
 use crate::state::State;
 use crate::systems::{FindBody, System};
-use crate::{BodyHandle, BodyId, Error, World, WorldDesc};
+use crate::{BodyHandle, BodyId, BodyKind, Error, World, WorldDesc};
 
 impl System for Characters {
     type Scratch = Scratch;
 
+    fn before_step(world: &mut World) {
+        // A hook that panicked may have left some.
+        world.state.sim.clear_passengers();
+        world.scratch.characters.proxies.clear();
+        for index in 0..world.state.systems.characters.len() {
+            world.stand_up(index);
+            let proxy = world.state.place_proxy(index, &mut world.scratch.characters);
+            world.scratch.characters.proxies.push(proxy);
+        }
+    }
+
     fn after_step(world: &mut World) {
         for index in 0..world.state.systems.characters.len() {
             world.state.step_character(index, &mut world.scratch.characters);
+        }
+        world.state.sim.clear_passengers();
+    }
+
+    fn after_kind_change(world: &mut World, body: u32, was: BodyKind) {
+        if let Some(index) = world.state.character_index(body) {
+            world.hand_over_character(index, was);
         }
     }
 
@@ -32,19 +50,39 @@ impl System for Characters {
 
         let characters = &state.systems.characters;
         ensure(characters.is_sorted_by(|first, second| first.body < second.body), "its characters are out of order")?;
-        for super::Character { body, collider: _, tuning, wish, momentum, velocity, ground, contacts } in characters {
-            state.find_body(*body)?;
+        for character in characters {
+            let super::Character { body, collider, tuning, ground, contacts, bumps, .. } = character;
+            let body = state.find_body(*body)?;
+            let is_own = state.colliders.find(*collider).is_none_or(|slot| state.colliders[slot].body == body);
+            ensure(is_own, "a character's collider is on another body")?;
             ensure(
                 tuning.checked()?.up.abs_diff_eq(tuning.up, crate::tolerances::STORED_UNIT_TOLERANCE),
                 "a character's up is not of length 1",
             )?;
-            check_finite(&[*wish, *momentum, *velocity])?;
+            check_finite(&[character.wish, character.momentum, character.velocity, character.knockback])?;
+            check_finite(&[Vec3::splat(character.turn_rate)])?;
+            bumps.iter().try_for_each(|bump| check_finite(&[Vec3::new(bump.approach_speed, bump.impulse, 0.0)]))?;
             ground.iter().try_for_each(|ground| check_finite(&[ground.normal, Vec3::splat(ground.level)]))?;
-            for contact in contacts.iter().chain(ground.iter().map(|ground| &ground.contact)) {
+            let others = ground.iter().map(|ground| &ground.contact).chain(bumps.iter().map(|bump| &bump.contact));
+            for contact in contacts.iter().chain(others) {
                 check_finite(&[contact.normal, contact.point, contact.point_f64.as_vec3()])?;
             }
         }
         Ok(())
+    }
+
+    /// A footing is made afresh before each step, so only one that came with the solver's caches needs its code.
+    #[cfg(feature = "serde")]
+    fn restore_constraints(state: &mut State) {
+        use drystone_solver::ConstraintHost;
+
+        use crate::handle::Handle;
+
+        for body in state.systems.characters.iter().map(|character| character.body.slot()) {
+            if let Some((footing, _)) = state.sim.constraint::<super::footing::Footing>(body) {
+                state.sim.restore_constraint(body, &[], footing);
+            }
+        }
     }
 
     fn add_to_desc(state: &State, desc: &mut WorldDesc, index_of: &dyn Fn(BodyHandle) -> BodyId) {
@@ -54,7 +92,9 @@ impl System for Characters {
     fn add_from_desc(world: &mut World, desc: &WorldDesc, find: FindBody<'_>) -> Result<(), Error> {
         for (index, saved) in desc.characters.iter().enumerate() {
             let body = find(&world.state, &saved.body).map_err(|error| error.within("body"));
-            let loaded = body.and_then(|body| world.load_character(saved, body));
+            let carrier =
+                saved.carrier.as_ref().map(|id| find(&world.state, id).map_err(|error| error.within("carrier")));
+            let loaded = body.and_then(|body| world.load_character(saved, body, carrier.transpose()?));
             loaded.map_err(|error| error.within(format_args!("characters[{index}]")))?;
         }
         Ok(())

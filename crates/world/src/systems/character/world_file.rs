@@ -2,60 +2,62 @@
 
 use glam::Vec3;
 
+use super::settings::with_settings;
 use super::{Character, CharacterSettings};
 use crate::desc::check;
 use crate::handle::Handle;
 use crate::state::State;
 use crate::{BodyHandle, BodyId, ColliderHandle, Error, World};
 
-drystone_shapes::json_object! {
-    #[json(expecting = "a character", default = Self::new(BodyId::Index(0), CharacterSettings::DEFAULT))]
-    /// What a character has besides its body.
-    #[derive(Clone, Debug, PartialEq)]
-    pub(crate) struct SavedCharacter {
-        #[json(required)]
-        pub body: BodyId,
-        /// The place among its body's colliders of the one that it walks with. Past the last if that has been removed.
-        pub collider: u32,
-        pub up: Vec3,
-        pub skin: f32,
-        pub step_height: f32,
-        pub slope_limit: f32,
-        pub snap_distance: f32,
-        pub gravity_scale: f32,
-        pub mass: f32,
-        pub push_force: f32,
-        pub wish_velocity: Vec3,
-        pub momentum: Vec3,
-        pub velocity: Vec3,
-        /// Whether it is in the air, though it may touch the ground that it has just jumped from.
-        pub airborne: bool,
-    }
-}
-
-impl SavedCharacter {
-    pub fn new(body: BodyId, tuning: CharacterSettings) -> Self {
-        let CharacterSettings { up, skin, step_height, slope_limit, snap_distance, gravity_scale, mass, push_force } =
-            tuning;
-        let [wish_velocity, momentum, velocity] = [Vec3::ZERO; 3];
-        Self {
-            body,
-            collider: 0,
-            up,
-            skin,
-            step_height,
-            slope_limit,
-            snap_distance,
-            gravity_scale,
-            mass,
-            push_force,
-            wish_velocity,
-            momentum,
-            velocity,
-            airborne: false,
+macro_rules! define_saved {
+    ($($(#[doc = $doc:literal])* $name:ident($argument:ty): $type:ty = $default:expr,)*) => {
+        drystone_shapes::json_object! {
+            #[json(expecting = "a character", default = Self::new(BodyId::Index(0), CharacterSettings::default()))]
+            /// What a character has besides its body.
+            #[derive(Clone, Debug, PartialEq)]
+            pub(crate) struct SavedCharacter {
+                #[json(required)]
+                pub body: BodyId,
+                /// The place among its body's colliders of the one that it walks with. Past the last if that has been
+                /// removed.
+                pub collider: u32,
+                $(pub $name: $type,)*
+                pub wish_velocity: Vec3,
+                pub momentum: Vec3,
+                pub knockback: Vec3,
+                pub velocity: Vec3,
+                /// Whether it is in the air, though it may touch the ground that it has just jumped from.
+                pub airborne: bool,
+                /// The moving body that it last stood on.
+                pub carrier: Option<BodyId>,
+                /// Whether it is to stand up as soon as there is room.
+                pub lying: bool,
+            }
         }
-    }
+
+        impl SavedCharacter {
+            pub fn new(body: BodyId, settings: CharacterSettings) -> Self {
+                Self {
+                    body,
+                    collider: 0,
+                    $($name: settings.$name,)*
+                    wish_velocity: Vec3::ZERO,
+                    momentum: Vec3::ZERO,
+                    knockback: Vec3::ZERO,
+                    velocity: Vec3::ZERO,
+                    airborne: false,
+                    carrier: None,
+                    lying: false,
+                }
+            }
+
+            fn settings(&self) -> CharacterSettings {
+                CharacterSettings { $($name: self.$name,)* }
+            }
+        }
+    };
 }
+with_settings!(define_saved);
 
 impl State {
     pub(super) fn saved_characters(&self, index_of: &dyn Fn(BodyHandle) -> BodyId) -> Vec<SavedCharacter> {
@@ -67,7 +69,10 @@ impl State {
                 wish_velocity: character.wish,
                 momentum: character.momentum,
                 velocity: character.velocity,
+                knockback: character.knockback,
                 airborne: character.ground.is_none(),
+                carrier: character.carrier.filter(|&body| self.bodies.find(body).is_some()).map(index_of),
+                lying: character.lying,
                 ..SavedCharacter::new(index_of(character.body), character.tuning)
             }
         };
@@ -76,14 +81,14 @@ impl State {
 }
 
 impl World {
-    /// Makes the body in a slot a character.
-    pub(super) fn load_character(&mut self, saved: &SavedCharacter, slot: u32) -> Result<(), Error> {
-        let &SavedCharacter {
-            up, skin, step_height, slope_limit, snap_distance, gravity_scale, mass, push_force, ..
-        } = saved;
-        let tuning =
-            CharacterSettings { up, skin, step_height, slope_limit, snap_distance, gravity_scale, mass, push_force }
-                .checked()?;
+    /// Makes the body in a slot a character. `carrier` is the slot of the body that the file names as such.
+    pub(super) fn load_character(
+        &mut self,
+        saved: &SavedCharacter,
+        slot: u32,
+        carrier: Option<u32>,
+    ) -> Result<(), Error> {
+        let (tuning, knockback) = (saved.settings().checked()?, check::vector("knockback", saved.knockback)?);
         let (wish, momentum) =
             (check::vector("wishVelocity", saved.wish_velocity)?, check::vector("momentum", saved.momentum)?);
         let (velocity, body) = (check::vector("velocity", saved.velocity)?, self.state.bodies.handle(slot));
@@ -102,6 +107,8 @@ impl World {
         state.displace_character(index, None, &mut self.scratch.characters);
         let character = &mut state.systems.characters[index];
         (character.wish, character.momentum, character.velocity) = (wish, momentum, velocity);
+        (character.knockback, character.lying) = (tuning.level(knockback), saved.lying);
+        character.carrier = carrier.map(|slot| state.bodies.handle(slot));
         character.ground = character.ground.filter(|_| !saved.airborne);
         Ok(())
     }

@@ -1,16 +1,18 @@
 //! Steering and changing a character.
 
 use drystone_geom::math;
+use drystone_solver::ConstraintHost;
 use glam::{DVec3, Quat, Vec3};
 
-use super::desc::{arc, check_shape};
-use super::step::surroundings;
+use super::desc::check_shape;
+use super::footing::Footing;
+use super::settings::arc;
 use super::{Character, CharacterDesc, CharacterHandle, CharacterRef};
 use crate::access::{debug_as_handle, read_through};
 use crate::desc::check;
 use crate::handle::Handle;
 use crate::sim::WorldPose;
-use crate::{BodyMut, Error, Filter, Shape, World};
+use crate::{BodyKind, BodyMut, Error, Filter, Shape, World};
 
 /// A character in a world, for steering and changing. Every change takes effect at once.
 ///
@@ -44,6 +46,8 @@ impl CharacterMut<'_> {
         position_f64: DVec3,
         velocity: Vec3,
         is_grounded: bool,
+        is_toppled: bool,
+        knockback: Vec3,
     });
 
     /// Sets the velocity that it tries to move at in every step from now on, in m/s, on the ground and in the air.
@@ -69,8 +73,32 @@ impl CharacterMut<'_> {
     /// Zero stops a fall.
     pub fn launch(&mut self, momentum: impl Into<Vec3>) -> Result<(), Error> {
         let momentum = check::vector("momentum", momentum.into())?;
-        (self.record().momentum, self.record().ground) = (momentum, None);
+        let character = self.record();
+        (character.momentum, character.knockback, character.ground) = (momentum, Vec3::ZERO, None);
         Ok(())
+    }
+
+    /// Makes its body dynamic, with the character's mass and velocity, so that it can fall over. The controller rests
+    /// until it [gets up](Self::get_up).
+    pub fn topple(&mut self) -> Result<(), Error> {
+        let body = self.record().body;
+        self.world.body_mut(body)?.set_kind(BodyKind::Dynamic)
+    }
+
+    /// Stands a toppled character up where it lies, if there is room, and returns whether it now stands. In the air, it
+    /// keeps its velocity.
+    pub fn get_up(&mut self) -> Result<bool, Error> {
+        let (body, state) = (self.record().body, &self.world.state);
+        if self.as_ref().is_toppled() {
+            if state.has_shape(self.index)
+                && state.standing_pose(self.index, &mut self.world.scratch.characters).is_none()
+            {
+                return Ok(false);
+            }
+            self.world.body_mut(body)?.set_kind(BodyKind::Kinematic)?;
+        }
+        self.world.stand_up(self.index);
+        Ok(!self.record().lying)
     }
 
     /// Moves it now, sliding, stepping and keeping to the ground as in a step, but with no gravity and no time passing.
@@ -123,15 +151,13 @@ impl CharacterMut<'_> {
         let mut pose = self.pose();
         if self.world.state.can_move(self.index) {
             let (state, scratch) = (&self.world.state, &mut self.world.scratch.characters);
-            let (character, fitted) =
-                (&state.systems.characters[self.index], shape.scaled(state.bodies[body.slot()].scale)?);
+            let (index, fitted) = (self.index, shape.scaled(state.bodies[body.slot()].scale)?);
             let depth = |shape, scratch: &mut _| {
-                surroundings(&state.sim, character, shape, pose, scratch)
-                    .map_or(0.0, |around| around.figure.extent(-tuning.up))
+                state.surroundings(index, shape, pose, scratch).map_or(0.0, |around| around.figure.extent(-tuning.up))
             };
             let rise = depth(Some(&fitted), scratch) - depth(None, scratch);
             pose.position += (tuning.up * rise).as_dvec3();
-            let Some(around) = surroundings(&state.sim, character, Some(&fitted), pose, scratch) else {
+            let Some(around) = state.surroundings(index, Some(&fitted), pose, scratch) else {
                 return Ok(false);
             };
             let Some(shift) = super::motion::CharacterMove::new(around, &tuning).find_room() else { return Ok(false) };
@@ -155,13 +181,17 @@ impl CharacterMut<'_> {
     /// Takes all its settings from a descriptor but the position and the heading. It keeps its motion. The shape is
     /// changed about its origin, whether or not there is room.
     pub fn configure(&mut self, desc: &CharacterDesc) -> Result<(), Error> {
-        let (tuning, Character { body, collider, .. }) = (desc.tuning()?, self.record().clone());
+        let (tuning, &mut Character { body, collider, .. }) = (desc.tuning()?, self.record());
         self.world.collider_mut(collider)?.set_shape(desc.shape.clone())?;
-        let mut body = self.world.body_mut(body)?;
-        body.set_filter(desc.filter);
-        body.set_user_data(desc.user_data);
+        let mut view = self.world.body_mut(body)?;
+        view.set_filter(desc.filter);
+        view.set_user_data(desc.user_data);
         self.set_up(tuning.up)?;
-        self.record().tuning = tuning;
+        let (index, state) = (self.index, &mut self.world.state);
+        state.update_mass_after(body.slot(), |state| state.systems.characters[index].tuning = tuning);
+        if !tuning.pushable {
+            state.sim.remove_constraint::<Footing>(body.slot());
+        }
         Ok(())
     }
 

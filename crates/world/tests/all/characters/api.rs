@@ -19,6 +19,8 @@ fn invalid_settings_are_an_error_that_names_the_field_and_changes_nothing() {
         (person().gravity_scale(-1.0), "gravityScale"),
         (person().mass(-1.0), "mass"),
         (person().push_force(f32::NAN), "pushForce"),
+        (person().pushable(true).mass(0.0), "mass"),
+        (person().traction(-0.1), "traction"),
     ];
     for (desc, field) in cases {
         assert_refused(trial.edit().configure(&desc), &[field]);
@@ -40,6 +42,8 @@ fn its_settings_read_back_and_it_goes_with_its_body() {
         .up(Vec3::Z)
         .skin(0.02)
         .mass(5.0)
+        .pushable(true)
+        .traction(0.3)
         .user_data(9)
         .filter(Filter::default().layers(4));
     let mut world = World::new();

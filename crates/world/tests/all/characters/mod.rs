@@ -2,6 +2,10 @@
 
 mod api;
 mod bodies;
+mod events;
+mod pushed;
+mod riding;
+mod toppling;
 mod walker;
 mod walking;
 
@@ -9,6 +13,7 @@ use drystone::HeightfieldDesc;
 use drystone::prelude::*;
 
 use crate::kit::*;
+use crate::random::hold;
 
 /// From the middle of the usual capsule to the ground that it stands on.
 const STANDING: f32 = 0.91;
@@ -122,6 +127,23 @@ impl Trial {
         self.get().position() - Vec3::Y * STANDING
     }
 
+    /// Where its foot is in a body's frame.
+    fn foot_on(&self, body: BodyHandle) -> Vec3 {
+        let body = self.world.get(body);
+        turned(
+            body.rotation().conjugate(),
+            (self.get().position_f64() - body.position_f64()).as_vec3() - Vec3::Y * STANDING,
+        )
+    }
+
+    /// Takes steps with a force on a body.
+    fn drive(&mut self, body: BodyHandle, force: Vec3, steps: usize) {
+        for _ in 0..steps {
+            self.world.edit(body).apply_force(force).unwrap();
+            self.world.step();
+        }
+    }
+
     fn walk(&mut self, wish: impl Into<Vec3>, steps: usize) -> Vec<Stride> {
         self.edit().set_wish_velocity(wish).unwrap();
         let stride = |_| {
@@ -135,6 +157,23 @@ impl Trial {
         };
         (0..steps).map(stride).collect()
     }
+}
+
+/// A vector turned by a heading.
+fn turned(heading: Quat, vector: impl Into<Vec3>) -> Vec3 {
+    drystone_geom::math::rotate(heading, vector.into())
+}
+
+/// A floor without friction, large enough for a drive.
+fn ice() -> BodyDesc {
+    BodyDesc::fixed(Shape::plane().unwrap()).friction(0.0)
+}
+
+/// A truck whose bed is 0.5 m up and 6 m long, with a tailgate at x = -3 and a cab at x = 3.
+fn truck(mass: f32) -> BodyDesc {
+    let wall = |x: f32| ShapeDesc::cuboid([0.2, 3.0, 3.0]).position([x, 2.0, 0.0]);
+    let parts = [ShapeDesc::cuboid([6.4, 0.5, 3.0]).position([0.0, 0.25, 0.0]), wall(-3.1), wall(3.1)];
+    BodyDesc::dynamic(Shape::static_compound(parts).unwrap()).mass(mass).center_of_mass(Vec3::Y * 0.25)
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -1,6 +1,7 @@
 //! Scenes: from nodes to bodies and back.
 
 mod bodies;
+mod characters;
 mod collisions;
 mod edits;
 mod files;

@@ -90,16 +90,13 @@ decode! { input;
         6 => fields!(input, Self::JointBreak { joint first second user_data }),
         other => return Err(damaged(format_args!("{other} is no kind of event"))),
     };
-    CharacterSettings => fields!(input, Self { up skin step_height slope_limit snap_distance gravity_scale mass push_force });
-    Character => Self {
-        body: input.get()?,
-        collider: input.get()?,
-        tuning: input.get()?,
-        wish: input.get()?,
-        momentum: input.get()?,
-        ground: input.get()?,
-        velocity: input.get()?,
-        contacts: input.get::<Vec<_>>()?.into(),
+    CharacterSettings => fields!(input, Self {
+        up skin step_height slope_limit snap_distance gravity_scale mass push_force; Self::default()
+    });
+    Character => {
+        let at_rest = Self::new(input.get()?, input.get()?, input.get()?);
+        let moving = fields!(input, Self { wish momentum ground velocity; at_rest });
+        Self { contacts: input.get::<Vec<_>>()?.into(), ..moving }
     };
     Ground => fields!(input, Self { contact normal level });
     CharacterContact => fields!(input, Self { body collider sub_shape triangle material point point_f64 normal });

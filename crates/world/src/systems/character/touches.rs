@@ -1,0 +1,239 @@
+//! The contact events of characters.
+//!
+//! A character keeps a skin away from what it walks into, so the solver sees little of it. The controller notes each
+//! [`Bump`], and a pair of colliders that has bumped is *held* here until the two part. The solver may have a contact of
+//! the same pair, before or during that time. Its begin and end are then dropped, so that the pair has one of each.
+
+use drystone_geom::math::Bounded;
+use glam::Vec3;
+use smallvec::SmallVec;
+
+use super::surroundings::{ObstacleContacts, Scratch};
+use super::{Character, CharacterContact};
+use crate::handle::Handle;
+use crate::hash::{StateHash, StateHasher};
+use crate::state::State;
+use crate::systems::System;
+use crate::tolerances::{CHARACTER_RELEASE_GAP, MIN_SUPPORT_COSINE, SAME_SURFACE_COSINE};
+use crate::{BodyKind, ColliderHandle, Event, EventKind, Side, World};
+
+/// Something that a character has touched since the last step's events.
+#[derive(Clone, Copy, Debug, StateHash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(deny_unknown_fields))]
+pub(crate) struct Bump {
+    pub contact: CharacterContact,
+    /// In m/s. It is 0 for a surface that the character leans on, or walks onto.
+    pub approach_speed: f32,
+    /// What it takes to stop that approach, in N·s.
+    pub impulse: f32,
+}
+
+/// How a character stood before a move.
+pub(super) struct BeforeMove {
+    contacts: SmallVec<[CharacterContact; 4]>,
+    velocity: Vec3,
+    pub is_grounded: bool,
+}
+
+impl BeforeMove {
+    pub fn of(character: &Character) -> Self {
+        Self {
+            contacts: character.contacts.clone(),
+            velocity: character.velocity,
+            is_grounded: character.ground.is_some(),
+        }
+    }
+}
+
+/// The pairs that are held, in the order of their [`key`]s.
+#[derive(Clone, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(deny_unknown_fields))]
+pub(crate) struct CharacterTouches {
+    held: Vec<HeldTouch>,
+}
+
+#[derive(Clone, Copy)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(deny_unknown_fields))]
+struct HeldTouch {
+    /// As in its begin. Either may since have been removed.
+    sides: [Side; 2],
+    /// Whether a character has bumped it in the step that is being reported.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    is_renewed: bool,
+}
+
+/// Names a pair, whichever way round it is.
+fn key([first, second]: [ColliderHandle; 2]) -> [ColliderHandle; 2] {
+    [first.max(second), first.min(second)]
+}
+
+fn key_of(sides: &[Side; 2]) -> [ColliderHandle; 2] {
+    key([sides[0].collider, sides[1].collider])
+}
+
+impl CharacterTouches {
+    fn search(&self, key: [ColliderHandle; 2]) -> Result<usize, usize> {
+        self.held.binary_search_by_key(&key, |touch| key_of(&touch.sides))
+    }
+}
+
+impl StateHash for CharacterTouches {
+    fn hash_state(&self, hasher: &mut StateHasher) {
+        hasher.list(self.held.iter().map(|touch| key_of(&touch.sides)));
+    }
+}
+
+impl System for CharacterTouches {
+    type Scratch = ();
+
+    /// It follows the characters in the list of systems, so they have all moved.
+    fn after_step(world: &mut World) {
+        let state = &mut world.state;
+        if state.systems.characters.is_empty() && state.systems.character_touches.held.is_empty() {
+            return;
+        }
+        state.collect_events();
+        let touches = &state.systems.character_touches;
+        state.pending.retain(|event| match event.kind {
+            EventKind::ContactBegin { first, second, .. } | EventKind::ContactEnd { first, second } => {
+                touches.search(key_of(&[first, second])).is_err()
+            }
+            _ => true,
+        });
+        for index in 0..state.systems.characters.len() {
+            let mut bumps = std::mem::take(&mut state.systems.characters[index].bumps);
+            bumps.drain(..).for_each(|bump| state.hold_touch(index, &bump));
+            state.systems.characters[index].bumps = bumps;
+        }
+        state.release_touches(&mut world.scratch.characters);
+    }
+
+    #[cfg(feature = "serde")]
+    fn check_loaded(state: &mut State) -> Result<(), crate::Error> {
+        let held = &state.systems.character_touches.held;
+        let is_sorted = held.is_sorted_by(|first, second| key_of(&first.sides) < key_of(&second.sides));
+        crate::format::snapshot::ensure(is_sorted, "its characters' contacts are out of order")
+    }
+}
+
+impl State {
+    /// Notes what a character touches after a move that it tried to make at `velocity`.
+    pub(super) fn note_bumps(
+        &mut self,
+        index: usize,
+        before: &BeforeMove,
+        velocity: Vec3,
+        blockers: &ObstacleContacts,
+    ) {
+        let mut bumps = std::mem::take(&mut self.systems.characters[index].bumps);
+        let Character { body: own, collider, contacts, ground, tuning, .. } = &self.systems.characters[index];
+        for &contact in ground.iter().map(|ground| &ground.contact).chain(contacts) {
+            let body = contact.body.slot();
+            let has_blocked = blockers.iter().any(|blocker| {
+                blocker.source.collider == contact.collider.slot()
+                    && blocker.normal.dot(contact.normal) > SAME_SURFACE_COSINE
+            });
+            // A dynamic body can come within the skin and pass by. If it does hit, the solver reports that.
+            let is_ridden = Some(body) == self.carrier(index) || self.sim.is_passenger_of(own.slot(), body);
+            if self.bodies[body].is_dynamic() && !has_blocked && !is_ridden {
+                continue;
+            }
+            let surface_velocity = self.point_velocity(body, contact.point_f64);
+            let closing = |velocity: Vec3| (surface_velocity - velocity).dot(contact.normal).at_least(0.0);
+            let is_held = self.systems.character_touches.search(key([*collider, contact.collider])).is_ok();
+            let mut touched =
+                before.contacts.iter().filter(|old| is_held && old.collider == contact.collider).peekable();
+            // Along a collider that it touched already, the character did not have all the velocity that it tried for.
+            let most = if touched.peek().is_some() { closing(before.velocity) } else { f32::MAX };
+            let is_leant_on = touched.any(|old| old.normal.dot(contact.normal) > SAME_SURFACE_COSINE);
+            let is_trodden = before.is_grounded
+                && ground.is_some()
+                && !has_blocked
+                && contact.normal.dot(tuning.up) > MIN_SUPPORT_COSINE;
+            let approach_speed = if is_leant_on || is_trodden { 0.0 } else { closing(velocity).at_most(most) };
+            let inverse_mass = match self.character_with_body(body).filter(|_| self.is_kinematic(body)) {
+                Some(other) => 1.0 / other.tuning.mass,
+                None => self.inverse_mass_at(body, contact.point_f64, contact.normal),
+            };
+            let impulse = (approach_speed / (1.0 / tuning.mass + inverse_mass)).at_least(0.0).at_most(f32::MAX);
+            let bump = Bump { contact, approach_speed, impulse };
+            match bumps.iter_mut().find(|other| other.contact.collider == contact.collider) {
+                Some(other) if other.approach_speed < approach_speed => *other = bump,
+                Some(_) => {}
+                None => bumps.push(bump),
+            }
+        }
+        self.systems.characters[index].bumps = bumps;
+    }
+
+    /// Holds the pair of a bump, and reports its begin unless it has begun already.
+    fn hold_touch(&mut self, index: usize, &Bump { contact, approach_speed, impulse }: &Bump) {
+        let colliders = [self.systems.characters[index].collider, contact.collider];
+        let place = match self.systems.character_touches.search(key(colliders)) {
+            Ok(place) => return self.systems.character_touches.held[place].is_renewed = true,
+            Err(place) => place,
+        };
+        let [Some(own), Some(other)] = colliders.map(|collider| self.colliders.find(collider)) else { return };
+        let sides = self.take_over_from_solver(colliders).unwrap_or_else(|| {
+            let CharacterContact { sub_shape, triangle, material, point, point_f64, normal, .. } = contact;
+            let first = self.names().side(own, Some(0));
+            let second = Side { sub_shape: Some(sub_shape), triangle, ..self.names().side(other, None) };
+            let normal = -normal;
+            let kind =
+                EventKind::ContactBegin { first, second, point, point_f64, normal, approach_speed, impulse, material };
+            self.pending.push(Event { step: self.clock.steps + 1, kind });
+            [first, second]
+        });
+        self.systems.character_touches.held.insert(place, HeldTouch { sides, is_renewed: true });
+    }
+
+    /// The sides of a touch that the solver has begun, if it goes on or has only just ended. That end is taken back.
+    fn take_over_from_solver(&mut self, colliders: [ColliderHandle; 2]) -> Option<[Side; 2]> {
+        if let Some(touch) = self.sim.reported_touch(colliders.map(Handle::slot)) {
+            return Some(self.names().sides(&touch).into());
+        }
+        let (place, sides) = self.pending.iter().enumerate().rev().find_map(|(place, event)| match event.kind {
+            EventKind::ContactEnd { first, second } if key_of(&[first, second]) == key(colliders) => {
+                Some((place, [first, second]))
+            }
+            _ => None,
+        })?;
+        self.pending.remove(place);
+        Some(sides)
+    }
+
+    /// Reports the ends of the pairs that have parted.
+    fn release_touches(&mut self, scratch: &mut Scratch) {
+        let mut held = std::mem::take(&mut self.systems.character_touches.held);
+        held.retain_mut(|HeldTouch { sides, is_renewed }| {
+            let goes_on = std::mem::take(is_renewed) || self.still_touch(key_of(sides), scratch);
+            if !goes_on {
+                let kind = EventKind::ContactEnd { first: sides[0], second: sides[1] };
+                self.pending.push(Event { step: self.clock.steps + 1, kind });
+            }
+            goes_on
+        });
+        self.systems.character_touches.held = held;
+    }
+
+    /// Whether the solver has two colliders touching, or one is a character's that is still near the other. A touch ends
+    /// at a wider gap than it begins at, so that it does not flicker.
+    fn still_touch(&self, colliders: [ColliderHandle; 2], scratch: &mut Scratch) -> bool {
+        let [Some(first), Some(second)] = colliders.map(|collider| self.colliders.find(collider)) else { return false };
+        let is_near = |[own, other]: [u32; 2]| {
+            let body = self.colliders[own].body;
+            let index = self.character_index(body).filter(|&index| {
+                self.systems.characters[index].collider.slot() == own
+                    && self.has_shape(index)
+                    && self.bodies[body].setup.kind != BodyKind::Static
+            });
+            let around = index.and_then(|index| self.surroundings(index, None, self.sim.pose(body), scratch));
+            around.is_some_and(|mut around| {
+                around.skin += CHARACTER_RELEASE_GAP;
+                around.contacts(Vec3::ZERO).iter().any(|contact| contact.source.collider == other)
+            })
+        };
+        self.sim.reported_touch([first, second]).is_some()
+            || [[first, second], [second, first]].into_iter().any(is_near)
+    }
+}

@@ -1,0 +1,253 @@
+//! What characters and the things that they bump into are told.
+
+use std::collections::BTreeSet;
+
+use super::*;
+
+#[derive(Clone, Copy, Debug)]
+struct Begin {
+    point: Vec3,
+    normal: Vec3,
+    speed: f32,
+    impulse: f32,
+}
+
+impl Trial {
+    /// Takes steps, and returns the begins and the number of ends between the character and another body. Both must be told.
+    fn meetings(&mut self, other: BodyHandle, steps: usize) -> (Vec<Begin>, usize) {
+        let (own, mut begins, mut ends) = (BodyHandle::from_bits(self.hero.to_bits()), Vec::new(), 0);
+        for _ in 0..steps {
+            self.world.step();
+            let between =
+                |body, other| self.world.events_for(body).filter(move |event| event.bodies().nth(1) == Some(other));
+            assert_eq!(between(own, other).count(), between(other, own).count());
+            for event in between(own, other) {
+                match event.kind {
+                    EventKind::ContactBegin { point, normal, approach_speed: speed, impulse, .. } => {
+                        begins.push(Begin { point, normal, speed, impulse });
+                    }
+                    EventKind::ContactEnd { .. } => ends += 1,
+                    _ => {}
+                }
+            }
+        }
+        (begins, ends)
+    }
+
+    /// The same, with only the number of begins.
+    fn count(&mut self, other: BodyHandle, steps: usize) -> [usize; 2] {
+        let (begins, ends) = self.meetings(other, steps);
+        [begins.len(), ends]
+    }
+}
+
+#[test]
+fn walking_into_any_body_tells_both_sides_once() {
+    hold(18, [("point", 0.01), ("normal", 1e-3), ("speed", 1e-3), ("impulse", 0.02)], |dice| {
+        let (heading, speed, mass) = (dice.heading(), dice.spread(0.7, 8.0), dice.spread(20.0, 200.0));
+        let (kind, way) =
+            ([BodyKind::Static, BodyKind::Kinematic, BodyKind::Dynamic][dice.below(3)], turned(heading, Vec3::X));
+        let other_mass = dice.spread(20.0, 2000.0);
+        let mut wall = BodyDesc::dynamic(cuboid(4.0, 2.0, 4.0)).position(way * 3.0 + Vec3::Y).rotation(heading);
+        wall.kind = kind;
+        let desc = person().mass(mass).pushable(dice.flip()).position([0.0, STANDING, 0.0]);
+        let mut trial = Trial::of(desc, [floor(), wall.mass(other_mass)]);
+        trial.edit().set_wish_velocity(way * speed).unwrap();
+        let (begins, ends) = trial.meetings(trial.body(1), 120);
+        assert_eq!((begins.len(), ends), (1, 0), "{kind:?} {begins:?}");
+        trial.edit().set_wish_velocity(-way * speed).unwrap();
+        assert_eq!(trial.count(trial.body(1), 30), [0, 1]);
+
+        let Begin { point, normal, speed: reported, impulse } = begins[0];
+        // The push also tips a dynamic box about its middle, which takes a little off its effective mass.
+        let tipping = (point.y - 1.0) * (point.y - 1.0) * 12.0 / 20.0;
+        let inverse_mass = 1.0 / mass + if kind == BodyKind::Dynamic { (1.0 + tipping) / other_mass } else { 0.0 };
+        assert!((0.3..1.52).contains(&point.y));
+        [
+            point.with_y(0.0).distance(way),
+            normal.distance(way),
+            (reported / speed - 1.0).abs(),
+            (impulse * inverse_mass / speed - 1.0).abs(),
+        ]
+    });
+}
+
+#[test]
+fn two_characters_have_one_contact() {
+    let mut trial = Trial::new([floor()], Vec3::ZERO);
+    let other = trial.world.add_character(person().position([3.0, STANDING, 0.0])).unwrap();
+    trial.world.character_mut(other).unwrap().set_wish_velocity([-1.0, 0.0, 0.0]).unwrap();
+    trial.edit().set_wish_velocity([2.0, 0.0, 0.0]).unwrap();
+    let other = trial.world.character(other).unwrap().body();
+    let (begins, ends) = trial.meetings(other, 120);
+    assert_eq!((begins.len(), ends), (1, 0));
+    assert_at(begins[0].normal, Vec3::X, 1e-3);
+    assert_near(begins[0].speed, 3.0, 1e-3);
+    assert_near(begins[0].impulse, 35.0 * 3.0, 0.1);
+    trial.world.remove_body(other).unwrap();
+    assert_eq!(trial.count(other, 5), [0, 1]);
+}
+
+#[test]
+fn the_ground_counts_and_a_landing_has_its_speed() {
+    for build in BUILDS {
+        let mut trial = Trial::new([BodyDesc::fixed(build.ramp(20.0))], [-3.0, 0.0, 0.0]);
+        let ground = trial.body(0);
+        trial.edit().jump(5.0).unwrap();
+        let (begins, ends) = trial.meetings(ground, 90);
+        assert_eq!((begins.len(), ends), (1, 1));
+        assert_near(begins[0].speed, 5.0, G / 60.0);
+        assert_at(begins[0].normal, Vec3::NEG_Y, 1e-3);
+        trial.edit().set_wish_velocity([4.0, 0.0, 1.0]).unwrap();
+        assert_eq!(trial.count(ground, 120), [0, 0]);
+    }
+}
+
+#[test]
+fn sliding_round_the_inside_of_a_tower_is_one_contact() {
+    let corner = |at: usize, y: f32| turned(turn(Vec3::Y, 15.0 * at as f32), [4.0, y, 0.0]).to_array();
+    let facet = |at| [(at, -1.0), (at, 3.0), (at + 1, -1.0), (at + 1, -1.0), (at, 3.0), (at + 1, 3.0)];
+    let tower = mesh(&(0..24).flat_map(facet).map(|(at, y)| corner(at, y)).collect::<Vec<_>>());
+    let (mut trial, mut total) = (Trial::new([floor(), BodyDesc::fixed(tower)], [3.0, 0.0, 0.0]), [0, 0]);
+    for _ in 0..400 {
+        let outward = trial.foot().normalize();
+        trial.edit().set_wish_velocity(outward + outward.cross(Vec3::Y) * 4.0).unwrap();
+        let [begins, ends] = trial.count(trial.body(1), 1);
+        total = [total[0] + begins, total[1] + ends];
+    }
+    assert_eq!(total, [1, 0]);
+}
+
+#[test]
+fn a_body_that_slides_into_it_and_is_pushed_back_begins_once() {
+    for pushable in [false, true] {
+        let crate_ = BodyDesc::dynamic(cuboid(2.0, 1.0, 2.0)).position([2.0, 0.5, 0.0]).mass(20.0);
+        let mut trial = Trial::of(person().pushable(pushable).position([0.0, STANDING, 0.0]), [floor(), crate_]);
+        let (crate_, mut total) = (trial.body(1), [0, 0]);
+        for _ in 0..90 {
+            trial.world.edit(crate_).apply_force([-150.0, 0.0, 0.0]).unwrap();
+            let [begins, ends] = trial.count(crate_, 1);
+            total = [total[0] + begins, total[1] + ends];
+        }
+        assert_eq!(total, [1, 0]);
+        assert_eq!(trial.count(crate_, 90), [0, 0]);
+        assert!(trial.world.get(crate_).is_asleep());
+        trial.edit().set_wish_velocity([1.0, 0.0, 0.0]).unwrap();
+        assert_eq!(trial.count(crate_, 90), [0, 0]);
+        trial.edit().set_wish_velocity([-1.0, 0.0, 0.0]).unwrap();
+        assert_eq!(trial.count(crate_, 30), [0, 1]);
+    }
+}
+
+#[test]
+fn a_move_without_a_step_is_reported_with_the_next_step() {
+    let mut trial = Trial::new([floor(), BodyDesc::fixed(cube(2.0)).position([2.0, 1.0, 0.0])], Vec3::ZERO);
+    trial.edit().move_by([1.0, 0.0, 0.0]).unwrap();
+    trial.edit().move_by([-1.0, 0.0, 0.0]).unwrap();
+    assert_eq!([trial.count(trial.body(1), 1), trial.count(trial.body(1), 1)], [[1, 0], [0, 1]]);
+}
+
+#[test]
+fn a_contact_goes_on_unbroken_through_snapshots() {
+    let mut trial = Trial::new([floor(), BodyDesc::fixed(cube(2.0)).position([2.0, 1.0, 0.0])], Vec3::ZERO);
+    trial.walk([2.0, 0.0, 0.0], 40);
+    let (wall, saved) = (trial.body(1), trial.world.snapshot());
+    let bytes = saved.to_bytes();
+    for snapshot in [saved, Snapshot::from_trusted_bytes(&bytes).unwrap(), Snapshot::from_bytes(&bytes).unwrap()] {
+        trial.world.restore(&snapshot);
+        assert_eq!(trial.count(wall, 5), [0, 0]);
+        trial.edit().teleport([-5.0, STANDING, 0.0]).unwrap();
+        assert_eq!(trial.count(wall, 5), [0, 1]);
+    }
+}
+
+#[test]
+fn its_ground_and_its_events_name_the_material_the_triangle_and_the_child() {
+    let corners = [[-9.0, 0.0, -9.0], [-9.0, 0.0, 9.0], [9.0, 0.0, 9.0], [9.0, 0.0, -9.0]];
+    let materials = ["grass", "ice"].map(drystone::SurfaceMaterial::new);
+    let yard = ShapeDesc::trimesh(corners, [[0, 1, 2], [0, 2, 3]]).materials(materials).material_indices([0, 1]);
+    let blocks = BodyDesc::fixed(cubes("staticCompound", 2.0, &[[-5.0, 1.0, 0.0], [5.0, 1.0, -3.0]]));
+    let mut trial = Trial::new([BodyDesc::fixed(yard.build().unwrap()), blocks], [-4.0, 0.0, 3.0]);
+    assert_eq!(trial.get().ground().unwrap().material, Some(0));
+    trial.edit().teleport([1.0, 2.0, -3.0]).unwrap();
+    trial.edit().set_wish_velocity([3.0, 0.0, 0.0]).unwrap();
+    let mut named = Vec::new();
+    for _ in 0..90 {
+        trial.world.step();
+        for event in trial.world.events_for(trial.get().body()) {
+            if let EventKind::ContactBegin { second, material, .. } = event.kind {
+                named.push((material, second.triangle, second.sub_shape.unwrap().user_data));
+            }
+        }
+    }
+    assert_eq!(named, [(Some(1), Some(1), 0), (None, None, 101)]);
+    assert_eq!(trial.get().ground().unwrap().material, Some(1));
+}
+
+/// Does something at random to a body or a character.
+fn meddle(world: &mut World, dice: &mut Dice) {
+    let body = world.bodies().nth(1 + dice.below(world.body_count() - 1)).unwrap().handle();
+    let (spot, is_enabled) = (dice.vector(1.5).with_y(1.0), world.get(body).is_enabled());
+    match (dice.below(16), world.character_of(body)) {
+        (0, _) if world.body_count() > 5 => world.remove_body(body).unwrap(),
+        (0 | 1, _) => _ = world.add_character(person().pushable(dice.flip()).position(spot)).unwrap(),
+        (2, _) => _ = world.add_body(block(spot + Vec3::Y).mass(20.0)).unwrap(),
+        (3, _) => world.edit(body).set_enabled(!is_enabled || dice.flip()),
+        (4, _) => world.edit(body).teleport(spot, Quat::IDENTITY).unwrap(),
+        (5, _) => world.edit(body).sleep(),
+        (6, _) => {
+            let kinds = [BodyKind::Static, BodyKind::Kinematic, BodyKind::Kinematic, BodyKind::Dynamic];
+            world.edit(body).set_kind(kinds[dice.below(4)]).unwrap();
+        }
+        (7, _) => world.edit(body).set_group(dice.below(2) as u32),
+        (8, _) => {
+            let (bytes, open) = (world.snapshot().to_bytes(), [Snapshot::from_bytes, Snapshot::from_trusted_bytes]);
+            world.restore(&open[dice.below(2)](&bytes).unwrap());
+        }
+        (9, Some(hero)) => _ = world.character_mut(hero).unwrap().jump(3.0).unwrap(),
+        (10, Some(hero)) => world.character_mut(hero).unwrap().configure(&person().pushable(dice.flip())).unwrap(),
+        (11, Some(hero)) => _ = world.character_mut(hero).unwrap().move_by(dice.vector(1.0)).unwrap(),
+        (_, Some(hero)) => {
+            let wish = (spot - world.get(body).position()) * 2.0;
+            world.character_mut(hero).unwrap().set_wish_velocity(wish).unwrap();
+        }
+        _ => {}
+    }
+}
+
+#[test]
+fn each_begin_has_exactly_one_end_whatever_is_done() {
+    let mut begins = 0;
+    for seed in 0..6 {
+        let (mut dice, mut open) = (Dice(seed), BTreeSet::new());
+        let mut world = Trial::new([floor(), block([1.0, 0.5, 0.0])], Vec3::ZERO).world;
+        let all: Vec<_> = world.bodies().map(|body| body.handle()).collect();
+        world.edit(all[0]).set_enabled(false);
+        world.step();
+        world.edit(all[0]).set_enabled(true);
+        for step in 0..=500 {
+            if step == 500 {
+                let all: Vec<_> = world.bodies().map(|body| body.handle()).collect();
+                all.into_iter().for_each(|body| world.remove_body(body).unwrap());
+            } else {
+                (0..dice.below(3)).for_each(|_| meddle(&mut world, &mut dice));
+            }
+            world.step();
+            for event in world.events() {
+                match event.kind {
+                    EventKind::ContactBegin { first, second, .. } => {
+                        assert!(!open.contains(&[second.collider, first.collider]), "seed {seed}: {event:?}");
+                        assert!(open.insert([first.collider, second.collider]), "seed {seed}: {event:?}");
+                        begins += 1;
+                    }
+                    EventKind::ContactEnd { first, second, .. } => {
+                        assert!(open.remove(&[first.collider, second.collider]), "seed {seed}: {event:?}");
+                    }
+                    _ => {}
+                }
+            }
+        }
+        assert_eq!(open, BTreeSet::new());
+    }
+    assert!(begins > 500, "{begins}");
+}
