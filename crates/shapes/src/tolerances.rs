@@ -42,6 +42,9 @@ pub(crate) const HORIZON: f32 = 1.5;
 /// thickness in a step. In a slower pair, the normal changes little on the way.
 pub(crate) const FAST_TRAVEL: f32 = 0.1;
 
+/// A round shape misses another if its path keeps this many metres clear. The solver takes a narrower gap as closed.
+pub(crate) const MISS_GAP: f32 = 2e-4;
+
 /// Conservative advancement ends when the surfaces are within this fraction of the thinner shape's thickness. It never
 /// quite reaches zero.
 pub(crate) const IMPACT_GAP: f32 = 1e-3;

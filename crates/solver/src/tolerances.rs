@@ -99,8 +99,8 @@ pub(crate) const LIFTED_POINT_GAP: f32 = 0.02;
 pub(crate) const MIN_SQUARED_PATCH_WIDTH: f32 = 1e-12;
 
 /// A touch begins, even with no force, at this fraction of the gap at which it ends. The difference keeps it from
-/// flickering.
-pub(crate) const TOUCH_GAP: f32 = 0.1;
+/// flickering. For large bodies it comes to [`MAX_SKIN`], so what passes clear of the skin does not touch.
+pub(crate) const TOUCH_GAP: f32 = 0.04;
 
 // ---- Soft constraints ----
 

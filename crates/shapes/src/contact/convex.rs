@@ -1,7 +1,8 @@
 //! A convex part against another, or against a plane.
 //!
 //! 1. Find the closest points, and stop if the coming step cannot bring them within the margin.
-//! 2. If the pair is fast, [advance](LinearMotion::advance) it to where it hits.
+//! 2. If the pair is fast, [advance](LinearMotion::advance) it to where it hits. If it will [just miss](near_miss), take
+//!    it to where it passes.
 //! 3. Build the manifold there, and move it back to the present as a speculative contact.
 //! 4. Apply the [seam rule](super::seam), and add [points against rocking](super::anti_rocking).
 
@@ -10,7 +11,7 @@ use drystone_geom::{Convex, ConvexCore, Manifold, NarrowPhase, PairCache};
 use glam::Vec3;
 
 use super::linear_motion::{LinearMotion, is_on_rim, move_back, moved};
-use super::{PairQuery, ShapePatch, anti_rocking, seam};
+use super::{PairQuery, ShapePatch, anti_rocking, near_miss, seam};
 use crate::tolerances::STEEP_COSINE;
 
 /// Appends the patch of two convex parts, if they have one, and returns their allowance.
@@ -31,12 +32,18 @@ pub(super) fn with_convex(
         return distance;
     }
     let thickness = first.thickness().at_most(second.thickness());
-    let closest_after =
+    let mut closest_after =
         |shift| narrow.closest_points(first, second, &moved(&query.second, shift), f32::INFINITY, cache);
-    let Some(shift) = motion.advance(&mut closest, thickness, closest_after) else { return distance };
+    let Some(mut shift) = motion.advance(&mut closest, thickness, &mut closest_after) else { return distance };
+    let mut allowance = f32::INFINITY;
+    if let Some(radius) = near_miss::may_miss(&[first, second], &closest, &motion) {
+        allowance = near_miss::allowance(&closest, &motion);
+        if let Some(passing) = near_miss::find((shift, closest), radius, &motion, closest_after) {
+            (shift, closest) = passing;
+        }
+    }
 
     let mut patch = ShapePatch::new(narrow.manifold(first, second, &moved(&query.second, shift), &closest));
-    let mut allowance = f32::INFINITY;
     if shift != Vec3::ZERO {
         (patch.first_offset, allowance) = (move_back(&mut patch.manifold, shift), 0.0);
     }

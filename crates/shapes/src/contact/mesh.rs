@@ -18,7 +18,7 @@ use super::ghost::{ContactPlane, GrazedPlanes, HoldingPlane, is_hidden, replace_
 use super::linear_motion::{LinearMotion, is_on_rim, move_back, moved};
 use super::merge::PatchMerger;
 use super::midphase::Midphase;
-use super::{PairQuery, ShapePatch, seam};
+use super::{PairQuery, ShapePatch, near_miss, seam};
 use crate::compound::Leaf;
 use crate::tolerances::{
     BURIED_CENTER, DEEP_UNDER_TRIANGLE, HORIZON, LEVEL_HEIGHT, MIN_TRAVEL, STEEP_COSINE, TRIANGLE_FACE_COSINE,
@@ -79,6 +79,9 @@ impl MeshContacts {
             if self.candidates[at].pending && self.is_under_lowest_point(at, &mover) {
                 self.candidates[at].pending = false;
                 let candidate = &self.candidates[at];
+                if candidate.has_active_edge() && near_miss::may_miss(&[shape], &candidate.closest, &motion).is_some() {
+                    self.allowance = self.allowance.at_most(near_miss::allowance(&candidate.closest, &motion));
+                }
                 let holding = self.add(
                     &mut face_points(candidate, &mover, true, narrow),
                     ContactPlane::of(candidate),
@@ -239,11 +242,17 @@ impl MeshContacts {
             return EdgeTest::Apart(separation);
         }
         let grazes = candidate.grazes;
-        let closest_after =
+        let mut closest_after =
             |shift| narrow.closest_to_facet(&candidate.facet, shape, &moved(place, shift), f32::INFINITY);
         let shift =
-            if grazes { Some(Vec3::ZERO) } else { motion.advance(&mut closest, shape.thickness(), closest_after) };
-        let Some(shift) = shift else { return EdgeTest::Apart(separation) };
+            if grazes { Some(Vec3::ZERO) } else { motion.advance(&mut closest, shape.thickness(), &mut closest_after) };
+        let Some(mut shift) = shift else { return EdgeTest::Apart(separation) };
+        if let Some(radius) = near_miss::may_miss(&[shape], &closest, motion).filter(|_| candidate.has_active_edge()) {
+            self.allowance = self.allowance.at_most(near_miss::allowance(&closest, motion));
+            if let Some(passing) = near_miss::find((shift, closest), radius, motion, closest_after) {
+                ((shift, closest), self.allowance) = (passing, 0.0);
+            }
+        }
 
         let cosine = closest.normal.dot(face);
         let along_face = cosine > TRIANGLE_FACE_COSINE;

@@ -8,6 +8,7 @@
 //! ```text
 //! collide                   splits compounds into pairs of parts
 //! ├─ convex                 a convex part against another, or against a plane
+//! │  ├─ near_miss           lets a round shape pass close by another
 //! │  ├─ seam                hides the seams between flush shapes
 //! │  └─ anti_rocking        steadies a small shape on a large round one
 //! ├─ mesh                   a convex part against a mesh or a heightfield
@@ -41,6 +42,7 @@ mod linear_motion;
 mod merge;
 mod mesh;
 mod midphase;
+mod near_miss;
 mod overlap;
 mod query;
 mod rigid_motion;
