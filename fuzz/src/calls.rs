@@ -154,7 +154,7 @@ fn move_body(world: &mut World, input: &mut Input) -> Result<(), Error> {
 
 fn configure_body(world: &mut World, input: &mut Input) -> Result<(), Error> {
     let mut body = world.body_mut(body(world, input))?;
-    match input.below(23) {
+    match input.below(24) {
         0 | 1 => call!(body.set_kind(input.one_of(&KINDS)))?,
         2 => call!(body.set_enabled(input.flip())),
         3 => call!(body.set_scale(scale(input)))?,
@@ -176,6 +176,7 @@ fn configure_body(world: &mut World, input: &mut Input) -> Result<(), Error> {
         19 => call!(body.set_bullet(input.flip())),
         20 => call!(body.set_can_sleep(input.flip())),
         21 => call!(body.set_surface_velocity(input.vector(5.0)))?,
+        22 => call!(body.set_minimum_hit_speed(input.sometimes(|input| input.between(0.0, 3.0))))?,
         _ => call!(body.set_minimum_substeps(input.below(12) as u32))?,
     }
     Ok(())

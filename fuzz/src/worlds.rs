@@ -77,6 +77,7 @@ impl Ledger {
                 }
                 EventKind::SensorEnter { sensor, other, .. } => self.inside.insert([sensor.collider, other.collider]),
                 EventKind::SensorExit { sensor, other, .. } => self.inside.remove(&[sensor.collider, other.collider]),
+                EventKind::Hit { impulse, approach_speed, .. } => impulse > 0.0 && approach_speed > 0.0,
                 _ => true,
             };
             assert!(in_turn, "an event is out of turn: {event:?}");

@@ -92,6 +92,15 @@ impl Simulation {
         }
     }
 
+    pub fn set_minimum_hit_speed(&mut self, speed: f32) -> Result<()> {
+        match self {
+            Self::World(world) => world.set_settings(world.settings().minimum_hit_speed(speed))?,
+            Self::Scene(scene) => scene.set_overrides(scene.overrides().minimum_hit_speed(speed))?,
+            Self::Gltf(import) => import.scene.set_overrides(import.scene.overrides().minimum_hit_speed(speed))?,
+        }
+        Ok(())
+    }
+
     pub fn step(&mut self) -> Result<()> {
         match self {
             Self::World(world) => world.step(),

@@ -39,6 +39,7 @@ fn rough_ground(noise: Noise) -> Result<World, Error> {
         let thrown = BodyDesc::dynamic(&shapes[at % 9]).position(far + place).velocity(-place).angular_velocity(place);
         let lively =
             thrown.restitution(0.2 * (at % 4) as f32).rolling_resistance(0.02 * (at % 2) as f32).bullet(at % 7 == 0);
+        let lively = lively.minimum_hit_speed(0.5).surface_velocity(if at % 11 == 0 { place } else { Vec3::ZERO });
         world.add_body(lively.dynamic_mesh_strategy(DynamicMeshStrategy::Decompose))?;
     }
     world.add_body(BodyDesc::fixed(Shape::sphere(1.5)?).position(far).sensor(true))?;

@@ -244,6 +244,13 @@ impl Bodies {
         (self.forces[slot as usize].force, self.forces[slot as usize].torque)
     }
 
+    /// What gravity and the force of the coming step would do to a body that nothing holds, in m/s².
+    #[inline]
+    pub fn free_acceleration(&self, slot: u32, gravity: Vec3) -> Vec3 {
+        let (forces, row) = (&self.forces[slot as usize], &self.velocities[slot as usize]);
+        (gravity * forces.gravity_scale + forces.force * row.inverse_mass) * free_axes(row.linear_locks)
+    }
+
     /// Makes room for more bodies. Aligned rows cannot grow in place, so growing bit by bit would copy them often.
     pub(crate) fn reserve(&mut self, more: usize) {
         make_room(&mut self.poses, more);

@@ -72,6 +72,7 @@ impl Solver {
         fn remove_contact(&mut self, id: u32);
         fn set_contact_awake(&mut self, id: u32, awake: bool);
         fn forget_forces(&mut self, id: u32);
+        fn contact_arms(&self, id: u32) -> [Vec3; 2];
         fn contact_points(&self, id: u32) -> impl Iterator<Item = (Vec3, f32)>;
     }
 

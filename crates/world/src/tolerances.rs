@@ -27,6 +27,27 @@ pub(crate) const MIN_CONVEYING_SINE: f32 = 1e-3;
 /// The size of a plane and the like is capped at this many metres, for the same reason.
 pub(crate) const MAX_LENGTH: f32 = 1e9;
 
+// Hits
+
+/// A gap of up to this many metres is closed. The solver may stop a point that far from a surface.
+pub(crate) const CLOSED_GAP: f32 = 2e-4;
+/// A body whose point accelerates by more than this many times what its forces give was struck. A rod's tip falls at 1.5.
+pub(crate) const MAX_STEADY_ACCELERATION: f32 = 1.5;
+/// No slower impact is reported, in m/s. A body that is about to fall asleep may tremble this fast.
+pub(crate) const MIN_HIT_SPEED: f32 = 0.05;
+/// An impact is over when no point is about to arrive with this fraction of its speed.
+pub(crate) const IMPACT_END_FRACTION: f32 = 0.02;
+/// A point that will arrive within this many seconds is part of the same impact, as the corners of a crate are that lands
+/// almost flat. The ear hears such impacts as one.
+pub(crate) const IMPACT_MERGE_SECONDS: f32 = 0.02;
+/// An impact is reported after this many seconds even if it goes on, as the rattle of a rolling nut does.
+pub(crate) const MAX_IMPACT_SECONDS: f32 = 0.1;
+/// An impact takes at least this fraction of the approach speed. With less, the bodies were brushed in passing, or are
+/// being crushed into each other.
+pub(crate) const MIN_STOPPED_FRACTION: f32 = 0.5;
+/// An impulse that changes a point's speed by less than this fraction is rounding, or the wavering of a load.
+pub(crate) const MIN_IMPULSE_SHARE: f32 = 1e-3;
+
 // Boxes in the broad phase
 
 /// A box is larger than needed by this fraction of the collider's size, so that it serves for several steps,

@@ -123,7 +123,8 @@ impl<'a> Body<'a> {
 impl Event {
     fn new(&IndexedEvent { event, sides: [first, second] }: &IndexedEvent) -> Self {
         let hit = match event.kind {
-            EventKind::ContactBegin { point_f64, normal, approach_speed, impulse, .. } => {
+            EventKind::ContactBegin { point_f64, normal, approach_speed, impulse, .. }
+            | EventKind::Hit { point_f64, normal, approach_speed, impulse, .. } => {
                 Some(Hit { point: point_f64.into(), normal: normal.into(), approach_speed, impulse })
             }
             _ => None,

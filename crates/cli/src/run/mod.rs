@@ -30,9 +30,12 @@ pub struct Options {
     /// Also report the bodies at step 0 and at every Kth step
     #[arg(long, value_name = "K")]
     every: Option<NonZeroU32>,
-    /// Also report contacts, sensor overlaps, sleep and broken joints
+    /// Also report contacts, hits, sensor overlaps, sleep and broken joints
     #[arg(long)]
     events: bool,
+    /// The least speed of an impact that --events reports as a hit, in m/s [default: the file's, or no hits]
+    #[arg(long, value_name = "SPEED", requires = "events", value_parser = speed)]
+    hit_speed: Option<f32>,
     /// Also report the time of each stage of a step, and the counts of pairs, contacts and islands
     #[arg(long)]
     profile: bool,
@@ -53,6 +56,9 @@ pub fn run(options: &Options) -> Result<()> {
     options.input.start_threads()?;
     terminal::show_warnings();
     let mut simulation = Simulation::open(&options.input)?;
+    if let Some(speed) = options.hit_speed {
+        simulation.set_minimum_hit_speed(speed)?;
+    }
     let mut out = BufWriter::with_capacity(1 << 16, std::io::stdout().lock());
     if options.json {
         simulate(options, &mut simulation, &mut json::Json::start(options, &mut out)?)?;
@@ -84,11 +90,18 @@ fn simulate(options: &Options, simulation: &mut Simulation, report: &mut dyn Rep
     report.finish(simulation, profile.as_ref())
 }
 
+fn speed(text: &str) -> Result<f32> {
+    let speed = text.parse()?;
+    anyhow::ensure!(speed >= 0.0, "it must be 0 or more");
+    Ok(speed)
+}
+
 fn event_name(kind: &drystone::EventKind) -> &'static str {
     use drystone::EventKind::*;
     match kind {
         ContactBegin { .. } => "begin",
         ContactEnd { .. } => "end",
+        Hit { .. } => "hit",
         SensorEnter { .. } => "enter",
         SensorExit { .. } => "exit",
         Sleep { .. } => "sleep",

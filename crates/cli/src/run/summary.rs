@@ -4,6 +4,7 @@ use std::io::Write;
 use std::time::Duration;
 
 use anyhow::Result;
+use drystone::EventKind;
 
 use super::{Options, Profile, Report, event_name, hash};
 use crate::simulation::Simulation;
@@ -55,7 +56,11 @@ impl<W: Write> Report for Summary<'_, W> {
         self.longest = self.longest.max(time);
         for found in self.options.events.then(|| simulation.events()).into_iter().flatten() {
             let sides: Vec<_> = found.sides.iter().flatten().map(usize::to_string).collect();
-            writeln!(self.out, "step {}: {} {}", found.event.step, event_name(&found.event.kind), sides.join(" "))?;
+            write!(self.out, "step {}: {} {}", found.event.step, event_name(&found.event.kind), sides.join(" "))?;
+            if let EventKind::Hit { approach_speed, impulse, .. } = found.event.kind {
+                write!(self.out, " at {approach_speed:.3} m/s, {impulse:.3} N·s")?;
+            }
+            writeln!(self.out)?;
         }
         Ok(())
     }

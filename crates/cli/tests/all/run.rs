@@ -43,6 +43,22 @@ fn events_name_bodies_or_gltf_nodes() {
 }
 
 #[test]
+fn hits_are_reported_from_the_speed_that_is_asked_for() {
+    for (folder, file) in [(dropping(), "drop.json"), (dropping_gltf(), "drop.gltf")] {
+        let hits = |speed: &str| {
+            let events = folder.json(&format!("run {file} --json --events --hit-speed {speed}"))["events"].take();
+            events.as_array().unwrap().iter().filter(|event| event["kind"] == "hit").cloned().collect::<Vec<_>>()
+        };
+        let (found, speed) = (hits("5"), (2.0 * 9.81 * 2.5_f64).sqrt());
+        assert_eq!((found.len(), hits("8").len()), (1, 0));
+        assert!((found[0]["approachSpeed"].as_f64().unwrap() / speed - 1.0).abs() < 0.01);
+        assert!((found[0]["impulse"].as_f64().unwrap() / (4.0 * speed) - 1.0).abs() < 0.01);
+        assert!(folder.text(&format!("run {file} --events --hit-speed 5")).contains(" at 7.00"));
+        folder.assert_fails(&format!("run {file} --events --hit-speed nan"), 2, "0 or more");
+    }
+}
+
+#[test]
 fn the_profile_adds_up_to_the_steps() {
     let report = dropping().json("run drop.json --json --profile --steps 60");
     let sum = |list: &Value| list.as_array().unwrap().iter().map(|seconds| seconds.as_f64().unwrap()).sum::<f64>();

@@ -223,6 +223,7 @@ impl<'a> BodyRef<'a> {
         lock_translation: [bool; 3],
         lock_rotation: [bool; 3],
         contact_hook: bool,
+        minimum_hit_speed: Option<f32>,
         can_sleep: bool,
         minimum_substeps: u32,
         dynamic_mesh_strategy: Option<DynamicMeshStrategy>,

@@ -73,6 +73,7 @@ impl BodyMut<'_> {
         set_friction => friction: impl Into<Option<f32>>,
         set_restitution => restitution: impl Into<Option<f32>>,
         set_rolling_resistance => rolling_resistance: impl Into<Option<f32>>,
+        set_minimum_hit_speed => minimum_hit_speed: impl Into<Option<f32>>,
         set_gravity_scale => gravity_scale: f32,
         set_linear_damping => linear_damping: f32,
         set_angular_damping => angular_damping: f32,

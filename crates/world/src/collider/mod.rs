@@ -73,7 +73,10 @@ impl State {
         let body = &self.bodies[record.body];
         let (own, inherited) = (&record.setup, &body.setup);
         let Filter { layers, collides_with, ignores, group } = record.filter(inherited);
-        let extras = ColliderExtras { surface_velocity: record.surface_velocity_in(body) };
+        let extras = ColliderExtras {
+            surface_velocity: record.surface_velocity_in(body),
+            minimum_hit_speed: own.minimum_hit_speed.or(inherited.minimum_hit_speed),
+        };
         ColliderParams {
             shape: record.fitted.clone(),
             pose: record.fitted_pose(body.scale),
@@ -114,10 +117,13 @@ impl State {
     pub fn update_collider_in_sim(&mut self, collider: u32) {
         if self.is_collider_active(collider) {
             let (new, old) = (self.collider_params(collider), self.sim.collider(collider));
-            let plain =
-                |params: &ColliderParams| (params.pose, params.surface, params.filter, params.sensor, params.hooked);
-            if !new.shape.ptr_eq(&old.shape) || plain(&new) != plain(old) || new.extras != old.extras {
+            let plain = |params: &ColliderParams| {
+                (params.pose, params.surface, params.filter, params.sensor, params.hooked, params.surface_velocity())
+            };
+            if !new.shape.ptr_eq(&old.shape) || plain(&new) != plain(old) {
                 self.sim.update_collider(collider, new);
+            } else if new.extras != old.extras {
+                self.sim.replace_extras(collider, &new);
             }
         }
     }

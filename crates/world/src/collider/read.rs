@@ -121,7 +121,7 @@ impl<'a> ColliderRef<'a> {
         (pose.position, self.record().fitted.bounds_at(&Pose::new([0.0; 3], pose.rotation).into()))
     }
 
-    inherited!(density, friction, restitution, rolling_resistance);
+    inherited!(density, friction, restitution, rolling_resistance, minimum_hit_speed);
 
     /// Its rule for friction, else its body's. Without one, the other side or the world decides.
     pub fn friction_combine(&self) -> Option<Combine> {

@@ -92,6 +92,7 @@ impl ColliderMut<'_> {
         set_friction => friction: impl Into<Option<f32>>,
         set_restitution => restitution: impl Into<Option<f32>>,
         set_rolling_resistance => rolling_resistance: impl Into<Option<f32>>,
+        set_minimum_hit_speed => minimum_hit_speed: impl Into<Option<f32>>,
         set_surface_velocity => surface_velocity: impl Into<Option<Vec3>>,
     });
 

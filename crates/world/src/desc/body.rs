@@ -111,6 +111,8 @@ drystone_shapes::json_object! {
         pub sensor: bool,
         /// Whether the contacts of colliders that do not say go through the hook that is lent to a step.
         pub contact_hook: bool,
+        /// For colliders that set none. See [`ColliderDesc::minimum_hit_speed`](ColliderDesc#structfield.minimum_hit_speed).
+        pub minimum_hit_speed: Option<f32>,
         /// A disabled body stays where it is and takes no part in steps or queries.
         pub enabled: bool,
         /// Whether it starts asleep, and so at rest.
@@ -172,6 +174,7 @@ impl BodyDesc {
             group,
             sensor: false,
             contact_hook: false,
+            minimum_hit_speed: None,
             enabled: true,
             asleep: false,
             can_sleep: true,
@@ -273,6 +276,7 @@ impl BodyDesc {
         group: u32,
         sensor: bool,
         contact_hook: bool,
+        minimum_hit_speed: f32,
         enabled: bool,
         asleep: bool,
         can_sleep: bool,
@@ -304,6 +308,7 @@ impl BodyDesc {
         check::number("gravityScale", self.gravity_scale)?;
         check::non_negative("linearDamping", self.linear_damping)?;
         check::non_negative("angularDamping", self.angular_damping)?;
+        check::optional("minimumHitSpeed", self.minimum_hit_speed, check::cap)?;
         check::substeps("minimumSubsteps", self.minimum_substeps, 0)?;
         check::each("colliders", &self.colliders, ColliderDesc::validate)
     }

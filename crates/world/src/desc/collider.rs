@@ -95,6 +95,9 @@ drystone_shapes::json_object! {
         pub sensor: Option<bool>,
         /// Whether its contacts go through the hook that is lent to a step.
         pub contact_hook: Option<bool>,
+        /// Its impacts at this speed or more are reported as [`Hit`](crate::EventKind::Hit)s, in m/s, whatever the world's
+        /// setting. It may be infinite. If both sides name a speed, the lower one counts.
+        pub minimum_hit_speed: Option<f32>,
         /// A disabled collider meets nothing, is found by no query and weighs nothing.
         pub enabled: bool,
         /// Yours, reported with its events.
@@ -124,6 +127,7 @@ impl ColliderDesc {
             group: None,
             sensor: None,
             contact_hook: None,
+            minimum_hit_speed: None,
             enabled: true,
             user_data: None,
         }
@@ -150,6 +154,7 @@ impl ColliderDesc {
         group: u32,
         sensor: bool,
         contact_hook: bool,
+        minimum_hit_speed: f32,
         enabled: bool,
         user_data: u64,
     }
@@ -175,6 +180,7 @@ impl ColliderDesc {
         check::optional("restitution", self.restitution, check::non_negative)?;
         check::optional("rollingResistance", self.rolling_resistance, check::non_negative)?;
         check::optional("surfaceVelocity", self.surface_velocity, check::vector)?;
+        check::optional("minimumHitSpeed", self.minimum_hit_speed, check::cap)?;
         Ok(())
     }
 }

@@ -46,6 +46,9 @@ drystone_shapes::json_object! {
         pub maximum_speed: f32,
         /// No dynamic body turns faster, in rad/s. By default 180.
         pub maximum_angular_speed: f32,
+        /// An impact at this speed or more is reported as a [`Hit`](crate::EventKind::Hit), in m/s, unless one of its sides
+        /// names a speed. By default it is infinite, and none is reported.
+        pub minimum_hit_speed: f32,
         /// What becomes of a triangle mesh on a dynamic body that names no strategy. By default its hull.
         pub dynamic_mesh_strategy: DynamicMeshStrategy,
         /// The widest vector instructions to use where the processor has them. It never changes a result.
@@ -70,6 +73,7 @@ impl Default for Settings {
             sleeping: true,
             maximum_speed: 500.0,
             maximum_angular_speed: 180.0,
+            minimum_hit_speed: f32::INFINITY,
             dynamic_mesh_strategy: DynamicMeshStrategy::default(),
             simd: SimdLevel::default(),
         }
@@ -91,6 +95,7 @@ impl Settings {
         sleeping: bool,
         maximum_speed: f32,
         maximum_angular_speed: f32,
+        minimum_hit_speed: f32,
         dynamic_mesh_strategy: DynamicMeshStrategy,
         simd: SimdLevel,
     }
@@ -106,6 +111,7 @@ impl Settings {
         check::positive("density", self.density)?;
         check::positive("maximumSpeed", self.maximum_speed)?;
         check::positive("maximumAngularSpeed", self.maximum_angular_speed)?;
+        check::cap("minimumHitSpeed", self.minimum_hit_speed)?;
         Ok(())
     }
 }

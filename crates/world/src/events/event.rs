@@ -73,9 +73,10 @@ pub enum EventKind {
         point_f64: DVec3,
         /// Unit length, from the first side to the second.
         normal: Vec3,
-        /// How fast they were closing along the normal, in m/s.
+        /// How fast they were closing along the normal before the step, in m/s.
         approach_speed: f32,
-        /// The impulse along the normal in that step, in N·s.
+        /// The impulse along the normal in that step, in N·s, with an estimate of the rest of an impact that the step
+        /// has not finished. It includes the weight that the contact bore, which that of a [`Hit`](Self::Hit) does not.
         impulse: f32,
         /// The index of the mesh's or heightfield's material that was touched, if any.
         material: Option<u8>,
@@ -128,6 +129,27 @@ pub enum EventKind {
         /// The joint's user data.
         user_data: u64,
     },
+    /// Two colliders hit each other at their [`minimum_hit_speed`](crate::Settings#structfield.minimum_hit_speed) or more,
+    /// whether or not they already touched. It comes once for each impact, in the step in which that is over.
+    #[non_exhaustive]
+    Hit {
+        /// One side.
+        first: Side,
+        /// The other.
+        second: Side,
+        /// Where, in the world.
+        point: Vec3,
+        /// The same in double precision.
+        point_f64: DVec3,
+        /// Unit length, from the first side to the second.
+        normal: Vec3,
+        /// How fast the surfaces were closing along the normal when they met, in m/s.
+        approach_speed: f32,
+        /// The whole impulse of the impact along the normal, in N·s, without the weight that the contact bears.
+        impulse: f32,
+        /// The index of the mesh's or heightfield's material that was hit, if any.
+        material: Option<u8>,
+    },
 }
 
 impl Event {
@@ -137,6 +159,7 @@ impl Event {
         let pair = match self.kind {
             ContactBegin { first, second, .. }
             | ContactEnd { first, second }
+            | Hit { first, second, .. }
             | SensorEnter { sensor: first, other: second }
             | SensorExit { sensor: first, other: second } => [Some(first.body), Some(second.body)],
             Sleep { body } | Wake { body } => [Some(body), None],
@@ -148,7 +171,9 @@ impl Event {
     /// The same event, with a contact turned so that `body` is its first side.
     pub(crate) fn seen_from(mut self, body: BodyHandle) -> Self {
         match &mut self.kind {
-            EventKind::ContactBegin { first, second, normal, .. } if second.body == body => {
+            EventKind::ContactBegin { first, second, normal, .. } | EventKind::Hit { first, second, normal, .. }
+                if second.body == body =>
+            {
                 std::mem::swap(first, second);
                 *normal = -*normal;
             }

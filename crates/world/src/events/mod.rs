@@ -14,7 +14,7 @@ pub(crate) use hook::{Hook, offer};
 
 use crate::body::BodyRecord;
 use crate::collider::ColliderRecord;
-use crate::sim::{SimEvent, Touch};
+use crate::sim::{Impact, SimEvent, Touch};
 use crate::state::{Slots, State};
 use crate::{BodyHandle, ColliderHandle, World};
 
@@ -99,7 +99,7 @@ impl State {
         let (joints, step) = (&self.joints, self.clock.steps + 1);
         let translate = |event| {
             let kind = match event {
-                SimEvent::Begin { touch, point, normal, approach_speed, impulse, material } => {
+                SimEvent::Begin(Impact { touch, point, normal, approach_speed, impulse, material }) => {
                     let ((first, second), point, point_f64) = (names.sides(&touch), point.as_vec3(), point);
                     EventKind::ContactBegin {
                         first,
@@ -111,6 +111,10 @@ impl State {
                         impulse,
                         material,
                     }
+                }
+                SimEvent::Hit(Impact { touch, point, normal, approach_speed, impulse, material }) => {
+                    let ((first, second), point, point_f64) = (names.sides(&touch), point.as_vec3(), point);
+                    EventKind::Hit { first, second, point, point_f64, normal, approach_speed, impulse, material }
                 }
                 SimEvent::End(touch) => {
                     let (first, second) = names.sides(&touch);
@@ -139,12 +143,12 @@ impl State {
 
 impl World {
     /// What happened in all the steps of the last [`step`](Self::step) or [`update`](Self::update), in an order
-    /// that is the same on every run. Nothing needs switching on.
+    /// that is the same on every run. Only [hits](EventKind::Hit) need switching on.
     pub fn events(&self) -> &[Event] {
         &self.events.list
     }
 
-    /// The [`events`](Self::events) that concern one body, which is the `first` side of each contact.
+    /// The [`events`](Self::events) that concern one body, which is the `first` side of each contact and hit.
     /// It also works for a body that has just been removed.
     pub fn events_for(&self, body: BodyHandle) -> impl Iterator<Item = Event> {
         let EventLog { list, by_body } = &self.events;

@@ -21,6 +21,8 @@ pub enum CollisionKind {
     Enter,
     /// That overlap ended.
     Exit,
+    /// One hit the other, whether or not they already touched. See [`EventKind::Hit`].
+    Hit,
 }
 
 /// One of the two things in a [`Collision`]. Its nodes may since have been removed.
@@ -42,7 +44,7 @@ impl CollisionSide {
     }
 }
 
-/// Two nodes have met or parted.
+/// Two nodes have met, hit or parted.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Collision {
@@ -129,6 +131,7 @@ impl Collisions {
             EventKind::ContactEnd { first, second } => (CollisionKind::End, first, second),
             EventKind::SensorEnter { sensor, other } => (CollisionKind::Enter, sensor, other),
             EventKind::SensorExit { sensor, other } => (CollisionKind::Exit, sensor, other),
+            EventKind::Hit { first, second, .. } => (CollisionKind::Hit, first, second),
             _ => return None,
         };
         self.allows(rule, first.collider, second.collider).then_some(())?;
@@ -138,6 +141,7 @@ impl Collisions {
             _ if first.reported_as.or(second.reported_as).is_none() => self.list.push(collision),
             // The colliders of one group may be on different bodies.
             _ if collision.first.node == collision.second.node => {}
+            CollisionKind::Hit => self.list.push(collision),
             CollisionKind::Begin | CollisionKind::Enter => self.count(collision, true),
             CollisionKind::End | CollisionKind::Exit => self.separations.push(collision),
         }

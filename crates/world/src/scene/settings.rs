@@ -81,6 +81,7 @@ scene_settings! {
         sleeping: bool,
         maximum_speed: f32,
         maximum_angular_speed: f32,
+        minimum_hit_speed: f32,
         dynamic_mesh_strategy: DynamicMeshStrategy,
         simd: SimdLevel,
     }

@@ -68,7 +68,8 @@ pub(super) struct MovingBody {
     pub bullet: u32,
     /// The head of its list of colliders, or [`NONE`].
     pub first_collider: u32,
-    unused: [u32; 3],
+    /// How far its angular velocity would have turned it in the step `moved_in`, as a rotation vector.
+    pub expected_turn: Vec3,
 }
 
 /// The pose of a body's origin, from that of its centre of mass.

@@ -143,6 +143,7 @@ impl Sim {
 
     pub fn insert_collider(&mut self, collider: u32, params: ColliderParams, wake: bool) {
         let body = params.filter.owner;
+        self.flat.hits.add_collider(&params);
         let next = self.first_collider(body);
         self.set_first_collider(body, collider);
         if next != NONE {
@@ -177,6 +178,7 @@ impl Sim {
             self.wake_around(collider, None);
             self.wake(body);
         }
+        self.close_impacts_of(collider);
         self.for_each_pair_of(collider, |sim, pair| sim.end_pair(pair));
         self.end_orphan_touches(collider);
         self.broad_phase.remove(collider);
@@ -187,17 +189,26 @@ impl Sim {
         if next != NONE {
             self.entry_mut(next).previous = previous;
         }
-        self.colliders[collider as usize] = None;
+        self.colliders[collider as usize].take().inspect(|entry| self.flat.hits.remove_collider(&entry.params));
     }
 
     /// Touches that still hold go on unbroken.
     pub fn update_collider(&mut self, collider: u32, params: ColliderParams) {
         let old = self.collider(collider);
         let refiltered = (old.filter, old.sensor) != (params.filter, params.sensor);
+        self.replace_extras(collider, &params);
         self.change_collider(collider, refiltered, |current| {
             *current = params;
             None
         });
+    }
+
+    /// Takes the extras of `params`, and wakes nothing. That is enough for a change that moves no body.
+    pub fn replace_extras(&mut self, collider: u32, params: &ColliderParams) {
+        let current = &mut self.colliders[collider as usize].as_mut().expect("the collider is in use").params;
+        self.flat.hits.remove_collider(current);
+        self.flat.hits.add_collider(params);
+        current.extras.clone_from(&params.extras);
     }
 
     /// Edits a shape in place. The edit may also give the box, in the shape's frame, outside which nothing has changed.

@@ -23,6 +23,7 @@ impl Sim {
             sleep,
             targets,
             orphans: _,
+            hits: _,
             sleepers_hash: _,
             moved,
             steps: _,

@@ -35,13 +35,13 @@ pub(super) struct ContinuousScratch {
 struct SweepJob {
     memory: NarrowJob,
     /// Each slot's earliest hit that the hook has no say in, and all of those that it has.
-    hits: Vec<(u32, Impact)>,
+    hits: Vec<(u32, SweepHit)>,
     /// A slot, the hit that stops it, and the pose of its centre of mass there.
-    stopped: Vec<(u32, Impact, WorldPose)>,
+    stopped: Vec<(u32, SweepHit, WorldPose)>,
 }
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-struct Impact {
+struct SweepHit {
     time: f32,
     target: u32,
     /// The swept body's collider.
@@ -163,11 +163,11 @@ impl Sim {
 
     fn find_hits(&self, slot: u32, has_hook: bool, cpu: Cpu, job: &mut SweepJob) {
         let (scratch, hits) = (job.memory.shape_scratch(cpu), &mut job.hits);
-        let (mover, mut first) = (&self.flat.moving_bodies[slot as usize], None::<Impact>);
+        let (mover, mut first) = (&self.flat.moving_bodies[slot as usize], None::<SweepHit>);
         let mut try_target = |target: u32, collider: u32| {
             let entry = self.entry(collider);
             let time = self.time_of_impact(self.entry(target), entry, scratch);
-            match time.filter(|&time| time < 1.0).map(|time| Impact { time, target, collider }) {
+            match time.filter(|&time| time < 1.0).map(|time| SweepHit { time, target, collider }) {
                 Some(hit) if has_hook && self.is_hooked(&hit) => hits.push((slot, hit)),
                 Some(hit) => first = Some(first.filter(|&first| first < hit).unwrap_or(hit)),
                 None => {}
@@ -200,13 +200,13 @@ impl Sim {
         hits.extend(first.map(|hit| (slot, hit)));
     }
 
-    fn is_hooked(&self, hit: &Impact) -> bool {
+    fn is_hooked(&self, hit: &SweepHit) -> bool {
         self.collider(hit.target).hooked || self.collider(hit.collider).hooked
     }
 
     /// Whether the hook keeps a contact that is closing at the time of impact. It is shown the sweep's velocity.
     #[cold]
-    fn hook_keeps(&self, hit: &Impact, step: (&StepSettings, Cpu), memory: &mut NarrowJob, hook: &mut Hook) -> bool {
+    fn hook_keeps(&self, hit: &SweepHit, step: (&StepSettings, Cpu), memory: &mut NarrowJob, hook: &mut Hook) -> bool {
         let ((settings, cpu), entries) = (step, [self.entry(hit.target), self.entry(hit.collider)]);
         let Sweep { start, end, pivot } =
             self.sweep_between(entries[0], entries[1], [hit.time, hit.time + SWEEP_VELOCITY_INTERVAL]);
@@ -242,7 +242,7 @@ impl Sim {
     }
 
     /// A body that hit a kinematic one goes along with it for the rest of the step. A dynamic one may itself be stopped.
-    fn pose_at_impact(&self, slot: u32, hit: Impact) -> WorldPose {
+    fn pose_at_impact(&self, slot: u32, hit: SweepHit) -> WorldPose {
         let (path, target) = (self.center_path(slot), self.entry(hit.target));
         if target.slot == WORLD || self.motion().is_dynamic(target.slot) {
             return between(path, hit.time);

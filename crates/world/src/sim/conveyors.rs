@@ -30,7 +30,7 @@ impl ColliderEntry {
     /// Along its body's axes, if it is a conveyor.
     #[inline]
     fn surface_velocity(&self) -> Option<Vec3> {
-        Some(self.params.extras.as_ref()?.surface_velocity).filter(|&velocity| velocity != Vec3::ZERO)
+        Some(self.params.surface_velocity()).filter(|&velocity| velocity != Vec3::ZERO)
     }
 }
 

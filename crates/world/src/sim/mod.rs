@@ -6,6 +6,7 @@
 //! [`bodies`], [`colliders`], [`joints`] and [`pairs`] hold the objects, which every stage reads. [`step`] runs the
 //! stages in order. Each stage is a module whose own data has private fields, so the others reach it only by its methods.
 
+mod approach;
 mod bodies;
 mod bounds;
 #[cfg(feature = "serde")]
@@ -18,6 +19,7 @@ mod conveyors;
 mod examine;
 mod ghost;
 mod hash;
+mod hits;
 mod joints;
 mod kinematic;
 mod lists;
@@ -60,6 +62,7 @@ struct FlatState {
     sleep: sleep::SleepState,
     targets: kinematic::Targets,
     orphans: touches::OrphanTouches,
+    hits: hits::Hits,
     sleepers_hash: hash::SleepersHash,
     /// The bodies that the last step moved.
     moved: Vec<u32>,
@@ -79,6 +82,7 @@ struct Scratch {
     solve: solve::SolveScratch,
     continuous: continuous::ContinuousScratch,
     touches: touches::TouchScratch,
+    hits: hits::HitScratch,
     sensors: sensors::SensorScratch,
     sleep: sleep::SleepScratch,
 }

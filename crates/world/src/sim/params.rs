@@ -23,6 +23,8 @@ pub(crate) struct StepSettings {
     pub sleeping: bool,
     pub max_linear_speed: f32,
     pub max_angular_speed: f32,
+    /// In m/s, for the pairs in which neither side names one. It may be infinite.
+    pub minimum_hit_speed: f32,
     pub simd: SimdLevel,
     /// The surface of a collider that names none. Its rules hold where neither side names one.
     pub surface: Surface,
@@ -87,6 +89,8 @@ pub(crate) struct Surface {
 pub(crate) struct ColliderExtras {
     /// In m/s, along the body's axes.
     pub surface_velocity: Vec3,
+    /// In m/s. It may be infinite.
+    pub minimum_hit_speed: Option<f32>,
 }
 
 /// A collider of an enabled body.
@@ -105,6 +109,19 @@ pub(crate) struct ColliderParams {
     pub pose: Pose,
     /// Its `owner` is the body's index.
     pub filter: ProxyFilter,
+}
+
+impl ColliderParams {
+    #[inline]
+    pub fn minimum_hit_speed(&self) -> Option<f32> {
+        self.extras.as_ref()?.minimum_hit_speed
+    }
+
+    /// In m/s, along the body's axes.
+    #[inline]
+    pub fn surface_velocity(&self) -> Vec3 {
+        self.extras.as_ref().map_or(Vec3::ZERO, |extras| extras.surface_velocity)
+    }
 }
 
 /// A joint between enabled bodies, or a body and the world.

@@ -40,18 +40,25 @@ impl Default for TriangleId {
     }
 }
 
+/// How two colliders met.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Impact {
+    pub touch: Touch,
+    pub point: DVec3,
+    /// From the first collider to the second.
+    pub normal: Vec3,
+    /// In m/s.
+    pub approach_speed: f32,
+    /// In N·s.
+    pub impulse: f32,
+    pub material: Option<u8>,
+}
+
 /// Something that happened. Bodies, colliders and joints are named by the world's indices.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum SimEvent {
-    /// `normal` points from the first collider to the second; `impulse` is the whole step's, in N·s.
-    Begin {
-        touch: Touch,
-        point: DVec3,
-        normal: Vec3,
-        approach_speed: f32,
-        impulse: f32,
-        material: Option<u8>,
-    },
+    Begin(Impact),
+    Hit(Impact),
     /// Has the colliders in the order of its `Begin`.
     End(Touch),
     Enter {

@@ -40,10 +40,10 @@ impl Sim {
         let mut slots = std::mem::take(&mut self.scratch.solve.slots);
         self.motion().awake().list_into(&mut slots);
         for &slot in &slots {
-            let (travel, bodies) = (self.travel(slot, settings).0, self.flat.solver.bodies());
+            let ((travel, turn), bodies) = (self.travel(slot, settings), self.flat.solver.bodies());
             let mover = &mut self.flat.moving_bodies[slot as usize];
             (mover.previous_center, mover.previous_rotation) = (bodies.center(slot), bodies.rotation(slot));
-            (mover.expected_travel, mover.moved_in) = (travel, self.flat.steps);
+            (mover.expected_travel, mover.expected_turn, mover.moved_in) = (travel, turn, self.flat.steps);
             self.flat.moved.push(mover.body);
         }
         slots

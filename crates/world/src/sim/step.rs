@@ -71,6 +71,9 @@ impl Sim {
         self.update_manifolds(settings, cpu, team, &mut hook);
         watch.lap(Stage::Manifolds);
 
+        self.predict_hits(settings);
+        watch.lap(Stage::Events);
+
         let moving = self.solve(settings, cpu, team);
         self.land_on_targets();
         watch.lap(Stage::Solve);
@@ -79,7 +82,9 @@ impl Sim {
         self.stop_at_impacts(settings, cpu, team, hook);
         watch.lap(Stage::Continuous);
 
-        self.report_touches(settings.time_step);
+        self.report_begins(settings);
+        self.report_hits(settings);
+        self.report_ends();
         self.update_sensors(cpu);
         self.report_faults();
         watch.lap(Stage::Events);

@@ -7,7 +7,7 @@ use glam::DVec3;
 
 use super::pairs::{Pair, Pairs, SENSOR, SWAPPED, TOUCHING};
 use super::report::TriangleId;
-use super::{ContactReading, NONE, Sim, SimEvent, Touch};
+use super::{ContactReading, Impact, NONE, Sim, SimEvent, StepSettings, Touch};
 
 impl Touch {
     /// What meets in one of a pair's contacts.
@@ -82,7 +82,7 @@ impl Sim {
     }
 
     #[inline]
-    fn contacts_of(&self, pair: &Pair) -> impl Iterator<Item = u32> {
+    pub(super) fn contacts_of(&self, pair: &Pair) -> impl Iterator<Item = u32> {
         let next = |&contact: &u32| Some(self.flat.solver.contacts().get(contact).tag.next);
         std::iter::successors(Some(pair.first_contact), next).take_while(|&contact| contact != 0)
     }
@@ -107,8 +107,8 @@ impl Sim {
         }
     }
 
-    /// Reports the touches that began and ended in this step.
-    pub(super) fn report_touches(&mut self, time_step: f32) {
+    /// Reports the touches that began in this step, and notes those that may have ended.
+    pub(super) fn report_begins(&mut self, settings: &StepSettings) {
         make_room(&mut self.events, self.flat.solver.outcome().touch_changed.len());
         for index in 0..self.flat.solver.outcome().touch_changed.len() {
             let (id, normal_speed) = self.flat.solver.outcome().touch_changed[index];
@@ -119,18 +119,23 @@ impl Sim {
                 self.scratch.touches.maybe_ended.push(pair_id);
             } else if pair.flags & TOUCHING == 0 {
                 let touch = Touch::of(pair, contact);
-                self.events.push(SimEvent::Begin {
+                let force = self.contacts_of(pair).map(|id| contacts.normal_force(id)).sum::<f32>();
+                self.events.push(SimEvent::Begin(Impact {
                     touch,
                     point: self.motion().center(pair.slots[1]) + contact.center().as_dvec3(),
                     normal: contact.normal,
                     approach_speed: if normal_speed < 0.0 { -normal_speed } else { 0.0 },
-                    impulse: self.contacts_of(pair).map(|id| contacts.normal_force(id)).sum::<f32>() * time_step,
+                    impulse: force * settings.time_step + self.impulse_to_come(pair, contact.normal, settings),
                     material: self.material_of(&touch),
-                });
+                }));
                 self.flat.pairs.get_mut(pair_id).flags |= TOUCHING;
                 self.flat.pairs.remember_begin(pair_id, &touch);
             }
         }
+    }
+
+    /// Reports the touches that ended in this step.
+    pub(super) fn report_ends(&mut self) {
         for index in 0..self.scratch.touches.maybe_ended.len() {
             let (id, contacts) = (self.scratch.touches.maybe_ended[index], self.flat.solver.contacts());
             if !self.contacts_of(self.flat.pairs.get(id)).any(|contact| contacts.get(contact).is_touching()) {

@@ -13,6 +13,7 @@ impl Settings {
             sleeping: self.sleeping,
             max_linear_speed: self.maximum_speed,
             max_angular_speed: self.maximum_angular_speed,
+            minimum_hit_speed: self.minimum_hit_speed,
             simd: self.simd,
             surface: self.surface(),
         }

@@ -25,7 +25,7 @@ fn remember<T>(list: &mut Vec<T>, item: T) {
 
 impl Chaos {
     pub fn new(seed: u64) -> (World, Self) {
-        let (mut world, _) = world_of(Settings::default(), [floor()]);
+        let (mut world, _) = world_of(Settings::default().minimum_hit_speed(0.2), [floor()]);
         let pair = cubes("mutableCompound", 0.5, &[[0.0; 3], [0.5, 0.0, 0.0]]);
         let shapes =
             vec![cube(0.9), sphere(0.45), Shape::capsule(0.25, 0.5).unwrap(), Shape::cylinder(0.4, 0.6).unwrap(), pair];

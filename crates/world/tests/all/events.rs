@@ -46,6 +46,9 @@ impl Ledger {
                 EventKind::ContactBegin { first, second, .. } => {
                     self.touching.insert(sorted(first.collider, second.collider))
                 }
+                EventKind::Hit { point, approach_speed, impulse, .. } => {
+                    point.is_finite() && approach_speed > 0.0 && impulse > 0.0 && impulse.is_finite()
+                }
                 EventKind::ContactEnd { first, second, .. } => {
                     self.touching.remove(&sorted(first.collider, second.collider))
                 }

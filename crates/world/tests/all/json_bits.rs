@@ -138,7 +138,7 @@ impl Values {
         let simd = self.pick(&[SimdLevel::Scalar, SimdLevel::Sse, SimdLevel::Avx2, SimdLevel::Avx512]);
         drawn! { self, Settings::default().simd(simd),
             vector: gravity;
-            number: time_step friction restitution rolling_resistance density maximum_speed maximum_angular_speed;
+            number: time_step friction restitution rolling_resistance density maximum_speed maximum_angular_speed minimum_hit_speed;
             whole: substeps extra_substep_budget;
             combine: friction_combine restitution_combine;
             flag: sleeping;
@@ -151,7 +151,7 @@ impl Values {
             name: ? name;
             vector: position ? surface_velocity;
             rotation: rotation;
-            number: ? density friction restitution rolling_resistance;
+            number: ? density friction restitution rolling_resistance minimum_hit_speed;
             combine: ? friction_combine restitution_combine;
             bits: ? layers collides_with ignores user_data;
             whole: ? group;
@@ -171,7 +171,8 @@ impl Values {
             position: position;
             rotation: rotation inertia_rotation;
             vector: scale velocity angular_velocity surface_velocity ? center_of_mass inertia;
-            number: gravity_scale linear_damping angular_damping ? density mass friction restitution rolling_resistance;
+            number: gravity_scale linear_damping angular_damping ? density mass friction restitution rolling_resistance
+                minimum_hit_speed;
             solid: ? weighed_from;
             combine: ? friction_combine restitution_combine;
             flags: lock_translation lock_rotation;

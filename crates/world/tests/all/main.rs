@@ -19,6 +19,7 @@ mod files;
 mod flat_faces;
 mod ground;
 mod hard_use;
+mod hits;
 mod hook;
 mod instances;
 mod joint_edits;

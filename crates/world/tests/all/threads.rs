@@ -37,7 +37,7 @@ fn on_a_new_thread(job: Job) {
 
 /// A heap of solids that fall on a floor. A few resist rolling, and a few ask for the hook.
 fn heap(seed: u64) -> World {
-    let (mut world, _) = world_of(Settings::default(), [floor()]);
+    let (mut world, _) = world_of(Settings::default().minimum_hit_speed(1.0), [floor()]);
     let mut dice = Dice(seed.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
     let (side, rarity) = (12 + dice.below(5), 20 + dice.below(100));
     for at in 0..4 * side * side {

@@ -1,7 +1,7 @@
 //! A contact as it is kept between steps.
 
 use bytemuck::{Pod, Zeroable};
-use drystone_geom::math;
+use drystone_geom::math::{self, Bounded};
 use glam::{Quat, Vec3};
 
 use super::NewContact;
@@ -132,6 +132,10 @@ impl Contact {
         self.touching != 0.0
     }
 
+    pub fn restitution(&self) -> f32 {
+        self.restitution
+    }
+
     /// The middle of the points that touch, from the second body's centre of mass.
     pub fn center(&self) -> Vec3 {
         self.anchor_b
@@ -203,6 +207,12 @@ impl Contacts {
         self.forces[id as usize].mean
     }
 
+    /// The part of that force which has lasted for some time, and so is a load and not an impact.
+    pub fn steady_force(&self, id: u32) -> f32 {
+        let forces = &self.forces[id as usize];
+        forces.mean.at_most(forces.resting.iter().sum())
+    }
+
     /// The force on the second body, with friction.
     pub fn force(&self, id: u32) -> Vec3 {
         let (normal, forces) = (self.get(id).normal, &self.forces[id as usize]);
@@ -251,6 +261,20 @@ impl SolverState {
             let across = t2 * contact.u[i] - t1 * contact.v[i];
             let opened = normal.dot(shift) + swings[1].dot(pivots[1] + across) - swings[0].dot(pivots[0] + across);
             (contact.anchor_b + across, contact.separations[i] + opened)
+        })
+    }
+
+    /// The lever arms from each body's centre of mass to the patch's centre, at the present poses. That of a round
+    /// surface ends under its centre of curvature, which [turns with the body](super::lever_arms).
+    pub fn contact_arms(&self, id: u32) -> [Vec3; 2] {
+        let (contact, bodies) = (self.contacts.get(id), self.contacts.links[id as usize].bodies);
+        let sides = [(contact.anchor_a, -contact.radius_a), (contact.anchor_b, contact.radius_b)];
+        [0, 1].map(|side| match sides[side] {
+            (anchor, 0.0) => anchor,
+            (anchor, radius) => {
+                let turn = math::compose(self.bodies.rotation(bodies[side]), contact.rotations[side].conjugate());
+                math::rotate(turn, anchor + contact.normal * radius) - contact.normal * radius
+            }
         })
     }
 

@@ -206,6 +206,7 @@ pub(super) fn write_settings(body: &mut BodyMut, old: &BodyDesc, new: &BodyDesc)
             rolling_resistance: set_rolling_resistance, gravity_scale: set_gravity_scale,
             linear_damping: set_linear_damping, angular_damping: set_angular_damping,
             minimum_substeps: set_minimum_substeps, surface_velocity: set_surface_velocity,
+            minimum_hit_speed: set_minimum_hit_speed,
         }
         friction_combine: set_friction_combine, restitution_combine: set_restitution_combine,
         lock_translation: set_lock_translation, lock_rotation: set_lock_rotation, layers: set_layers,

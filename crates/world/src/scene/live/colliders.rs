@@ -128,6 +128,7 @@ impl Live {
             checked {
                 density: set_density, friction: set_friction, restitution: set_restitution,
                 rolling_resistance: set_rolling_resistance, surface_velocity: set_surface_velocity,
+                minimum_hit_speed: set_minimum_hit_speed,
             }
             friction_combine: set_friction_combine, restitution_combine: set_restitution_combine, layers: set_layers,
             collides_with: set_collides_with, ignores: set_ignores, group: set_group, sensor: set_sensor,

@@ -33,6 +33,7 @@ shares_fields! {
         group: Option<u32> = u32,
         sensor: Option<bool> = bool,
         contact_hook: Option<bool> = bool,
+        minimum_hit_speed: Option<f32> = f32,
         enabled: bool = bool,
         user_data: Option<u64> = u64,
     }

@@ -75,6 +75,7 @@ shares_fields! {
         group: u32 = u32,
         sensor: bool = bool,
         contact_hook: bool = bool,
+        minimum_hit_speed: Option<f32> = f32,
         enabled: bool = bool,
         asleep: bool = bool,
         can_sleep: bool = bool,
