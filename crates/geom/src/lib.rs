@@ -39,6 +39,8 @@ mod sweep;
 mod tolerances;
 
 #[doc(hidden)]
+pub mod cook;
+#[doc(hidden)]
 pub mod cow_vec;
 #[doc(hidden)]
 pub mod math;

@@ -1,6 +1,7 @@
 //! A bounding volume hierarchy with eight children to a node.
 
 mod build;
+mod cook;
 mod edit;
 pub(crate) mod lanes;
 mod node;

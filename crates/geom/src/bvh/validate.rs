@@ -4,11 +4,12 @@ use super::node::{ITEM, NodeLane, WIDTH};
 use super::{Bvh, ROOT};
 use crate::Aabb;
 
-/// A tree, mesh or heightfield breaks one of its own rules, which is a bug in this crate.
+/// A tree, mesh or heightfield breaks one of its own rules. Unless it was read from bytes, that is a bug in this crate.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("invalid structure: expected that {0}")]
-pub struct InvalidStructure(&'static str);
+pub struct InvalidStructure(pub(crate) &'static str);
 
+#[inline]
 pub(crate) fn ensure(holds: bool, rule: &'static str) -> Result<(), InvalidStructure> {
     if holds { Ok(()) } else { Err(InvalidStructure(rule)) }
 }

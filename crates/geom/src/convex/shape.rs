@@ -146,7 +146,13 @@ impl Convex {
 
     /// A convex polyhedron.
     pub fn hull(hull: impl Into<Arc<Hull>>) -> Self {
-        Self::new(ConvexCore::Hull(Arc::new(Polytope::new(hull.into()))), 0.0)
+        Self::grown_hull(hull.into(), 0.0)
+    }
+
+    /// The points within a radius of a hull. The radius must be finite and at least 0.
+    #[doc(hidden)]
+    pub fn grown_hull(core: Arc<Hull>, radius: f32) -> Self {
+        Self::new(ConvexCore::Hull(Arc::new(Polytope::new(core))), radius)
     }
 
     /// The shape with its edges rounded to a radius, and its faces where they were.

@@ -1,5 +1,6 @@
 //! Terrain as a grid of heights.
 
+mod cook;
 mod edit;
 mod error;
 mod query;
@@ -51,6 +52,14 @@ impl Heightfield {
     /// A field with no holes or materials. `scale` is the x spacing, the height multiplier and the z spacing. A
     /// negative part mirrors the field, so a negative multiplier makes a ceiling.
     pub fn new(columns: usize, rows: usize, heights: &[f32], scale: Vec3) -> Result<Self, HeightfieldError> {
+        let mut field = Self::of_samples(columns, rows, heights, scale)?;
+        field.bake_edges(0..columns - 1, 0..rows - 1);
+        field.tree = Bvh::new((0..field.block_count()).map(|block| (block, field.block_bounds(block))));
+        Ok(field)
+    }
+
+    /// Checks the samples and lays them out in tiles. The kinds of the edges and the tree are the caller's to add.
+    fn of_samples(columns: usize, rows: usize, heights: &[f32], scale: Vec3) -> Result<Self, HeightfieldError> {
         if columns < 2 || rows < 2 || columns.saturating_mul(rows) > Self::MAX_SAMPLES {
             return Err(HeightfieldError::Size { columns, rows });
         }
@@ -74,11 +83,7 @@ impl Heightfield {
         };
         let starts = |axis: usize| (0..quads[axis]).step_by(TILE);
         let tiles = starts(1).flat_map(|row| starts(0).map(move |column| tile(column, row))).collect();
-        let mut field = Self { quads, scale, tiles: Arc::new(tiles), tree: Bvh::default() };
-        field.bake_edges(0..quads[0], 0..quads[1]);
-        let blocks = (quads[0].div_ceil(BLOCK) * quads[1].div_ceil(BLOCK)) as u32;
-        field.tree = Bvh::new((0..blocks).map(|block| (block, field.block_bounds(block))));
-        Ok(field)
+        Ok(Self { quads, scale, tiles: Arc::new(tiles), tree: Bvh::default() })
     }
 
     /// The number of samples along x.
@@ -183,6 +188,10 @@ impl Heightfield {
             return Err(HeightfieldError::NoSuchQuad { quad, quad_count: self.quad_count() });
         }
         Ok([quad as usize % self.quads[0], quad as usize / self.quads[0]])
+    }
+
+    fn block_count(&self) -> u32 {
+        (self.quads[0].div_ceil(BLOCK) * self.quads[1].div_ceil(BLOCK)) as u32
     }
 
     /// A block's columns and rows of quads.

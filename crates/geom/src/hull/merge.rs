@@ -115,33 +115,54 @@ pub(super) fn polygons(cloud: &PointCloud, facets: &[HullTriangle]) -> Hull {
         face_edges.push(edge_at[facet as usize][side]);
     }
 
-    let mut hull = Hull {
-        bounds: Aabb::from_points(vertices.iter().copied()),
-        vertices,
-        planes: Vec::new(),
-        edges,
-        face_starts,
-        face_vertices,
-        face_edges,
-        vertex_starts: Vec::new(),
-        vertex_neighbors: Vec::new(),
-        vertex_faces: Vec::new(),
-        vertex_edges: Vec::new(),
-        diagonals,
-        extremes: [0; 6],
-        centroid: Vec3::ZERO,
-        tolerance: cloud.tolerance as f32,
-    };
-    link_vertices(&mut hull);
-    let plane = |(face, normal): (usize, Vec3)| {
-        let heights = hull.face_vertices(face).iter().map(|&at| hull.vertices[at as usize].dot(normal));
-        HullPlane { normal, offset: heights.fold(f32::NEG_INFINITY, Bounded::at_least) }
-    };
-    hull.planes = face_normals.into_iter().enumerate().map(plane).collect();
-    hull.extremes = [Vec3::NEG_X, Vec3::X, Vec3::NEG_Y, Vec3::Y, Vec3::NEG_Z, Vec3::Z]
-        .map(|axis| hull.farthest_of(0..hull.vertices.len() as u32, axis, 0) as u32);
-    hull.centroid = hull.moments().center.as_vec3();
-    hull
+    let (normals, tolerance) = (face_normals, cloud.tolerance as f32);
+    Polygons { vertices, normals, edges, face_starts, face_vertices, face_edges, diagonals, tolerance }.hull()
+}
+
+/// The fields of a [`Hull`] that the rest follow from.
+pub(super) struct Polygons {
+    pub vertices: Vec<Vec3>,
+    /// Of each face.
+    pub normals: Vec<Vec3>,
+    pub edges: Vec<HullEdge>,
+    pub face_starts: Vec<u32>,
+    pub face_vertices: Vec<u32>,
+    pub face_edges: Vec<u32>,
+    pub diagonals: Vec<[u32; 2]>,
+    pub tolerance: f32,
+}
+
+impl Polygons {
+    pub fn hull(self) -> Hull {
+        let Self { vertices, normals, edges, face_starts, face_vertices, face_edges, diagonals, tolerance } = self;
+        let mut hull = Hull {
+            bounds: Aabb::from_points(vertices.iter().copied()),
+            vertices,
+            planes: Vec::new(),
+            edges,
+            face_starts,
+            face_vertices,
+            face_edges,
+            vertex_starts: Vec::new(),
+            vertex_neighbors: Vec::new(),
+            vertex_faces: Vec::new(),
+            vertex_edges: Vec::new(),
+            diagonals,
+            extremes: [0; 6],
+            centroid: Vec3::ZERO,
+            tolerance,
+        };
+        link_vertices(&mut hull);
+        let plane = |(face, normal): (usize, Vec3)| {
+            let heights = hull.face_vertices(face).iter().map(|&at| hull.vertices[at as usize].dot(normal));
+            HullPlane { normal, offset: heights.fold(f32::NEG_INFINITY, Bounded::at_least) }
+        };
+        hull.planes = normals.into_iter().enumerate().map(plane).collect();
+        hull.extremes = [Vec3::NEG_X, Vec3::X, Vec3::NEG_Y, Vec3::Y, Vec3::NEG_Z, Vec3::Z]
+            .map(|axis| hull.farthest_of(0..hull.vertices.len() as u32, axis, 0) as u32);
+        hull.centroid = hull.moments().center.as_vec3();
+        hull
+    }
 }
 
 fn link_vertices(hull: &mut Hull) {

@@ -1,6 +1,7 @@
 //! Convex polyhedra with polygon faces.
 
 mod cloud;
+mod cook;
 mod merge;
 mod quickhull;
 mod validate;

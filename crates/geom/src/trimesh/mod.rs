@@ -1,5 +1,6 @@
 //! Triangle meshes.
 
+mod cook;
 mod pack;
 mod query;
 mod topology;

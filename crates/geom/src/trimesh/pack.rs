@@ -4,8 +4,9 @@ use fearless_simd::prelude::*;
 use glam::Vec3;
 
 use crate::bvh::lanes::{Float8, load, splat};
+use crate::tolerances::{MIN_DOUBLE_AREA, SLIVER_RATIO};
 use crate::triangle::ShearedRay;
-use crate::{EdgeKind, Triangle};
+use crate::{Aabb, EdgeKind, Triangle};
 
 pub(super) const PACK: usize = 8;
 const ID_BITS: u32 = 26;
@@ -35,6 +36,48 @@ impl TrianglePack {
             }
         }
         pack
+    }
+
+    /// There is none if an index is out of range.
+    #[inline(always)]
+    pub(super) fn of_indices(labels: [u32; PACK], triangles: &[[u32; 3]; PACK], vertices: &[Vec3]) -> Option<Self> {
+        let [mut x, mut y, mut z] = [[[0.0; PACK]; 3]; 3];
+        for lane in 0..PACK {
+            let [a, b, c] = triangles[lane];
+            let (a, b, c) = (vertices.get(a as usize)?, vertices.get(b as usize)?, vertices.get(c as usize)?);
+            (x[0][lane], y[0][lane], z[0][lane]) = (a.x, a.y, a.z);
+            (x[1][lane], y[1][lane], z[1][lane]) = (b.x, b.y, b.z);
+            (x[2][lane], y[2][lane], z[2][lane]) = (c.x, c.y, c.z);
+        }
+        Some(Self { coordinates: [x, y, z], labels })
+    }
+
+    /// Whether every lane passes the test of `normal_if_any`, by the same arithmetic. One with a NaN does not.
+    #[inline(always)]
+    pub(super) fn all_have_area(&self) -> bool {
+        let [x, y, z] = &self.coordinates;
+        let edge = |from: usize, to: usize| {
+            [load(&x[to]) - load(&x[from]), load(&y[to]) - load(&y[from]), load(&z[to]) - load(&z[from])]
+        };
+        let squared = |[x, y, z]: [Float8; 3]| x * x + y * y + z * z;
+        let (u, v) = (edge(0, 1), edge(0, 2));
+        let longest_squared = squared(u).max(squared(v)).max(squared(edge(1, 2)));
+        let length = squared([u[1] * v[2] - v[1] * u[2], u[2] * v[0] - v[2] * u[0], u[0] * v[1] - v[0] * u[1]]).sqrt();
+        length.simd_gt((splat(SLIVER_RATIO) * longest_squared).max(splat(MIN_DOUBLE_AREA))).all_true()
+    }
+
+    #[inline(always)]
+    pub(super) fn bounds(&self) -> Aabb {
+        let ((min_x, max_x), (min_y, max_y), (min_z, max_z)) = (self.span(0), self.span(1), self.span(2));
+        let min = Vec3::new(min_x.reduce_min(), min_y.reduce_min(), min_z.reduce_min());
+        let max = Vec3::new(max_x.reduce_max(), max_y.reduce_max(), max_z.reduce_max());
+        // Adding zero settles the sign of a zero.
+        Aabb::new(min + 0.0, max + 0.0)
+    }
+
+    #[inline(always)]
+    pub(super) fn label(&self, lane: usize) -> u32 {
+        self.labels[lane]
     }
 
     #[inline(always)]
