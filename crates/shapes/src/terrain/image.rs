@@ -29,53 +29,6 @@ impl HeightImage {
         Ok(Self { size, values })
     }
 
-    /// Decodes a PNG or JPEG file of 8 or 16 bits. Colour gives the mean of its channels, and alpha is ignored.
-    #[cfg(feature = "image")]
-    pub fn decode(file: &[u8]) -> Result<Self, ShapeError> {
-        use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
-
-        use crate::ShapeErrorKind;
-
-        let unreadable = |problem: &dyn std::fmt::Display| {
-            ShapeError::new(
-                ShapeErrorKind::Unreadable,
-                "image",
-                problem.to_string().replace(char::is_control, " ").trim(),
-            )
-        };
-        let format =
-            image::guess_format(file).ok().filter(|format| matches!(format, ImageFormat::Png | ImageFormat::Jpeg));
-        let format =
-            format.ok_or_else(|| unreadable(&format_args!("these {} bytes are not a PNG or JPEG file", file.len())))?;
-        let decoder = ImageReader::with_format(std::io::Cursor::new(file), format)
-            .into_decoder()
-            .map_err(|error| unreadable(&error))?;
-        let ((width, height), color) = (decoder.dimensions(), decoder.color_type());
-        if u64::from(width) * u64::from(height) > Self::MAX_PIXELS {
-            let problem = format!("is {width} by {height} pixels, past the limit of {} in all", Self::MAX_PIXELS);
-            return Err(ShapeError::new(ShapeErrorKind::TooLarge, "image", problem));
-        }
-        // The JPEG decoder would fill in what is missing. A scan's data never holds the marker that ends the image.
-        let last = |marker: [u8; 2]| file.windows(2).rposition(|pair| pair == marker);
-        if format == ImageFormat::Jpeg && last([0xFF, 0xD9]) < last([0xFF, 0xDA]) {
-            return Err(unreadable(&"the JPEG file is cut short"));
-        }
-        let pixels = DynamicImage::from_decoder(decoder).map_err(|error| unreadable(&error))?;
-
-        let depth = usize::from(color.bytes_per_pixel() / color.channel_count());
-        let (channels, white) = (if color.has_color() { 3 } else { 1 }, if depth == 1 { 255 } else { 65535 });
-        let channel = |bytes: &[u8]| {
-            u32::from(if depth == 1 { bytes[0].into() } else { u16::from_ne_bytes([bytes[0], bytes[1]]) })
-        };
-        let mean = |pixel: &[u8]| {
-            pixel.chunks(depth).take(channels).map(channel).sum::<u32>() as f32 / (channels * white) as f32
-        };
-        Self::new(
-            pixels.as_bytes().chunks(color.bytes_per_pixel().into()).map(mean).collect::<Arc<[f32]>>(),
-            [width, height],
-        )
-    }
-
     /// Its width and height, in pixels.
     pub fn size(&self) -> [u32; 2] {
         self.size

@@ -1,5 +1,7 @@
 //! Where a heightfield's samples come from.
 
+#[cfg(feature = "image")]
+mod decode;
 mod generate;
 mod image;
 mod noise;

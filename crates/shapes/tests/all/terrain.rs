@@ -172,6 +172,63 @@ fn images_are_read_in_each_format_depth_and_colour() {
     assert_refused(HeightImage::decode(&huge), "image", &["12288 by 12288", "limit"]);
 }
 
+#[cfg(feature = "image")]
+#[test]
+fn a_jpeg_is_whole_whatever_follows_its_end_and_cut_short_whatever_it_holds() {
+    let ramp = image::GrayImage::from_fn(24, 16, |column, _| [10 * column as u8].into());
+    let mut baseline = Vec::new();
+    image::codecs::jpeg::JpegEncoder::new_with_quality(&mut baseline, 95).encode_image(&ramp).unwrap();
+    // The same ramp, in colour and in ten scans.
+    let progressive = include_bytes!("../fixtures/progressive.jpg").to_vec();
+    for file in [baseline, progressive] {
+        let whole = HeightImage::decode(&file).unwrap();
+        for (at, &value) in whole.values().iter().enumerate() {
+            assert_near(value, 10.0 * (at % 24) as f32 / 255.0, 0.01);
+        }
+        // Phones append other data. FF DA is the marker that starts a scan, and FF D9 the one that ends an image.
+        for after in [&[0xFF, 0xDA][..], &[1, 2, 0xFF, 0xDA, 3, 4], &file[..file.len() - 10]] {
+            assert_eq!(HeightImage::decode(&[&file, after].concat()).unwrap(), whole);
+        }
+        let commented = [&file[..2], &[0xFF, 0xFE, 0, 4, 0xFF, 0xD9], &file[2..]].concat();
+        assert_eq!(HeightImage::decode(&commented).unwrap(), whole);
+        for length in 0..commented.len() {
+            let cut = HeightImage::decode(&commented[..length]);
+            assert_eq!(cut.map_err(|error| error.kind()), Err(ShapeErrorKind::Unreadable), "cut at {length}");
+        }
+        assert_refused(HeightImage::decode(&file[..file.len() - 5]), "image", &["cut short"]);
+    }
+}
+
+#[cfg(feature = "image")]
+#[test]
+fn an_image_lies_as_its_exif_orientation_says() {
+    use image::codecs::jpeg::JpegEncoder;
+    use image::codecs::png::PngEncoder;
+    use image::{ExtendedColorType, ImageEncoder};
+
+    /// 16 by 8 pixels, with a white first quarter of the first rows.
+    fn encode(mut encoder: impl ImageEncoder, orientation: u8) {
+        let tiff = [b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0", &[orientation, 0, 0, 0, 0, 0, 0, 0][..]];
+        encoder.set_exif_metadata(tiff.concat()).unwrap();
+        let pixels: Vec<u8> = (0..16 * 8).map(|at| if at % 16 < 4 && at / 16 < 4 { 255 } else { 0 }).collect();
+        encoder.write_image(&pixels, 16, 8, ExtendedColorType::L8).unwrap();
+    }
+    // Where EXIF shows the first pixel: top left, top right, bottom right and bottom left. From 5 on, rows are columns.
+    for (orientation, corner) in (1..=8).zip([0, 1, 2, 3].repeat(2)) {
+        let (mut jpeg, mut png) = (Vec::new(), Vec::new());
+        encode(JpegEncoder::new_with_quality(&mut jpeg, 100), orientation);
+        encode(PngEncoder::new(&mut png), orientation);
+        for file in [jpeg, png] {
+            let image = HeightImage::decode(&file).unwrap();
+            let [width, height] = if orientation < 5 { [16, 8] } else { [8, 16] };
+            assert_eq!(image.size(), [width as u32, height as u32]);
+            for (at, pixel) in [0, width - 1, width * height - 1, width * (height - 1)].into_iter().enumerate() {
+                assert_near(image.values()[pixel], f32::from(at == corner), 0.02);
+            }
+        }
+    }
+}
+
 #[test]
 fn each_noise_is_smooth_spans_its_range_and_has_fixed_bits() {
     // The narrower the kernel, the more the surface bends from one sample to the next.
