@@ -32,6 +32,8 @@ pub use cache::ShapeCache;
 mod compound;
 pub(crate) use compound::{Compound, Leaf, ShapePart};
 
+mod cook;
+
 mod mesh_data;
 pub use drystone_geom::DecomposeOptions;
 pub use mesh_data::MeshData;

@@ -282,3 +282,16 @@ pub(crate) const SLAB_THICKNESS: f32 = 0.002;
 
 /// The cap on that thickness as a fraction of the width, so that small flat geometry stays flat.
 pub(crate) const SLAB_THICKNESS_PER_WIDTH: f32 = 0.05;
+
+// ---- Cooked shapes ----
+
+/// The largest volume that a cooked part may claim, in m³. It is that of the largest box, once for each triangle that a
+/// mesh can have, and a million such parts still sum to a finite `f32`.
+pub(crate) const MAX_COOKED_VOLUME: f64 = 1e31;
+
+/// The farthest that its centre of mass may lie, in metres. A mesh whose sides nearly cancel has one up to its size
+/// over [`MIN_ENCLOSED_VOLUME`] away.
+pub(crate) const MAX_COOKED_CENTER: f64 = 1e18;
+
+/// The largest of its second moments, in m⁵: that volume at that distance.
+pub(crate) const MAX_COOKED_SPREAD: f64 = MAX_COOKED_VOLUME * MAX_COOKED_CENTER * MAX_COOKED_CENTER;

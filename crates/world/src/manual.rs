@@ -10,6 +10,7 @@ macro_rules! pages {
 pages! {
     characters: "characters.md",
     collision: "collision.md",
+    cooking: "cooking.md",
     determinism: "determinism.md",
     events: "events.md",
     instances: "instances.md",

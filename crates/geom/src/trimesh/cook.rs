@@ -42,7 +42,7 @@ impl TriMesh {
         self.tree.write_cooked(out);
     }
 
-    /// Reads a mesh of these arrays, in linear time.
+    /// Reads a mesh of these arrays, with no materials, in linear time.
     #[doc(hidden)]
     pub fn read_cooked(
         vertices: &[Vec3],
@@ -59,7 +59,8 @@ impl TriMesh {
         let tree = Bvh::read_cooked(input, &boxes)?;
         let room = Aabb::new(Vec3::splat(-COORDINATE_LIMIT), Vec3::splat(COORDINATE_LIMIT));
         ensure(room.contains(&tree.bounds()), "a mesh's coordinates are in range")?;
-        Ok(Self { tree, packs, triangle_count, degenerate_count, duplicate_count, double_sided })
+        let materials = Default::default();
+        Ok(Self { tree, packs, triangle_count, degenerate_count, duplicate_count, double_sided, materials })
     }
 }
 

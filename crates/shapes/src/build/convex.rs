@@ -16,7 +16,7 @@ use crate::{ShapeDesc, ShapeError, ShapeForm, ShapeWarningKind, check, solid};
 /// Around the hull that stands in for an oval cylinder or cone. Its sides lie within 0.13% of the true ones.
 const OVAL_SEGMENTS: u32 = 64;
 
-impl ShapeBuilder {
+impl ShapeBuilder<'_, '_> {
     pub(super) fn add_convex(&mut self, form: &ShapeForm, place: &Placement) -> Result<(), ShapeError> {
         let stretch = place.stretch();
         let (factors, (_, most)) = (stretch.factors.abs(), extreme_factors(place.linear, &stretch));
@@ -60,14 +60,11 @@ impl ShapeBuilder {
                 (Convex::tapered_cylinder(top, bottom, scaled_height), convex_radius)
             }
             ShapeForm::Convex { ref points, convex_radius } => {
-                let pieces = self.hulls.get(
-                    &MeshArrays { vertices: points.clone(), indices: None },
-                    HullMethod::Hull,
-                    || {
+                let pieces =
+                    self.pieces(&MeshArrays { vertices: points.clone(), indices: None }, HullMethod::Hull, || {
                         check::points("points", points)?;
                         ConvexPieces::hull(points, "points")
-                    },
-                )?;
+                    })?;
                 return self.add_stretched(&pieces.hulls[0], convex_radius, place);
             }
             _ => return Ok(()),
@@ -87,28 +84,32 @@ impl ShapeBuilder {
         rounding: f32,
         place: &Placement,
     ) -> Result<(), ShapeError> {
-        if !place.stretched {
+        if !place.stretched && rounding == 0.0 {
             return self.push_convex(convex.clone(), rounding, place.linear, place);
         }
-        let mesh = solid::convex_mesh(convex, OVAL_SEGMENTS);
-        let points: Vec<Vec3> = mesh.vertices.iter().map(|&vertex| place.linear * vertex).collect();
-        let hull = Hull::new(&points).map_err(|error| once_scaled("", error))?;
-        self.push_convex(Convex::hull(hull), rounding, Mat3::IDENTITY, place)
+        let radius = scaled_rounding(rounding, place)?;
+        let (hull, moments) = self.cooking.hull(|| {
+            if !place.stretched {
+                return Ok(convex.clone().rounded(radius));
+            }
+            let mesh = solid::convex_mesh(convex, OVAL_SEGMENTS);
+            let points: Vec<Vec3> = mesh.vertices.iter().map(|&vertex| place.linear * vertex).collect();
+            Ok(Convex::hull(Hull::new(&points).map_err(|error| once_scaled("", error))?).rounded(radius))
+        })?;
+        self.push(Leaf::Convex(hull), moments, if place.stretched { Mat3::IDENTITY } else { place.linear }, place)
     }
 
-    fn push_convex(
-        &mut self,
-        mut convex: Convex,
-        rounding: f32,
-        basis: Mat3,
-        place: &Placement,
-    ) -> Result<(), ShapeError> {
-        if check::not_negative("convexRadius", rounding)? > 0.0 {
-            convex = convex.rounded(rounding * extreme_factors(place.linear, &place.stretch()).0);
-        }
+    fn push_convex(&mut self, convex: Convex, rounding: f32, basis: Mat3, place: &Placement) -> Result<(), ShapeError> {
+        let convex = convex.rounded(scaled_rounding(rounding, place)?);
         let moments = solid::convex_moments(&convex);
         self.push(Leaf::Convex(convex), moments, basis, place)
     }
+}
+
+/// A convex radius takes the least factor of a scale.
+fn scaled_rounding(rounding: f32, place: &Placement) -> Result<f32, ShapeError> {
+    let is_rounded = check::not_negative("convexRadius", rounding)? > 0.0;
+    Ok(if is_rounded { rounding * extreme_factors(place.linear, &place.stretch()).0 } else { 0.0 })
 }
 
 fn check_radii(top: f32, bottom: f32, factor: f32) -> Result<(), ShapeError> {

@@ -10,7 +10,7 @@ use crate::ShapeError;
 
 /// What some hulls were made from: a descriptor's own arrays, known by where they lie.
 #[derive(Clone)]
-pub(super) struct MeshArrays {
+pub(crate) struct MeshArrays {
     pub vertices: Arc<[Vec3]>,
     pub indices: Option<Arc<[[u32; 3]]>>,
 }
@@ -22,7 +22,7 @@ impl MeshArrays {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum HullMethod {
+pub(crate) enum HullMethod {
     Hull,
     Decomposition,
 }
@@ -40,7 +40,14 @@ impl HullCache {
         self.0.get_or_insert_default()
     }
 
-    pub(super) fn get(
+    /// In no fixed order.
+    pub fn entries(&self) -> Vec<(MeshArrays, HullMethod, Arc<ConvexPieces>)> {
+        let Some(table) = &self.0 else { return Vec::new() };
+        let table = table.lock().unwrap_or_else(PoisonError::into_inner);
+        table.iter().map(|(&(_, method), (arrays, hulls))| (arrays.clone(), method, hulls.clone())).collect()
+    }
+
+    pub fn get(
         &mut self,
         arrays: &MeshArrays,
         method: HullMethod,

@@ -14,11 +14,13 @@ use std::sync::Arc;
 
 use drystone_geom::{Moments, Pose, Transform, TriMesh};
 use glam::{Mat3, Vec3};
-pub(crate) use hulls::HullCache;
+pub(crate) use hulls::{HullCache, HullMethod, MeshArrays};
+pub(crate) use pieces::ConvexPieces;
 pub(crate) use placement::Placement;
 pub(crate) use surface::check_grid;
 
 use crate::compound::{Leaf, ShapePart};
+use crate::cook::Cooking;
 use crate::error::joined;
 use crate::{
     DynamicMeshStrategy, ShapeDesc, ShapeError, ShapeErrorKind, ShapeForm, ShapeWarning, ShapeWarningKind, check,
@@ -31,10 +33,11 @@ const MOST_STRETCHED_BYTES: usize = 256 << 20;
 type MeshKey = ([usize; 2], bool, [usize; 2]);
 
 #[derive(Default)]
-pub(crate) struct ShapeBuilder {
+pub(crate) struct ShapeBuilder<'a, 'bytes> {
     /// Set if the shape is for a dynamic body.
     pub strategy: Option<DynamicMeshStrategy>,
     pub hulls: HullCache,
+    pub cooking: Cooking<'a, 'bytes>,
     pub parts: Vec<ShapePart>,
     pub warnings: Vec<ShapeWarning>,
     stretched_bytes: usize,
@@ -42,7 +45,7 @@ pub(crate) struct ShapeBuilder {
     meshes: HashMap<MeshKey, (Arc<TriMesh>, Moments)>,
 }
 
-impl ShapeBuilder {
+impl ShapeBuilder<'_, '_> {
     pub fn new(strategy: Option<DynamicMeshStrategy>, hulls: HullCache) -> Self {
         Self { strategy, hulls, ..Self::default() }
     }
@@ -64,7 +67,7 @@ impl ShapeBuilder {
                 builder.under("child", |builder| builder.add(child, place))
             }
             ShapeForm::Trimesh { vertices, indices, double_sided, materials, material_indices } => builder.add_mesh(
-                &hulls::MeshArrays { vertices: vertices.clone(), indices: indices.clone() },
+                &MeshArrays { vertices: vertices.clone(), indices: indices.clone() },
                 *double_sided,
                 materials::Materials { table: materials, indices: material_indices },
                 place,
@@ -125,6 +128,16 @@ impl ShapeBuilder {
         Ok(result)
     }
 
+    /// The unscaled hulls of some arrays, which are made unless they are known.
+    fn pieces(
+        &mut self,
+        arrays: &MeshArrays,
+        method: HullMethod,
+        make: impl FnOnce() -> Result<ConvexPieces, ShapeError>,
+    ) -> Result<Arc<ConvexPieces>, ShapeError> {
+        self.hulls.get(arrays, method, || self.cooking.allow_hulls().and_then(|()| make()))
+    }
+
     fn warn(&mut self, kind: ShapeWarningKind) {
         match self.warnings.iter_mut().find(|earlier| discriminant(&earlier.kind) == discriminant(&kind)) {
             Some(earlier) => earlier.others += 1,
@@ -137,6 +150,7 @@ impl ShapeBuilder {
         if self.parts.len() == ShapeDesc::MAX_CHILDREN {
             return Err(check::too_many_children());
         }
+        self.cooking.count_part(&leaf)?;
         if place.stretched && matches!(leaf, Leaf::Convex(_)) {
             self.stretched_bytes += leaf.memory_bytes();
             if self.stretched_bytes > MOST_STRETCHED_BYTES {

@@ -9,7 +9,7 @@ use crate::{MeshData, ShapeError, solid};
 /// sample stands for a third of it.
 const DEPTHS: [f32; 3] = [0.55, 0.79, 0.94];
 
-pub(super) struct ConvexPieces {
+pub(crate) struct ConvexPieces {
     pub hulls: Vec<Convex>,
     /// Of the whole, if that is not the sum over the hulls.
     pub moments: Option<Moments>,

@@ -10,12 +10,13 @@ use super::materials::Materials;
 use super::pieces::ConvexPieces;
 use super::{Placement, ShapeBuilder};
 use crate::compound::Leaf;
+use crate::cook::Cooking;
 use crate::{
     DynamicMeshStrategy, HeightfieldDesc, MeshData, ShapeError, ShapeErrorKind, ShapeWarningKind, SurfaceMaterial,
-    check, solid,
+    check,
 };
 
-impl ShapeBuilder {
+impl ShapeBuilder<'_, '_> {
     pub(super) fn add_mesh(
         &mut self,
         arrays: &MeshArrays,
@@ -36,11 +37,11 @@ impl ShapeBuilder {
             Some(DynamicMeshStrategy::Convex) => {
                 self.warn(ShapeWarningKind::MeshReplacedByHull);
                 let make = || ConvexPieces::hull(&checked_mesh(arrays)?.used_vertices(), "vertices");
-                self.hulls.get(arrays, HullMethod::Hull, make)?
+                self.pieces(arrays, HullMethod::Hull, make)?
             }
-            Some(DynamicMeshStrategy::Decompose) => self
-                .hulls
-                .get(arrays, HullMethod::Decomposition, || ConvexPieces::decomposed(&checked_mesh(arrays)?))?,
+            Some(DynamicMeshStrategy::Decompose) => {
+                self.pieces(arrays, HullMethod::Decomposition, || ConvexPieces::decomposed(&checked_mesh(arrays)?))?
+            }
         };
         if !materials.table.is_empty() {
             self.warn(ShapeWarningKind::MeshMaterialsIgnored);
@@ -71,7 +72,8 @@ impl ShapeBuilder {
             None => {
                 let data = checked_mesh(arrays)?.mapped(stretch, Vec3::ZERO);
                 let field = if arrays.indices.is_some() { "indices" } else { "vertices" };
-                (triangle_mesh(&data, field, double_sided, materials)?, solid::enclosed(&data).unwrap_or_default())
+                let mesh = triangle_mesh(&data, field, double_sided, materials, &mut self.cooking)?;
+                (mesh, self.cooking.enclosed(&data)?)
             }
         };
         if !place.stretched {
@@ -96,10 +98,11 @@ impl ShapeBuilder {
         let (stretch, table) = (place.stretch(), materials_of(desc).checked_table()?);
         if stretch.sheared {
             self.warn(ShapeWarningKind::ShearedHeightfield);
-            let mesh = sheared_mesh(&heightfield(desc, Vec3::ONE)?, &table, place.linear)?;
+            let field = heightfield(desc, Vec3::ONE, &mut self.cooking)?;
+            let mesh = sheared_mesh(&field, &table, place.linear, &mut self.cooking)?;
             self.push(Leaf::Mesh(mesh), Moments::ZERO, Mat3::IDENTITY, &place)?;
         } else {
-            let field = Arc::new(heightfield(desc, stretch.factors)?);
+            let field = Arc::new(heightfield(desc, stretch.factors, &mut self.cooking)?);
             self.push(Leaf::Heightfield(field), Moments::ZERO, stretch.basis, &place)?;
         }
         self.set_materials(table);
@@ -152,25 +155,33 @@ fn triangle_mesh(
     field: &str,
     double_sided: bool,
     materials: Materials,
+    cooking: &mut Cooking,
 ) -> Result<Arc<TriMesh>, ShapeError> {
     let indices = materials.of_faces(data.indices.len())?;
-    let mut mesh =
-        TriMesh::new(&data.vertices, &data.indices, double_sided).map_err(|error| ShapeError::invalid(field, error))?;
-    if let Some(indices) = indices {
-        mesh = mesh.with_materials(indices).map_err(|error| ShapeError::invalid("materialIndices", error))?;
-    }
-    Ok(Arc::new(mesh))
+    cooking.mesh(data, double_sided, |loaded| {
+        let mesh = loaded.map_or_else(|| TriMesh::new(&data.vertices, &data.indices, double_sided), Ok);
+        let mut mesh = mesh.map_err(|error| ShapeError::invalid(field, error))?;
+        if let Some(indices) = indices {
+            mesh = mesh.with_materials(indices).map_err(|error| ShapeError::invalid("materialIndices", error))?;
+        }
+        Ok(mesh)
+    })
 }
 
 /// The mesh that stands in for a sheared heightfield. Its triangles have the field's ids and materials.
-fn sheared_mesh(field: &Heightfield, table: &Arc<[SurfaceMaterial]>, shear: Mat3) -> Result<Arc<TriMesh>, ShapeError> {
+fn sheared_mesh(
+    field: &Heightfield,
+    table: &Arc<[SurfaceMaterial]>,
+    shear: Mat3,
+    cooking: &mut Cooking,
+) -> Result<Arc<TriMesh>, ShapeError> {
     let MeshData { vertices, indices } = MeshData::of_heightfield(field).mapped(shear, Vec3::ZERO);
     let (quads, mut solid) = ((0..2 * field.quad_count() as u32).map(|id| id / 2), indices.iter().copied());
     // Triangles without an area hold the places of a hole's, and the mesh leaves them out.
     let indices = quads.clone().map(|quad| if field.is_hole(quad) { [0; 3] } else { solid.next().unwrap_or_default() });
     let materials = quads.filter(|_| !table.is_empty()).map(|quad| field.material(quad)).collect();
     let data = MeshData { vertices, indices: indices.collect() };
-    triangle_mesh(&data, "heights", false, Materials { table, indices: &materials })
+    triangle_mesh(&data, "heights", false, Materials { table, indices: &materials }, cooking)
 }
 
 fn materials_of(desc: &HeightfieldDesc) -> Materials<'_> {
@@ -203,7 +214,7 @@ pub(crate) fn check_grid([columns, rows]: [u32; 2], block_size: Option<u32>) -> 
     }
 }
 
-fn heightfield(desc: &HeightfieldDesc, factors: Vec3) -> Result<Heightfield, ShapeError> {
+fn heightfield(desc: &HeightfieldDesc, factors: Vec3, cooking: &mut Cooking) -> Result<Heightfield, ShapeError> {
     let (needed, given) = (check_grid(desc.sample_count, desc.block_size)?, desc.heights.len());
     let [columns, rows] = desc.sample_count.map(|side| side as usize);
     if given != needed {
@@ -216,12 +227,14 @@ fn heightfield(desc: &HeightfieldDesc, factors: Vec3) -> Result<Heightfield, Sha
     check::heights(&desc.heights, scale.y)?;
     let indices = materials_of(desc).of_faces((columns - 1) * (rows - 1))?;
 
-    let mut field =
-        Heightfield::new(columns, rows, &desc.heights, scale).map_err(|error| ShapeError::invalid("scale", error))?;
-    if let Some(indices) = indices {
-        field = field.with_materials(&indices).map_err(|error| ShapeError::invalid("materialIndices", error))?;
-    }
-    let quads = field.quad_count();
-    let place = desc.holes.iter().position(|&quad| quad as usize >= quads).unwrap_or(0);
-    field.with_holes(&desc.holes).map_err(|error| ShapeError::invalid(format!("holes[{place}]"), error))
+    cooking.heightfield(desc, scale, |loaded| {
+        let field = loaded.map_or_else(|| Heightfield::new(columns, rows, &desc.heights, scale), Ok);
+        let mut field = field.map_err(|error| ShapeError::invalid("scale", error))?;
+        if let Some(indices) = indices {
+            field = field.with_materials(&indices).map_err(|error| ShapeError::invalid("materialIndices", error))?;
+        }
+        let quads = field.quad_count();
+        let place = desc.holes.iter().position(|&quad| quad as usize >= quads).unwrap_or(0);
+        field.with_holes(&desc.holes).map_err(|error| ShapeError::invalid(format!("holes[{place}]"), error))
+    })
 }

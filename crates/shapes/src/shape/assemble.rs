@@ -41,7 +41,7 @@ impl TryFrom<ShapeDesc> for Shape {
     }
 }
 
-fn assemble(mut base_desc: ShapeDesc, mut builder: ShapeBuilder) -> Result<Shape, ShapeError> {
+pub(crate) fn assemble(mut base_desc: ShapeDesc, mut builder: ShapeBuilder) -> Result<Shape, ShapeError> {
     check::count(&base_desc, 0, ShapeDesc::MAX_CHILDREN + ShapeDesc::MAX_NESTING + 1)?;
     let mut editable = Editable::No;
     if let ShapeForm::MutableCompound { .. } = core(&base_desc).form {

@@ -12,6 +12,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+pub(crate) use assemble::assemble;
 use drystone_geom::{Aabb, MassProperties, Transform};
 use glam::{Mat3, Vec3};
 pub use mutable::MutableCompound;
@@ -49,8 +50,8 @@ pub(crate) struct ShapeData {
     editable: Editable,
     warnings: Vec<ShapeWarning>,
     /// Set if hulls stand in for its meshes.
-    strategy: Option<DynamicMeshStrategy>,
-    hulls: HullCache,
+    pub strategy: Option<DynamicMeshStrategy>,
+    pub hulls: HullCache,
     /// Its forms for a dynamic body: by hull, and by decomposition.
     dynamic: [OnceLock<Shape>; 2],
     /// Its descriptor's key, once that has been asked for.
@@ -304,6 +305,20 @@ impl Shape {
             PartStorage::Single(part) => ShapeView::Leaf(&part.leaf),
             PartStorage::Many(compound) => ShapeView::Compound(compound),
         }
+    }
+
+    /// Its leaves, in the order of its descriptor.
+    pub(crate) fn leaves(&self) -> Vec<Leaf> {
+        match (self.children(), &self.0.parts) {
+            (Some(children), _) => children.iter().flat_map(children::Child::parts).map(|part| part.leaf).collect(),
+            (None, PartStorage::Single(part)) => vec![part.leaf.clone()],
+            (None, PartStorage::Many(compound)) => compound.parts().map(|(_, part)| part.leaf.clone()).collect(),
+        }
+    }
+
+    /// Those of its forms for a dynamic body that have been worked out.
+    pub(crate) fn dynamic_forms(&self) -> impl Iterator<Item = &Self> {
+        self.0.dynamic.iter().filter_map(OnceLock::get)
     }
 
     fn part(&self, key: u32) -> Option<&ShapePart> {

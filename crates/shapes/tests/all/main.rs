@@ -2,6 +2,7 @@
 
 mod building;
 mod contact;
+mod cooking;
 mod describe;
 mod json;
 mod kit;

@@ -11,6 +11,7 @@ mod colliders;
 mod concave;
 mod contacts;
 mod conveyors;
+mod cooking;
 mod debug;
 mod destruction;
 mod determinism;
