@@ -71,7 +71,7 @@ fn probed(shape: &Shape, bounds_of: &Shape, places: usize) -> String {
             query::cast_shape(shape, probe, &place, way, 5.0),
             query::closest_point(shape, origin, 5.0),
         ];
-        found += &format!("{patches:?} {hits:?} {:?}\n", query::overlap(shape, probe, &place, &mut narrow));
+        found += &format!("{patches:?} {hits:?} {:?}\n", query::overlap(shape, probe, &place, &mut narrow, |_| true));
     }
     found
 }
@@ -170,6 +170,9 @@ fn an_edited_compound_comes_back_and_can_be_edited_further() {
         }
         assert!(shape.sub_shape_count().unwrap() > 3);
     }
+    let mut rest = scenery();
+    assert_survives(&rest.split_sub_shapes(&[1, 7, 10]).unwrap());
+    assert_survives(&rest);
 }
 
 #[test]
