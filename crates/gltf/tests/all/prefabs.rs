@@ -217,3 +217,26 @@ fn a_refused_copy_leaves_the_scene_as_it_was() {
     }
     assert!(file(0).place(&mut scene, None, Node::new()).is_ok());
 }
+
+#[test]
+fn a_saved_scene_keeps_its_copies_and_the_names_of_their_systems() {
+    let mut scene = Scene::with_project(SceneSettings::default().friction_combine(Combine::Multiply)).unwrap();
+    for (x, text) in [
+        (0.0, include_str!("../fixtures/every-field.gltf")),
+        (50.0, include_str!("../fixtures/instances-and-pointers.gltf")),
+    ] {
+        let prefab = Importer::new().solid(Solid::Scenery).read_prefab(text.as_bytes()).unwrap();
+        prefab.place(&mut scene, None, at([x, 0.0, 0.0])).unwrap();
+    }
+    let [loaded, kept] = [Scene::from_json(scene.to_json().unwrap()).unwrap(), scene].map(|mut scene| {
+        // The first file's floor denies the system "ghost".
+        let rests = [(-9.0, "ghost"), (9.0, "props")].map(|(x, system)| {
+            let cube = filtered(json!({ "collisionSystems": [system] }), json!({})).prefab();
+            cube.place(&mut scene, None, at([x, 0.5, 9.0])).unwrap().node(0).unwrap()
+        });
+        run(&mut scene, 30);
+        assert_eq!(rests.map(|cube| position(&scene, cube).y > 0.4), [false, true]);
+        scene.nodes().map(|(id, _)| position(&scene, id)).collect::<Vec<_>>()
+    });
+    assert_eq!(kept, loaded);
+}
