@@ -93,6 +93,7 @@ impl State {
         });
         colliders.hash_with(&mut hasher, |ColliderRecord { body: _, setup, shape, fitted: _ }, hasher| {
             [shared.setup(setup), shape.key()].hash_state(hasher);
+            shape.mesh_strategy().hash_state(hasher);
         });
         joints.hash_with(&mut hasher, |JointRecord { setup, bodies, frames }, hasher| {
             hasher.word(shared.setup(setup));

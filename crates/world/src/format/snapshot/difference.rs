@@ -239,7 +239,8 @@ impl Finder {
             self.compare_values(&format!("colliders[{place}]"), setups);
             let indices = colliders.map(|collider| collider.shape);
             let shapes: [&SavedShape; 2] = [0, 1].map(|side| &records[side].shapes[indices[side] as usize]);
-            if compared.insert(indices) && shapes[0].desc != shapes[1].desc {
+            if compared.insert(indices) && shapes[0] != shapes[1] {
+                self.compare_values(&format!("colliders[{place}].hulls"), shapes.map(|shape| value_of(&shape.hulls)));
                 self.compare_values(&format!("colliders[{place}].shape"), shapes.map(|shape| parse(&shape.desc)));
             }
         }

@@ -152,9 +152,13 @@ fn load_colliders(
         };
         budget.as_mut().map_or(Ok(()), |budget| budget.spend(&shape)).map(|()| shape)
     };
-    let build = |saved: &SavedShape| match &saved.from_level {
-        Some(shape) => accept(shape.load(left_out.level())?, &saved.part_keys),
-        None => accept(ShapeDesc::from_json(&saved.desc)?.build()?, &saved.part_keys),
+    let build = |saved: &SavedShape| {
+        let shape = match &saved.from_level {
+            Some(shape) => shape.load(left_out.level())?,
+            None => ShapeDesc::from_json(&saved.desc)?.build()?,
+        };
+        let hulls = saved.hulls.map(|hulls| shape.for_dynamic_body(hulls.strategy())).transpose()?;
+        accept(hulls.unwrap_or(shape), &saved.part_keys)
     };
     let shapes = shapes.iter().map(build).collect::<Result<Vec<_>, Error>>()?;
     let setups = setups(&section.setups, |desc: ColliderDesc| desc.to_setup(), ColliderDesc::validate)?;

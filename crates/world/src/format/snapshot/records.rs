@@ -12,7 +12,7 @@ use super::{SectionReader, SectionWriter};
 use crate::sim::{NextStep, Touch, WorldPose};
 use crate::state::{Clock, SavedSlots};
 use crate::systems::Systems;
-use crate::{Error, Event};
+use crate::{DynamicMeshStrategy, Error, Event, Shape};
 
 /// All that a user can observe of a world. Nothing in it is checked yet.
 #[derive(Default)]
@@ -109,9 +109,33 @@ pub(super) struct SavedShape {
     pub desc: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub from_level: Option<LevelShape>,
+    /// Set if the user gave the shape with hulls in place of its meshes.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub hulls: Option<SavedHulls>,
     /// The keys by which the solver's caches know a compound's parts.
     #[serde(default, skip_serializing_if = "is_default")]
     pub part_keys: Vec<u32>,
+}
+
+/// What stands in for each mesh of a shape.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) enum SavedHulls {
+    Convex,
+    Decompose,
+}
+
+impl SavedHulls {
+    pub fn of(shape: &Shape) -> Option<Self> {
+        let is_decomposed = shape.mesh_strategy()? == DynamicMeshStrategy::Decompose;
+        Some(if is_decomposed { Self::Decompose } else { Self::Convex })
+    }
+
+    pub fn strategy(self) -> DynamicMeshStrategy {
+        match self {
+            Self::Convex => DynamicMeshStrategy::Convex,
+            Self::Decompose => DynamicMeshStrategy::Decompose,
+        }
+    }
 }
 
 #[derive(Serialize, Deserialize)]

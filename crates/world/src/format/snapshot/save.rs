@@ -10,7 +10,7 @@ use glam::Vec3;
 use serde::Serialize;
 
 use super::level::{LeftOut, LevelShape};
-use super::records::{Records, SavedBody, SavedCollider, SavedJoint, SavedShape, Section};
+use super::records::{Records, SavedBody, SavedCollider, SavedHulls, SavedJoint, SavedShape, Section};
 use crate::body::{BodyRecord, Extras};
 use crate::collider::ColliderRecord;
 use crate::joint::JointRecord;
@@ -102,7 +102,12 @@ fn colliders(state: &State, left_out: &LeftOut<'_>) -> (Section<SavedCollider>, 
             let from_level = left_out.level().and_then(|level| LevelShape::new(level, slot, shape));
             let desc =
                 from_level.is_none().then(|| shape.desc().to_json().expect("a built shape's descriptor is valid"));
-            SavedShape { desc: desc.unwrap_or_default(), from_level, part_keys: shape.part_keys() }
+            SavedShape {
+                desc: desc.unwrap_or_default(),
+                from_level,
+                hulls: SavedHulls::of(shape),
+                part_keys: shape.part_keys(),
+            }
         };
         (!left_out.contains(*body)).then(|| SavedCollider {
             setup: setups.setup(setup),

@@ -133,3 +133,20 @@ fn stored_bytes_still_open_with_their_level() {
         assert_eq!(restored(&opened.unwrap()).to_desc(), fixture_world(scenery(9, 3)).to_desc());
     }
 }
+
+#[test]
+fn hulls_that_were_given_in_place_of_a_mesh_stay_hulls() {
+    let mesh = ShapeDesc::from(Geometry::lathe([[0.0, 0.0], [0.5, 0.0], [0.5, 0.5], [0.0, 0.1]], 5).mesh().unwrap());
+    let mesh = mesh.build().unwrap();
+    let hulls = mesh.for_dynamic_body(DynamicMeshStrategy::Decompose).unwrap();
+    let (mut world, _) = world_of(Settings::default(), [floor(), BodyDesc::fixed(&hulls), BodyDesc::fixed(&mesh)]);
+    let levels = [Level::new(&World::new()), Level::new(&world)];
+    world.add_body(BodyDesc::dynamic(&hulls).position([3.0, 0.0, 0.0])).unwrap();
+    world.add_body(BodyDesc::kinematic(&mesh).position([6.0, 0.0, 0.0])).unwrap();
+    world.run(5);
+    for level in &levels {
+        assert_goes_on_the_same(&world, [level; 2]);
+        let guest = Snapshot::from_bytes_with(&world.snapshot().to_bytes_without(level), level).unwrap();
+        assert!(guest.bodies().zip(world.bodies()).all(|(ours, theirs)| ours.shape() == theirs.shape()));
+    }
+}

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use smallvec::SmallVec;
 
+use super::shapes::key_of;
 use crate::BodyKind;
 use crate::body::BodyRecord;
 use crate::collider::ColliderRecord;
@@ -54,7 +55,7 @@ impl BodyKey {
         let mut cached = Vec::new();
         for &collider in colliders {
             let ColliderRecord { body: _, setup, shape, fitted } = &state.colliders[collider];
-            stored.extend([collider.into(), setups.get(setup, known), shape.key()]);
+            stored.extend([collider.into(), setups.get(setup, known), key_of(shape)]);
             cached.extend(shape.part_keys().into_iter().chain(fitted.part_keys()).map(u64::from));
         }
         state.systems.describe_scenery(body, &mut |word| stored.push(word));

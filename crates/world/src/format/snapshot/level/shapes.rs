@@ -8,13 +8,20 @@ use serde::{Deserialize, Serialize};
 
 use super::{Level, different};
 use crate::Error;
+use crate::format::snapshot::records::SavedHulls;
+use crate::format::snapshot::sections::checksum_of_words;
 use crate::format::snapshot::{damaged, ensure};
+
+/// A shape's key, which also tells a mesh from the hulls that stand in for it.
+pub(super) fn key_of(shape: &Shape) -> u64 {
+    SavedHulls::of(shape).map_or(shape.key(), |hulls| checksum_of_words(&[shape.key(), hulls as u64]))
+}
 
 /// The shapes that hold geometry, by their keys.
 pub(super) fn by_key<'a>(shapes: impl Iterator<Item = &'a Shape>) -> BTreeMap<u64, Shape> {
     let mut seen = BTreeSet::new();
     let shapes = shapes.filter(|shape| seen.insert(shape.address()) && shape.memory_bytes() > 0);
-    shapes.map(|shape| (shape.key(), shape.clone())).collect()
+    shapes.map(|shape| (key_of(shape), shape.clone())).collect()
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -109,11 +116,11 @@ impl TerrainEdits {
 impl LevelShape {
     /// How a collider's shape can be had from the level, if it can.
     pub fn new(level: &Level, collider: u32, shape: &Shape) -> Option<Self> {
-        if level.0.shapes.contains_key(&shape.key()) {
-            return Some(Self { key: shape.key(), edits: None });
+        if level.0.shapes.contains_key(&key_of(shape)) {
+            return Some(Self { key: key_of(shape), edits: None });
         }
         let before = &level.0.state.colliders.get(collider)?.shape;
-        Some(Self { edits: Some(TerrainEdits::between(before, shape)?), key: before.key() })
+        Some(Self { edits: Some(TerrainEdits::between(before, shape)?), key: key_of(before) })
     }
 
     pub fn load(&self, level: Option<&Level>) -> Result<Shape, Error> {

@@ -42,7 +42,7 @@ pub(super) fn records(content: &[u8]) -> Result<Records, Error> {
     })?;
     records.colliders = section(input, ColliderDesc::validate, |setup, input| {
         let shape = shared(input, &mut records.shapes, |input| {
-            Ok(SavedShape { desc: input.get()?, from_level: None, part_keys: input.get()? })
+            Ok(SavedShape { desc: input.get()?, from_level: None, hulls: None, part_keys: input.get()? })
         })?;
         Ok(SavedCollider { setup, shape, part_keys: input.get()? })
     })?;
