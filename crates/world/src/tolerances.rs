@@ -151,6 +151,8 @@ pub(crate) const MAX_WEIGHT_FACTOR: f32 = 10.0;
 pub(crate) const MAX_MOVE_SIZES: f32 = 2.0;
 /// An idle character that is carried less than this many metres in a step wakes nothing, so its ground can fall asleep.
 pub(crate) const MIN_WAKING_MOVE: f64 = 1e-3;
+/// A body bears a part of a vehicle if their normal is within 45° of `up`, which has this cosine.
+pub(crate) const BEARING_COSINE: f32 = 0.707;
 /// A shove that leaves a character slipping at under this many m/s is the solver's error, and does not move it.
 pub(crate) const MIN_KNOCKBACK: f32 = 0.01;
 /// A character's touch ends when the gap has grown by this many metres, so that its events do not flicker.

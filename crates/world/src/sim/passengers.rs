@@ -2,11 +2,13 @@
 //!
 //! A kinematic body has an infinite mass, so any contact with its vehicle would brake that. The two have none.
 
+use glam::Vec3;
 use smallvec::SmallVec;
 
-use super::Sim;
+use super::{Mobility, Sim};
+use crate::tolerances::BEARING_COSINE;
 
-/// A vehicle is a body and those that joints connect to it, up to this many of the nearest.
+/// A vehicle has up to this many bodies, the nearest to its passenger first.
 const MAX_VEHICLE_PARTS: usize = 64;
 
 #[derive(Default)]
@@ -16,13 +18,30 @@ pub(super) struct Passengers {
 }
 
 impl Sim {
-    /// Has a body ride a dynamic one, until [`clear_passengers`](Self::clear_passengers).
-    pub fn add_passenger(&mut self, passenger: u32, vehicle: u32) {
-        let (mut parts, mut visited) = (SmallVec::<[u32; MAX_VEHICLE_PARTS]>::from_slice(&[vehicle]), 0);
+    /// Has a body ride a dynamic one, until [`clear_passengers`](Self::clear_passengers). The vehicle is that body and,
+    /// in turn, the dynamic bodies that are joined to a part of it or that bear one from below.
+    pub fn add_passenger(&mut self, passenger: u32, ground: u32, up: Vec3) {
+        let (mut parts, mut visited) = (SmallVec::<[u32; MAX_VEHICLE_PARTS]>::from_slice(&[ground]), 0);
         while let Some(&part) = parts.get(visited) {
+            let mut add = |body: u32| {
+                if self.mobility_of(body) == Mobility::Dynamic
+                    && parts.len() < MAX_VEHICLE_PARTS
+                    && !parts.contains(&body)
+                {
+                    parts.push(body);
+                }
+            };
             self.for_each_jointed_slot(part, |slot| {
-                let other = self.motion().is_dynamic(slot).then(|| self.flat.moving_bodies[slot as usize].body);
-                parts.extend(other.filter(|other| parts.len() < MAX_VEHICLE_PARTS && !parts.contains(other)));
+                if self.motion().is_dynamic(slot) {
+                    add(self.flat.moving_bodies[slot as usize].body);
+                }
+            });
+            self.for_each_contact(Some(part), |contact| {
+                let [first, second] = contact.touch.colliders.map(|collider| self.entry(collider).body());
+                let (other, normal) = if second == part { (first, contact.normal) } else { (second, -contact.normal) };
+                if normal.dot(up) > BEARING_COSINE {
+                    add(other);
+                }
             });
             visited += 1;
         }

@@ -84,7 +84,7 @@ impl State {
     pub(super) fn carry(&self, index: usize, start: DVec3, shove: Option<Shove>) -> Carry {
         let (character, seconds) = (&self.systems.characters[index], self.settings.time_step);
         let (tuning, gravity) = (&character.tuning, self.gravity_on(character));
-        let Some(ground) = &character.ground else { return self.carry_in_air(character, shove) };
+        let Some(ground) = &character.ground else { return self.carry_in_air(index, start, shove) };
 
         let mut carry = Carry::default();
         let foot = start + (tuning.up * ground.level).as_dvec3();
@@ -116,7 +116,8 @@ impl State {
         Carry { momentum: platform / seconds + belt + carry.knockback, ..carry }
     }
 
-    fn carry_in_air(&self, character: &Character, shove: Option<Shove>) -> Carry {
+    fn carry_in_air(&self, index: usize, start: DVec3, shove: Option<Shove>) -> Carry {
+        let character = &self.systems.characters[index];
         let (tuning, seconds, knockback) = (&character.tuning, self.settings.time_step, character.knockback);
         let fallen = character.momentum - tuning.up * (self.gravity_on(character) * seconds);
         let momentum = fallen.clamp_length_max(self.settings.maximum_speed);
@@ -126,7 +127,12 @@ impl State {
         }
         let flight = character.momentum.midpoint(momentum) * seconds;
         let is_among_bodies = character.carrier.is_some() || knockback != Vec3::ZERO;
-        let drift = if is_among_bodies { tuning.level(flight) } else { Vec3::ZERO };
+        let mut drift = if is_among_bodies { tuning.level(flight) } else { Vec3::ZERO };
+        if let Some((travel, _)) = self.carrier(index).and_then(|carrier| last_move(&self.sim, carrier, start)) {
+            // In a lift, only the rest of its rise or fall takes it toward the ceiling or the floor.
+            let rise = flight.dot(tuning.up);
+            drift += tuning.up * travel.dot(tuning.up).at_least(rise.at_most(0.0)).at_most(rise.at_least(0.0));
+        }
         Carry { drift, flight: flight - drift, momentum, knockback, ..Carry::default() }
     }
 

@@ -84,7 +84,7 @@ impl State {
             None => (character.body.slot(), character.carrier.map(|_| character.tuning.level(character.momentum))?),
         };
         if let Some(vehicle) = self.carrier(index).filter(|&carrier| self.bodies[carrier].is_dynamic()) {
-            self.sim.add_passenger(body, vehicle);
+            self.sim.add_passenger(body, vehicle, character.tuning.up);
         }
         (f64::from(ground_velocity.length() * self.settings.time_step) > MIN_WAKING_MOVE).then(|| {
             let velocity = self.unobstructed(index, Vec3::ZERO, ground_velocity, scratch);

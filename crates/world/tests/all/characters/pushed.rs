@@ -117,6 +117,9 @@ fn squeezed_against_a_wall_it_stops_the_car_and_stays_out_of_both() {
                 trial.drive(car, Vec3::X * (1000.0 + 3.0 * mass), 1);
                 deepest = highest([deepest, trial.foot().x + 0.3 - wall]);
             }
+            let crushing =
+                trial.world.contacts_of(trial.get().body()).unwrap().filter(|contact| contact.second.body == car);
+            assert_near(crushing.map(|contact| contact.normal_force()).sum::<f32>() / (1000.0 + 3.0 * mass), 1.0, 0.05);
             let car = trial.world.get(car);
             [deepest, car.position().x + 2.3 - trial.foot().x, car.velocity().length(), trial.foot().y.abs()]
         },

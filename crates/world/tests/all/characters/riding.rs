@@ -131,6 +131,48 @@ fn a_passenger_is_only_a_weight_on_a_dynamic_lift() {
 }
 
 #[test]
+fn a_jump_in_a_lift_is_as_high_and_as_long_as_on_the_ground() {
+    for speed in [-12.0, -2.0, 0.0, 2.0, 12.0] {
+        let parts = [-0.1, 3.1].map(|y| ShapeDesc::cuboid([3.0, 0.2, 3.0]).position([0.0, y, 0.0]));
+        let mut trial = Trial::new([BodyDesc::kinematic(Shape::static_compound(parts).unwrap())], Vec3::ZERO);
+        let lift = trial.body(0);
+        trial.world.edit(lift).set_velocity([0.0, speed, 0.0]).unwrap();
+        trial.world.run(5);
+        trial.edit().jump(4.0).unwrap();
+        let mut heights = Vec::new();
+        while !trial.get().is_grounded() && heights.len() < 100 {
+            trial.world.step();
+            heights.push(trial.foot_on(lift).y);
+        }
+        assert_near(heights.len() as f32 / 60.0, 8.0 / G, 0.02);
+        assert_near(highest(heights), 8.0 / G, 0.005);
+    }
+}
+
+#[test]
+fn a_passenger_on_sliding_cargo_does_not_brake_the_truck() {
+    let pallet = BodyDesc::dynamic(cuboid(0.4, 0.1, 2.0)).position([-2.5, 0.55, 0.0]).mass(100.0).friction(0.0);
+    let mut trial = Trial::new([ice(), truck(2000.0), pallet], [-2.5, 0.6, 0.0]);
+    trial.drive(trial.body(1), Vec3::X * 6300.0, 400);
+    assert_near(trial.world.get(trial.body(1)).velocity().x, 20.0, 0.02);
+    assert_at(trial.foot_on(trial.body(1)), [-2.69, 0.6, 0.0], 0.02);
+}
+
+#[test]
+fn a_truck_falls_asleep_with_its_passenger_and_the_cargo_that_leans_on_it() {
+    for pushable in [false, true] {
+        let cargo = BodyDesc::dynamic(cube(1.0)).position([0.8, 1.0, 0.0]).mass(50.0);
+        let desc = person().pushable(pushable).position([0.0, 0.5 + STANDING, 0.0]);
+        let mut trial = Trial::of(desc, [floor(), truck(2000.0), cargo]);
+        trial.drive(trial.body(1), Vec3::X * 15_000.0, 60);
+        trial.world.run(200);
+        assert!(trial.world.bodies().skip(1).all(|body| body.is_asleep()) && trial.world.moved().is_empty());
+        trial.walk([-1.0, 0.0, 0.0], 1);
+        assert!(!trial.world.get(trial.body(1)).is_asleep());
+    }
+}
+
+#[test]
 fn a_passenger_does_not_brake_a_roundabout() {
     let parts = [ShapeDesc::cuboid([8.0, 0.5, 8.0]), ShapeDesc::cuboid([4.0, 2.0, 0.2]).position([2.0, 1.25, 0.42])];
     let roundabout = BodyDesc::dynamic(Shape::static_compound(parts).unwrap()).position([0.0, 0.25, 0.0]).mass(900.0);
