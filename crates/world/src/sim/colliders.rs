@@ -178,7 +178,7 @@ impl Sim {
             self.wake_around(collider, None);
             self.wake(body);
         }
-        self.close_impacts_of(collider);
+        self.close_impacts_of(&[collider]);
         self.for_each_pair_of(collider, |sim, pair| sim.end_pair(pair));
         self.end_orphan_touches(collider);
         self.broad_phase.remove(collider);

@@ -62,7 +62,8 @@ impl Sim {
         }
         impact.seconds += settings.time_step;
         // What is left when it ends must be too slow to begin another.
-        let slowest = (IMPACT_END_FRACTION * impact.approach_speed).at_most(self.minimum_hit_speed(pair, settings));
+        let slowest =
+            (IMPACT_END_FRACTION * impact.approach_speed).at_most(self.minimum_hit_speed(pair.colliders, settings));
         let is_late = impact.seconds > MAX_IMPACT_SECONDS.at_least(settings.time_step);
         let goes_on = still_to_arrive >= slowest && !is_late;
         if goes_on {

@@ -128,8 +128,8 @@ impl Sim {
     }
 
     /// In m/s. Infinite for a pair that reports no hits.
-    fn minimum_hit_speed(&self, pair: &Pair, settings: &StepSettings) -> f32 {
-        let own = pair.colliders.iter().filter_map(|&collider| self.collider(collider).minimum_hit_speed());
+    pub fn minimum_hit_speed(&self, colliders: [u32; 2], settings: &StepSettings) -> f32 {
+        let own = colliders.iter().filter_map(|&collider| self.collider(collider).minimum_hit_speed());
         own.reduce(Bounded::at_most).unwrap_or(settings.minimum_hit_speed).at_least(MIN_HIT_SPEED)
     }
 
@@ -149,9 +149,11 @@ impl Sim {
         impact.material = self.material_of(&impact.touch).map_or(u32::MAX, u32::from);
     }
 
-    /// Reports the impacts of a collider that is being removed, as they would have ended.
-    pub(super) fn close_impacts_of(&mut self, collider: u32) {
-        let closed = self.flat.hits.open.extract_if(.., |impact| impact.touch.colliders.contains(&collider));
+    /// Reports the impacts that involve all of these colliders, as they would have ended. It is for a collider that is
+    /// being removed, and for a character that its controller has stopped.
+    pub fn close_impacts_of(&mut self, colliders: &[u32]) {
+        let involves_all = |impact: &mut OpenImpact| colliders.iter().all(|one| impact.touch.colliders.contains(one));
+        let closed = self.flat.hits.open.extract_if(.., involves_all);
         self.events.extend(closed.map(|impact| impact.event(impact.impulse + impact.impulse_to_come)));
     }
 }

@@ -29,7 +29,7 @@ impl Sim {
             }
             let first = tracked[..open].partition_point(|tracked| tracked.impact.touch.colliders < pair.colliders);
             let known = impacts_between(&tracked[first..open], pair.colliders);
-            let (count, minimum) = (known.len(), self.minimum_hit_speed(pair, settings));
+            let (count, minimum) = (known.len(), self.minimum_hit_speed(pair.colliders, settings));
             if count > 0 || (minimum < f32::INFINITY && self.most_approach_speed(pair, settings) >= minimum) {
                 let mut own = SmallVec::from_slice(known);
                 self.begin_impacts(pair, minimum, &mut own, settings);

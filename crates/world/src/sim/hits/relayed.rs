@@ -24,7 +24,7 @@ impl Sim {
         for &(id, normal_speed) in self.flat.solver.outcome().touch_changed {
             let (contact, impulse) = (contacts.get(id), contacts.normal_force(id) * settings.time_step);
             let pair = self.flat.pairs.get(contact.tag.owner);
-            let minimum = self.minimum_hit_speed(pair, settings);
+            let minimum = self.minimum_hit_speed(pair.colliders, settings);
             if impulse <= 0.0 || minimum == f32::INFINITY {
                 continue;
             }

@@ -1,4 +1,4 @@
-//! The contact events of characters.
+//! The contact and hit events of characters.
 //!
 //! A character keeps a skin away from what it walks into, so the solver sees little of it. The controller notes each
 //! [`Bump`], and a pair of colliders that has bumped is *held* here until the two part. The solver may have a contact of
@@ -102,7 +102,10 @@ impl System for CharacterTouches {
         });
         for index in 0..state.systems.characters.len() {
             let mut bumps = std::mem::take(&mut state.systems.characters[index].bumps);
-            bumps.drain(..).for_each(|bump| state.hold_touch(index, &bump));
+            for bump in bumps.drain(..) {
+                state.hold_touch(index, &bump);
+                state.report_hit(index, &bump);
+            }
             state.systems.characters[index].bumps = bumps;
         }
         state.release_touches(&mut world.scratch.characters);
@@ -145,13 +148,16 @@ impl State {
                 before.contacts.iter().filter(|old| is_held && old.collider == contact.collider).peekable();
             // Along a collider that it touched already, the character did not have all the velocity that it tried for.
             let most = if touched.peek().is_some() { closing(before.velocity) } else { f32::MAX };
-            let is_leant_on = touched.any(|old| old.normal.dot(contact.normal) > SAME_SURFACE_COSINE);
+            // Another character may have been the one to notice that they touch.
+            let other = self.character_with_body(body).filter(|_| self.is_kinematic(body));
+            let is_leant_on =
+                (is_held && other.is_some()) || touched.any(|old| old.normal.dot(contact.normal) > SAME_SURFACE_COSINE);
             let is_trodden = before.is_grounded
                 && ground.is_some()
                 && !has_blocked
                 && contact.normal.dot(tuning.up) > MIN_SUPPORT_COSINE;
             let approach_speed = if is_leant_on || is_trodden { 0.0 } else { closing(velocity).at_most(most) };
-            let inverse_mass = match self.character_with_body(body).filter(|_| self.is_kinematic(body)) {
+            let inverse_mass = match other {
                 Some(other) => 1.0 / other.tuning.mass,
                 None => self.inverse_mass_at(body, contact.point_f64, contact.normal),
             };
@@ -175,16 +181,67 @@ impl State {
         };
         let [Some(own), Some(other)] = colliders.map(|collider| self.colliders.find(collider)) else { return };
         let sides = self.take_over_from_solver(colliders).unwrap_or_else(|| {
-            let CharacterContact { sub_shape, triangle, material, point, point_f64, normal, .. } = contact;
-            let first = self.names().side(own, Some(0));
-            let second = Side { sub_shape: Some(sub_shape), triangle, ..self.names().side(other, None) };
-            let normal = -normal;
+            let CharacterContact { material, point, point_f64, .. } = contact;
+            let ([first, second], normal) = (self.bumped_sides([own, other], &contact), -contact.normal);
             let kind =
                 EventKind::ContactBegin { first, second, point, point_f64, normal, approach_speed, impulse, material };
             self.pending.push(Event { step: self.clock.steps + 1, kind });
             [first, second]
         });
         self.systems.character_touches.held.insert(place, HeldTouch { sides, is_renewed: true });
+    }
+
+    /// Reports a bump that is fast enough as a hit. The solver or another character may have seen the same blow, perhaps
+    /// after it was slowed, so the fastest report is kept.
+    fn report_hit(&mut self, index: usize, &Bump { contact, approach_speed, impulse }: &Bump) {
+        if approach_speed == 0.0 {
+            return;
+        }
+        let colliders = [self.systems.characters[index].collider, contact.collider];
+        let find = |collider| self.colliders.find(collider).filter(|&slot| self.is_collider_active(slot));
+        let [Some(own), Some(other)] = colliders.map(find) else { return };
+        let (minimum, body) =
+            (self.sim.minimum_hit_speed([own, other], &self.settings.for_step()), self.colliders[other].body);
+        if self.bodies[body].is_dynamic() {
+            // A body that is still coming at the character is about to hit it, which the solver will report.
+            let velocity = self.point_velocity(body, contact.point_f64) - self.systems.characters[index].momentum;
+            if velocity.dot(contact.normal) >= minimum {
+                return;
+            }
+        }
+        self.sim.close_impacts_of(&[own, other]);
+        self.collect_events();
+        if approach_speed < minimum {
+            return;
+        }
+        let CharacterContact { material, point, point_f64, .. } = contact;
+        let ([first, second], normal) = (self.bumped_sides([own, other], &contact), -contact.normal);
+        let kind = EventKind::Hit { first, second, point, point_f64, normal, approach_speed, impulse, material };
+        // Speeds that differ by less than gravity adds in a step are the same. Against scenery the controller's impulse
+        // is then the better one, since the solver's impact was cut short.
+        let is_scenery = !self.bodies[body].is_dynamic() && self.character_index(body).is_none();
+        let gravity = if is_scenery { self.gravity_on(&self.systems.characters[index]) } else { 0.0 };
+        let fastest = approach_speed + gravity * self.settings.time_step;
+        let earlier = self.pending.iter_mut().find_map(|event| match event.kind {
+            EventKind::Hit { first, second, approach_speed, .. } if key_of(&[first, second]) == key(colliders) => {
+                Some((event, approach_speed))
+            }
+            _ => None,
+        });
+        match earlier {
+            Some((event, speed)) if speed < fastest => event.kind = kind,
+            Some(_) => {}
+            None => self.pending.push(Event { step: self.clock.steps + 1, kind }),
+        }
+    }
+
+    /// The character's side and the other, from the slots of their colliders.
+    fn bumped_sides(&self, [own, other]: [u32; 2], contact: &CharacterContact) -> [Side; 2] {
+        let &CharacterContact { sub_shape, triangle, .. } = contact;
+        [
+            self.names().side(own, Some(0)),
+            Side { sub_shape: Some(sub_shape), triangle, ..self.names().side(other, None) },
+        ]
     }
 
     /// The sides of a touch that the solver has begun, if it goes on or has only just ended. That end is taken back.

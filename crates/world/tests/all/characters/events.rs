@@ -34,7 +34,22 @@ impl Trial {
         (begins, ends)
     }
 
-    /// The same, with only the number of begins.
+    /// Takes steps in which hits from 1 m/s are reported, and returns the character's.
+    fn hits(&mut self, steps: usize) -> Vec<Begin> {
+        self.world.set_settings(self.world.settings().minimum_hit_speed(1.0)).unwrap();
+        let mut hits = Vec::new();
+        for _ in 0..steps {
+            self.world.step();
+            for event in self.world.events_for(self.get().body()) {
+                if let EventKind::Hit { point, normal, approach_speed: speed, impulse, .. } = event.kind {
+                    hits.push(Begin { point, normal, speed, impulse });
+                }
+            }
+        }
+        hits
+    }
+
+    /// The numbers of begins and of ends that [`meetings`](Self::meetings) finds.
     fn count(&mut self, other: BodyHandle, steps: usize) -> [usize; 2] {
         let (begins, ends) = self.meetings(other, steps);
         [begins.len(), ends]
@@ -136,6 +151,69 @@ fn a_body_that_slides_into_it_and_is_pushed_back_begins_once() {
         assert_eq!(trial.count(crate_, 90), [0, 0]);
         trial.edit().set_wish_velocity([-1.0, 0.0, 0.0]).unwrap();
         assert_eq!(trial.count(crate_, 30), [0, 1]);
+    }
+}
+
+#[test]
+fn a_wall_of_the_ground_that_it_touches_is_one_hit_and_steps_are_none() {
+    for (build, pushable) in [Build::Boxes, Build::Mesh].into_iter().flat_map(|build| [(build, false), (build, true)]) {
+        for (speed, count) in [(4.0, 1), (0.9, 0)] {
+            let level = build.ground(&[[-9.0, 0.0], [0.5, 0.0], [0.5, 0.2], [1.5, 0.2], [1.5, 4.0], [9.0, 4.0]]);
+            let desc = person().pushable(pushable).position([0.0, STANDING, 0.0]);
+            let mut trial = Trial::of(desc, [BodyDesc::fixed(level)]);
+            trial.edit().set_wish_velocity([speed, 0.0, 2.0]).unwrap();
+            let hits = trial.hits(120);
+            assert_eq!(hits.len(), count, "{build:?} {pushable}: {hits:?}");
+            for hit in hits {
+                assert_at(hit.normal * hit.speed, [4.0, 0.0, 0.0], 0.01);
+                assert_near(hit.impulse, 280.0, 1.0);
+                assert_near(hit.point.x, 1.5, 1e-3);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_landing_is_one_hit_from_any_height() {
+    // The speed is the mean over the step of the landing, in which gravity adds 0.16 m/s.
+    hold(24, [("error of speed", 0.1), ("error of impulse for each kilogram", 0.1)], |dice| {
+        let (height, mass) = (dice.spread(0.5, 20.0), dice.spread(20.0, 200.0));
+        let ground = BodyDesc::fixed(BUILDS[dice.below(2)].level());
+        let mut trial = Trial::of(person().mass(mass).pushable(dice.flip()).position([0.0, STANDING, 0.0]), [ground]);
+        trial.edit().teleport([0.3, STANDING + height, 0.4]).unwrap();
+        let (hits, speed) = (trial.hits(140), libm::sqrtf(2.0 * G * height));
+        assert_eq!(hits.len(), 1, "{hits:?}");
+        [(hits[0].speed - speed).abs(), (hits[0].impulse / mass - speed).abs()]
+    });
+}
+
+#[test]
+fn sliding_down_a_cliff_is_no_series_of_hits() {
+    for pushable in [false, true] {
+        let cliff = BodyDesc::fixed(Shape::plane().unwrap()).rotation(turn(Vec3::Z, 60.0));
+        let mut trial = Trial::of(person().pushable(pushable).position([0.0, 1.25, 0.0]), [cliff]);
+        let hits = trial.hits(60);
+        assert!(hits.is_empty() && trial.foot().y < -5.0, "{pushable}: {hits:?}");
+    }
+}
+
+#[test]
+fn meeting_another_character_or_a_car_is_one_hit() {
+    for seed in 0..12 {
+        let mut dice = Dice(seed);
+        let [desc, other] =
+            [0.0, dice.between(2.0, 3.0)].map(|x| person().pushable(dice.flip()).position([x, STANDING, 0.0]));
+        let mut trial = Trial::of(desc, [ice()]);
+        trial.edit().set_wish_velocity([2.0, 0.0, 0.0]).unwrap();
+        if seed % 2 == 0 {
+            let other = trial.world.add_character(other).unwrap();
+            trial.world.character_mut(other).unwrap().set_wish_velocity([-3.0, 0.0, 0.0]).unwrap();
+        } else {
+            let car = BodyDesc::dynamic(cuboid(4.0, 1.8, 2.0)).position([other.position.x as f32 + 2.0, 0.9, 0.0]);
+            trial.world.add_body(car.mass(1500.0).velocity([-3.0, 0.0, 0.0])).unwrap();
+        }
+        let hits = trial.hits(60);
+        assert!(hits.len() == 1 && (2.9..5.1).contains(&hits[0].speed), "seed {seed}: {hits:?}");
     }
 }
 
