@@ -23,7 +23,8 @@ impl State {
             }
             // A round foot would press low things into the floor.
             let way = (tuning.up * contact.normal.dot(tuning.up).at_least(0.0) - contact.normal).normalize_or_zero();
-            let lag = (velocity - self.point_velocity(body, point)).dot(way);
+            let ((linear, angular), arm) = (self.sim.velocity(body), (point - self.sim.center_of_mass(body)).as_vec3());
+            let lag = (velocity - linear - angular.cross(arm)).dot(way);
             let impulse = (lag / self.inverse_mass_at(body, point, way)).at_least(0.0).at_most(budget);
             if impulse > 0.0 && impulse.is_finite() {
                 (budget, total) = (budget - impulse, total + way * impulse);
