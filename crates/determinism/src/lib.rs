@@ -3,11 +3,11 @@
 use std::hash::{Hash, Hasher};
 
 use drystone::prelude::*;
-use drystone::{Error, Noise, TerrainOptions, generate_heightfield};
+use drystone::{Error, Noise, SurfaceMaterial, TerrainOptions, generate_heightfield};
 
 const STEPS: usize = 120;
-const SCENES: [fn() -> Result<World, Error>; 6] =
-    [every_field, || rough_ground(Noise::Psrd), || rough_ground(Noise::Simplex), machines, crowds, loads];
+const SCENES: [fn() -> Result<World, Error>; 7] =
+    [every_field, || rough_ground(Noise::Psrd), || rough_ground(Noise::Simplex), machines, crowds, loads, street];
 
 fn every_field() -> Result<World, Error> {
     World::from_desc(&WorldDesc::from_json(include_bytes!("every_field.json"))?)
@@ -134,6 +134,31 @@ fn loads() -> Result<World, Error> {
     Ok(world)
 }
 
+/// On a cooked mesh of two materials, a truck with a passenger runs into a pedestrian and a wall that has lost a brick.
+fn street() -> Result<World, Error> {
+    let mut world = World::with_settings(Settings::default().minimum_hit_speed(0.3))?;
+    let corners = [[-9.0, 0.0, -9.0], [-9.0, 0.0, 9.0], [30.0, 0.0, 9.0], [30.0, 0.0, -9.0]];
+    let road = ShapeDesc::trimesh(corners, [[0, 1, 2], [0, 2, 3]]).material_indices([0, 1]);
+    let road = road.materials([SurfaceMaterial::new("wet").friction(0.1), SurfaceMaterial::new("ice").friction(0.02)]);
+    world.add_body(BodyDesc::fixed(Shape::from_bytes(&road.build()?.to_bytes()?)?))?;
+    let brick =
+        |at: u8| ShapeDesc::cuboid([0.3, 0.5, 0.6]).position([0.0, 0.5 * f32::from(at / 3), 0.6 * f32::from(at % 3)]);
+    let wall = BodyDesc::dynamic(Shape::static_compound((0..9).map(brick))?).position([9.0, 0.25, -0.2]);
+    let wall = world.add_body(wall.angular_velocity([0.0, 0.2, 0.0]))?;
+    world.body_mut(wall)?.split_sub_shapes(&[7], BodyKind::Dynamic)?;
+    let truck = BodyDesc::dynamic(Shape::cuboid([4.0, 0.8, 2.0])?).position([-4.0, 0.4, 0.0]).mass(1500.0);
+    world.add_body(truck.velocity([9.0, 0.0, 0.0]))?;
+    world.add_body(
+        BodyDesc::fixed(Shape::cuboid([8.0, 0.2, 2.0])?).position([0.0, 0.1, 5.0]).surface_velocity(Vec3::X),
+    )?;
+    let person = CharacterDesc::new(Shape::capsule(0.3, 1.2)?);
+    for (position, is_pushable) in [([-3.0, 1.71, 0.0], false), ([2.0, 0.91, -0.4], true), ([0.0, 1.11, 5.0], true)] {
+        let person = world.add_character(person.clone().position(position).pushable(is_pushable))?;
+        world.character_mut(person)?.set_wish_velocity([0.2, 0.0, 0.1])?;
+    }
+    Ok(world)
+}
+
 /// FNV-1a, since the standard hasher may change.
 struct Fold(u64);
 
@@ -152,7 +177,7 @@ fn history(mut world: World) -> u64 {
     let mut fold = Fold(0xcbf2_9ce4_8422_2325);
     for _ in 0..STEPS {
         world.step();
-        world.state_hash().hash(&mut fold);
+        (world.state_hash(), world.sync_hash()).hash(&mut fold);
         let above = world.bodies().last().map_or(Vec3::ZERO, |body| body.position()) + Vec3::new(0.4, 6.0, 0.1);
         let hit = world.cast_ray(above, Vec3::NEG_Y, 20.0, QueryFilter::default());
         fold.write(format!("{:?} {hit:?}", world.events()).as_bytes());
