@@ -80,9 +80,10 @@ impl BodyMut<'_> {
 
     pub(super) fn set_velocities(&mut self, linear: Vec3, angular: Vec3) {
         if self.setup().kind != BodyKind::Static && (linear, angular) != self.world.state.body_velocity(self.slot) {
-            match self.disabled_motion_mut() {
-                Some(motion) => (motion.linear, motion.angular) = (linear, angular),
-                None => self.world.state.sim.set_velocity(self.slot, linear, angular, true),
+            if let Some(motion) = self.disabled_motion_mut() {
+                (motion.linear, motion.angular) = (linear, angular);
+            } else if !self.world.state.set_controlled_velocity(self.slot, linear, angular) {
+                self.world.state.sim.set_velocity(self.slot, linear, angular, true);
             }
         }
     }

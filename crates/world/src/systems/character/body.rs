@@ -51,7 +51,16 @@ impl State {
     #[inline]
     pub(crate) fn controlled_velocity(&self, body: u32) -> Option<(Vec3, Vec3)> {
         let character = self.character_with_body(body).filter(|_| self.is_kinematic(body))?;
-        Some((character.velocity, character.tuning.up * character.turn_rate))
+        let [linear, angular] = character.given_velocities;
+        Some((linear.unwrap_or(character.velocity), angular.unwrap_or(character.tuning.up * character.turn_rate)))
+    }
+
+    /// Keeps the velocities that the user sets on a body that a controller moves. Returns whether it is such a body.
+    pub(crate) fn set_controlled_velocity(&mut self, body: u32, linear: Vec3, angular: Vec3) -> bool {
+        let Some((index, old)) = self.character_index(body).zip(self.controlled_velocity(body)) else { return false };
+        let given = &mut self.systems.characters[index].given_velocities;
+        *given = [(linear != old.0).then_some(linear).or(given[0]), (angular != old.1).then_some(angular).or(given[1])];
+        true
     }
 
     /// As the user sees it.

@@ -80,6 +80,12 @@ pub(crate) struct Character {
     /// One for each collider. Between steps they come from [`CharacterMut::move_by`].
     #[cfg_attr(feature = "serde", serde(default))]
     pub bumps: Vec<touches::Bump>,
+    /// By how much it is faster than `velocity`, which is a mean, after a blow in the last step or a jump since, in m/s.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub velocity_gain: Vec3,
+    /// The linear and angular velocity that the user has set on its body since the last step. It topples with them.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub given_velocities: [Option<Vec3>; 2],
 }
 
 /// What a character stands on.
@@ -110,6 +116,8 @@ impl Character {
             carrier: None,
             lying: false,
             bumps: Vec::new(),
+            velocity_gain: Vec3::ZERO,
+            given_velocities: [None; 2],
         }
     }
 
@@ -117,6 +125,13 @@ impl Character {
     fn reset_motion(&mut self) {
         let (wish, lying, bumps) = (self.wish, self.lying, std::mem::take(&mut self.bumps));
         *self = Self { wish, lying, bumps, ..Self::new(self.body, self.collider, self.tuning) };
+    }
+
+    /// Leaves the ground with this momentum. Across `up` it walks as well, but along `up` the momentum is all its speed.
+    fn take_off(&mut self, momentum: Vec3) {
+        let rise = self.tuning.up * (momentum - self.velocity).dot(self.tuning.up);
+        self.velocity_gain = self.tuning.level(self.velocity_gain + (momentum - self.momentum)) + rise;
+        (self.momentum, self.ground) = (momentum, None);
     }
 
     /// Its wish under a gravity of this strength.

@@ -87,7 +87,7 @@ impl State {
             self.sim.add_passenger(body, vehicle, character.tuning.up);
         }
         (f64::from(ground_velocity.length() * self.settings.time_step) > MIN_WAKING_MOVE).then(|| {
-            let velocity = self.unobstructed(index, Vec3::ZERO, ground_velocity, scratch);
+            let velocity = self.unobstructed(index, Vec3::ZERO, Vec3::ZERO, ground_velocity, scratch);
             Proxy { start: self.sim.pose(body), velocity, walk: Vec3::ZERO, ground_velocity }
         })
     }
@@ -109,7 +109,15 @@ impl State {
         // Beyond the cap, the solver would slow the proxy as if something had hit it.
         let coasting = capped(coasting, self.settings.maximum_speed);
         let wish = capped(wish, (self.settings.maximum_speed - coasting.length()).at_least(0.0));
-        let walk = self.unobstructed(index, coasting, wish, scratch);
+        let mut walk = self.unobstructed(index, Vec3::ZERO, coasting, wish, scratch);
+        // A passenger can walk into a tailgate while it moves away from where that now is. Only its carrier's view shows so.
+        let frame = match (&character.ground, self.carrier(index)) {
+            (None, Some(carrier)) => self.point_velocity(carrier, start.position),
+            _ => ground_velocity,
+        };
+        if frame != Vec3::ZERO {
+            walk = self.unobstructed(index, frame, coasting, walk, scratch);
+        }
 
         let mut footing = Footing {
             normal: character.ground.map_or(Vec3::ZERO, |ground| ground.normal.normalize_or_zero()),
@@ -145,11 +153,13 @@ impl State {
         self.systems.characters[index].ground.zip(self.carrier(index).filter(|&body| self.bodies[body].is_dynamic()))
     }
 
-    /// What is left of the velocity `driven`, on top of `coasting`, once it runs into nothing during a step.
-    fn unobstructed(&self, index: usize, coasting: Vec3, mut driven: Vec3, scratch: &mut Scratch) -> Vec3 {
+    /// What is left of the velocity `driven`, on top of `coasting`, once it runs into nothing during a step. It is
+    /// judged by an observer who moves at `frame`, and to whom what comes closer counts as standing still.
+    fn unobstructed(&self, index: usize, frame: Vec3, coasting: Vec3, mut driven: Vec3, scratch: &mut Scratch) -> Vec3 {
         let (character, seconds) = (&self.systems.characters[index], self.settings.time_step);
         let (body, start) = (character.body.slot(), self.sim.pose(character.body.slot()));
         let Some(mut around) = self.surroundings(index, None, start, scratch) else { return driven };
+        let coasting = coasting - frame;
         let mut checked = SmallVec::<[ObstacleId; MAX_OBSTACLES]>::new();
         while driven != Vec3::ZERO && checked.len() < MAX_OBSTACLES {
             let velocity = capped(coasting + driven, self.settings.maximum_speed);
@@ -157,7 +167,8 @@ impl State {
             let Some((fraction, contact)) = around.sweep(Vec3::ZERO, velocity * seconds, is_passed) else { break };
             checked.push(contact.source);
             let (way, point) = (-contact.normal, start.position + contact.point.as_dvec3());
-            let (speed, mut receding) = (velocity.dot(way), self.point_velocity(contact.source.body, point).dot(way));
+            let (speed, mut receding) =
+                (velocity.dot(way), (self.point_velocity(contact.source.body, point) - frame).dot(way));
             if contact.source.mobility == Mobility::Dynamic && !character.tuning.pushable {
                 let push = character.tuning.push_force * seconds;
                 if self.force_on(body, contact.source.collider) > character.tuning.push_force {

@@ -53,6 +53,7 @@ impl State {
         let character = &mut self.systems.characters[index];
         character.velocity = (end.position - start.position).as_vec3() / seconds;
         character.turn_rate = carry.turn / seconds;
+        character.velocity_gain = shove.map_or(Vec3::ZERO, |shove| shove.velocity - carry.displacement() / seconds);
         self.keep_momentum(index, &carry, stood_on, &blockers);
 
         // A sleeper has not felt its weight yet.

@@ -14,6 +14,7 @@ impl System for Characters {
         // A hook that panicked may have left some.
         world.state.sim.clear_passengers();
         world.scratch.characters.proxies.clear();
+        world.state.systems.characters.iter_mut().for_each(|character| character.given_velocities = [None; 2]);
         for index in 0..world.state.systems.characters.len() {
             world.stand_up(index);
             let proxy = world.state.place_proxy(index, &mut world.scratch.characters);
@@ -25,7 +26,6 @@ impl System for Characters {
         for index in 0..world.state.systems.characters.len() {
             world.state.step_character(index, &mut world.scratch.characters);
         }
-        world.state.sim.clear_passengers();
     }
 
     fn after_kind_change(world: &mut World, body: u32, was: BodyKind) {
@@ -60,7 +60,8 @@ impl System for Characters {
                 "a character's up is not of length 1",
             )?;
             check_finite(&[character.wish, character.momentum, character.velocity, character.knockback])?;
-            check_finite(&[Vec3::splat(character.turn_rate)])?;
+            check_finite(&[Vec3::splat(character.turn_rate), character.velocity_gain])?;
+            check_finite(&character.given_velocities.map(Option::unwrap_or_default))?;
             bumps.iter().try_for_each(|bump| check_finite(&[Vec3::new(bump.approach_speed, bump.impulse, 0.0)]))?;
             ground.iter().try_for_each(|ground| check_finite(&[ground.normal, Vec3::splat(ground.level)]))?;
             let others = ground.iter().map(|ground| &ground.contact).chain(bumps.iter().map(|bump| &bump.contact));

@@ -54,8 +54,11 @@ impl World {
         let character = &mut self.state.systems.characters[index];
         let (body, tuning) = (character.body.slot(), character.tuning);
         // On the ground, it rises and sinks by climbing steps and getting clear, which are no speed to keep.
-        let rise = if character.ground.is_some() { character.momentum } else { character.velocity }.dot(tuning.up);
-        let (velocity, spin) = (tuning.level(character.velocity) + tuning.up * rise, tuning.up * character.turn_rate);
+        let latest = character.velocity + character.velocity_gain;
+        let rise = if character.ground.is_some() { character.momentum } else { latest }.dot(tuning.up);
+        let [velocity, spin] = character.given_velocities;
+        let velocity = velocity.unwrap_or(tuning.level(latest) + tuning.up * rise);
+        let spin = spin.unwrap_or(tuning.up * character.turn_rate);
         let record = &self.state.bodies[body];
         character.reset_motion();
         character.lying |= was == BodyKind::Dynamic;

@@ -86,7 +86,8 @@ impl StateHash for CharacterTouches {
 impl System for CharacterTouches {
     type Scratch = ();
 
-    /// It follows the characters in the list of systems, so they have all moved.
+    /// It follows the characters in the list of systems, so they have all moved. It is the last to need to know
+    /// who rides what.
     fn after_step(world: &mut World) {
         let state = &mut world.state;
         if state.systems.characters.is_empty() && state.systems.character_touches.held.is_empty() {
@@ -103,11 +104,13 @@ impl System for CharacterTouches {
         for index in 0..state.systems.characters.len() {
             let mut bumps = std::mem::take(&mut state.systems.characters[index].bumps);
             for bump in bumps.drain(..) {
+                state.drop_echo(index, &bump);
                 state.hold_touch(index, &bump);
                 state.report_hit(index, &bump);
             }
             state.systems.characters[index].bumps = bumps;
         }
+        state.sim.clear_passengers();
         state.release_touches(&mut world.scratch.characters);
     }
 
@@ -172,6 +175,31 @@ impl State {
         self.systems.characters[index].bumps = bumps;
     }
 
+    /// Drops the solver's hit on scenery that a character was leaning on already. A kinematic body that sweeps a pushable
+    /// character along meets its proxy afresh in each step, which is no further blow.
+    fn drop_echo(&mut self, index: usize, &Bump { contact, approach_speed, .. }: &Bump) {
+        let own = self.systems.characters[index].collider;
+        let pair = key([own, contact.collider]);
+        if approach_speed > 0.0
+            || !self.systems.characters[index].tuning.pushable
+            || self.systems.character_touches.search(pair).is_err()
+            || !self.bodies.find(contact.body).is_some_and(|body| self.is_scenery(body))
+        {
+            return;
+        }
+        self.pending.retain(|event| match event.kind {
+            EventKind::Hit { first, second, normal, .. } if key_of(&[first, second]) == pair => {
+                (if second.collider == own { normal } else { -normal }).dot(contact.normal) <= SAME_SURFACE_COSINE
+            }
+            _ => true,
+        });
+    }
+
+    /// Whether a body is neither dynamic nor a character's.
+    fn is_scenery(&self, body: u32) -> bool {
+        !self.bodies[body].is_dynamic() && self.character_index(body).is_none()
+    }
+
     /// Holds the pair of a bump, and reports its begin unless it has begun already.
     fn hold_touch(&mut self, index: usize, &Bump { contact, approach_speed, impulse }: &Bump) {
         let colliders = [self.systems.characters[index].collider, contact.collider];
@@ -202,8 +230,9 @@ impl State {
         let [Some(own), Some(other)] = colliders.map(find) else { return };
         let (minimum, body) =
             (self.sim.minimum_hit_speed([own, other], &self.settings.for_step()), self.colliders[other].body);
-        if self.bodies[body].is_dynamic() {
-            // A body that is still coming at the character is about to hit it, which the solver will report.
+        if self.bodies[body].is_dynamic() && !self.sim.is_passenger_of(self.colliders[own].body, body) {
+            // A body that is still coming at the character is about to hit it, which the solver will report. But the solver
+            // does not see a passenger's own vehicle.
             let velocity = self.point_velocity(body, contact.point_f64) - self.systems.characters[index].momentum;
             if velocity.dot(contact.normal) >= minimum {
                 return;
@@ -219,8 +248,7 @@ impl State {
         let kind = EventKind::Hit { first, second, point, point_f64, normal, approach_speed, impulse, material };
         // Speeds that differ by less than gravity adds in a step are the same. Against scenery the controller's impulse
         // is then the better one, since the solver's impact was cut short.
-        let is_scenery = !self.bodies[body].is_dynamic() && self.character_index(body).is_none();
-        let gravity = if is_scenery { self.gravity_on(&self.systems.characters[index]) } else { 0.0 };
+        let gravity = if self.is_scenery(body) { self.gravity_on(&self.systems.characters[index]) } else { 0.0 };
         let fastest = approach_speed + gravity * self.settings.time_step;
         let earlier = self.pending.iter_mut().find_map(|event| match event.kind {
             EventKind::Hit { first, second, approach_speed, .. } if key_of(&[first, second]) == key(colliders) => {

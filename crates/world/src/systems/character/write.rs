@@ -62,9 +62,9 @@ impl CharacterMut<'_> {
     pub fn jump(&mut self, speed: f32) -> Result<bool, Error> {
         check::non_negative("speed", speed)?;
         let character = self.record();
-        let jumps = character.ground.take().is_some();
+        let jumps = character.ground.is_some();
         if jumps {
-            character.momentum += character.tuning.up * speed;
+            character.take_off(character.momentum + character.tuning.up * speed);
         }
         Ok(jumps)
     }
@@ -74,7 +74,8 @@ impl CharacterMut<'_> {
     pub fn launch(&mut self, momentum: impl Into<Vec3>) -> Result<(), Error> {
         let momentum = check::vector("momentum", momentum.into())?;
         let character = self.record();
-        (character.momentum, character.knockback, character.ground) = (momentum, Vec3::ZERO, None);
+        character.take_off(momentum);
+        character.knockback = Vec3::ZERO;
         Ok(())
     }
 

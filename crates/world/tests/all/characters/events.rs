@@ -329,3 +329,42 @@ fn each_begin_has_exactly_one_end_whatever_is_done() {
     }
     assert!(begins > 500, "{begins}");
 }
+
+#[test]
+fn a_kinematic_body_that_sweeps_it_along_hits_it_once() {
+    for (speed, eighths) in [5.0, 12.0, 25.0].into_iter().flat_map(|speed| (0..8).map(move |part| (speed, part))) {
+        let mut trial = Trial::of(person().pushable(true).position([0.0, STANDING, 0.0]), [floor()]);
+        let start = [-3.0 - eighths as f32 * speed / 480.0, 0.8, 0.0];
+        let tram = BodyDesc::kinematic(cuboid(4.0, 1.3, 2.0)).position(start).velocity(Vec3::X * speed);
+        trial.world.add_body(tram).unwrap();
+        let hits = trial.hits(20);
+        assert!(hits.len() == 1 && (hits[0].speed - speed).abs() < 0.01, "{speed} m/s, {eighths}: {hits:?}");
+    }
+}
+
+#[test]
+fn the_roof_of_its_own_vehicle_hits_it() {
+    let slab = |y: f32| ShapeDesc::cuboid([3.0, 0.2, 3.0]).position([0.0, y, 0.0]);
+    let cabin = BodyDesc::dynamic(Shape::static_compound([slab(0.1), slab(3.1)]).unwrap()).mass(600.0);
+    let mut trial = Trial::new([floor(), cabin], Vec3::Y * 0.2);
+    trial.edit().jump(1.0).unwrap();
+    trial.world.edit(trial.body(0)).set_enabled(false);
+    trial.world.edit(trial.body(1)).set_velocity([0.0, -3.0, 0.0]).unwrap();
+    let hits = trial.hits(20);
+    assert!(hits.len() == 1 && hits[0].normal.y > 0.99 && (hits[0].speed - 4.0).abs() < 0.2, "{hits:?}");
+}
+
+#[test]
+fn walking_against_the_tailgate_of_a_moving_truck_is_one_hit_and_no_shove() {
+    for seed in 0..6 {
+        let mut dice = Dice(seed);
+        let (speed, heading) = (dice.between(3.0, 25.0), turn(Vec3::Y, dice.between(0.0, 360.0)));
+        let truck = truck(2000.0).rotation(heading).velocity(turned(heading, Vec3::X * speed));
+        let mut trial = Trial::of(person().pushable(true).position([0.0, 0.5 + STANDING, 0.0]), [ice(), truck]);
+        trial.walk(turned(heading, Vec3::X * -2.0), 30);
+        let hits = trial.hits(150);
+        assert!(hits.len() == 1 && (hits[0].speed - 2.0).abs() < 0.1, "seed {seed}: {hits:?}");
+        assert_at(trial.get().knockback(), Vec3::ZERO, 1e-3);
+        assert_near(trial.world.get(trial.body(1)).velocity().length(), speed, 0.01);
+    }
+}

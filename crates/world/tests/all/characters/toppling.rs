@@ -88,3 +88,54 @@ fn getting_up_in_the_air_keeps_its_velocity_and_a_mass_of_the_body_counts_first(
     trial.world.run(30);
     assert_at(trial.get().momentum(), [3.0, 2.0 - 0.5 * G, 0.0], 1e-3);
 }
+
+#[test]
+fn a_velocity_set_on_its_body_counts_if_it_topples_before_the_next_step() {
+    for (pushable, sets_linear, steps) in [(false, true, 0), (true, true, 0), (false, false, 0), (true, true, 1)] {
+        let mut trial = Trial::of(person().pushable(pushable).position([0.0, STANDING, 0.0]), [floor()]);
+        let (body, walk, thrown) = (trial.get().body(), Vec3::X * 2.0, Vec3::new(0.0, 3.0, 7.0));
+        trial.walk(walk, 10);
+        if sets_linear {
+            trial.world.edit(body).set_velocity(thrown).unwrap();
+        }
+        trial.world.edit(body).set_angular_velocity(Vec3::X * 4.0).unwrap();
+        trial.world.restore(&Snapshot::from_bytes(&trial.world.snapshot().to_bytes()).unwrap());
+        trial.world.run(steps);
+        trial.world.edit(body).set_kind(BodyKind::Dynamic).unwrap();
+        assert_at(trial.world.get(body).velocity(), if sets_linear && steps == 0 { thrown } else { walk }, 1e-3);
+        assert_at(trial.world.get(body).angular_velocity(), Vec3::X * if steps == 0 { 4.0 } else { 0.0 }, 1e-3);
+    }
+}
+
+#[test]
+fn it_topples_with_a_jump_or_a_launch_that_no_step_has_seen() {
+    for launches in [false, true] {
+        let mut trial = Trial::new([floor()], Vec3::ZERO);
+        trial.walk([2.0, 0.0, 0.0], 10);
+        assert!(trial.edit().jump(5.0).unwrap());
+        if launches {
+            trial.edit().launch([0.0, 4.0, 9.0]).unwrap();
+        }
+        trial.edit().topple().unwrap();
+        let expected = if launches { [2.0, 4.0, 9.0] } else { [2.0, 5.0, 0.0] };
+        assert_at(trial.world.get(trial.get().body()).velocity(), expected, 1e-3);
+    }
+}
+
+#[test]
+fn toppling_in_the_step_of_a_blow_conserves_momentum() {
+    hold(12, [("momentum lost, as a part of the character's", 0.02)], |dice| {
+        let (speed, heading) = (dice.between(10.0, 30.0), turn(Vec3::Y, dice.between(0.0, 360.0)));
+        let mut trial = Trial::of(person().pushable(true).position([0.0, STANDING, 0.0]), [ice()]);
+        let car = BodyDesc::dynamic(cuboid(4.0, 1.8, 2.0)).mass(1500.0).rotation(heading);
+        let car = car.position(turned(heading, [dice.between(-5.0, -4.0), 0.9, 0.0]));
+        let car = trial.world.add_body(car.velocity(turned(heading, Vec3::X * speed))).unwrap();
+        assert!((0..30).any(|_| {
+            trial.world.step();
+            trial.get().knockback() != Vec3::ZERO
+        }));
+        trial.edit().topple().unwrap();
+        let speed_of = |body| trial.world.get(body).velocity().dot(turned(heading, Vec3::X));
+        [(1500.0 * (speed - speed_of(car)) - 70.0 * speed_of(trial.get().body())).abs() / (70.0 * speed)]
+    });
+}
