@@ -42,8 +42,8 @@ pub(crate) const IMPACT_END_FRACTION: f32 = 0.02;
 pub(crate) const IMPACT_MERGE_SECONDS: f32 = 0.02;
 /// An impact is reported after this many seconds even if it goes on, as the rattle of a rolling nut does.
 pub(crate) const MAX_IMPACT_SECONDS: f32 = 0.1;
-/// An impact takes at least this fraction of the approach speed. With less, the bodies were brushed in passing, or are
-/// being crushed into each other.
+/// A full impact takes at least this fraction of the approach speed. With less, the bodies have glanced off each other,
+/// or are being crushed together.
 pub(crate) const MIN_STOPPED_FRACTION: f32 = 0.5;
 /// An impulse that changes a point's speed by less than this fraction is rounding, or the wavering of a load.
 pub(crate) const MIN_IMPULSE_SHARE: f32 = 1e-3;

@@ -31,6 +31,13 @@ impl Sim {
                     self.flat.hits.open.push(impact);
                 } else if impact.impulse > 0.0 && impact.speed_change >= MIN_STOPPED_FRACTION * impact.approach_speed {
                     self.events.push(impact.event(impact.impulse));
+                } else if own[which].lead.is_none()
+                    && impact.impulse > 0.0
+                    && impact.speed_change >= self.minimum_hit_speed(colliders, settings)
+                {
+                    // It glanced off before it was stopped, so it is as fast as the speed that it lost.
+                    self.events
+                        .push(OpenImpact { approach_speed: impact.speed_change, ..impact }.event(impact.impulse));
                 }
             }
         }

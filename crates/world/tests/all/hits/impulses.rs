@@ -172,3 +172,15 @@ fn the_impulse_of_a_begin_does_not_depend_on_when_in_the_step_it_lands() {
         [error(impulse, mass * speed * (1.0 + restitution)), error(approach_speed, speed)]
     });
 }
+
+#[test]
+fn a_ball_that_clips_an_edge_has_a_hit_with_the_momentum_that_it_lost() {
+    hold(300, [("error of the impulse", 0.02)], |dice| {
+        let (velocity, mass) = (Vec3::X * dice.spread(5.0, 60.0), dice.spread(0.1, 10.0));
+        let start = Vec3::new(-1.0, dice.between(0.55, 0.595), 0.0) - velocity * dice.between(0.02, 0.04);
+        let ball = BodyDesc::dynamic(sphere(0.1)).position(start).velocity(velocity).mass(mass).friction(0.0);
+        let (mut world, [_, ball]) = world_of(weightless().minimum_hit_speed(0.05), [BodyDesc::fixed(cube(1.0)), ball]);
+        let impulse = only(listen(&mut world, ball, 0.3)).impulse;
+        [error(impulse, mass * world.get(ball).velocity().distance(velocity))]
+    });
+}
