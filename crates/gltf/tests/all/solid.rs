@@ -156,3 +156,54 @@ fn draco_is_refused_only_when_its_mesh_must_be_solid() {
         &["meshes[0]", "KHR_draco_mesh_compression"],
     );
 }
+
+#[test]
+fn the_ground_stays_static_and_what_stands_on_it_is_apart() {
+    let mut dice = fastrand::Rng::with_seed(4);
+    for (unit, is_below_floor) in [(1.0, false), (0.01, false), (0.01, true)] {
+        let (width, turn) = (between(&mut dice, 6.0, 30.0), Quat::from_rotation_y(between(&mut dice, 0.0, 6.0)));
+        let sized = |at: [f32; 3], size: [f32; 3]| block(at.map(|x| x / unit), size.map(|x| x / unit));
+        let mut nodes = json!([
+            { "scale": [unit, unit, unit], "rotation": turn.to_array(), "children": [1, 2, 3, 4] },
+            sized([0.0, -0.1, 0.0], [width, 0.2, width]),
+            sized([0.0, 0.5, 0.0], [1.0; 3]),
+            sized([0.0, 1.25, 0.0], [0.5; 3]),
+            sized([2.0, 0.5, 0.0], [1.0; 3]),
+        ]);
+        if is_below_floor {
+            nodes[0]["children"] = json!([1]);
+            nodes[1] = json!({ "mesh": 1, "children": [2, 3, 4] });
+        }
+        let mut file = File::new(nodes).with_cube();
+        let corners = [[-1.0, 0.0, -1.0], [-1.0, 0.0, 3.0], [3.0, 0.0, -1.0]];
+        let triangle = file.floats(&corners.map(|corner| corner.map(|x| x * width / unit)));
+        file.push("meshes", json!({ "primitives": [{ "attributes": { "POSITION": triangle } }] }));
+
+        assert_eq!(props(&file), [(2, 1000.0), (3, 125.0), (4, 1000.0)]);
+        let played = file.play_as(Solid::Props).run(60);
+        assert_at(played.body(3).position(), [0.0, 1.25, 0.0], 0.02);
+        assert!(played.0.warnings[0].field == "nodes[1]" && played.0.warnings[0].problem.contains("ground"));
+    }
+}
+
+#[test]
+fn a_small_base_a_table_top_and_a_lone_slab_are_not_ground() {
+    let group = |parts: &[Value]| {
+        let root = json!({ "children": (1..=parts.len()).collect::<Vec<_>>() });
+        props(&File::new([&[root], parts].concat().into()).with_cube())
+    };
+    let (slab, post) = (block([0.0; 3], [4.0, 0.2, 4.0]), |y| block([0.0, y, 0.0], [0.1, 1.0, 0.1]));
+    assert_eq!(group(&[block([0.0; 3], [1.0, 0.2, 1.0]), post(0.6)]), [(0, 210.0)]);
+    assert_eq!(group(&[slab.clone(), post(0.6), post(-0.6)]), [(0, 3220.0)]);
+    assert_eq!(group(&[slab]), [(0, 3200.0)]);
+}
+
+#[test]
+fn copies_of_a_mesh_are_a_pile_of_props_and_mirrored_halves_are_one() {
+    let pair = |scale| {
+        let nodes = json!([{ "children": [1, 2] }, block([0.0; 3], [1.0; 3]), block([0.0, 1.0, 0.0], scale)]);
+        props(&File::new(nodes).with_cube())
+    };
+    assert_eq!(pair([1.0; 3]), [(1, 1000.0), (2, 1000.0)]);
+    assert_eq!(pair([1.0, -1.0, 1.0]), [(0, 2000.0)]);
+}
