@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use drystone::BodyKind;
 use drystone::scene::{Node, NodeId, RigidBody, RigidBodyKind, Scene};
 use glam::{DQuat, DVec4, Quat, Vec3};
 
@@ -17,8 +18,29 @@ use crate::read::{MotionField, Property};
 /// A field, and the value that it has at the time that is played.
 type Sample = (Property, DVec4);
 
+/// A node as it was before an edit.
+struct Earlier {
+    id: NodeId,
+    node: Node,
+    /// The linear and angular velocities of its body, if that was dynamic.
+    velocities: [Option<Vec3>; 2],
+}
+
+/// The edits so far, in order.
+type UndoLog = Vec<Earlier>;
+
 impl PlacedNodes {
     pub(super) fn animate(&mut self, scene: &mut Scene, animation: usize, seconds: f32) -> Result<()> {
+        let mut log = UndoLog::new();
+        let Err(error) = self.apply(scene, &mut log, animation, seconds) else { return Ok(()) };
+        for Earlier { id, node, velocities } in log.into_iter().rev() {
+            scene.edit(id, |edited| *edited = node)?;
+            drive_dynamic_body(scene, id, velocities)?;
+        }
+        Err(error)
+    }
+
+    fn apply(&mut self, scene: &mut Scene, log: &mut UndoLog, animation: usize, seconds: f32) -> Result<()> {
         let template = self.template.clone();
         let animation = item(&template.animations, "animations", animation, "the animation to play")?;
         if seconds.is_nan() {
@@ -31,7 +53,7 @@ impl PlacedNodes {
             let full = template.parts[place].full_scale.filter(|_| samples[channel].0 == Property::Scale)?;
             Some((place, scaling::thickened(samples[channel].1.truncate().as_vec3(), full)))
         };
-        self.set_scales(scene, &animation.bindings.iter().filter_map(scale).collect())?;
+        self.set_scales(scene, log, &animation.bindings.iter().filter_map(scale).collect())?;
 
         let mut own = Vec::new();
         // Children go first, so that the bodies of instances are kinematic by the time that their node moves.
@@ -43,7 +65,7 @@ impl PlacedNodes {
             // The node may have been removed from the scene since.
             let place = bindings[0].0;
             if !own.is_empty() && scene.node(self.ids[place]).is_ok() {
-                self.set_fields(scene, place, &own)?;
+                self.set_fields(scene, log, place, &own)?;
             }
         }
         Ok(())
@@ -51,7 +73,7 @@ impl PlacedNodes {
 
     /// Sets the scales of some parts. Colliders that vanish go first, and those that reappear come last, so that none is
     /// ever built too small.
-    fn set_scales(&mut self, scene: &mut Scene, scales: &BTreeMap<usize, Vec3>) -> Result<()> {
+    fn set_scales(&mut self, scene: &mut Scene, log: &mut UndoLog, scales: &BTreeMap<usize, Vec3>) -> Result<()> {
         if scales.is_empty() {
             return Ok(());
         }
@@ -59,26 +81,26 @@ impl PlacedNodes {
         let vanished = self.template.vanished(|place| scales.get(&place).copied().unwrap_or_else(|| present(place)));
         for &place in &vanished {
             if let Some(collider) = scene.node(self.ids[place]).ok().and_then(|node| node.collider.clone()) {
-                self.edit(scene, place, |node| node.collider = None)?;
+                self.edit(scene, log, place, |node| node.collider = None)?;
                 self.stashed.insert(place, collider);
             }
         }
         for (&place, &scale) in scales {
             if scene.node(self.ids[place]).is_ok_and(|node| node.scale != scale) {
-                self.edit(scene, place, |node| node.scale = scale)?;
+                self.edit(scene, log, place, |node| node.scale = scale)?;
             }
         }
         // A collider stays in the stash, since stopping or rewinding the scene can take it from its node again.
         for (&place, collider) in self.stashed.iter().filter(|(place, _)| !vanished.contains(place)) {
             if scene.node(self.ids[place]).is_ok_and(|node| node.collider.is_none()) {
-                self.edit(scene, place, |node| node.collider = Some(collider.clone()))?;
+                self.edit(scene, log, place, |node| node.collider = Some(collider.clone()))?;
             }
         }
         Ok(())
     }
 
     /// Sets a part's fields in one edit, so that values which limit one another, such as a range's two ends, change together.
-    fn set_fields(&self, scene: &mut Scene, place: usize, samples: &[Sample]) -> Result<()> {
+    fn set_fields(&self, scene: &mut Scene, log: &mut UndoLog, place: usize, samples: &[Sample]) -> Result<()> {
         let (id, part) = (self.ids[place], &self.template.parts[place]);
         let value = |field| samples.iter().rfind(|sample| sample.0 == Property::Motion(field)).map(|sample| sample.1);
         let is_kinematic = value(MotionField::IsKinematic).map(|flag| flag.x != 0.0);
@@ -95,7 +117,7 @@ impl PlacedNodes {
             _ => None,
         };
 
-        self.edit(scene, place, |node| {
+        self.edit(scene, log, place, |node| {
             if let Some(body) = &mut node.rigid_body {
                 is_kinematic.inspect(|&is_kinematic| set_kinematic(body, is_kinematic, present));
                 body.velocity = velocities[0].unwrap_or(body.velocity);
@@ -141,8 +163,14 @@ impl PlacedNodes {
         }
     }
 
-    fn edit(&self, scene: &mut Scene, place: usize, change: impl FnOnce(&mut Node)) -> Result<()> {
-        scene.edit(self.ids[place], change).map_err(|error| refused(&self.template.parts[place], error))
+    fn edit(&self, scene: &mut Scene, log: &mut UndoLog, place: usize, change: impl FnOnce(&mut Node)) -> Result<()> {
+        let id = self.ids[place];
+        let body = scene.body(id)?.filter(|body| body.kind() == BodyKind::Dynamic);
+        let velocities = body.map_or([None; 2], |body| [body.velocity(), body.angular_velocity()].map(Some));
+        let node = scene.node(id)?.clone();
+        scene.edit(id, change).map_err(|error| refused(&self.template.parts[place], error))?;
+        log.push(Earlier { id, node, velocities });
+        Ok(())
     }
 }
 

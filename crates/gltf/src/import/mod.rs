@@ -94,6 +94,9 @@ impl Import {
     /// key, so wrap the time to loop.
     ///
     /// Animation overrides simulation: a dynamic body whose own node it moves or turns becomes kinematic.
+    ///
+    /// It is an error if the scene refuses a value, such as a limit's `min` above its `max`. The nodes and their bodies
+    /// are then put back as they were.
     pub fn animate(&mut self, animation: usize, seconds: f32) -> std::result::Result<(), Error> {
         self.nodes.animate(&mut self.scene, animation, seconds)
     }

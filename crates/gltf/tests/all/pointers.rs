@@ -161,3 +161,30 @@ fn keys_of_the_wrong_type_or_sign_are_refused() {
     cube(json!({})).with_pointer(&motion("mass"), [1.0], [-1.0]).assert_refused(&["samplers[0].output", "negative"]);
     cube(json!({})).with_pointer(&motion("mass"), [1.0; 3], [1.0; 3]).assert_refused(&["samplers[0].output", "SCALAR"]);
 }
+
+#[test]
+fn an_animation_that_is_refused_halfway_is_taken_back() {
+    let body = |x: f32| json!({ "translation": [x, 0, 0], "motion": { "linearVelocity": [0, 0, 2] }, "collider": solid(CUBE) });
+    let lift = json!({ "translation": [20, 0, 0], "motion": { "isKinematic": true }, "collider": solid(CUBE) });
+    let ground = json!({ "translation": [0, -50, 0], "collider": solid(SLAB) });
+    let joint = json!({ "joint": { "connectedNode": 1, "joint": 0 } });
+    let file = File::new(json!([joint, body(0.0), body(5.0), body(10.0), lift, ground]))
+        .with_shared("physicsJoints", json!([{ "limits": [{ "linearAxes": [0], "min": -1, "max": 1 }] }]))
+        .with_pointer(&shared("physicsJoints/0/limits/0/min"), [-1.0], [2.0])
+        .with_pointer("/nodes/1/scale", [1.0; 3], [3.0; 3])
+        .with_pointer("/nodes/2/translation", [0.0; 3], [5.0, 9.0, 0.0])
+        .with_pointer(&format!("/nodes/3/extensions/{BODIES}/motion/linearVelocity"), [0.0; 3], [7.0; 3])
+        .with_pointer("/nodes/4/translation", [0.0; 3], [20.0, 9.0, 0.0])
+        .with_pointer("/nodes/5/translation", [0.0; 3], [0.0, 9.0, 0.0]);
+    let [untouched, mut refused] = [(); 2].map(|()| file.play().run(10));
+    let error = refused.0.animate(0, 1.0).unwrap_err().to_string();
+    assert!(error.contains("nodes[0]") && error.contains("minimum"), "{error}");
+    assert!(refused.0.scene.nodes().eq(untouched.0.scene.nodes()));
+
+    let [untouched, refused] = [untouched, refused].map(|played| played.run(10));
+    for index in 1..=5 {
+        let (expected, body) = (untouched.body(index), refused.body(index));
+        assert_at(body.position(), expected.position().into(), 1e-4);
+        assert_eq!((body.kind(), body.mass()), (expected.kind(), expected.mass()));
+    }
+}
