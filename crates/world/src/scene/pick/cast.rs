@@ -8,8 +8,8 @@ use glam::{DMat3, DMat4, DVec3, Vec3};
 use super::index::Entry;
 use super::surfaces::Surface;
 use super::{Pick, PickFilter, PickSurfaces};
-use crate::scene::Graph;
 use crate::scene::tree::Tree;
+use crate::scene::{Graph, NodeId, RigidBodyKind};
 
 /// A ray in the world, with a direction of unit length.
 #[derive(Clone, Copy)]
@@ -68,7 +68,7 @@ pub(super) fn cast(
 
 fn sees(filter: &PickFilter, tree: &Tree, entry: &Entry, is_collider: bool) -> bool {
     let is_wanted = || match filter.surfaces {
-        PickSurfaces::Auto => !is_collider || tree.subtree(entry.id).all(|id| tree[id].node.geometry.is_none()),
+        PickSurfaces::Auto => !is_collider || !stands_for_geometry(tree, entry.id),
         PickSurfaces::Geometry => !is_collider,
         PickSurfaces::Colliders => is_collider,
         PickSurfaces::All => true,
@@ -76,6 +76,22 @@ fn sees(filter: &PickFilter, tree: &Tree, entry: &Entry, is_collider: bool) -> b
     let collider = tree[entry.id].node.collider.as_ref().filter(|_| is_collider);
     let is_sensor = collider.is_some_and(|collider| collider.sensor.unwrap_or(entry.in_sensor_body));
     (filter.hidden || !entry.is_hidden) && (filter.sensors || !is_sensor) && is_wanted() && filter.accepts(entry.id)
+}
+
+/// Whether there is geometry at or below a collider's node, other than that of the bodies and characters below it.
+fn stands_for_geometry(tree: &Tree, top: NodeId) -> bool {
+    let is_apart = |id: NodeId| {
+        let node = &tree[id].node;
+        node.character.is_some() || node.rigid_body.as_ref().is_some_and(|body| body.kind != RigidBodyKind::None)
+    };
+    let mut pending = vec![top];
+    while let Some(id) = pending.pop() {
+        if tree[id].node.geometry.is_some() {
+            return true;
+        }
+        pending.extend(tree.children(Some(id)).filter(|&child| !is_apart(child)));
+    }
+    false
 }
 
 impl WorldRay {

@@ -8,7 +8,8 @@ use crate::scene::NodeId;
 #[non_exhaustive]
 pub enum PickSurfaces {
     /// Its geometry, and its collider if there is no geometry at or below the node. So a tree is picked by its leaves and
-    /// not by the box around it, and an invisible wall by its collider.
+    /// not by the box around it, and an invisible wall by its collider. The geometry of another body or character
+    /// below the node does not count.
     #[default]
     Auto,
     /// Only geometry.

@@ -187,3 +187,16 @@ fn bad_rays_and_bad_geometry_find_nothing_and_a_clone_keeps_its_own_picks() {
     scene.remove(cube).unwrap();
     assert_eq!([&scene, &undo].map(|scene| from_above(scene, 0.0, PickFilter::default())), [None, Some((cube, 0.5))]);
 }
+
+#[test]
+fn a_collider_is_still_picked_when_another_body_is_drawn_below_its_node() {
+    let mut scene = Scene::new();
+    let floor = scene.add(Node::new().collider(Shape::cuboid([20.0, 1.0, 20.0]).unwrap())).unwrap();
+    let ball = scene.add_child(floor, Node::new().position([5.0, 1.0, 0.0]).rigid_body(RigidBody::dynamic())).unwrap();
+    scene.add_child(ball, Node::new().geometry(Geometry::sphere(0.5))).unwrap();
+    let picked =
+        |scene: &Scene| scene.pick([0.0, 5.0, 0.0], Vec3::NEG_Y, 10.0, PickFilter::default()).map(|pick| pick.node);
+    assert_eq!(picked(&scene), Some(floor));
+    scene.edit(ball, |node| node.rigid_body = Some(RigidBody::none())).unwrap();
+    assert_eq!(picked(&scene), None);
+}
