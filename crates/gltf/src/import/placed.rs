@@ -39,10 +39,10 @@ impl PlacedNodes {
             .restitution_combine(Combine::Average)
             .dynamic_mesh_strategy(MESH_STRATEGY);
         let mut scene = Scene::with_project(settings)?;
-        let mut table = FilterTable::of(&scene);
+        let mut table = FilterTable::of(&scene)?;
         let masks = table.masks(&template.filters);
         let placed = Self::add(template.clone(), &mut scene, None, &masks)?;
-        table.store(&mut scene)?;
+        table.store(&mut scene);
 
         // The scene's collision rule decides for the filters that have found no layer.
         if masks.contains(&None) {

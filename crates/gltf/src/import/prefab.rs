@@ -80,7 +80,7 @@ impl Prefab {
         parent: impl Into<Option<NodeId>>,
         mut root: Node,
     ) -> Result<Placement, Error> {
-        let mut table = (!self.template.filters.is_empty()).then(|| FilterTable::of(scene));
+        let mut table = (!self.template.filters.is_empty()).then(|| FilterTable::of(scene)).transpose()?;
         let masks = table.as_mut().map(|table| table.masks(&self.template.filters)).unwrap_or_default();
         if masks.contains(&None) {
             return Err(out_of_layers());
@@ -95,7 +95,10 @@ impl Prefab {
         let nodes = PlacedNodes::add(self.template.clone(), scene, Some(root), &masks)
             .and_then(|nodes| Ok(scene.edit(root, |node| node.rigid_body = body).map(|()| nodes)?));
         match nodes {
-            Ok(nodes) => table.map_or(Ok(()), |table| table.store(scene)).map(|()| Placement { root, nodes }),
+            Ok(nodes) => {
+                table.into_iter().for_each(|table| table.store(scene));
+                Ok(Placement { root, nodes })
+            }
             Err(error) => {
                 scene.remove(root)?;
                 Err(error)
@@ -131,7 +134,7 @@ impl Placement {
     }
 
     /// Like [`Import::animate`], for this copy alone. The time is in seconds, and `scene` must be the scene that it was placed
-    /// in, or a clone of that.
+    /// in, or a clone that was made since.
     pub fn animate(&mut self, scene: &mut Scene, animation: usize, seconds: f32) -> Result<(), Error> {
         self.nodes.animate(scene, animation, seconds)
     }

@@ -68,3 +68,18 @@ fn there_may_be_more_systems_than_a_mask_has_bits() {
         assert_eq!(found, (meets, meets), "filters {first} and {second}");
     }
 }
+
+#[test]
+fn filters_add_no_nodes_to_the_scene() {
+    let collider = json!({ "geometry": { "shape": CUBE }, "collisionFilter": 0 });
+    let file = File::new(json!([{ "collider": collider }, floor()]));
+    let file =
+        file.with_shared("collisionFilters", json!([{ "collisionSystems": ["a"], "collideWithSystems": ["a"] }]));
+    let mut import = file.play().0;
+    drystone_gltf::collision_filter(&mut import.scene, &["b"]).unwrap();
+    assert_eq!(import.scene.nodes().map(|(id, _)| import.index_of(id)).collect::<Vec<_>>(), [Some(0), Some(1)]);
+
+    import.scene.set_metadata("glTF collision filters", Some("mine"));
+    let error = file.prefab().place(&mut import.scene, None, drystone::scene::Node::new()).unwrap_err();
+    assert!(error.to_string().contains("metadata") && import.scene.node_count() == 2, "{error}");
+}

@@ -20,6 +20,8 @@ mod saving;
 mod settings;
 mod tree;
 
+use std::collections::BTreeMap;
+
 pub use collisions::{Collision, CollisionKind, CollisionSide};
 pub use context::Solidity;
 use context::{Context, ContextCache};
@@ -75,6 +77,7 @@ pub struct Scene {
     authored: Option<Tree>,
     live: Option<Box<Live>>,
     rule: Option<collisions::Rule>,
+    pub(crate) metadata: BTreeMap<String, String>,
     /// A counter that gives each change of a node's shape a number of its own.
     revision: u64,
 }
@@ -144,6 +147,20 @@ impl Scene {
     /// What the overrides, the project's settings and the defaults together give its world.
     pub fn world_settings(&self) -> Settings {
         self.graph.settings.for_world()
+    }
+
+    /// The text that [`set_metadata`](Self::set_metadata) has stored under a key.
+    pub fn metadata(&self, key: &str) -> Option<&str> {
+        self.metadata.get(key).map(String::as_str)
+    }
+
+    /// Stores text about the whole scene under a key, such as an editor's camera. `None` removes it. Physics ignores it.
+    /// Like the settings, it is cloned and saved with the scene, and [`stop`](Self::stop) leaves it as it is.
+    pub fn set_metadata(&mut self, key: &str, text: Option<&str>) {
+        match text {
+            Some(text) => self.metadata.insert(key.to_owned(), text.to_owned()),
+            None => self.metadata.remove(key),
+        };
     }
 
     fn use_settings(&mut self, settings: SceneSettings) -> Result<(), Error> {

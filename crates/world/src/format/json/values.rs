@@ -89,7 +89,8 @@ impl JsonValue for ShapeSource {
     }
 }
 
-/// The format of a file's `shapes` and `geometries`. serde's own maps would let a repeated name replace the earlier one.
+/// The format of a file's `shapes`, `geometries` and `metadata`. serde's own maps would let a repeated name replace the
+/// earlier one.
 pub(crate) struct UniqueNames;
 
 impl JsonValue<UniqueNames> for BTreeMap<String, ShapeDesc> {
@@ -117,6 +118,20 @@ impl JsonValue<UniqueNames> for BTreeMap<String, Geometry> {
 
     fn write<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         output.collect_map(self.iter().map(|(name, geometry)| (name, Json::<_>::new(geometry))))
+    }
+}
+
+impl JsonValue<UniqueNames> for BTreeMap<String, String> {
+    fn expected() -> String {
+        "strings by name, as an object in { }".into()
+    }
+
+    fn from_map<'de, A: MapAccess<'de>>(map: A) -> Result<Self, A::Error> {
+        read_by_name(map, "entries", |map| map.next_value())
+    }
+
+    fn write<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
+        self.serialize(output)
     }
 }
 

@@ -32,6 +32,7 @@ drystone_shapes::json_object! {
         version: Version as UpTo<VERSION>,
         project: Saved<SceneSettings>,
         overrides: Saved<SceneSettings>,
+        metadata: BTreeMap<String, String> as UniqueNames,
         geometries: BTreeMap<String, Geometry> as UniqueNames,
         shapes: BTreeMap<String, ShapeDesc> as UniqueNames,
         built: Vec<BuiltShape>,
@@ -61,6 +62,7 @@ impl SceneFile {
             version: Version,
             project: settings(),
             overrides: settings(),
+            metadata: BTreeMap::new(),
             geometries: BTreeMap::new(),
             shapes: BTreeMap::new(),
             built: Vec::new(),
@@ -83,13 +85,15 @@ impl SceneFile {
         let overrides = Stored::<Linked>::save(scene.overrides(), &mut writer);
         let refused_pairs = scene.refused_pairs().map(|refused| rule::save(refused, &mut writer));
         let Writer { geometries, shapes, built, .. } = writer;
-        Ok(Self { version: Version, project, overrides, geometries, shapes, built, nodes, refused_pairs })
+        let metadata = scene.metadata.clone();
+        Ok(Self { version: Version, project, overrides, metadata, geometries, shapes, built, nodes, refused_pairs })
     }
 
     fn into_scene(self) -> Result<Scene, Error> {
         let names = self.nodes.iter().map(|node| node.name.clone()).collect();
         let reader = &mut Reader::new(names, self.geometries, self.shapes, &self.built)?;
         let mut scene = Scene::new();
+        scene.metadata = self.metadata;
         let mut settings = |saved| <SceneSettings as Stored<Linked>>::load(saved, reader);
         scene.set_project(settings(self.project)?).map_err(|error| error.within("project"))?;
         scene.set_overrides(settings(self.overrides)?).map_err(|error| error.within("overrides"))?;

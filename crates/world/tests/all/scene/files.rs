@@ -261,3 +261,15 @@ fn checking_the_limits_refuses_a_crowd_and_leaves_no_world() {
     assert_refused(large.check_limits(), &["inside one another"]);
     assert!(large.world().is_none() && small.check_limits().is_ok() && small.world().is_some());
 }
+
+#[test]
+fn metadata_outlasts_play_and_is_saved() {
+    let mut scene = Scene::new();
+    scene.set_metadata("gone", Some("soon"));
+    scene.play().unwrap();
+    scene.set_metadata("camera", Some("{\"zoom\": 2}\n"));
+    scene.set_metadata("gone", None);
+    scene.stop();
+    let loaded = reloaded(&scene);
+    assert_eq!([loaded.metadata("camera"), loaded.metadata("gone")], [Some("{\"zoom\": 2}\n"), None]);
+}
