@@ -24,7 +24,7 @@ pub struct Options {
 pub fn bake(options: &Options) -> Result<()> {
     let Options { input, output, steps } = options;
     output::extension(output, &["glb"]);
-    let output = Output::new(output, &input.file)?;
+    let output = Output::new(output, input)?;
     input.start_threads()?;
     terminal::show_warnings();
     let baked = || -> Result<Vec<u8>> {

@@ -6,16 +6,20 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use tempfile::NamedTempFile;
 
+use crate::Input;
+
 /// A file that is written under another name, and takes the place of the old one only when it is complete.
 pub struct Output(PathBuf);
 
 impl Output {
     /// Finds out whether the file can be written before any work is spent on it.
-    pub fn new(path: &Path, input: &Path) -> Result<Self> {
+    pub fn new(path: &Path, input: &Input) -> Result<Self> {
         // A link is written through, as it would be by any other program.
         let output = Self(path.canonicalize().unwrap_or_else(|_| path.to_owned()));
-        if input.canonicalize().is_ok_and(|input| input == output.0) {
-            crate::wrong_usage("the output is the input file; choose another name");
+        for (file, role) in [(Some(&input.file), "input"), (input.snapshot.level.as_ref(), "level's")] {
+            if file.is_some_and(|file| file.canonicalize().is_ok_and(|file| file == output.0)) {
+                crate::wrong_usage(format_args!("the output is the {role} file; choose another name"));
+            }
         }
         // The file that tests for access is deleted at once, so that an interrupted run leaves nothing behind.
         output.temporary_file().with_context(|| output.failure())?;

@@ -13,7 +13,7 @@ use crate::simulation::Simulation;
 pub struct SnapshotOptions {
     /// The file that holds the level, for a snapshot that leaves its level out
     #[arg(long, value_name = "FILE")]
-    level: Option<PathBuf>,
+    pub level: Option<PathBuf>,
     /// Read a snapshot with the solver's caches, so that it goes on to the bit; only for one that your own program wrote
     #[arg(long)]
     pub trusted: bool,
@@ -24,7 +24,7 @@ pub fn is_snapshot(bytes: &[u8]) -> bool {
 }
 
 /// The level that `--level` names.
-fn level(input: &Input) -> Result<Option<Level>> {
+pub fn level(input: &Input) -> Result<Option<Level>> {
     let Some(file) = input.snapshot.level.clone() else { return Ok(None) };
     let snapshot = SnapshotOptions { level: None, ..input.snapshot };
     let simulation = Simulation::open(&Input { file, snapshot, ..input.clone() }).context("its level")?;
@@ -51,8 +51,8 @@ pub fn load(input: &Input, bytes: &[u8]) -> Result<World> {
     Ok(world)
 }
 
-/// The world's bytes, without the level if one is named.
-pub fn save(input: &Input, world: &World) -> Result<Vec<u8>> {
+/// The world's bytes, without the level if there is one.
+pub fn save(world: &World, level: Option<&Level>) -> Vec<u8> {
     let snapshot = world.snapshot();
-    Ok(level(input)?.map_or_else(|| snapshot.to_bytes(), |level| snapshot.to_bytes_without(&level)))
+    level.map_or_else(|| snapshot.to_bytes(), |level| snapshot.to_bytes_without(level))
 }

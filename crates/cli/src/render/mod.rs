@@ -67,7 +67,7 @@ fn parse_size(text: &str) -> Result<[u16; 2], &'static str> {
 pub fn render(options: &Options) -> Result<()> {
     let input = &options.input;
     let is_film = output::extension(&options.output, &["png", "gif"]) == "gif";
-    let output = Output::new(&options.output, &input.file)?;
+    let output = Output::new(&options.output, input)?;
     input.start_threads()?;
     terminal::show_warnings();
     let of_the_file = || input.file.display().to_string();

@@ -52,10 +52,12 @@ trait Report {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let saved = options.save.as_ref().map(|path| Output::new(path, &options.input.file)).transpose()?;
+    let saved = options.save.as_ref().map(|path| Output::new(path, &options.input)).transpose()?;
     options.input.start_threads()?;
     terminal::show_warnings();
     let mut simulation = Simulation::open(&options.input)?;
+    // A level that cannot be used is found out before the run, whose result would be lost.
+    let level = if saved.is_some() { snapshot::level(&options.input)? } else { None };
     if let Some(speed) = options.hit_speed {
         simulation.set_minimum_hit_speed(speed)?;
     }
@@ -67,7 +69,7 @@ pub fn run(options: &Options) -> Result<()> {
         simulate(options, &mut simulation, &mut summary)?;
     }
     out.flush()?;
-    saved.map_or(Ok(()), |saved| saved.write(&snapshot::save(&options.input, simulation.world())?))
+    saved.map_or(Ok(()), |saved| saved.write(&snapshot::save(simulation.world(), level.as_ref())))
 }
 
 fn simulate(options: &Options, simulation: &mut Simulation, report: &mut dyn Report) -> Result<()> {

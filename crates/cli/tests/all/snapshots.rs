@@ -32,6 +32,23 @@ fn a_missing_or_different_level_and_damaged_bytes_are_named() {
 }
 
 #[test]
+fn an_output_never_replaces_the_level() {
+    let folder = dropping();
+    let level = std::fs::read(folder.path("drop.json")).unwrap();
+    folder.text("run drop.json --steps 1 --save part.bin --level drop.json");
+    for (command, name) in [("run --save", "level.json"), ("render -o", "level.png"), ("bake -o", "level.glb")] {
+        std::fs::write(folder.path(name), &level).unwrap();
+        folder.assert_fails(&format!("{command} ./{name} part.bin --steps 1 --level {name}"), 2, "the level's file");
+        assert_eq!(std::fs::read(folder.path(name)).unwrap(), level);
+    }
+}
+
+#[test]
+fn a_bad_level_to_save_without_is_refused_before_the_run() {
+    dropping().assert_fails("run drop.json --json --save part.bin --level nowhere.json", 1, "nowhere.json");
+}
+
+#[test]
 fn a_gltf_file_serves_as_a_level() {
     let folder = dropping_gltf();
     let whole = folder.json("run drop.gltf --json --steps 60");
