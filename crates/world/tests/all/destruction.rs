@@ -360,3 +360,24 @@ fn each_begin_has_one_end_while_a_heap_is_broken_up_at_random() {
     }
     assert!(touching.is_empty() && splits > 50, "{touching:?} after {splits} splits");
 }
+
+#[test]
+fn a_piece_of_a_scenes_body_keeps_its_collider_when_the_nodes_are_removed() {
+    use drystone::scene::{Node, RigidBody};
+
+    for removes_wall in [false, true] {
+        let mut scene = Scene::new();
+        let wall = scene.add(Node::new().rigid_body(RigidBody::dynamic())).unwrap();
+        let brick = |x: f32| Node::new().position([x, 0.0, 0.0]).geometry(Geometry::cuboid([0.5; 3]));
+        let bricks = [0.0, 1.0, 2.0].map(|x| scene.add_child(wall, brick(x)).unwrap());
+        scene.play().unwrap();
+        let mut body = scene.body_mut(wall).unwrap();
+        let collider = body.as_ref().colliders().last().unwrap();
+        let piece = body.split_colliders(&[collider], DYNAMIC).unwrap();
+
+        scene.remove(if removes_wall { wall } else { bricks[2] }).unwrap();
+        let world = scene.world().unwrap();
+        assert_eq!(world.body(piece).unwrap().colliders().collect::<Vec<_>>(), [collider]);
+        assert_eq!(world.collider_count(), if removes_wall { 1 } else { 3 });
+    }
+}

@@ -57,7 +57,10 @@ impl Live {
             let handle = bound.handle.filter(|&handle| self.world.collider(handle).is_ok());
             let is_intact = handle == bound.handle && self.bodies.get(bound.plan.body).is_some();
             if !(is_intact && plan.collider.as_ref().is_some_and(|plan| bound.can_become(plan))) {
-                handle.map_or(Ok(()), |handle| self.world.remove_collider(handle))?;
+                // A collider that has been split off belongs to its piece, which the scene does not own.
+                let body = self.body_handle(bound.plan.body);
+                let own = handle.filter(|&handle| self.world.collider(handle).is_ok_and(|on| Some(on.body()) == body));
+                own.map_or(Ok(()), |handle| self.world.remove_collider(handle))?;
                 self.unbind_collider(id, reshaped);
             }
         }
