@@ -50,7 +50,7 @@ impl State {
     /// The linear and angular velocity of a body that a character's controller moves. The solver does not know them.
     #[inline]
     pub(crate) fn controlled_velocity(&self, body: u32) -> Option<(Vec3, Vec3)> {
-        let character = self.character_with_body(body).filter(|_| self.is_kinematic(body))?;
+        let character = self.is_kinematic(body).then(|| self.character_with_body(body))??;
         let [linear, angular] = character.given_velocities;
         Some((linear.unwrap_or(character.velocity), angular.unwrap_or(character.tuning.up * character.turn_rate)))
     }

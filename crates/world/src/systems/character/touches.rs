@@ -132,7 +132,7 @@ impl State {
         blockers: &ObstacleContacts,
     ) {
         let mut bumps = std::mem::take(&mut self.systems.characters[index].bumps);
-        let Character { body: own, collider, contacts, ground, tuning, .. } = &self.systems.characters[index];
+        let Character { body: own, contacts, ground, tuning, .. } = &self.systems.characters[index];
         for &contact in ground.iter().map(|ground| &ground.contact).chain(contacts) {
             let body = contact.body.slot();
             let has_blocked = blockers.iter().any(|blocker| {
@@ -144,35 +144,43 @@ impl State {
             if self.bodies[body].is_dynamic() && !has_blocked && !is_ridden {
                 continue;
             }
-            let surface_velocity = self.point_velocity(body, contact.point_f64);
-            let closing = |velocity: Vec3| (surface_velocity - velocity).dot(contact.normal).at_least(0.0);
-            let is_held = self.systems.character_touches.search(key([*collider, contact.collider])).is_ok();
-            let mut touched =
-                before.contacts.iter().filter(|old| is_held && old.collider == contact.collider).peekable();
-            // Along a collider that it touched already, the character did not have all the velocity that it tried for.
-            let most = if touched.peek().is_some() { closing(before.velocity) } else { f32::MAX };
-            // Another character may have been the one to notice that they touch.
-            let other = self.character_with_body(body).filter(|_| self.is_kinematic(body));
-            let is_leant_on =
-                (is_held && other.is_some()) || touched.any(|old| old.normal.dot(contact.normal) > SAME_SURFACE_COSINE);
+            // Most bumps are of the ground that it walks along, which it does not approach.
             let is_trodden = before.is_grounded
                 && ground.is_some()
                 && !has_blocked
                 && contact.normal.dot(tuning.up) > MIN_SUPPORT_COSINE;
-            let approach_speed = if is_leant_on || is_trodden { 0.0 } else { closing(velocity).at_most(most) };
-            let inverse_mass = match other {
-                Some(other) => 1.0 / other.tuning.mass,
-                None => self.inverse_mass_at(body, contact.point_f64, contact.normal),
+            let bump = match is_trodden {
+                true => Bump { contact, approach_speed: 0.0, impulse: 0.0 },
+                false => self.measure_bump(index, contact, before, velocity),
             };
-            let impulse = (approach_speed / (1.0 / tuning.mass + inverse_mass)).at_least(0.0).at_most(f32::MAX);
-            let bump = Bump { contact, approach_speed, impulse };
             match bumps.iter_mut().find(|other| other.contact.collider == contact.collider) {
-                Some(other) if other.approach_speed < approach_speed => *other = bump,
+                Some(other) if other.approach_speed < bump.approach_speed => *other = bump,
                 Some(_) => {}
                 None => bumps.push(bump),
             }
         }
         self.systems.characters[index].bumps = bumps;
+    }
+
+    fn measure_bump(&self, index: usize, contact: CharacterContact, before: &BeforeMove, velocity: Vec3) -> Bump {
+        let (Character { collider, tuning, .. }, body) = (&self.systems.characters[index], contact.body.slot());
+        let surface_velocity = self.point_velocity(body, contact.point_f64);
+        let closing = |velocity: Vec3| (surface_velocity - velocity).dot(contact.normal).at_least(0.0);
+        let is_held = self.systems.character_touches.search(key([*collider, contact.collider])).is_ok();
+        let mut touched = before.contacts.iter().filter(|old| is_held && old.collider == contact.collider).peekable();
+        // Along a collider that it touched already, the character did not have all the velocity that it tried for.
+        let most = if touched.peek().is_some() { closing(before.velocity) } else { f32::MAX };
+        // Another character may have been the one to notice that they touch.
+        let other = self.character_with_body(body).filter(|_| self.is_kinematic(body));
+        let is_leant_on =
+            (is_held && other.is_some()) || touched.any(|old| old.normal.dot(contact.normal) > SAME_SURFACE_COSINE);
+        let approach_speed = if is_leant_on { 0.0 } else { closing(velocity).at_most(most) };
+        let inverse_mass = match other {
+            Some(other) => 1.0 / other.tuning.mass,
+            None => self.inverse_mass_at(body, contact.point_f64, contact.normal),
+        };
+        let impulse = (approach_speed / (1.0 / tuning.mass + inverse_mass)).at_least(0.0).at_most(f32::MAX);
+        Bump { contact, approach_speed, impulse }
     }
 
     /// Drops the solver's hit on scenery that a character was leaning on already. A kinematic body that sweeps a pushable
