@@ -46,22 +46,23 @@ pub struct Ledger {
 impl Ledger {
     pub fn of(world: &World) -> Self {
         Self {
-            touching: world.contacts().map(|contact| sorted(contact.first.collider, contact.second.collider)).collect(),
+            touching: world.touching_pairs().map(|[first, second]| sorted(first.collider, second.collider)).collect(),
             inside: world.sensor_overlaps().map(|overlap| [overlap.sensor.collider, overlap.other.collider]).collect(),
         }
     }
 
-    /// It must know what the world knows. A pair that fell asleep before its contacts were found afresh has none to
-    /// list, and its touch goes on.
+    /// It must know what the world knows. A character keeps a skin away from what it touches, and a pair that fell asleep
+    /// before its contacts were found afresh has none to list. Any other touch has a contact.
     pub fn check(&self, world: &World) {
-        let listed = Self::of(world);
-        assert!(
-            self.inside == listed.inside && self.touching.is_superset(&listed.touching),
-            "events and contacts disagree"
-        );
-        for &collider in self.touching.difference(&listed.touching).flatten() {
-            let body = world.body(world.collider(collider).unwrap().body()).unwrap();
-            assert!(body.kind() != BodyKind::Dynamic || body.is_asleep(), "a touch has neither a contact nor an end");
+        assert_eq!(*self, Self::of(world), "events and touches disagree");
+        let listed: BTreeSet<_> =
+            world.contacts().map(|contact| sorted(contact.first.collider, contact.second.collider)).collect();
+        assert!(self.touching.is_superset(&listed), "a contact has had no begin");
+        for pair in self.touching.difference(&listed) {
+            let bodies = pair.map(|collider| world.body(world.collider(collider).unwrap().body()).unwrap());
+            let has_character = bodies.iter().any(|body| world.character_of(body.handle()).is_some());
+            let is_at_rest = bodies.iter().all(|body| body.kind() != BodyKind::Dynamic || body.is_asleep());
+            assert!(has_character || is_at_rest, "a touch has neither a contact nor an end");
         }
     }
 
@@ -77,7 +78,8 @@ impl Ledger {
                 }
                 EventKind::SensorEnter { sensor, other, .. } => self.inside.insert([sensor.collider, other.collider]),
                 EventKind::SensorExit { sensor, other, .. } => self.inside.remove(&[sensor.collider, other.collider]),
-                EventKind::Hit { impulse, approach_speed, .. } => impulse > 0.0 && approach_speed > 0.0,
+                // A character may have no mass.
+                EventKind::Hit { impulse, approach_speed, .. } => impulse >= 0.0 && approach_speed > 0.0,
                 _ => true,
             };
             assert!(in_turn, "an event is out of turn: {event:?}");

@@ -61,9 +61,18 @@ pub struct SensorOverlap {
 }
 
 impl World {
-    /// Every contact, those of sleepers too, as of the last step.
+    /// Every contact that the solver has, those of sleepers too, as of the last step.
     pub fn contacts(&self) -> impl Iterator<Item = Contact> + use<> {
         self.read_contacts(None).into_iter()
+    }
+
+    /// The two sides of each [`ContactBegin`](crate::EventKind::ContactBegin) that has had no end, just after a step. Unlike
+    /// [`contacts`](Self::contacts), it has each pair of colliders once, and includes what characters touch.
+    pub fn touching_pairs(&self) -> impl Iterator<Item = [Side; 2]> {
+        let (state, [of_the_solver, _]) = (&self.state, self.state.sim.reported_touches());
+        let of_characters = &state.systems.character_touches;
+        let of_the_solver = of_the_solver.into_iter().map(|touch| state.names().sides(&touch).into());
+        of_the_solver.filter(|sides| !of_characters.holds(sides)).chain(of_characters.pairs())
     }
 
     /// One body's contacts, with that body as the `first` side of each.

@@ -206,7 +206,6 @@ impl Sim {
     }
 
     /// The contacts, and the overlaps of sensors, whose begin has been reported and whose end has not.
-    #[cfg(feature = "serde")]
     pub fn reported_touches(&self) -> [Vec<Touch>; 2] {
         let pairs = &self.flat.pairs;
         let touching = (0..pairs.records.len() as u32).filter(|&id| pairs.get(id).flags & TOUCHING != 0);

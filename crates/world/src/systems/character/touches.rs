@@ -72,6 +72,14 @@ fn key_of(sides: &[Side; 2]) -> [ColliderHandle; 2] {
 }
 
 impl CharacterTouches {
+    pub fn pairs(&self) -> impl Iterator<Item = [Side; 2]> {
+        self.held.iter().map(|touch| touch.sides)
+    }
+
+    pub fn holds(&self, sides: &[Side; 2]) -> bool {
+        self.search(key_of(sides)).is_ok()
+    }
+
     fn search(&self, key: [ColliderHandle; 2]) -> Result<usize, usize> {
         self.held.binary_search_by_key(&key, |touch| key_of(&touch.sides))
     }
@@ -97,7 +105,7 @@ impl System for CharacterTouches {
         let touches = &state.systems.character_touches;
         state.pending.retain(|event| match event.kind {
             EventKind::ContactBegin { first, second, .. } | EventKind::ContactEnd { first, second } => {
-                touches.search(key_of(&[first, second])).is_err()
+                !touches.holds(&[first, second])
             }
             _ => true,
         });
@@ -211,8 +219,11 @@ impl State {
     /// Holds the pair of a bump, and reports its begin unless it has begun already.
     fn hold_touch(&mut self, index: usize, &Bump { contact, approach_speed, impulse }: &Bump) {
         let colliders = [self.systems.characters[index].collider, contact.collider];
+        // Either side of a bump from between two steps may have been removed or disabled since.
+        let is_active = |collider| self.colliders.find(collider).is_some_and(|slot| self.is_collider_active(slot));
+        let is_renewed = colliders.into_iter().all(is_active);
         let place = match self.systems.character_touches.search(key(colliders)) {
-            Ok(place) => return self.systems.character_touches.held[place].is_renewed = true,
+            Ok(place) => return self.systems.character_touches.held[place].is_renewed = is_renewed,
             Err(place) => place,
         };
         let [Some(own), Some(other)] = colliders.map(|collider| self.colliders.find(collider)) else { return };
@@ -224,7 +235,7 @@ impl State {
             self.pending.push(Event { step: self.clock.steps + 1, kind });
             [first, second]
         });
-        self.systems.character_touches.held.insert(place, HeldTouch { sides, is_renewed: true });
+        self.systems.character_touches.held.insert(place, HeldTouch { sides, is_renewed });
     }
 
     /// Reports a bump that is fast enough as a hit. The solver or another character may have seen the same blow, perhaps

@@ -226,6 +226,16 @@ fn a_move_without_a_step_is_reported_with_the_next_step() {
 }
 
 #[test]
+fn a_contact_ends_in_the_next_step_when_its_side_is_removed_after_a_move() {
+    let mut trial = Trial::new([floor()], Vec3::ZERO);
+    trial.world.run(2);
+    let ground = trial.body(0);
+    trial.edit().move_by([0.1, 0.0, 0.0]).unwrap();
+    trial.world.remove_body(ground).unwrap();
+    assert_eq!((trial.count(ground, 1), trial.world.touching_pairs().count()), ([0, 1], 0));
+}
+
+#[test]
 fn a_contact_goes_on_unbroken_through_snapshots() {
     let mut trial = Trial::new([floor(), BodyDesc::fixed(cube(2.0)).position([2.0, 1.0, 0.0])], Vec3::ZERO);
     trial.walk([2.0, 0.0, 0.0], 40);
@@ -324,6 +334,9 @@ fn each_begin_has_exactly_one_end_whatever_is_done() {
                     _ => {}
                 }
             }
+            let mut listed: Vec<_> = world.touching_pairs().map(|sides| sides.map(|side| side.collider)).collect();
+            listed.sort_unstable();
+            assert!(listed.iter().eq(&open), "seed {seed}, step {step}");
         }
         assert_eq!(open, BTreeSet::new());
     }
