@@ -1,4 +1,6 @@
-//! A scene, and the rules that its outcome must keep for a time to count.
+//! A scene, and the rules that its outcome should keep.
+
+use std::fmt;
 
 use drystone::Pose;
 use glam::{Quat, Vec3};
@@ -33,7 +35,7 @@ pub enum Kind {
     Dynamic,
 }
 
-/// A body of density 1,000 and friction 0.5.
+/// A body of friction 0.5.
 #[derive(Clone, Copy, Debug)]
 #[allow(missing_docs)]
 pub struct Body {
@@ -43,6 +45,8 @@ pub struct Body {
     pub pose: Pose,
     pub velocity: Vec3,
     pub spin: Vec3,
+    /// In kg/m³.
+    pub density: f32,
     pub asleep: bool,
     pub collides: bool,
 }
@@ -60,7 +64,7 @@ pub struct Joint {
     pub motor: Option<[f32; 2]>,
 }
 
-/// Something that the dynamic bodies' last poses must show. An engine that lets a pile sink has no time.
+/// Something that the dynamic bodies' last poses must show.
 #[derive(Clone, Copy, Debug)]
 pub enum Rule {
     /// No body moves farther than this.
@@ -75,6 +79,18 @@ pub enum Rule {
     JointsHold(f32),
 }
 
+impl fmt::Display for Rule {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::StaysWithin(most) => write!(out, "no body moves more than {most} m"),
+            Self::Travels(least) => write!(out, "the bodies move at least {least} m on average"),
+            Self::Inside(_) => write!(out, "every body ends above the ground and within the walls"),
+            Self::KeepsHeight(least) => write!(out, "the bodies' mean height is at least {least} m"),
+            Self::JointsHold(most) => write!(out, "the joints' mean gap is at most {most} m"),
+        }
+    }
+}
+
 /// A scene to time.
 #[derive(Clone, Debug, Default)]
 #[allow(missing_docs)]
@@ -83,6 +99,7 @@ pub struct Course {
     pub bodies: Vec<Body>,
     pub joints: Vec<Joint>,
     pub never_sleeps: bool,
+    pub weightless: bool,
     pub steps: usize,
     pub rules: Vec<Rule>,
 }
@@ -105,6 +122,7 @@ impl Course {
             pose,
             velocity: Vec3::ZERO,
             spin: Vec3::ZERO,
+            density: 1000.0,
             asleep: false,
             collides: true,
         });
@@ -114,6 +132,18 @@ impl Course {
     pub(crate) fn add_scenery(&mut self, form: Form, position: impl Into<Vec3>) {
         let form = self.form(form);
         self.add(Kind::Static, form, position);
+    }
+
+    /// In m/s².
+    pub fn gravity(&self) -> Vec3 {
+        if self.weightless { Vec3::ZERO } else { Vec3::Y * -9.81 }
+    }
+
+    /// The dynamic bodies' mean distance from their start and their mean height, in metres, at these poses.
+    pub fn travel_and_height(&self, poses: &[Pose]) -> [f32; 2] {
+        let dynamic = || self.bodies.iter().zip(poses).filter(|(body, _)| body.kind == Kind::Dynamic);
+        let travel = mean(dynamic().map(|(body, pose)| body.pose.position.distance(pose.position)));
+        [travel, mean(dynamic().map(|(_, pose)| pose.position.y))]
     }
 
     /// The first rule that these poses, one for each body, break.
@@ -128,7 +158,7 @@ impl Course {
             Rule::StaysWithin(most) => dynamic().all(|moved| distance(moved) <= most),
             Rule::Travels(least) => mean(dynamic().filter(|(body, _)| !body.asleep).map(distance)) >= least,
             Rule::Inside(test) => dynamic().all(|(_, pose)| test(pose.position)),
-            Rule::KeepsHeight(least) => mean(dynamic().map(|(_, pose)| pose.position.y)) >= least,
+            Rule::KeepsHeight(least) => self.travel_and_height(poses)[1] >= least,
             Rule::JointsHold(most) => mean(self.joints.iter().map(gap)) <= most,
         };
         self.rules.iter().copied().find(|rule| !holds(rule))

@@ -32,7 +32,8 @@ fn build(form: &Form) -> Result<Shape, drystone::Error> {
 impl Runner {
     /// Builds a course with the default settings.
     pub fn new(course: &Course) -> Result<Self, drystone::Error> {
-        let mut world = World::with_settings(Settings::default().sleeping(!course.never_sleeps))?;
+        let mut world =
+            World::with_settings(Settings::default().gravity(course.gravity()).sleeping(!course.never_sleeps))?;
         let shapes = course.forms.iter().map(build).collect::<Result<Vec<_>, _>>()?;
         let describe = |body: &crate::Body| {
             let shape = shapes[body.form].clone();
@@ -41,7 +42,11 @@ impl Runner {
                 Kind::Kinematic => BodyDesc::kinematic(shape),
                 Kind::Dynamic => BodyDesc::dynamic(shape),
             };
-            let placed = desc.position(body.pose.position).rotation(body.pose.rotation).asleep(body.asleep);
+            let placed = desc
+                .density(body.density)
+                .position(body.pose.position)
+                .rotation(body.pose.rotation)
+                .asleep(body.asleep);
             placed.velocity(body.velocity).angular_velocity(body.spin).collides_with(if body.collides {
                 u64::MAX
             } else {

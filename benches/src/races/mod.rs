@@ -1,5 +1,6 @@
 //! The courses.
 
+mod fast;
 mod machines;
 mod piles;
 
@@ -12,7 +13,7 @@ use crate::{Course, Form};
 pub type Race = (&'static str, fn(usize) -> Course);
 
 /// Every course.
-pub const RACES: [Race; 13] = [
+pub const RACES: [Race; 16] = [
     ("large_pyramid", piles::large_pyramid),
     ("many_pyramids", piles::many_pyramids),
     ("joint_grid", machines::joint_grid),
@@ -23,6 +24,9 @@ pub const RACES: [Race; 13] = [
     ("debris_on_heightfield", |size| piles::debris(hilly_field, size)),
     ("ragdolls", machines::ragdolls),
     ("quiet_city", piles::quiet_city),
+    ("blast", fast::blast),
+    ("convoy", fast::convoy),
+    ("cargo_deck", piles::cargo_deck),
     ("lumber_yard", piles::lumber_yard),
     ("carts", machines::carts),
     ("twenty_bodies", piles::twenty_bodies),
@@ -43,9 +47,14 @@ impl Noise {
         (self.0 >> 40) as f32 / (1 << 23) as f32 - 1.0
     }
 
+    /// From −1 to 1 on each axis.
+    fn in_cube(&mut self) -> Vec3 {
+        Vec3::new(self.signed(), self.signed(), self.signed())
+    }
+
     fn direction(&mut self) -> Vec3 {
         loop {
-            let point = Vec3::new(self.signed(), self.signed(), self.signed());
+            let point = self.in_cube();
             if (0.01..1.0).contains(&point.length_squared()) {
                 return point.normalize();
             }

@@ -95,6 +95,20 @@ pub fn lumber_yard(size: usize) -> Course {
     course
 }
 
+/// 1,024 crates ride on one dynamic deck, which so has a contact with every other body. They are kept awake.
+pub fn cargo_deck(size: usize) -> Course {
+    let mut course = Course { never_sleeps: true, ..Course::new(200, &[StaysWithin(0.05)]) };
+    let side = wider(32, size);
+    let width = 2.0 * side as f32 + 6.0;
+    course.add_floor(width + 130.0);
+    let [deck, cube] = [Vec3::new(width, 1.0, width), Vec3::ONE].map(|size| course.form(Form::Cuboid(size)));
+    course.add(Dynamic, deck, Vec3::Y * 0.5).density = 200.0;
+    for place in Noise(14).heap([side, 1], 2.0, 1.5) {
+        course.add(Dynamic, cube, place).density = 20.0;
+    }
+    course
+}
+
 /// Twenty mixed bodies fall on a floor and are kept awake.
 pub fn twenty_bodies(size: usize) -> Course {
     let mut course = Course { never_sleeps: true, ..Course::new(600, &[Travels(1.0), Inside(|at| at.y > 0.0)]) };

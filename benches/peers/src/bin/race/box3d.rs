@@ -113,7 +113,7 @@ pub fn start(course: &Course, threads: usize) -> Box<dyn Engine> {
     unsafe {
         let (earlier_bytes, mut def) = (b3GetByteCount(), b3DefaultWorldDef());
         (def.gravity, def.enableSleep, def.workerCount) =
-            (vector(Vec3::Y * -9.81), !course.never_sleeps, threads as u32);
+            (vector(course.gravity()), !course.never_sleeps, threads as u32);
         let mut engine = Box3d { world: b3CreateWorld(&def), bodies: Vec::new(), earlier_bytes };
         let forms: Vec<_> = course.forms.iter().map(prepare).collect();
         for body in &course.bodies {
@@ -133,7 +133,7 @@ pub fn start(course: &Course, threads: usize) -> Box<dyn Engine> {
             (def.linearVelocity, def.angularVelocity) = (vector(body.velocity), vector(body.spin));
             let id = b3CreateBody(engine.world, &def);
             let mut def = b3DefaultShapeDef();
-            (def.density, def.baseMaterial.friction) = (1000.0, 0.5);
+            (def.density, def.baseMaterial.friction) = (body.density, 0.5);
             def.filter.maskBits *= u64::from(body.collides);
             forms[body.form](id, &def);
             engine.bodies.push(id);

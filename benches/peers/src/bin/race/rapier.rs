@@ -45,6 +45,7 @@ fn shape(form: &Form) -> SharedShape {
 
 pub fn start(course: &Course, threads: usize) -> Box<dyn Engine> {
     let mut world = PhysicsWorld::new();
+    world.gravity = vector(course.gravity());
     world.configure_thread_pool(threads).expect("a thread pool");
     let shapes: Vec<_> = course.forms.iter().map(shape).collect();
     let insert = |body: &drystone_benches::Body| {
@@ -56,8 +57,10 @@ pub fn start(course: &Course, threads: usize) -> Box<dyn Engine> {
         let moving =
             RigidBodyBuilder::new(kind).pose(pose(body.pose)).linvel(vector(body.velocity)).angvel(vector(body.spin));
         let groups = if body.collides { InteractionGroups::all() } else { InteractionGroups::none() };
-        let collider =
-            ColliderBuilder::new(shapes[body.form].clone()).density(1000.0).friction(0.5).collision_groups(groups);
+        let collider = ColliderBuilder::new(shapes[body.form].clone())
+            .density(body.density)
+            .friction(0.5)
+            .collision_groups(groups);
         world.insert(moving.can_sleep(!course.never_sleeps).sleeping(body.asleep), collider).0
     };
     let bodies: Vec<_> = course.bodies.iter().map(insert).collect();
