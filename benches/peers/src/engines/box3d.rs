@@ -20,8 +20,10 @@ fn vector(Vec3 { x, y, z }: Vec3) -> b3Vec3 {
     b3Vec3 { x, y, z }
 }
 
+type Attach = Box<dyn Fn(b3BodyId, &b3ShapeDef) -> b3ShapeId>;
+
 /// Gives a function that attaches the form to a live body.
-fn prepare(form: &Form) -> Box<dyn Fn(b3BodyId, &b3ShapeDef) -> b3ShapeId> {
+fn prepare(form: &Form) -> Attach {
     let vectors = |points: &[Vec3]| points.iter().copied().map(vector).collect::<Vec<_>>();
     // SAFETY: each buffer outlives the call that reads it, and has the length that is passed with it.
     unsafe {
