@@ -5,7 +5,7 @@ use drystone_geom::{Aabb, Bvh, BvhItem};
 use glam::Vec3;
 
 use crate::ProxyFilter;
-use crate::broad_phase::Proxy;
+use crate::broad_phase::{NOWHERE, Proxy};
 use crate::filter::FilterSummary;
 use crate::lazy_tree::{Backlog, LazyTree};
 use crate::tolerances::{
@@ -28,10 +28,13 @@ const MOVER_INDEX: usize = 7;
 pub(crate) struct AwakeSet {
     pub(crate) ids: Vec<u32>,
     pub(crate) now: Vec<Row>,
-    /// The boxes at the last update.
+    /// The boxes at the last update, or nowhere for a proxy that was fast then.
     pub(crate) before: Vec<Row>,
+    /// Zero for all but the fast proxies.
+    pub(crate) travels: Vec<Vec3>,
+    pub(crate) fast_count: usize,
     pub(crate) filters: Vec<ProxyFilter>,
-    /// The slots of the proxies that have moved since the last update.
+    /// The slots of the proxies that have moved since the last update, and of all the fast ones.
     pub(crate) movers: Vec<u32>,
     /// It may also cover proxies that have left since it was made. `departed` counts those.
     pub(crate) filter_summary: FilterSummary,
@@ -60,7 +63,12 @@ impl AwakeSet {
     pub(crate) fn proxy(&self, slot: u32) -> Proxy<'_> {
         let slot = slot as usize;
         let (now, before) = (bounds_in(&self.now[slot]), bounds_in(&self.before[slot]));
-        Proxy { id: self.ids[slot], now, before, filter: &self.filters[slot] }
+        Proxy { id: self.ids[slot], now, before, travel: self.travels[slot], filter: &self.filters[slot] }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_fast(&self, slot: u32) -> bool {
+        self.fast_count > 0 && self.travels[slot as usize] != Vec3::ZERO
     }
 
     #[inline(always)]
@@ -74,11 +82,12 @@ impl AwakeSet {
         self.ids.push(proxy.id);
         self.now.push(row_of(proxy.before));
         self.before.push(row_of(proxy.before));
+        self.travels.push(Vec3::ZERO);
         self.filters.push(*proxy.filter);
         self.filter_summary.add(proxy.filter);
         self.note_edit(slot);
         if proxy.now != proxy.before {
-            self.set_bounds(slot, proxy.now);
+            self.set_bounds(slot, proxy.now, Vec3::ZERO);
         }
         slot
     }
@@ -96,6 +105,7 @@ impl AwakeSet {
         self.ids.swap_remove(at);
         self.now.swap_remove(at);
         self.before.swap_remove(at);
+        self.fast_count -= usize::from(self.travels.swap_remove(at) != Vec3::ZERO);
         self.filters.swap_remove(at);
         self.departed += 1;
         self.note_edit(slot);
@@ -106,7 +116,11 @@ impl AwakeSet {
     }
 
     #[inline]
-    pub(crate) fn set_bounds(&mut self, slot: u32, bounds: Aabb) {
+    pub(crate) fn set_bounds(&mut self, slot: u32, bounds: Aabb, travel: Vec3) {
+        if self.fast_count > 0 || travel != Vec3::ZERO {
+            let old = std::mem::replace(&mut self.travels[slot as usize], travel);
+            self.fast_count = self.fast_count + usize::from(travel != Vec3::ZERO) - usize::from(old != Vec3::ZERO);
+        }
         let row = &mut self.now[slot as usize].0;
         row[..MOVED].copy_from_slice(&row_of(bounds).0[..MOVED]);
         if row[MOVED] == 0.0 {
@@ -118,10 +132,19 @@ impl AwakeSet {
 
     /// Ends an update.
     pub(crate) fn finish_update(&mut self) {
-        for slot in self.movers.drain(..) {
-            self.now[slot as usize].0[MOVED] = 0.0;
-            self.before[slot as usize] = self.now[slot as usize];
+        let mut kept = 0;
+        for index in 0..self.movers.len() {
+            let slot = self.movers[index];
+            if self.is_fast(slot) {
+                self.now[slot as usize].0[MOVER_INDEX] = f32::from_bits(kept as u32);
+                (self.before[slot as usize], self.movers[kept]) = (row_of(NOWHERE), slot);
+                kept += 1;
+            } else {
+                self.now[slot as usize].0[MOVED] = 0.0;
+                self.before[slot as usize] = self.now[slot as usize];
+            }
         }
+        self.movers.truncate(kept);
         if self.departed > self.len() / STALE_FILTER_SHARE {
             (self.filter_summary, self.departed) = (FilterSummary::default(), 0);
             self.filters.iter().for_each(|filter| self.filter_summary.add(filter));
@@ -132,6 +155,8 @@ impl AwakeSet {
         self.ids.clone_from(&source.ids);
         self.now.clone_from(&source.now);
         self.before.clone_from(&source.before);
+        self.travels.clone_from(&source.travels);
+        self.fast_count = source.fast_count;
         self.filters.clone_from(&source.filters);
         self.movers.clone_from(&source.movers);
         (self.filter_summary, self.departed) = (source.filter_summary, source.departed);

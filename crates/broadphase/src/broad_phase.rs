@@ -7,6 +7,7 @@ use glam::Vec3;
 use crate::ProxyFilter;
 use crate::awake::{AwakeSet, bounds_in};
 use crate::filter::FilterSummary;
+use crate::motion::MovingBox;
 use crate::resting::{RestingProxy, RestingSet};
 use crate::update::UpdateScratch;
 
@@ -73,7 +74,25 @@ pub(crate) struct Proxy<'a> {
     pub(crate) now: Aabb,
     /// At the last update.
     pub(crate) before: Aabb,
+    /// Zero unless it is fast.
+    pub(crate) travel: Vec3,
     pub(crate) filter: &'a ProxyFilter,
+}
+
+impl Proxy<'_> {
+    #[inline(always)]
+    pub(crate) fn moving_box(&self) -> MovingBox {
+        MovingBox::new(self.now, self.travel)
+    }
+
+    /// Whether two proxies whose boxes overlap make a new pair.
+    #[inline(always)]
+    pub(crate) fn is_new_with(&self, other: &Proxy) -> bool {
+        !self.before.overlaps(&other.before)
+            && self.filter.accepts(other.filter)
+            && ((self.travel == Vec3::ZERO && other.travel == Vec3::ZERO)
+                || self.moving_box().meets(&other.moving_box()))
+    }
 }
 
 /// Boxes, and the pairs of them that begin to overlap.
@@ -139,11 +158,15 @@ impl BroadPhase {
     pub fn insert(&mut self, id: u32, bounds: Aabb, activity: Activity, filter: ProxyFilter) {
         if id < Bvh::ID_LIMIT {
             self.remove(id);
-            self.put(activity, Proxy { id, now: canonical(bounds), before: NOWHERE, filter: &filter });
+            self.put(
+                activity,
+                Proxy { id, now: canonical(bounds), before: NOWHERE, travel: Vec3::ZERO, filter: &filter },
+            );
         }
     }
 
-    /// A proxy's activity, and its boxes now and at the last update: with its filter, all that later updates depend on.
+    /// A proxy's activity, and its boxes now and at the last update: with its filter and its
+    /// [`travel`](Self::travel), all that later updates depend on.
     pub fn history(&self, id: u32) -> Option<(Activity, [Aabb; 2])> {
         let location = self.location(id);
         let activity = location.activity()?;
@@ -159,7 +182,10 @@ impl BroadPhase {
     pub fn insert_with_history(&mut self, id: u32, activity: Activity, [now, before]: [Aabb; 2], filter: ProxyFilter) {
         if id < Bvh::ID_LIMIT {
             self.remove(id);
-            self.put(activity, Proxy { id, now: canonical(now), before: canonical(before), filter: &filter });
+            self.put(
+                activity,
+                Proxy { id, now: canonical(now), before: canonical(before), travel: Vec3::ZERO, filter: &filter },
+            );
         }
     }
 
@@ -167,6 +193,7 @@ impl BroadPhase {
     pub fn reserve_awake(&mut self, more: usize) {
         self.awake.now.reserve(more);
         self.awake.before.reserve(more);
+        self.awake.travels.reserve(more);
         self.awake.filters.reserve(more);
     }
 
@@ -195,9 +222,24 @@ impl BroadPhase {
     /// Moves a proxy.
     #[inline]
     pub fn set_bounds(&mut self, id: u32, bounds: Aabb) {
+        self.set_swept_bounds(id, bounds, Vec3::ZERO);
+    }
+
+    /// Moves a proxy, and makes it *fast*: `bounds` is the space that a smaller box sweeps as it moves by `travel`.
+    ///
+    /// A fast proxy pairs only with what that box [meets](Self::meet) on its way, and every update reports all such
+    /// pairs. Queries see the whole of `bounds`. The travel is dropped unless the proxy is awake, and its box is
+    /// finite and at least as long as the travel.
+    #[inline]
+    pub fn set_swept_bounds(&mut self, id: u32, bounds: Aabb, travel: Vec3) {
         let location = self.location(id);
         match location.activity() {
-            Some(Activity::Awake) => self.awake.set_bounds(location.slot(), canonical(bounds)),
+            Some(Activity::Awake) => {
+                let bounds = canonical(bounds);
+                let size = bounds.max - bounds.min;
+                let is_fast = travel != Vec3::ZERO && size.is_finite() && travel.abs().cmple(size).all();
+                self.awake.set_bounds(location.slot(), bounds, if is_fast { travel } else { Vec3::ZERO });
+            }
             Some(activity) => self.move_resting(id, activity, canonical(bounds)),
             None => {}
         }
@@ -213,7 +255,7 @@ impl BroadPhase {
         let before = if was == Activity::Static || activity == Activity::Static { NOWHERE } else { proxy.before };
         let (now, filter) = (proxy.now, *proxy.filter);
         self.remove(id);
-        self.put(activity, Proxy { id, now, before, filter: &filter });
+        self.put(activity, Proxy { id, now, before, travel: Vec3::ZERO, filter: &filter });
     }
 
     /// A proxy's box. An empty box, or that of an id not in use, comes back as NaN, which overlaps nothing.
@@ -227,6 +269,27 @@ impl BroadPhase {
         }
     }
 
+    /// The travel of a fast proxy, and zero for any other id.
+    #[inline]
+    pub fn travel(&self, id: u32) -> Vec3 {
+        let location = self.location(id);
+        match location.activity() {
+            Some(Activity::Awake) if self.awake.fast_count > 0 => self.awake.travels[location.slot() as usize],
+            _ => Vec3::ZERO,
+        }
+    }
+
+    /// Whether two proxies overlap. If one is fast, they must do so at the same moment of their travels.
+    #[inline(always)]
+    pub fn meet(&self, first: u32, second: u32) -> bool {
+        let (a, b) = (self.bounds(first), self.bounds(second));
+        a.overlaps(&b)
+            && (self.awake.fast_count == 0 || {
+                let travels = [self.travel(first), self.travel(second)];
+                travels == [Vec3::ZERO; 2] || MovingBox::new(a, travels[0]).meets(&MovingBox::new(b, travels[1]))
+            })
+    }
+
     /// A proxy's activity, if the id is in use.
     #[inline]
     pub fn activity(&self, id: u32) -> Option<Activity> {
@@ -238,7 +301,13 @@ impl BroadPhase {
         let (RestingProxy { bounds, filter }, changes) =
             (&self.records[id as usize], &self.resting[activity as usize].changes);
         let change = if changes.is_empty() { None } else { self.locations[id as usize].change() };
-        Proxy { id, now: *bounds, before: change.map_or(*bounds, |index| changes[index].before), filter }
+        Proxy {
+            id,
+            now: *bounds,
+            before: change.map_or(*bounds, |index| changes[index].before),
+            travel: Vec3::ZERO,
+            filter,
+        }
     }
 
     #[inline]

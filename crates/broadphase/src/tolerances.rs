@@ -42,6 +42,9 @@ pub(crate) const MAX_REBUILT_ITEMS: usize = 1 << 16;
 /// quicker than the edits.
 pub(crate) const BULK_EDIT_SHARE: usize = 2;
 
+/// The fast proxies are put in order again after this many updates, since neighbours drift apart.
+pub(crate) const MAX_ORDER_AGE: u32 = 8;
+
 // ---- Fitting the grid of the sweep ----
 
 /// Up to this many boxes, testing them all is quicker than sorting them.

@@ -7,6 +7,9 @@
 //! Each proxy keeps its box from the last update, so no set of pairs has to be stored. Awake proxies find each other
 //! by [sweep and prune](crate::sweep), or through their tree if few have moved. Any pair with a static or sleeping
 //! proxy is found by searching a tree.
+//!
+//! A fast proxy overlaps only what it [meets](crate::motion) on its way, and was nowhere before, so all its pairs are
+//! always new. Instead of the sweep, the fast proxies have [a tree of their own](crate::motion_tree).
 
 use std::ops::Range;
 
@@ -16,6 +19,7 @@ use drystone_tasks::Team;
 
 use crate::broad_phase::Proxy;
 use crate::filter::FilterSummary;
+use crate::motion_tree::MotionTree;
 use crate::resting::RestingChange;
 use crate::sort::PairList;
 use crate::sweep::{Column, SweepAndPrune};
@@ -28,6 +32,7 @@ const JOB_SIZE: usize = 128;
 #[derive(Debug, Default)]
 pub(crate) struct UpdateScratch {
     sweep: SweepAndPrune,
+    motion_tree: MotionTree,
     jobs: Vec<PairJob>,
     spare: Vec<u64>,
     calm_updates: u32,
@@ -66,7 +71,7 @@ pub(crate) fn search<'a>(
     if filter_summary.may_accept(proxy.filter) {
         tree.for_each_overlap(&proxy.now, |found| {
             let other = item(found);
-            if !proxy.before.overlaps(&other.before) && proxy.filter.accepts(other.filter) {
+            if proxy.is_new_with(&other) {
                 pairs.push(proxy.id, other.id);
             }
         });
@@ -77,7 +82,7 @@ impl BroadPhase {
     /// Replaces `pairs` with the accepted pairs that overlap now and did not at the previous update. They are sorted,
     /// and the lower id comes first.
     ///
-    /// Pairs that part are not reported: drop a pair when, at an update, its boxes no longer overlap.
+    /// Pairs that part are not reported: drop a pair when, at an update, its proxies no longer [meet](Self::meet).
     pub fn update(&mut self, cpu: Cpu, pairs: &mut Vec<[u32; 2]>) {
         self.update_among(Team::SOLO, cpu, pairs);
     }
@@ -95,6 +100,7 @@ impl BroadPhase {
         let (mut jobs, mut spare) = (std::mem::take(&mut self.scratch.jobs), std::mem::take(&mut self.scratch.spare));
         if sweeps {
             self.scratch.sweep.plan(&self.awake, &mut spare);
+            self.scratch.motion_tree.build(cpu, &self.awake);
         }
         let wanted = (changes + if sweeps { self.awake.len() / 2 } else { 0 }) / JOB_SIZE;
         let count = if team.size() > 1 { wanted.clamp(1, 4 * team.size()) } else { 1 };
@@ -104,6 +110,7 @@ impl BroadPhase {
             let share = JobShare { index, count };
             if sweeps {
                 self.scratch.sweep.run(cpu, &self.awake, share, &mut job.column, &mut job.pairs);
+                self.scratch.motion_tree.run(cpu, &self.awake, share, &mut job.pairs);
             } else {
                 self.awake_against_awake(share, &mut job.pairs);
             }

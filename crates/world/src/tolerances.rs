@@ -56,6 +56,12 @@ pub(crate) const BOX_PADDING_FRACTION: f32 = 0.08;
 pub(crate) const MAX_BOX_PADDING: f32 = 0.05;
 /// A box is made afresh when it is too large by this many times its padding and one step's travel.
 pub(crate) const BOX_SHRINK_FACTOR: f32 = 3.0;
+/// It is also made afresh when under this fraction of its padding is left, or a body that comes to rest at the edge of its box
+/// would be looked at in every step.
+pub(crate) const MIN_BOX_CLEARANCE: f32 = 0.1;
+/// A collider is *fast* if it travels this fraction of its size in a step. A box for several steps would then be so long that
+/// it made many pairs.
+pub(crate) const FAST_BOX_TRAVEL: f32 = 0.5;
 
 // Continuous collision detection
 

@@ -56,11 +56,11 @@ struct AxisSample {
 
 impl Grid {
     pub(super) fn fitted_to(awake: &AwakeSet) -> Self {
-        let samples = sample(awake);
+        let (samples, count) = (sample(awake), awake.len() - awake.fast_count);
         let layers = |axis: usize| samples[axis].bulk / samples[axis].usual_size + 1.0;
         let along = (1..3).fold(0, |best, axis| if layers(axis) > layers(best) { axis } else { best });
         let axes = [along, (along + 1) % 3, (along + 2) % 3];
-        let density = awake.len() as f32 / (layers(0) * layers(1) * layers(2));
+        let density = count as f32 / (layers(0) * layers(1) * layers(2));
         let width = ((TESTS_PER_BOX / density).sqrt() - 1.0).at_least(MIN_COLUMN_WIDTH).at_most(MAX_COLUMN_WIDTH);
 
         let bits_for = |cells: f32| (cells.at_least(1.0).at_most(MAX_CELLS).ceil() as u32).next_power_of_two().ilog2();
@@ -72,7 +72,7 @@ impl Grid {
                 (lowest + COLUMN_OFFSET * width * usual_size, 1.0 / (width * usual_size));
             grid.bits[k] = bits_for(bulk * grid.cells_per_metre[k] - COLUMN_OVERHANG);
         }
-        while grid.bits[U] + grid.bits[V] > (awake.len() / MIN_BOXES_PER_COLUMN).ilog2().min(MAX_COLUMN_BITS) {
+        while grid.bits[U] + grid.bits[V] > (count / MIN_BOXES_PER_COLUMN).ilog2().min(MAX_COLUMN_BITS) {
             grid.bits[U + usize::from(grid.bits[V] > grid.bits[U])] -= 1;
         }
         let AxisSample { lowest, highest, small_size, .. } = samples[along];
@@ -156,11 +156,13 @@ impl Grid {
 fn sample(awake: &AwakeSet) -> [AxisSample; 3] {
     let (mut positions, mut sizes, mut count) = ([[0.0f32; SAMPLES]; 3], [[0.0f32; SAMPLES]; 3], 0);
     // Slots are sampled in steps of the golden ratio, which do not line up with the rows of any regular stack.
-    for fraction in (1..=4 * SAMPLES as u32).map(|step| step.wrapping_mul(0x9e37_79b9)) {
+    let tries = 4 * SAMPLES * awake.len() / (awake.len() - awake.fast_count);
+    for fraction in (1..=tries as u32).map(|step| step.wrapping_mul(0x9e37_79b9)) {
         let slot = ((u64::from(fraction) * awake.len() as u64) >> 32) as usize;
         let bounds = bounds_in(&awake.now[slot]);
         let ordinary = bounds.min.abs().max(bounds.max.abs()).cmplt(glam::Vec3::splat(MAX_SAMPLED_COORDINATE)).all()
-            && !bounds.is_empty();
+            && !bounds.is_empty()
+            && !awake.is_fast(slot as u32);
         if count < SAMPLES && ordinary && awake.filter_summary.may_accept(&awake.filters[slot]) {
             for axis in 0..3 {
                 (positions[axis][count], sizes[axis][count]) = (bounds.min[axis], bounds.size()[axis]);

@@ -1,4 +1,4 @@
-//! Sweep and prune over the awake boxes.
+//! Sweep and prune over the awake boxes that are not fast.
 //!
 //! The boxes are sorted by their minimum along one axis. Each then needs testing only against those that start before
 //! it ends:
@@ -45,15 +45,15 @@ impl SweepAndPrune {
     pub(crate) fn plan(&mut self, awake: &AwakeSet, spare: &mut Vec<u64>) {
         self.oversized.clear();
         self.oversized_moved = false;
-        if awake.len() <= ONE_COLUMN {
+        if awake.len() - awake.fast_count <= ONE_COLUMN {
             self.grid = Grid::default();
             self.entries.clear();
-            return self.entries.extend(0..awake.len() as u64);
+            return self.entries.extend((0..awake.len() as u32).filter(|&slot| !awake.is_fast(slot)).map(u64::from));
         }
         let grid = Grid::fitted_to(awake);
         let mut count = 0;
         for ((row, filter), slot) in awake.now.iter().zip(&awake.filters).zip(0..) {
-            if !awake.filter_summary.may_accept(filter) {
+            if !awake.filter_summary.may_accept(filter) || awake.is_fast(slot) {
                 continue;
             }
             if grid.takes(row) {
@@ -90,7 +90,9 @@ impl SweepAndPrune {
             let everyone = self.oversized_moved;
             for at in share.of(if everyone { awake.len() } else { awake.movers.len() }) {
                 let slot = if everyone { at as u32 } else { awake.movers[at] };
-                search(awake.proxy(slot), tree, &awake.filter_summary, |slot| awake.proxy(slot), pairs);
+                if !awake.is_fast(slot) {
+                    search(awake.proxy(slot), tree, &awake.filter_summary, |slot| awake.proxy(slot), pairs);
+                }
             }
         }
     }

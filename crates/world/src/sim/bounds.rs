@@ -2,6 +2,9 @@
 //!
 //! The box is *fattened*: it is made larger than needed, so that it serves for several steps and the broad phase has
 //! little to do. A body's *clearance* is how far it can yet move inside its boxes, so most bodies need no look at all.
+//!
+//! A fast collider gets a tight box in every step instead, and the broad phase is told its travel. So it pairs only with
+//! what it would meet, and not with all that its path crosses.
 
 use drystone_geom::Aabb;
 use drystone_geom::math::Bounded;
@@ -11,7 +14,7 @@ use glam::{Quat, Vec3};
 
 use super::bodies::MovingBody;
 use super::{NONE, Sim, StepSettings};
-use crate::tolerances::{BOX_PADDING_FRACTION, BOX_SHRINK_FACTOR, MAX_BOX_PADDING};
+use crate::tolerances::{BOX_PADDING_FRACTION, BOX_SHRINK_FACTOR, FAST_BOX_TRAVEL, MAX_BOX_PADDING, MIN_BOX_CLEARANCE};
 
 const SLOTS_PER_JOB: usize = 256;
 
@@ -44,8 +47,8 @@ pub(super) struct BoundsScratch {
 #[repr(align(128))] // Threads write to jobs that lie side by side.
 struct BoundsJob {
     clearances: Vec<f32>,
-    /// The colliders that need a new box, with that box.
-    escaped: Vec<(u32, Aabb)>,
+    /// The colliders that need a new box, with that box and their travel if they are fast.
+    escaped: Vec<(u32, Aabb, Vec3)>,
 }
 
 /// Twice the sine of half the angle between two rotations: how far the turn moves a point one metre off its axis.
@@ -106,7 +109,9 @@ impl Sim {
             }
         });
         for (job, slots) in all_jobs.iter().zip(slots.chunks(SLOTS_PER_JOB)) {
-            job.escaped.iter().for_each(|&(collider, bounds)| self.broad_phase.set_bounds(collider, bounds));
+            job.escaped
+                .iter()
+                .for_each(|&(collider, bounds, travel)| self.broad_phase.set_swept_bounds(collider, bounds, travel));
             slots
                 .iter()
                 .zip(&job.clearances)
@@ -117,7 +122,7 @@ impl Sim {
 
     /// Returns the body's clearance.
     #[inline]
-    fn refit_body(&self, slot: u32, settings: &StepSettings, escaped: &mut Vec<(u32, Aabb)>) -> f32 {
+    fn refit_body(&self, slot: u32, settings: &StepSettings, escaped: &mut Vec<(u32, Aabb, Vec3)>) -> f32 {
         let &MovingBody { first_collider, clearance, reach, .. } = &self.flat.moving_bodies[slot as usize];
         let (travel, turn) = self.travel(slot, settings);
         let (distance, angle) = (travel.length(), turn.length().at_most(2.0));
@@ -131,14 +136,23 @@ impl Sim {
             let pose = self.pose_of(entry);
             let here = entry.bounds_at(pose.rotation).grown(entry.margin).translated_f64(pose.position);
             let needed = here.grown(angle * entry.reach).swept(travel);
+            // A sensor must also find the bodies that are stopped or turned aside during the step.
+            if distance > FAST_BOX_TRAVEL * entry.size && !entry.params.sensor {
+                escaped.push((collider, needed, travel));
+                (collider, clearance) = (entry.next, 0.0);
+                continue;
+            }
             let padding = (BOX_PADDING_FRACTION * entry.size).at_most(MAX_BOX_PADDING);
             let mut kept = self.broad_phase.bounds(collider);
             // A body that has slowed down gives up its long box.
-            if !kept.contains(&needed) || !needed.grown(BOX_SHRINK_FACTOR * (padding + distance)).contains(&kept) {
-                kept = needed.grown(padding).swept(travel.clamp_length_max(0.5 * entry.size));
-                escaped.push((collider, kept));
+            let serves = kept.contains(&needed.grown(MIN_BOX_CLEARANCE * padding))
+                && needed.grown(BOX_SHRINK_FACTOR * (padding + distance)).contains(&kept)
+                && self.broad_phase.travel(collider) == Vec3::ZERO;
+            if !serves {
+                kept = needed.grown(padding).swept(travel.clamp_length_max(FAST_BOX_TRAVEL * entry.size));
+                escaped.push((collider, kept, Vec3::ZERO));
             }
-            // A fast body is looked at in every step, so that its box shrinks when it stops.
+            // A body that outruns its padding is looked at in every step, so that its box shrinks when it stops.
             let inside = (here.min - kept.min).min(kept.max - here.max);
             let own = if distance > padding { 0.0 } else { inside.min_element() };
             clearance = own.at_least(0.0).at_most(clearance);

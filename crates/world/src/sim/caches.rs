@@ -38,6 +38,14 @@ struct StoredCollider {
     boxes: [[Vec3; 2]; 2],
 }
 
+/// A collider that is fast in the broad phase.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct StoredTravel {
+    collider: u32,
+    travel: Vec3,
+}
+
 /// Where a body or a collider of the reader's scenery is to come from, as a byte.
 mod source {
     /// It is stored, or it is gone.
@@ -122,6 +130,10 @@ impl Sim {
                 colliders.push(ours);
             }
         }
+        let travels = colliders
+            .iter()
+            .map(|stored| StoredTravel { collider: stored.index, travel: self.broad_phase.travel(stored.index) });
+        let travels: Vec<_> = travels.filter(|stored| stored.travel != Vec3::ZERO).collect();
         let mut bytes = Vec::new();
         let out = &mut |part: &[u8]| bytes.extend_from_slice(part);
         self.flat.write(out);
@@ -129,6 +141,7 @@ impl Sim {
         colliders.write(out);
         body_sources.write(out);
         collider_sources.write(out);
+        travels.write(out);
         bytes
     }
 
@@ -176,6 +189,11 @@ impl Sim {
             let entry =
                 ColliderEntry { params, from_center, turned, slot, reach, thickness, size, margin, previous, next };
             sim.colliders.set(index as usize, Some(entry));
+        }
+        let mut travels = Vec::<StoredTravel>::new();
+        travels.read(input)?;
+        for StoredTravel { collider, travel } in travels {
+            sim.broad_phase.set_swept_bounds(collider, sim.broad_phase.bounds(collider), travel);
         }
         if input.0.is_empty() { Ok(sim) } else { Err(Damaged) }
     }

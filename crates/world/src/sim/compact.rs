@@ -1,5 +1,7 @@
 //! Giving back what removed bodies have left behind, so that a world's cost follows what is in it.
 
+use glam::Vec3;
+
 use super::lists::renumbered_end;
 use super::{FlatState, Home, NONE, Scratch, Sim};
 
@@ -62,6 +64,9 @@ impl Sim {
                 entry.as_ref().and_then(|entry| Some((entry, old.history(collider)?)))
             {
                 self.broad_phase.insert_with_history(collider, activity, boxes, entry.params.filter);
+                if old.travel(collider) != Vec3::ZERO {
+                    self.broad_phase.set_swept_bounds(collider, boxes[0], old.travel(collider));
+                }
             }
         }
     }

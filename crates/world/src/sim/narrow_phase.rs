@@ -141,7 +141,7 @@ impl Sim {
             job.near.clear();
             for &id in run {
                 let Pair { colliders: [a, b], first_contact, .. } = pairs[place(id)];
-                let near = first_contact != 0 || self.broad_phase.bounds(a).overlaps(&self.broad_phase.bounds(b));
+                let near = first_contact != 0 || self.broad_phase.meet(a, b);
                 if near { &mut job.near } else { &mut job.apart }.push(id);
             }
             for at in 0..job.near.len() + LOOK_AHEAD {

@@ -49,7 +49,7 @@ impl Sim {
                 self.end_touch(id);
             }
             self.flat.pairs.overlapping.set(id, inside || passed);
-            if !inside && !passed && !self.broad_phase.bounds(sensor).overlaps(&self.broad_phase.bounds(other)) {
+            if !inside && !passed && !self.broad_phase.meet(sensor, other) {
                 self.drop_pair(id);
             } else if !passed && !slots.iter().any(|&slot| self.motion().awake().contains(slot)) {
                 self.flat.pairs.sensing.set(id, false);
