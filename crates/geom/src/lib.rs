@@ -62,7 +62,7 @@ pub use convex::{ConvexCore, Frustum, Polytope, TaperedCapsule};
 
 mod pair;
 #[doc(hidden)]
-pub use pair::{ClosestPoints, Facet, NarrowPhase, PairCache};
+pub use pair::{ClosestPoints, Facet, NarrowPhase, PairCache, wide};
 pub use pair::{
     Proximity, ShapeHit, cast_ray, cast_shape, closest_point, distance, intersects, manifold, penetration, proximity,
 };

@@ -257,7 +257,7 @@ pub(crate) const SIDE_ROLLING_COSINE: f32 = 0.99;
 
 /// Directions within this cosine of each other, which is 0.1°, are parallel. It tells the face that a contact is on
 /// from the faces beside it.
-pub(crate) const PARALLEL_COSINE: f32 = 0.999_998_5;
+pub const PARALLEL_COSINE: f32 = 0.999_998_5;
 
 /// A half extent of a rounded box's core that is under this fraction of the radius becomes zero, since so thin a face
 /// cannot be clipped.

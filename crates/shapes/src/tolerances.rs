@@ -49,6 +49,10 @@ pub(crate) const MISS_GAP: f32 = 2e-4;
 /// quite reaches zero.
 pub(crate) const IMPACT_GAP: f32 = 1e-3;
 
+/// Lanes turn the offset between two shapes in `f32`. They serve a pair only while that offset, times the sine of half
+/// the turn, is within this many thicknesses of the thinner shape, which keeps the error under 10⁻⁴ of it.
+pub(crate) const MAX_TURNED_OFFSET: f32 = 256.0;
+
 /// If the first body turns by more than this in a step, in radians, paths are curved in its frame. Its rotation is then
 /// bounded separately, and not as part of the relative motion.
 pub(crate) const STEADY_FRAME_TURN: f32 = 0.05;

@@ -14,6 +14,8 @@
 //!                     edge_contact                two edges side by side
 //!                     reduce                      the best four points of many
 //! ```
+//!
+//! [`wide`] does both stages for many pairs at once.
 
 mod box_box;
 mod cache;
@@ -32,6 +34,7 @@ mod simplex;
 mod sphere_capsule;
 mod support_face;
 mod swept_triangle;
+pub mod wide;
 
 pub use cache::PairCache;
 pub use cast::{ShapeHit, cast_ray, cast_shape};

@@ -69,6 +69,43 @@ impl<I: Isa> WideVec3<I> {
         let (a, b) = (if_true, if_false);
         Self::new(mask.select(a.x, b.x), mask.select(a.y, b.y), mask.select(a.z, b.z))
     }
+
+    #[inline(always)]
+    pub fn to_array(self) -> [Wide<I>; 3] {
+        [self.x, self.y, self.z]
+    }
+
+    #[inline(always)]
+    pub fn divided_by(self, divisor: Wide<I>) -> Self {
+        Self::new(self.x / divisor, self.y / divisor, self.z / divisor)
+    }
+
+    #[inline(always)]
+    pub fn abs(self) -> Self {
+        Self::new(self.x.abs(), self.y.abs(), self.z.abs())
+    }
+
+    #[inline(always)]
+    pub fn min(self, other: Self) -> Self {
+        Self::new(self.x.min(other.x), self.y.min(other.y), self.z.min(other.z))
+    }
+
+    #[inline(always)]
+    pub fn max(self, other: Self) -> Self {
+        Self::new(self.x.max(other.x), self.y.max(other.y), self.z.max(other.z))
+    }
+
+    /// The least of each lane's three components.
+    #[inline(always)]
+    pub fn smallest(self) -> Wide<I> {
+        self.x.min(self.y).min(self.z)
+    }
+
+    /// The greatest of each lane's three components.
+    #[inline(always)]
+    pub fn largest(self) -> Wide<I> {
+        self.x.max(self.y).max(self.z)
+    }
 }
 
 impl<I: Isa> Add for WideVec3<I> {

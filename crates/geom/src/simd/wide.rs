@@ -148,6 +148,12 @@ impl<I: Isa> Wide<I> {
         Self(self.0.abs())
     }
 
+    /// −1 below zero, and otherwise 1.
+    #[inline(always)]
+    pub fn sign(self) -> Self {
+        self.lt(self.constant(0.0)).select(self.constant(-1.0), self.constant(1.0))
+    }
+
     /// The square root.
     #[inline(always)]
     pub fn sqrt(self) -> Self {

@@ -19,6 +19,9 @@ use glam::Vec3;
 use super::PairQuery;
 use crate::tolerances::{FAST_TRAVEL, HORIZON, IMPACT_GAP, STEADY_FRAME_TURN};
 
+/// After so many advances, the contact is made at the place that has been reached.
+pub(super) const MAX_ADVANCES: usize = 10;
+
 /// The motion of the second shape past the first: a straight line, and bounds on what turning adds to it.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct LinearMotion {
@@ -112,7 +115,6 @@ impl LinearMotion {
         thickness: f32,
         mut closest_after: impl FnMut(Vec3) -> ClosestPoints,
     ) -> Option<Vec3> {
-        const MAX_ADVANCES: usize = 10;
         let (near, mut fraction) = (IMPACT_GAP * thickness, 0.0);
         if !self.is_fast(thickness) {
             return Some(Vec3::ZERO);

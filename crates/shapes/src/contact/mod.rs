@@ -20,6 +20,7 @@
 //! └─ arc_motion             does so along arcs for a pair that turns fast
 //!    └─ rigid_motion        takes that patch back to the present
 //!
+//! wide                      collide for many pairs of simple shapes at once
 //! hidden                    after collide: patches that a neighbour's face hides
 //! time_of_impact            after the solver: continuous collision detection
 //! ```
@@ -48,6 +49,7 @@ mod query;
 mod rigid_motion;
 mod seam;
 mod time_of_impact;
+mod wide;
 
 pub use collide::collide;
 pub use drystone_geom::PairCache;
@@ -56,6 +58,7 @@ pub use overlap::overlaps;
 pub use query::{PairQuery, ShapePatch};
 pub use rigid_motion::rewind_patch;
 pub use time_of_impact::{Sweep, time_of_impact};
+pub use wide::{LaneResult, LaneSide, collide_lanes, lane_shapes};
 
 use drystone_geom::simd::Cpu;
 use drystone_geom::{Aabb, NarrowPhase, Triangle};

@@ -19,7 +19,7 @@ use glam::Vec3;
 use super::linear_motion::LinearMotion;
 use crate::tolerances::{HORIZON, MISS_GAP};
 
-const MOST_ITERATIONS: usize = 8;
+pub(super) const MOST_ITERATIONS: usize = 8;
 
 /// If a pair with a round shape is closing and yet may miss, the sum of its radii. The Minkowski difference holds a
 /// ball of that radius under the closest point, so a path that meets this ball is a hit. A triangle is left out of `shapes`.

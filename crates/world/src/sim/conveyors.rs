@@ -27,6 +27,11 @@ pub(super) fn runs_along(velocity: Vec3, normal: Vec3) -> bool {
 }
 
 impl ColliderEntry {
+    #[inline]
+    pub(super) fn is_conveyor(&self) -> bool {
+        self.surface_velocity().is_some()
+    }
+
     /// Along its body's axes, if it is a conveyor.
     #[inline]
     fn surface_velocity(&self) -> Option<Vec3> {
@@ -47,7 +52,7 @@ impl Sim {
     /// `None` if neither side is a conveyor.
     #[inline(always)]
     pub(super) fn conveyor_between(&self, entries: [&ColliderEntry; 2], settings: &StepSettings) -> Option<Conveyor> {
-        let runs = entries.map(|entry| entry.surface_velocity().is_some());
+        let runs = entries.map(|entry| entry.is_conveyor());
         (runs[0] || runs[1]).then(|| {
             // Each is taken as it will be in the middle of the step, or a track would lag behind its turning body.
             let [first, second] = entries.map(|entry| {

@@ -3,59 +3,34 @@
 //! ```text
 //! poses and velocities --> query in the first shape's frame --> patches --> world axes --> hook --> contacts
 //! ```
-//!
-//! Each new contact takes over the forces of the old one that is most like it, which warm starts the solver. The result
-//! also says how far the pair may move before it is examined again.
 
-use bytemuck::Zeroable;
 use drystone_geom::Transform;
 use drystone_geom::math::{self, Bounded};
 use drystone_geom::simd::Cpu;
 use drystone_shapes::Shape;
 use drystone_shapes::contact::{self, PairCache, PairQuery, ShapePatch};
-use drystone_solver::{
-    CachedPoses, ContactPartition, ContactPatch, ContactSurface, ContactTag, DeferredUpdate, NewContact, WORLD,
-};
+use drystone_solver::{CachedPoses, ContactPartition, ContactSurface, WORLD};
 use glam::{DVec3, Vec3};
 
 use super::colliders::ColliderEntry;
 use super::conveyors::runs_along;
 use super::ghost::ClosingContact;
-use super::pairs::{CONVEYING, EXAMINED, Pair, TOUCHING};
+use super::pairs::{CONVEYING, EXAMINED, Pair};
+use super::replace::{ContactEdits, Replacement};
 use super::report::TriangleId;
 use super::{Hook, HookedContact, Sim, StepSettings, Touch};
 use crate::Combine;
-use crate::tolerances::{
-    MAX_COEFFICIENT, MAX_REUSE_DISTANCE, RELEASE_FRACTION, REUSE_FRACTION, SAME_NORMAL_COSINE, SIMILAR_NORMAL_COSINE,
-};
-
-/// A pair that gains or loses contacts.
-pub(super) struct ContactChanges {
-    pub pair: u32,
-    /// How many of the job's added contacts are this pair's.
-    pub added: u32,
-    /// How many of the job's removed contacts are.
-    pub removed: u32,
-}
+use crate::tolerances::MAX_COEFFICIENT;
 
 /// The memory that a run of pairs is examined in, and what is left to do for them in order.
 #[derive(Default)]
 #[repr(align(128))] // Threads write to jobs that lie side by side.
 pub(super) struct NarrowJob {
-    /// The pairs to drop, since their boxes are apart, and the others.
+    /// The pairs to drop, since their boxes are apart.
     pub apart: Vec<u32>,
-    pub near: Vec<u32>,
-    pub changes: Vec<ContactChanges>,
-    pub added: Vec<NewContact>,
-    /// The contacts that nothing replaces.
-    pub removed: Vec<u32>,
-    pub deferred_updates: Vec<DeferredUpdate>,
+    pub edits: ContactEdits,
     /// The contacts that may be ghosts.
     pub closing: Vec<ClosingContact>,
-    /// The pairs whose touch may have ended.
-    pub maybe_ended: Vec<u32>,
-    /// The sleeping slots that have a contact.
-    pub to_wake: Vec<u32>,
     patches: Vec<ShapePatch>,
     shapes: Option<(std::mem::Discriminant<Cpu>, contact::CollideScratch)>,
 }
@@ -109,81 +84,42 @@ impl Sim {
             job.patches.clear();
         }
 
-        let (first_new, first_old) = (job.added.len(), job.removed.len());
-        while pair.first_contact != 0 {
-            job.removed.push(pair.first_contact);
-            pair.first_contact = contacts.get(pair.first_contact).tag.next;
-        }
-        let mut touching = false;
         let hooked = entries[0].params.hooked || entries[1].params.hooked;
         let conveyor = self.conveyor_between(entries, settings);
-        pair.flags &= !CONVEYING;
         // A loose convex body has no flush neighbour that moves with it.
         let (may_hide, known) = (job.patches.len() > 1 || !bodies.is_dynamic(pair.slots[0]), job.closing.len());
+        let mut replacement = Replacement::begin(self, (id, pair), entries, contacts, &mut job.edits);
         for patch in &mut job.patches {
             let arrival = if may_hide { contact::closing_time(patch, &query, entries[1].thickness) } else { None };
             let (found, mut surface) = (arrival.map(|time| (time, *patch)), combined_surface(entries, patch, settings));
             place_in_world(patch, &query, &to_world);
             if let Some(conveyor) = &conveyor {
                 surface.velocity = conveyor.velocity;
-                pair.flags |= if runs_along(conveyor.velocity, patch.manifold.normal) { CONVEYING } else { 0 };
+                replacement.pair.flags |=
+                    if runs_along(conveyor.velocity, patch.manifold.normal) { CONVEYING } else { 0 };
             }
             if let (true, Some(hook)) = (hooked, hook.as_mut())
-                && !self.ask_hook(pair, patch, &mut surface, hook)
+                && !self.ask_hook(replacement.pair, patch, &mut surface, hook)
             {
                 continue;
             }
             if let Some((time, found)) = found {
-                let (collider, normal) = (pair.colliders[1], patch.manifold.normal);
+                let (collider, normal) = (replacement.pair.colliders[1], patch.manifold.normal);
                 job.closing.push(ClosingContact { pair: id, collider, time, patch: found, normal, surface });
             }
-            let previous = claim_previous(contacts, first, patch, &mut job.removed, first_old);
-            let placed = for_solver((id, pair), patch, &query);
-            let mut new = NewContact::zeroed();
-            new.fill(bodies, &placed, &surface, previous.map(|previous| contacts.previous_contact(previous)));
-            touching |= new.contact.is_touching();
-            if let Some(previous) = previous {
-                job.deferred_updates.extend(contacts.replace(previous, &new));
-                pair.first_contact = previous;
-            } else {
-                job.added.push(new);
-            }
+            replacement.add(patch, &surface);
         }
 
-        let (added, removed) = ((job.added.len() - first_new) as u32, (job.removed.len() - first_old) as u32);
-        if added + removed > 0 {
-            job.changes.push(ContactChanges { pair: id, added, removed });
-        }
-        if pair.flags & TOUCHING != 0 && !touching {
-            job.maybe_ended.push(id);
-        }
-        if pair.first_contact != 0 || added > 0 {
-            let asleep = |slot: &&u32| !bodies.awake().contains(**slot) && bodies.is_dynamic(**slot);
-            job.to_wake.extend(pair.slots.iter().filter(asleep));
-        }
+        // Closing contacts are judged against one another, so all must be of this step.
+        let is_fleeting = hooked || job.closing.len() > known || conveyor.is_some_and(|conveyor| conveyor.may_turn);
+        let has_patches = !job.patches.is_empty();
+        let cached = replacement.finish(if has_patches && is_fleeting { 0.0 } else { allowance }, has_patches);
         if is_riding {
             // The two are not known to be apart, so the passenger's moves still wake the vehicle.
             pair.flags &= !EXAMINED;
             return CachedPoses::stale(pair.slots);
         }
-        pair.flags |= EXAMINED;
-
-        let slack = match job.patches.is_empty() {
-            true => allowance - 0.5 * query.margin,
-            // Closing contacts are judged against one another, so all must be of this step.
-            false if hooked || job.closing.len() > known => 0.0,
-            false if conveyor.is_some_and(|conveyor| conveyor.may_turn) => 0.0,
-            false => {
-                // A mesh has no thickness to go by.
-                let thinner = if entries[0].thickness > 0.0 {
-                    entries[0].thickness.at_most(entries[1].thickness)
-                } else {
-                    entries[1].thickness
-                };
-                allowance.at_most(REUSE_FRACTION * thinner).at_most(MAX_REUSE_DISTANCE)
-            }
-        };
-        CachedPoses::fresh(bodies, pair.slots, [entries[0].reach, entries[1].reach], slack, !job.patches.is_empty())
+        cached
     }
 
     /// The query, and what carries a point that is given from the second shape's origin in the first's axes to one
@@ -245,19 +181,6 @@ pub(super) fn place_in_world(patch: &mut ShapePatch, query: &PairQuery, to_world
     }
 }
 
-/// A patch that is placed in the world, as the next contact of a pair.
-#[inline(always)]
-pub(super) fn for_solver<'a>((id, pair): (u32, &Pair), patch: &'a ShapePatch, query: &PairQuery) -> ContactPatch<'a> {
-    ContactPatch {
-        bodies: pair.slots,
-        manifold: &patch.manifold,
-        release: RELEASE_FRACTION * query.margin,
-        first_offset: patch.first_offset,
-        label: TriangleId::new(patch.triangle).0,
-        tag: ContactTag { owner: id, next: pair.first_contact, parts: patch.parts },
-    }
-}
-
 /// Shows the hook a patch that is in world axes and measured from `origin`, and says whether it is kept.
 pub(super) fn offer(
     colliders: [u32; 2],
@@ -286,35 +209,6 @@ pub(super) fn offer(
     (surface.friction, surface.restitution, surface.velocity) =
         (asked.friction, asked.restitution, asked.surface_velocity);
     asked.enabled
-}
-
-/// Takes out of `removed[from..]` the contact that is most like a patch, on a first shape. One of the same material
-/// is preferred, since a body that lies across a border has two contacts with one normal and unlike friction.
-#[inline]
-fn claim_previous(
-    contacts: &mut ContactPartition,
-    first: &Shape,
-    patch: &ShapePatch,
-    removed: &mut Vec<u32>,
-    from: usize,
-) -> Option<u32> {
-    let (mut best, mut best_likeness) = (None, (false, SIMILAR_NORMAL_COSINE));
-    // A pair's list holds its contacts last first, so an unchanged order matches from the back.
-    for at in (from..removed.len()).rev() {
-        let old = contacts.get(removed[at]);
-        let agreement = old.normal.dot(patch.manifold.normal);
-        if old.tag.parts == patch.parts && agreement > SIMILAR_NORMAL_COSINE {
-            let same_material = TriangleId(old.label).get() == patch.triangle
-                || first.triangle_material(patch.parts[0], old.label) == patch.material;
-            if (same_material, agreement) > best_likeness {
-                (best, best_likeness) = (Some(at), (same_material, agreement));
-            }
-            if same_material && agreement > SAME_NORMAL_COSINE {
-                break;
-            }
-        }
-    }
-    best.map(|at| removed.remove(at))
 }
 
 #[inline(always)]

@@ -16,8 +16,9 @@ use drystone_shapes::contact::{self, Exposure, ShapePatch};
 use drystone_solver::{ContactSurface, NewContact};
 use glam::Vec3;
 
-use super::examine::{for_solver, place_in_world};
+use super::examine::place_in_world;
 use super::pairs::TOUCHING;
+use super::replace::for_solver;
 use super::report::TriangleId;
 use super::{Sim, StepSettings};
 
@@ -45,6 +46,7 @@ struct SortKey {
     part: u32,
     /// The bits of a time that is not negative are in the order of the times.
     time: u32,
+    pair: u32,
     index: u32,
 }
 
@@ -72,6 +74,7 @@ impl Sim {
             collider: found.collider,
             part: found.patch.parts[1],
             time: found.time.to_bits(),
+            pair: found.pair,
             index,
         };
         keys.extend(closing.iter().zip(0..).map(key));
@@ -155,7 +158,7 @@ impl Sim {
         let first_offset = found.patch.first_offset.reject_from_normalized(manifold.normal);
         let (mut patch, mut new) = (ShapePatch { manifold, first_offset, ..found.patch }, NewContact::zeroed());
         place_in_world(&mut patch, &query, &to_world);
-        new.fill(self.motion(), &for_solver((found.pair, &pair), &patch, &query), &found.surface, None);
+        new.fill(self.motion(), &for_solver((found.pair, &pair), &patch, query.margin), &found.surface, None);
         let contact = self.flat.solver.add_contact(pair.slots, found.pair, &new);
         self.flat.pairs.get_mut(found.pair).first_contact = contact;
     }

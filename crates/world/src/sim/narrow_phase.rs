@@ -1,8 +1,8 @@
 //! The narrow phase: brings contacts up to date, for the pairs that have moved enough to need it.
 //!
 //! Most pairs keep their contacts from step to step. A pair is *stale* once it has moved further than its last
-//! examination allowed. Threads [`examine`](super::examine) stale pairs side by side and replace their contacts in
-//! place. Then one thread adds and removes the other contacts, in the order of the pairs, so that ids and colours do not
+//! examination allowed. Threads [`examine`](super::examine) stale pairs side by side, most of them [in
+//! lanes](super::examine_lanes), and replace their contacts in place. Then one thread adds and removes the other contacts, in the order of the pairs, so that ids and colours do not
 //! depend on the threads.
 
 use drystone_geom::simd::{Cpu, prefetch};
@@ -10,19 +10,23 @@ use drystone_solver::{CachedPoses, ContactPartition};
 use drystone_tasks::Team;
 use smallvec::SmallVec;
 
-use super::examine::{ContactChanges, NarrowJob};
+use super::examine::NarrowJob;
+use super::examine_lanes::LaneQueues;
 use super::pairs::Pair;
+use super::replace::{ContactChanges, ContactEdits};
 use super::{Hook, Sim, StepSettings};
 
-/// The pairs whose records are fetched together. No job has fewer, but for the last.
+/// The pairs whose records are fetched together.
 const PAIRS_PER_RUN: usize = 64;
+/// No job but the last has fewer pairs, so that most of its lanes are filled.
+const MIN_PAIRS_PER_JOB: usize = 128;
 /// The pairs that are examined before their new contacts are added: few enough for those to be in the cache, or with
 /// threads so many that each gets about the same pairs in every step.
-const PAIRS_PER_BATCH: [usize; 2] = [256, 16_384];
+const PAIRS_PER_BATCH: [usize; 2] = [1024, 16_384];
 const JOBS_PER_THREAD: usize = 16;
 const MOST_JOBS: usize = 128;
 /// How many pairs ahead of the one that is examined their bodies and contacts are fetched.
-const LOOK_AHEAD: usize = 2;
+const LOOK_AHEAD: usize = 4;
 const PAIRS_PER_STALE_TEST: usize = 1024;
 
 #[derive(Default)]
@@ -32,17 +36,18 @@ pub(super) struct NarrowPhaseScratch {
     stale_by_job: Vec<Vec<u32>>,
     /// The stale pairs whose contacts go to the hook.
     hooked: Vec<u32>,
-    jobs: Vec<NarrowJob>,
+    jobs: Vec<(NarrowJob, LaneQueues)>,
 }
 
 /// A job's pairs, and all that is kept for the ids from `first` to the last of them.
-struct JobShare<'a> {
+pub(super) struct JobShare<'a> {
     ids: &'a [u32],
-    first: u32,
-    pairs: &'a mut [Pair],
-    cached_poses: &'a mut [CachedPoses],
-    contacts: ContactPartition<'a>,
-    job: &'a mut NarrowJob,
+    pub first: u32,
+    pub pairs: &'a mut [Pair],
+    pub cached_poses: &'a mut [CachedPoses],
+    pub contacts: ContactPartition<'a>,
+    pub job: &'a mut NarrowJob,
+    pub queues: &'a mut LaneQueues,
 }
 
 impl Sim {
@@ -70,7 +75,7 @@ impl Sim {
             (std::mem::take(&mut self.scratch.narrow_phase.pairs), std::mem::take(&mut self.scratch.narrow_phase.jobs));
         let shared = team.size() > 1;
         let jobs = if shared { (team.size() * JOBS_PER_THREAD).min(MOST_JOBS) } else { 1 };
-        all_jobs.resize_with(all_jobs.len().max(jobs), NarrowJob::default);
+        all_jobs.resize_with(all_jobs.len().max(jobs), Default::default);
         // A hook that panicked may have left some.
         self.scratch.ghost.clear();
         while !stale.is_empty() {
@@ -106,8 +111,13 @@ impl Sim {
 
     /// Splits pairs with rising ids among jobs, has them examined, and does what the jobs leave. Meanwhile the records of
     /// pairs and contacts can be reached only through the shares.
-    fn update_batch(&mut self, batch: &[u32], jobs: &mut [NarrowJob], examine: impl FnOnce(&Self, &mut [JobShare])) {
-        let runs = batch.chunks(batch.len().div_ceil(jobs.len()).max(PAIRS_PER_RUN));
+    fn update_batch(
+        &mut self,
+        batch: &[u32],
+        jobs: &mut [(NarrowJob, LaneQueues)],
+        examine: impl FnOnce(&Self, &mut [JobShare]),
+    ) {
+        let runs = batch.chunks(batch.len().div_ceil(jobs.len()).max(MIN_PAIRS_PER_JOB));
         let (jobs, mut detached) = (&mut jobs[..runs.len()], self.flat.solver.detach_contacts());
         let mut lent =
             (std::mem::take(&mut self.flat.pairs.records), std::mem::take(&mut self.flat.pairs.cached_poses));
@@ -115,13 +125,21 @@ impl Sim {
         let (mut pairs, mut cached_poses, mut first) = (&mut lent.0[..], &mut lent.1[..], 0);
         let (mut contacts, mut shares) =
             (detached.whole(self.flat.solver.contacts()), SmallVec::<[_; MOST_JOBS]>::new());
-        for (ids, job) in runs.zip(&mut *jobs) {
+        for (ids, (job, queues)) in runs.zip(&mut *jobs) {
             let end = ids[ids.len() - 1] + 1;
             let (own_pairs, own_cached_poses);
             (own_pairs, pairs) = pairs.split_at_mut((end - first) as usize);
             (own_cached_poses, cached_poses) = cached_poses.split_at_mut((end - first) as usize);
             let contacts = contacts.split_below(end);
-            shares.push(JobShare { ids, first, pairs: own_pairs, cached_poses: own_cached_poses, contacts, job });
+            shares.push(JobShare {
+                ids,
+                first,
+                pairs: own_pairs,
+                cached_poses: own_cached_poses,
+                contacts,
+                job,
+                queues,
+            });
             first = end;
         }
         examine(self, &mut shares);
@@ -129,31 +147,40 @@ impl Sim {
 
         (self.flat.pairs.records, self.flat.pairs.cached_poses) = lent;
         self.flat.solver.reattach_contacts(detached);
-        jobs.iter_mut().for_each(|job| self.finish_job(job));
+        jobs.iter_mut().for_each(|(job, _)| self.finish_job(job));
     }
 
     fn examine_share(&self, share: &mut JobShare, step: (&StepSettings, Cpu), hook: &mut Option<Hook>) {
-        let JobShare { ids, first, pairs, cached_poses, contacts, job } = share;
-        let place = |id: u32| (id - *first) as usize;
-        for run in ids.chunks(PAIRS_PER_RUN) {
+        let (first, mut near) = (share.first, [0; PAIRS_PER_RUN]);
+        let place = |id: u32| (id - first) as usize;
+        share.queues.clear();
+        for run in share.ids.chunks(PAIRS_PER_RUN) {
             // Short loops let the processor wait for many pairs' memory at once.
-            run.iter().for_each(|&id| prefetch(&pairs[place(id)]));
-            job.near.clear();
+            run.iter().for_each(|&id| prefetch(&share.pairs[place(id)]));
+            let mut count = 0;
             for &id in run {
-                let Pair { colliders: [a, b], first_contact, .. } = pairs[place(id)];
-                let near = first_contact != 0 || self.broad_phase.meet(a, b);
-                if near { &mut job.near } else { &mut job.apart }.push(id);
-            }
-            for at in 0..job.near.len() + LOOK_AHEAD {
-                if let Some(&id) = job.near.get(at) {
-                    prefetch(&cached_poses[place(id)]);
-                    self.prefetch_pair(&pairs[place(id)], contacts);
+                let Pair { colliders: [a, b], first_contact, .. } = share.pairs[place(id)];
+                if first_contact != 0 || self.broad_phase.meet(a, b) {
+                    (near[count], count) = (id, count + 1);
+                } else {
+                    share.job.apart.push(id);
                 }
-                if let Some(id) = at.checked_sub(LOOK_AHEAD).map(|at| job.near[at]) {
-                    cached_poses[place(id)] = self.examine((id, &mut pairs[place(id)]), contacts, step, job, hook);
+            }
+            for at in 0..count + LOOK_AHEAD {
+                if let Some(&id) = near[..count].get(at) {
+                    prefetch(&share.cached_poses[place(id)]);
+                    self.prefetch_pair(&share.pairs[place(id)], &share.contacts);
+                }
+                if let Some(id) = at.checked_sub(LOOK_AHEAD).map(|at| near[at])
+                    && !self.queue_in_lanes(id, share, step)
+                {
+                    let pair = (id, &mut share.pairs[place(id)]);
+                    share.cached_poses[place(id)] = self.examine(pair, &mut share.contacts, step, share.job, hook);
                 }
             }
         }
+        self.empty_lane_queues(share, step);
+        share.job.edits.sort();
     }
 
     #[inline(always)]
@@ -168,25 +195,26 @@ impl Sim {
     }
 
     fn finish_job(&mut self, job: &mut NarrowJob) {
+        let ContactEdits { changes, added, removed, deferred_updates, maybe_ended, to_wake } = &mut job.edits;
         job.apart.iter().for_each(|&id| prefetch(self.flat.pairs.get(id)));
-        job.changes.iter().for_each(|changes| prefetch(self.flat.pairs.get(changes.pair)));
+        changes.iter().for_each(|changes| prefetch(self.flat.pairs.get(changes.pair)));
         job.apart.iter().for_each(|&id| self.flat.pairs.prefetch_links(id));
         job.apart.drain(..).for_each(|id| self.end_pair(id));
 
-        let solver = &mut self.flat.solver;
-        job.deferred_updates.drain(..).for_each(|update| solver.apply_deferred_update(&update));
-        let (mut all_added, mut all_removed) = (job.added.iter_mut(), job.removed.drain(..));
-        for ContactChanges { pair: id, added, removed } in job.changes.drain(..) {
-            all_removed.by_ref().take(removed as usize).for_each(|contact| solver.remove_contact(contact));
+        let (solver, range) = (&mut self.flat.solver, |[start, end]: [u32; 2]| start as usize..end as usize);
+        deferred_updates.drain(..).for_each(|update| solver.apply_deferred_update(&update));
+        for ContactChanges { pair: id, added: own_added, removed: own_removed } in changes.drain(..) {
+            removed[range(own_removed)].iter().for_each(|&contact| solver.remove_contact(contact));
             let pair = self.flat.pairs.get_mut(id);
-            for new in all_added.by_ref().take(added as usize) {
+            for new in &mut added[range(own_added)] {
                 new.contact.tag.next = pair.first_contact;
                 pair.first_contact = solver.add_contact(pair.slots, id, new);
             }
         }
-        job.added.clear();
+        added.clear();
+        removed.clear();
         self.scratch.ghost.add(&mut job.closing);
-        self.scratch.touches.recheck(job.maybe_ended.drain(..));
-        self.scratch.sleep.queue(job.to_wake.drain(..));
+        self.scratch.touches.recheck(maybe_ended.drain(..));
+        self.scratch.sleep.queue(to_wake.drain(..).map(|[_, slot]| slot));
     }
 }
