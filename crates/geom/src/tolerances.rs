@@ -54,6 +54,29 @@ pub(crate) const REFINABLE_OVERLAP: f64 = 8.0;
 /// points would round away the small one's detail.
 pub(crate) const SWAP_SIZE_RATIO: f32 = 4.0;
 
+/// GJK in lanes works in `f32`. It has converged when its two bounds on the gap agree to this fraction of the smaller
+/// shape's outer radius.
+pub(crate) const LANE_GJK_TOLERANCE: f32 = 1e-5;
+
+/// It declines a pair if one shape is over this many times as large as the other, since rounding would then reach that
+/// tolerance.
+pub(crate) const LANE_GJK_SIZE_RATIO: f32 = 8.0;
+
+/// Cores that are farther apart than this fraction of that radius are measured where they are. The direction between
+/// nearer ones would be lost in rounding.
+pub(crate) const LANE_GJK_APART: f32 = 2e-4;
+
+/// Its normal has settled when the next differs by an angle with this squared sine.
+pub(crate) const LANE_GJK_SETTLED_SINE_SQUARED: f32 = 1e-9;
+
+/// It skips a triangle of the simplex whose sides meet at an angle with this squared sine, since its normal is mostly
+/// rounding.
+pub(crate) const LANE_SLIVER_SINE_SQUARED: f32 = 1e-8;
+
+/// A triangle's squared distance counts this much, so that rounding does not prefer its own edge, whose normal is less
+/// exact.
+pub(crate) const LANE_TRIANGLE_PREFERENCE: f32 = 0.9999;
+
 /// EPA ends when its bounds on the depth are within this many tolerances. GJK then refines its normal.
 pub(crate) const EPA_CONVERGED: f64 = 10.0;
 

@@ -8,6 +8,7 @@ use super::merged_faces::{MergedFace, MergedFaces};
 use super::{Float4, Vec3x4};
 use crate::Hull;
 use crate::math::Bounded;
+use crate::simd::{BLOCK, Isa, Lanes, WideVec3};
 use crate::tolerances::SHARP_EDGE_COSINE;
 
 /// Up to this many vertices are all tested, four at a time.
@@ -22,6 +23,8 @@ pub struct Polytope {
     hull: Arc<Hull>,
     /// Empty above the scan limit.
     vertices: Vec<Vec3x4>,
+    /// The same in blocks of sixteen, where spare lanes repeat the first.
+    vertex_blocks: Vec<[Lanes; 3]>,
     /// The normals and offsets of the faces that have a sharp edge.
     sharp_planes: Vec<(Vec3x4, Float4)>,
     merged_faces: MergedFaces,
@@ -32,8 +35,18 @@ impl Polytope {
     pub(super) fn new(hull: Arc<Hull>) -> Self {
         let scanned = if hull.vertices().len() <= SCAN_LIMIT { hull.vertices() } else { &[] };
         let vertices = scanned.chunks(4).map(Vec3x4::padded).collect();
-        let mut polytope =
-            Self { hull, vertices, sharp_planes: Vec::new(), merged_faces: MergedFaces::default(), thickness: 0.0 };
+        let column = |block: &[Vec3], axis: usize| {
+            Lanes(std::array::from_fn(|lane| block.get(lane).unwrap_or(&scanned[0])[axis]))
+        };
+        let vertex_blocks = scanned.chunks(BLOCK).map(|block| [0, 1, 2].map(|axis| column(block, axis))).collect();
+        let mut polytope = Self {
+            hull,
+            vertices,
+            vertex_blocks,
+            sharp_planes: Vec::new(),
+            merged_faces: MergedFaces::default(),
+            thickness: 0.0,
+        };
         polytope.thickness = polytope.least_width();
         polytope.merged_faces = MergedFaces::new(&polytope.hull, polytope.thickness);
         polytope.sharp_planes = polytope.sharp_planes();
@@ -79,6 +92,40 @@ impl Polytope {
         }
         // Of equally far vertices the first wins, so a spare lane never does.
         Float4::index_of_largest(self.vertices.iter().map(|vertices| vertices.dot(direction))).0
+    }
+
+    /// Whether it has so few vertices that all are tested.
+    #[inline]
+    pub(crate) fn is_scanned(&self) -> bool {
+        !self.vertices.is_empty()
+    }
+
+    /// [`support_vertex`](Self::support_vertex) at the full vector width, for a hull that [is
+    /// scanned](Self::is_scanned). `heights` is room to work in.
+    #[inline(always)]
+    pub(crate) fn support_vertex_in_lanes<I: Isa>(
+        &self,
+        isa: I,
+        direction: Vec3,
+        heights: &mut [Lanes; SCAN_LIMIT / BLOCK],
+    ) -> usize {
+        let (direction, mut best) = (WideVec3::splat(isa, direction), isa.splat(f32::NEG_INFINITY));
+        for (block, heights) in self.vertex_blocks.iter().zip(&mut *heights) {
+            for part in 0..BLOCK / I::LANES {
+                let height = WideVec3::load(isa, block, part * I::LANES).dot(direction);
+                height.store(heights, part * I::LANES);
+                best = height.max(best);
+            }
+        }
+        let (best, mut highest) = (isa.splat(best.largest()), 0u64);
+        for (block, heights) in heights.iter().enumerate().take(self.vertex_blocks.len()) {
+            for part in 0..BLOCK / I::LANES {
+                highest |= u64::from(isa.load(heights, part * I::LANES).equals(best).bits())
+                    << (block * BLOCK + part * I::LANES);
+            }
+        }
+        // With NaN no vertex is the highest, and the first stands in.
+        highest.trailing_zeros() as usize % SCAN_LIMIT
     }
 
     /// The greatest dot product of a vertex with a direction.

@@ -38,12 +38,18 @@ impl PairCache {
         }
     }
 
+    /// The last normal, at any length, or zero.
+    #[inline]
+    pub(super) fn normal(&self) -> Vec3 {
+        Vec3::new(self.normal[0].into(), self.normal[1].into(), self.normal[2].into())
+    }
+
     /// A direction of any length to start from.
     #[inline]
     pub(super) fn guess(&self, first: &Convex, second: &Convex, place: &Transform, otherwise: Option<Vec3>) -> Vec3 {
         match self.normal {
             [0, 0, 0] => otherwise.unwrap_or_else(|| place.point(second.center) - first.center),
-            [x, y, z] => Vec3::new(x.into(), y.into(), z.into()),
+            _ => self.normal(),
         }
     }
 

@@ -1,4 +1,4 @@
-//! Examines pairs of spheres, capsules and boxes sixteen at a time, with one pair in each SIMD lane.
+//! Examines pairs of spheres, capsules, boxes and hulls sixteen at a time, with one pair in each SIMD lane.
 //!
 //! Stale pairs wait in a queue for their kind until it is full. Pairs that have no contact have queues of their own, since
 //! most of those are still apart and then need no manifold. A pair's result does not depend on its neighbours in a queue,
@@ -6,73 +6,84 @@
 
 use bytemuck::Zeroable;
 use drystone_geom::simd::{BLOCK, Cpu};
-use drystone_geom::wide::PairKind;
-use drystone_geom::{Transform, math};
-use drystone_shapes::contact::{self, LaneResult, LaneSide, PairQuery, ShapePatch};
-use drystone_solver::{CachedPoses, ContactPartition};
+use drystone_geom::wide::{LaneShapes, PairKind};
+use drystone_geom::{Convex, Transform, math};
+use drystone_shapes::contact::{self, LaneResult, LaneSide, PairCache, PairQuery, ShapePatch};
+use drystone_solver::CachedPoses;
 use glam::Vec3;
 
-use super::examine::{NarrowJob, combined_surface};
+use super::colliders::ColliderEntry;
+use super::examine::combined_surface;
 use super::ghost::ClosingContact;
 use super::narrow_phase::JobShare;
 use super::pairs::Pair;
 use super::replace::Replacement;
 use super::{Sim, StepSettings};
 
-#[derive(Clone, Copy, Zeroable)]
-struct LaneQueue {
+/// The pairs of one kind that wait, with what has been read of them.
+#[derive(Clone, Copy)]
+struct LaneQueue<'a> {
     sides: [[LaneSide; 2]; BLOCK],
+    shapes: [[&'a Convex; 2]; BLOCK],
+    entries: [[&'a ColliderEntry; 2]; BLOCK],
     pairs: [u32; BLOCK],
     len: usize,
 }
 
-/// For each kind, a queue for the pairs without contacts and one for those with.
-pub(super) struct LaneQueues([LaneQueue; 2 * PairKind::COUNT]);
-
-impl Default for LaneQueues {
-    fn default() -> Self {
-        Self(Zeroable::zeroed())
-    }
-}
-
-impl LaneQueues {
-    pub fn clear(&mut self) {
-        self.0.iter_mut().for_each(|queue| queue.len = 0);
-    }
-}
+/// For each kind, a queue for the pairs without contacts and one for those with. Each is made when it is first needed.
+#[derive(Default)]
+pub(super) struct LaneQueues<'a>([Option<LaneQueue<'a>>; 2 * PairKind::ALL.len()]);
 
 impl Sim {
     /// Puts a pair in its queue, and examines that if it is full. Returns false for a pair that lanes cannot serve.
     #[inline(always)]
-    pub(super) fn queue_in_lanes(&self, id: u32, share: &mut JobShare, step: (&StepSettings, Cpu)) -> bool {
+    pub(super) fn queue_in_lanes<'a>(
+        &'a self,
+        id: u32,
+        queues: &mut LaneQueues<'a>,
+        share: &mut JobShare,
+        step: (&StepSettings, Cpu),
+    ) -> bool {
         let pair = &share.pairs[(id - share.first) as usize];
         let entries = [self.entry(pair.colliders[0]), self.entry(pair.colliders[1])];
-        let Some((kind, shapes)) = contact::lane_shapes([&entries[0].params.shape, &entries[1].params.shape]) else {
+        let Some((kind, shapes, sizes)) = contact::lane_shapes([&entries[0].params.shape, &entries[1].params.shape])
+        else {
             return false;
         };
-        let is_special = (0..2).any(|side| entries[side].params.hooked || entries[side].is_conveyor())
-            || self.is_passenger_of(entries[0].body(), entries[1].body());
+        let is_special = |entry: &ColliderEntry| entry.params.hooked || entry.is_conveyor();
         let motions = [self.travel(pair.slots[0], step.0), self.travel(pair.slots[1], step.0)];
-        if is_special || self.swings_on_axle(pair, [motions[0].1, motions[1].1]) {
+        if is_special(entries[0])
+            || is_special(entries[1])
+            || self.is_passenger_of(entries[0].body(), entries[1].body())
+            || self.swings_on_axle(pair, [motions[0].1, motions[1].1])
+        {
             return false;
         }
 
-        let index = 2 * kind as usize + usize::from(pair.first_contact != 0);
-        let (queue, origin) = (&mut share.queues.0[index], self.motion().center(pair.slots[1]));
-        let lane = queue.len % BLOCK;
+        let queue =
+            queues.0[2 * kind as usize + usize::from(pair.first_contact != 0)].get_or_insert_with(|| LaneQueue {
+                sides: Zeroable::zeroed(),
+                shapes: [shapes; BLOCK],
+                entries: [entries; BLOCK],
+                pairs: [0; BLOCK],
+                len: 0,
+            });
+        let (lane, origin) = (queue.len % BLOCK, self.motion().center(pair.slots[1]));
         for side in 0..2 {
-            let (pose, center) = (self.pose_of(entries[side]), self.motion().center(pair.slots[side]));
-            queue.sides[lane][side] = LaneSide::new(
-                shapes[side],
-                ((pose.position - origin).as_vec3(), pose.rotation),
-                entries[side].margin,
-                (center - origin).as_vec3(),
-                motions[side],
-            );
+            let (entry, (travel, turn)) = (entries[side], motions[side]);
+            let (pose, center_of_mass) =
+                (self.pose_of(entry), (self.motion().center(pair.slots[side]) - origin).as_vec3());
+            let mut center = (pose.position - origin).as_vec3();
+            if kind == PairKind::Hull {
+                center += math::rotate(pose.rotation, shapes[side].center());
+            }
+            let (rotation, margin, sizes) = (pose.rotation, entry.margin, sizes[side]);
+            queue.sides[lane][side] =
+                LaneSide { rotation, center, margin, sizes, center_of_mass, travel, turn, unused: 0.0 };
         }
-        (queue.pairs[lane], queue.len) = (id, lane + 1);
+        (queue.shapes[lane], queue.entries[lane], queue.pairs[lane], queue.len) = (shapes, entries, id, lane + 1);
         if queue.len == BLOCK {
-            self.examine_queue(index, share, step);
+            self.examine_queue(kind, queue, share, step);
         }
         true
     }
@@ -86,25 +97,32 @@ impl Sim {
     }
 
     /// Examines the pairs that are still waiting.
-    pub(super) fn empty_lane_queues(&self, share: &mut JobShare, step: (&StepSettings, Cpu)) {
-        for index in 0..share.queues.0.len() {
-            if share.queues.0[index].len > 0 {
-                self.examine_queue(index, share, step);
+    pub(super) fn empty_lane_queues(&self, queues: &mut LaneQueues, share: &mut JobShare, step: (&StepSettings, Cpu)) {
+        for (index, queue) in queues.0.iter_mut().enumerate() {
+            if let Some(queue) = queue {
+                self.examine_queue(PairKind::ALL[index / 2], queue, share, step);
             }
         }
     }
 
     #[inline(never)]
-    fn examine_queue(&self, index: usize, share: &mut JobShare, step: (&StepSettings, Cpu)) {
-        let JobShare { first, pairs, cached_poses, contacts, job, queues, .. } = share;
-        let (queue, mut results) = (&mut queues.0[index], [LaneResult::zeroed(); BLOCK]);
-        let len = std::mem::take(&mut queue.len);
-        contact::collide_lanes(step.1, PairKind::ALL[index / 2], &queue.sides[..len], &mut results[..len]);
-        for (&id, result) in queue.pairs[..len].iter().zip(&results) {
-            let place = (id - *first) as usize;
-            cached_poses[place] = match result.is_declined() {
-                true => self.examine((id, &mut pairs[place]), contacts, step, job, &mut None),
-                false => self.take_result((id, &mut pairs[place]), result, contacts, step.0, job),
+    fn examine_queue(&self, kind: PairKind, queue: &mut LaneQueue, share: &mut JobShare, step: (&StepSettings, Cpu)) {
+        let JobShare { first, pairs, cached_poses, contacts, job, .. } = share;
+        let (len, place) = (std::mem::take(&mut queue.len), |id: u32| (id - *first) as usize);
+        let (mut caches, mut results) = ([PairCache::default(); BLOCK], [LaneResult::zeroed(); BLOCK]);
+        for (cache, &id) in caches.iter_mut().zip(&queue.pairs[..len]) {
+            *cache = pairs[place(id)].cache;
+        }
+        let lanes = LaneShapes { shapes: &queue.shapes[..len], caches: &mut caches[..len] };
+        contact::collide_lanes(step.1, kind, &queue.sides[..len], lanes, &mut results[..len]);
+        for (lane, &id) in queue.pairs[..len].iter().enumerate() {
+            let pair = &mut pairs[place(id)];
+            cached_poses[place(id)] = if results[lane].is_declined() {
+                self.examine((id, pair), contacts, step, job, &mut None)
+            } else {
+                pair.cache = caches[lane];
+                let replacement = Replacement::begin(self, (id, pair), queue.entries[lane], contacts, &mut job.edits);
+                self.take_result(replacement, &results[lane], step.0, &mut job.closing)
             };
         }
     }
@@ -112,26 +130,21 @@ impl Sim {
     #[inline(always)]
     fn take_result(
         &self,
-        (id, pair): (u32, &mut Pair),
+        mut replacement: Replacement,
         result: &LaneResult,
-        contacts: &mut ContactPartition,
         settings: &StepSettings,
-        job: &mut NarrowJob,
+        closing: &mut Vec<ClosingContact>,
     ) -> CachedPoses {
-        let entries = [self.entry(pair.colliders[0]), self.entry(pair.colliders[1])];
-        let mut replacement = Replacement::begin(self, (id, pair), entries, contacts, &mut job.edits);
-        let (patch, mut allowance) = (result.patch(), result.allowance);
-        if let Some(patch) = &patch {
-            let surface = combined_surface(entries, patch, settings);
-            if let Some(time) = result.closing_time().filter(|_| !self.motion().is_dynamic(entries[0].slot)) {
-                let (collider, normal) = (replacement.pair.colliders[1], patch.manifold.normal);
-                let patch = self.in_first_frame(replacement.pair, patch);
-                job.closing.push(ClosingContact { pair: id, collider, time, patch, normal, surface });
-                allowance = 0.0;
-            }
-            replacement.add(patch, &surface);
+        let Some(patch) = &result.patch() else { return replacement.finish(result.allowance, false) };
+        let (surface, mut allowance) = (combined_surface(replacement.entries, patch, settings), result.allowance);
+        if let Some(time) = result.closing_time().filter(|_| !self.motion().is_dynamic(replacement.pair.slots[0])) {
+            let (collider, normal) = (replacement.pair.colliders[1], patch.manifold.normal);
+            let patch = self.in_first_frame(replacement.pair, patch);
+            closing.push(ClosingContact { pair: replacement.id, collider, time, patch, normal, surface });
+            allowance = 0.0;
         }
-        replacement.finish(allowance, patch.is_some())
+        replacement.add(patch, &surface);
+        replacement.finish(allowance, true)
     }
 
     /// The reverse of [`place_in_world`](super::examine::place_in_world).

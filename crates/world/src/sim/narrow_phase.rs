@@ -36,7 +36,7 @@ pub(super) struct NarrowPhaseScratch {
     stale_by_job: Vec<Vec<u32>>,
     /// The stale pairs whose contacts go to the hook.
     hooked: Vec<u32>,
-    jobs: Vec<(NarrowJob, LaneQueues)>,
+    jobs: Vec<NarrowJob>,
 }
 
 /// A job's pairs, and all that is kept for the ids from `first` to the last of them.
@@ -47,7 +47,6 @@ pub(super) struct JobShare<'a> {
     pub cached_poses: &'a mut [CachedPoses],
     pub contacts: ContactPartition<'a>,
     pub job: &'a mut NarrowJob,
-    pub queues: &'a mut LaneQueues,
 }
 
 impl Sim {
@@ -75,7 +74,7 @@ impl Sim {
             (std::mem::take(&mut self.scratch.narrow_phase.pairs), std::mem::take(&mut self.scratch.narrow_phase.jobs));
         let shared = team.size() > 1;
         let jobs = if shared { (team.size() * JOBS_PER_THREAD).min(MOST_JOBS) } else { 1 };
-        all_jobs.resize_with(all_jobs.len().max(jobs), Default::default);
+        all_jobs.resize_with(all_jobs.len().max(jobs), NarrowJob::default);
         // A hook that panicked may have left some.
         self.scratch.ghost.clear();
         while !stale.is_empty() {
@@ -111,12 +110,7 @@ impl Sim {
 
     /// Splits pairs with rising ids among jobs, has them examined, and does what the jobs leave. Meanwhile the records of
     /// pairs and contacts can be reached only through the shares.
-    fn update_batch(
-        &mut self,
-        batch: &[u32],
-        jobs: &mut [(NarrowJob, LaneQueues)],
-        examine: impl FnOnce(&Self, &mut [JobShare]),
-    ) {
+    fn update_batch(&mut self, batch: &[u32], jobs: &mut [NarrowJob], examine: impl FnOnce(&Self, &mut [JobShare])) {
         let runs = batch.chunks(batch.len().div_ceil(jobs.len()).max(MIN_PAIRS_PER_JOB));
         let (jobs, mut detached) = (&mut jobs[..runs.len()], self.flat.solver.detach_contacts());
         let mut lent =
@@ -125,21 +119,13 @@ impl Sim {
         let (mut pairs, mut cached_poses, mut first) = (&mut lent.0[..], &mut lent.1[..], 0);
         let (mut contacts, mut shares) =
             (detached.whole(self.flat.solver.contacts()), SmallVec::<[_; MOST_JOBS]>::new());
-        for (ids, (job, queues)) in runs.zip(&mut *jobs) {
+        for (ids, job) in runs.zip(&mut *jobs) {
             let end = ids[ids.len() - 1] + 1;
             let (own_pairs, own_cached_poses);
             (own_pairs, pairs) = pairs.split_at_mut((end - first) as usize);
             (own_cached_poses, cached_poses) = cached_poses.split_at_mut((end - first) as usize);
             let contacts = contacts.split_below(end);
-            shares.push(JobShare {
-                ids,
-                first,
-                pairs: own_pairs,
-                cached_poses: own_cached_poses,
-                contacts,
-                job,
-                queues,
-            });
+            shares.push(JobShare { ids, first, pairs: own_pairs, cached_poses: own_cached_poses, contacts, job });
             first = end;
         }
         examine(self, &mut shares);
@@ -147,13 +133,13 @@ impl Sim {
 
         (self.flat.pairs.records, self.flat.pairs.cached_poses) = lent;
         self.flat.solver.reattach_contacts(detached);
-        jobs.iter_mut().for_each(|(job, _)| self.finish_job(job));
+        jobs.iter_mut().for_each(|job| self.finish_job(job));
     }
 
     fn examine_share(&self, share: &mut JobShare, step: (&StepSettings, Cpu), hook: &mut Option<Hook>) {
         let (first, mut near) = (share.first, [0; PAIRS_PER_RUN]);
         let place = |id: u32| (id - first) as usize;
-        share.queues.clear();
+        let mut queues = LaneQueues::default();
         for run in share.ids.chunks(PAIRS_PER_RUN) {
             // Short loops let the processor wait for many pairs' memory at once.
             run.iter().for_each(|&id| prefetch(&share.pairs[place(id)]));
@@ -172,14 +158,14 @@ impl Sim {
                     self.prefetch_pair(&share.pairs[place(id)], &share.contacts);
                 }
                 if let Some(id) = at.checked_sub(LOOK_AHEAD).map(|at| near[at])
-                    && !self.queue_in_lanes(id, share, step)
+                    && !self.queue_in_lanes(id, &mut queues, share, step)
                 {
                     let pair = (id, &mut share.pairs[place(id)]);
                     share.cached_poses[place(id)] = self.examine(pair, &mut share.contacts, step, share.job, hook);
                 }
             }
         }
-        self.empty_lane_queues(share, step);
+        self.empty_lane_queues(&mut queues, share, step);
         share.job.edits.sort();
     }
 

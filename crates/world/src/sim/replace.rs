@@ -53,9 +53,9 @@ impl ContactEdits {
 
 /// A pair whose contacts are being replaced.
 pub(super) struct Replacement<'a, 'b> {
-    id: u32,
+    pub id: u32,
     pub pair: &'a mut Pair,
-    entries: [&'a ColliderEntry; 2],
+    pub entries: [&'a ColliderEntry; 2],
     bodies: &'a Bodies,
     contacts: &'a mut ContactPartition<'b>,
     edits: &'a mut ContactEdits,

@@ -1,15 +1,13 @@
 //! Two boxes in each lane, by the separating axis test and face clipping of [`box_box`](super::super::box_box).
 
-use super::reduce::{Candidate, reduce};
-use super::{Axis, SECOND_FEATURE, Span, WideClosest, WideManifold, WidePoint, WideShape};
-use crate::simd::{Isa, Mask, Wide, WideVec3};
+use super::clip::{Outline, contact_points};
+use super::reduce::Candidate;
+use super::{Axis, SECOND_FEATURE, WideClosest, WideManifold, WidePoint, WideShape};
+use crate::simd::{Isa, Wide, WideVec3};
 use crate::tolerances::{
     BOX_MANIFOLD_ERROR, BOX_MANIFOLD_RELATIVE_ERROR, BOX_REFERENCE_BIAS, EDGE_AXIS_BIAS, EDGE_AXIS_RELATIVE_BIAS,
-    EDGE_ON_COSINE, FEATURE_SLOP, PARALLEL_EDGES_SINE_SQUARED,
+    FEATURE_SLOP, PARALLEL_EDGES_SINE_SQUARED,
 };
-
-/// The signs of a face's corners along its two axes, counter-clockwise.
-const CORNERS: [[f32; 2]; 4] = [[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]];
 
 #[inline(always)]
 pub(super) fn separating_axis<I: Isa>(first: &WideShape<I>, second: &WideShape<I>) -> WideClosest<I> {
@@ -58,27 +56,28 @@ pub(super) fn separating_axis<I: Isa>(first: &WideShape<I>, second: &WideShape<I
     WideClosest {
         normal: normal * normal.dot(offset).sign(),
         separation: is_edge.select(widest.abs().sqrt() * widest.sign(), is_theirs.select(their_gap, own_gap)),
-        fraction: never.constant(0.0),
+        witness: offset,
+        corners: never.constant(0.0),
         declined: never.is_positive(),
     }
 }
 
 /// The face of a box that best faces a direction.
-struct Face<I: Isa> {
+pub(super) struct BoxFace<I: Isa> {
     /// Its two axes and its outward normal, which are right-handed.
-    axes: [WideVec3<I>; 3],
+    pub axes: [WideVec3<I>; 3],
     /// The box's half extents along those.
-    half: WideVec3<I>,
+    pub half: WideVec3<I>,
     /// The cosine between its normal and the direction.
     lean: Wide<I>,
     /// Its corners' part in a feature id.
     features: [Wide<I>; 4],
 }
 
-impl<I: Isa> Face<I> {
+impl<I: Isa> BoxFace<I> {
     /// `direction` is in the box's frame, and `unit` is what the box's half of a feature id is multiplied by.
     #[inline(always)]
-    fn toward(cuboid: &WideShape<I>, direction: WideVec3<I>, unit: Wide<I>) -> Self {
+    pub fn toward(cuboid: &WideShape<I>, direction: WideVec3<I>, unit: Wide<I>) -> Self {
         let axis = Axis::of_largest(direction.abs());
         let ([x, y, z], lean) = (axis.last_of_vectors(cuboid.axes), axis.component(direction));
         let (up, is_back) = (lean.sign(), lean.lt(lean.constant(0.0)));
@@ -92,6 +91,14 @@ impl<I: Isa> Face<I> {
             lean: lean.abs(),
             features: [high, low, low + bits.y, high + bits.y],
         }
+    }
+
+    /// Its corners in a frame in which it has these axes, and its box's centre is at `center`.
+    #[inline(always)]
+    pub fn outline(&self, [x, y, z]: [WideVec3<I>; 3], center: WideVec3<I>) -> Outline<I> {
+        let (side, depth, middle) = (x * self.half.x, y * self.half.y, center + z * self.half.z);
+        let corners = [middle + side + depth, middle - side + depth, middle - side - depth, middle + side - depth];
+        Outline { corners, features: self.features, is_quad: self.half.x.is_positive() }
     }
 
     #[inline(always)]
@@ -110,12 +117,19 @@ pub(super) fn manifold<I: Isa>(
     let swapped = theirs.abs().largest().gt(own.abs().largest() + BOX_REFERENCE_BIAS);
     let (base, other) = (WideShape::select(swapped, second, first), WideShape::select(swapped, first, second));
     let (one, shifted) = (own.x.constant(1.0), own.x.constant(SECOND_FEATURE));
-    let reference = Face::toward(&base, WideVec3::select(swapped, theirs, own), swapped.select(shifted, one));
-    let incident = Face::toward(&other, WideVec3::select(swapped, own, theirs), swapped.select(one, shifted));
+    let reference = BoxFace::toward(&base, WideVec3::select(swapped, theirs, own), swapped.select(shifted, one));
+    let incident = BoxFace::toward(&other, WideVec3::select(swapped, own, theirs), swapped.select(one, shifted));
 
     let (half, reach) = (reference.half, incident.half);
     let slack = half.x.max(half.y).min(reach.x.max(reach.y)) * FEATURE_SLOP;
-    let (chosen, count) = reduce(&overlap(&reference, &incident, other.origin - base.origin, slack), slack);
+    let (zero, [x, y, z]) = (one.constant(0.0), incident.axes);
+    let axes = [reference.to_local(x), reference.to_local(y), reference.to_local(z)];
+    let mut center = reference.to_local(other.origin - base.origin);
+    center.z -= half.z;
+    let own_axes = [WideVec3::new(one, zero, zero), WideVec3::new(zero, one, zero), WideVec3::new(zero, zero, zero)];
+    let outlines = [reference.outline(own_axes, own_axes[2]), incident.outline(axes, center)];
+    let none = Candidate { at: center, feature: zero, is_present: zero.is_positive() };
+    let (chosen, count) = contact_points(&outlines, &axes[2], &(none, zero), &slack);
 
     let ([x, y, z], origin) = (reference.axes, base.origin + reference.axes[2] * half.z);
     let mut manifold =
@@ -130,58 +144,4 @@ pub(super) fn manifold<I: Isa>(
     manifold.declined = !(count.is_positive() & manifold.least_separation().le(closest.separation + error));
     manifold.count = count;
     manifold
-}
-
-/// The vertices of the overlap of two faces, in the reference face's frame: where each incident edge enters that face
-/// and where it leaves, and the reference face's own corners. `offset` is from the reference box to the other.
-#[inline(always)]
-fn overlap<I: Isa>(reference: &Face<I>, incident: &Face<I>, offset: WideVec3<I>, slack: Wide<I>) -> [Candidate<I>; 12] {
-    let (half, reach, zero) = (reference.half, incident.half, slack.constant(0.0));
-    let (side, depth) =
-        (reference.to_local(incident.axes[0]) * reach.x, reference.to_local(incident.axes[1]) * reach.y);
-    let facing = reference.to_local(incident.axes[2]);
-    let mut center = reference.to_local(offset) + facing * reach.z;
-    center.z -= half.z;
-    let corners = [center + side + depth, center - side + depth, center - side - depth, center + side - depth];
-
-    let mut found = [Candidate { at: center, feature: zero, is_present: zero.is_positive() }; 12];
-    let (width, length) = (half.x + slack, half.y + slack);
-    for edge in 0..4 {
-        let (start, end, mut span) = (corners[edge], corners[(edge + 1) % 4], Span::whole(zero.isa()));
-        let moves = [
-            span.cut(length - start.y, length - end.y),
-            span.cut(width + start.x, width + end.x),
-            span.cut(length + start.y, length + end.y),
-            span.cut(width - start.x, width - end.x),
-        ];
-        let (mut enters_by, mut leaves_by) = (zero, zero);
-        for ([enters, leaves], feature) in moves.into_iter().zip(reference.features) {
-            (enters_by, leaves_by) = (enters.select(feature, enters_by), leaves.select(feature, leaves_by));
-        }
-        let (run, own, is_present) = (end - start, incident.features[edge], span.is_kept());
-        found[edge] = Candidate { at: start + run * span.enter, feature: own + enters_by, is_present };
-        // An end that was not cut is the next edge's start.
-        let is_present = is_present & span.leave.lt(zero + 1.0);
-        found[4 + edge] = Candidate { at: start + run * span.leave, feature: own + leaves_by, is_present };
-    }
-
-    let scale = 1.0 / (side.x * depth.y - side.y * depth.x);
-    let is_facing = facing.z.abs().gt(zero + EDGE_ON_COSINE);
-    for (corner, [along_x, along_y]) in CORNERS.into_iter().enumerate() {
-        // `u` and `v` are the corner's coordinates in the incident face.
-        let (x, y) = (half.x * along_x, half.y * along_y);
-        let (dx, dy) = (x - center.x, y - center.y);
-        let (u, v) = ((dx * depth.y - dy * depth.x) * scale, (dy * side.x - dx * side.y) * scale);
-        found[8 + corner] = Candidate {
-            at: WideVec3::new(x, y, u * side.z + v * depth.z + center.z),
-            feature: reference.features[corner],
-            is_present: is_facing & is_within(u, reach.x, slack) & is_within(v, reach.y, slack),
-        };
-    }
-    found
-}
-
-#[inline(always)]
-fn is_within<I: Isa>(fraction: Wide<I>, half: Wide<I>, slack: Wide<I>) -> Mask<I> {
-    (fraction.abs() * half).lt(half - slack * 0.5)
 }

@@ -45,7 +45,8 @@ pub(super) fn closest<I: Isa>(first: &WideShape<I>, second: &WideShape<I>) -> Wi
     WideClosest {
         normal: WideVec3::select(flipped, -normal, normal),
         separation: gap - round.radius,
-        fraction,
+        witness: round.origin + round.half_axis() * fraction,
+        corners: gap.constant(0.0),
         declined,
     }
 }
@@ -84,7 +85,7 @@ pub(super) fn manifold<I: Isa>(
 ) -> WideManifold<I> {
     let (cuboid, round, flipped) = in_order(first, second);
     let (normal, separation) = (WideVec3::select(flipped, -closest.normal, closest.normal), closest.separation);
-    let on_core = round.origin + round.half_axis() * closest.fraction;
+    let on_core = closest.witness;
     let nearest = WidePoint::below(on_core, normal, separation, round.radius, separation.constant(0.0));
     let mut manifold = WideManifold::single(normal, nearest);
     if round.half.y.is_positive().any() {

@@ -23,7 +23,8 @@ pub(super) fn closest<I: Isa>(first: &WideShape<I>, second: &WideShape<I>) -> Wi
     WideClosest {
         normal: between.divided_by(distance),
         separation: distance - radii,
-        fraction: on_second,
+        witness: second.origin + other * on_second,
+        corners: distance.constant(0.0),
         declined: !distance.gt(radii * COINCIDENT_CORES),
     }
 }
@@ -40,9 +41,10 @@ pub(super) fn manifold<I: Isa>(
     closest: &WideClosest<I>,
 ) -> WideManifold<I> {
     let (normal, zero) = (closest.normal, closest.separation.constant(0.0));
-    let on_core = second.origin + second.half_axis() * closest.fraction;
-    let mut manifold =
-        WideManifold::single(normal, WidePoint::below(on_core, normal, closest.separation, second.radius, zero));
+    let mut manifold = WideManifold::single(
+        normal,
+        WidePoint::below(closest.witness, normal, closest.separation, second.radius, zero),
+    );
     let capsules = first.half.y.is_positive() & second.half.y.is_positive();
     if capsules.any() {
         let edge = Edge {

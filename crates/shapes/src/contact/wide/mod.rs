@@ -1,15 +1,16 @@
-//! [`collide`](super::collide) for many pairs of spheres, capsules and boxes at once, with one pair in each SIMD lane.
+//! [`collide`](super::collide) for many pairs of spheres, capsules, boxes and hulls at once, with one pair in each SIMD lane.
 //!
 //! It takes the steps of [`convex`](super::convex), in the world's axes. A pair that needs more, such as a time of impact
 //! along arcs, is *declined*, and the caller passes it to `collide`. Whether it is depends on that pair alone.
 
 mod motion;
 mod seam;
+mod side_faces;
 
 use bytemuck::{Pod, Zeroable};
-use drystone_geom::simd::{Cpu, Isa, Row, Wide, WideQuat, WideVec3};
-use drystone_geom::wide::{PairKind, RoundedBox, WideManifold, WidePair, WideShape};
-use drystone_geom::{ContactPoint, Manifold, dispatch};
+use drystone_geom::simd::{Cpu, Isa, Lanes, Row, Wide, WideQuat, WideVec3};
+use drystone_geom::wide::{LaneShapes, PairKind, ShapeSizes, WideManifold, WidePair, WideShape};
+use drystone_geom::{ContactPoint, Convex, Manifold, dispatch};
 use glam::{Quat, Vec3};
 
 use super::ShapePatch;
@@ -23,33 +24,23 @@ use motion::WideMotion;
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C, align(32))]
 pub struct LaneSide {
-    origin: Vec3,
-    radius: f32,
-    rotation: Quat,
+    /// Of the shape.
+    pub rotation: Quat,
+    /// The shape's centre.
+    pub center: Vec3,
+    /// As in [`PairQuery`](super::PairQuery). The smaller of the two sides' counts.
+    pub margin: f32,
 
-    half: Vec3,
-    margin: f32,
-    center_of_mass: Vec3,
-    unused: f32,
-
-    travel: Vec3,
-    turn: Vec3,
-    padding: [f32; 2],
-}
-
-impl LaneSide {
-    /// `margin` is as in [`PairQuery`](super::PairQuery), where the smaller of the two counts. `travel` and `turn` are
-    /// the body's own in the coming step.
-    #[inline(always)]
-    pub fn new(
-        RoundedBox { half, radius }: RoundedBox,
-        (origin, rotation): (Vec3, Quat),
-        margin: f32,
-        center_of_mass: Vec3,
-        (travel, turn): (Vec3, Vec3),
-    ) -> Self {
-        Self { origin, radius, rotation, half, margin, center_of_mass, unused: 0.0, travel, turn, padding: [0.0; 2] }
-    }
+    /// The shape's.
+    pub sizes: ShapeSizes,
+    /// The body's.
+    pub center_of_mass: Vec3,
+    /// How far the body moves in the coming step.
+    pub travel: Vec3,
+    /// Its turn in that step, as a rotation vector.
+    pub turn: Vec3,
+    /// Fills the row.
+    pub unused: f32,
 }
 
 /// What is found for a pair.
@@ -73,6 +64,9 @@ pub struct LaneResult {
 }
 
 const DECLINED: f32 = -1.0;
+
+const LANE_NUMBERS: Lanes =
+    Lanes([0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0, 9.0, 10.0, 11.0, 12.0, 13.0, 14.0, 15.0]);
 
 impl LaneResult {
     /// Whether the pair must be passed to [`collide`](super::collide).
@@ -100,26 +94,29 @@ impl LaneResult {
     }
 }
 
-/// The routine for two shapes and their sizes, if they can be collided in lanes.
+/// The routine for two shapes, with each as a convex part and its sizes, if they can be collided in lanes.
 #[inline(always)]
-pub fn lane_shapes([first, second]: [&Shape; 2]) -> Option<(PairKind, [RoundedBox; 2])> {
+pub fn lane_shapes([first, second]: [&Shape; 2]) -> Option<(PairKind, [&Convex; 2], [ShapeSizes; 2])> {
     let (ShapeView::Leaf(Leaf::Convex(a)), ShapeView::Leaf(Leaf::Convex(b))) = (first.kind(), second.kind()) else {
         return None;
     };
-    let boxes = [RoundedBox::of(a)?, RoundedBox::of(b)?];
-    let may_rock = a.radius() > b.outer_radius() && boxes[1].half.y > 0.0;
-    (!may_rock).then(|| (PairKind::of(&boxes[0], &boxes[1]), boxes))
+    let sizes = [ShapeSizes::of(a)?, ShapeSizes::of(b)?];
+    let may_rock = a.radius() > b.outer_radius() && sizes[1].reach > 0.0;
+    (!may_rock).then(|| (PairKind::of([&sizes[0], &sizes[1]]), [a, b], sizes))
 }
 
-/// Gives each pair, all of which are of one kind, its result.
-pub fn collide_lanes(cpu: Cpu, kind: PairKind, pairs: &[[LaneSide; 2]], results: &mut [LaneResult]) {
-    dispatch!(cpu, isa => collide_all(isa, kind, pairs, results));
+/// Gives each pair, all of which are of one kind, its result. The other lists have an item for each pair too.
+pub fn collide_lanes(cpu: Cpu, kind: PairKind, pairs: &[[LaneSide; 2]], lanes: LaneShapes, results: &mut [LaneResult]) {
+    dispatch!(cpu, isa => collide_all(isa, kind, pairs, lanes, results));
 }
 
 #[inline(always)]
-fn collide_all<I: Isa>(isa: I, kind: PairKind, pairs: &[[LaneSide; 2]], results: &mut [LaneResult]) {
-    for (pairs, results) in pairs.chunks(I::LANES).zip(results.chunks_mut(I::LANES)) {
-        collide_register(isa, kind, bytemuck::cast_slice(pairs), bytemuck::cast_slice_mut(results));
+fn collide_all<I: Isa>(isa: I, kind: PairKind, pairs: &[[LaneSide; 2]], lanes: LaneShapes, results: &mut [LaneResult]) {
+    for start in (0..pairs.len()).step_by(I::LANES) {
+        let run = start..pairs.len().min(start + I::LANES);
+        let lanes = LaneShapes { shapes: &lanes.shapes[run.clone()], caches: &mut lanes.caches[run.clone()] };
+        let results = bytemuck::cast_slice_mut(&mut results[run.clone()]);
+        collide_register(isa, kind, bytemuck::cast_slice(&pairs[run]), lanes, results);
     }
 }
 
@@ -156,12 +153,12 @@ struct WideBody<I: Isa> {
 /// A side's shape, its body, its margin, and the sine of half the angle by which it is turned.
 #[inline(always)]
 fn load_side<I: Isa>(isa: I, pairs: &[[Row; 6]], side: usize) -> (WideShape<I>, WideBody<I>, Wide<I>, Wide<I>) {
-    let [x, y, z, radius, i, j, k, w] = gather(isa, pairs, 3 * side);
+    let [i, j, k, w, x, y, z, margin] = gather(isa, pairs, 3 * side);
     let (origin, rotation) = (WideVec3::new(x, y, z), WideQuat::new(i, j, k, w));
-    let [x, y, z, margin, i, j, k, _] = gather(isa, pairs, 3 * side + 1);
-    let shape = WideShape { axes: rotation.axes(), origin, half: WideVec3::new(x, y, z), radius };
-    let center_of_mass = WideVec3::new(i, j, k);
-    let [x, y, z, i, j, k, ..] = gather(isa, pairs, 3 * side + 2);
+    let [x, y, z, radius, reach, thickness, mass_x, mass_y] = gather(isa, pairs, 3 * side + 1);
+    let shape = WideShape { axes: rotation.axes(), origin, half: WideVec3::new(x, y, z), radius, reach, thickness };
+    let [mass_z, x, y, z, i, j, k, _] = gather(isa, pairs, 3 * side + 2);
+    let center_of_mass = WideVec3::new(mass_x, mass_y, mass_z);
     let body = WideBody { center_of_mass, travel: WideVec3::new(x, y, z), turn: WideVec3::new(i, j, k) };
     (shape, body, margin, rotation.xyz.length())
 }
@@ -172,36 +169,41 @@ fn lip<I: Isa>(thickness: Wide<I>) -> Wide<I> {
 }
 
 #[inline(always)]
-fn collide_register<I: Isa>(isa: I, kind: PairKind, pairs: &[[Row; 6]], results: &mut [[Row; 4]]) {
+fn collide_register<I: Isa>(isa: I, kind: PairKind, pairs: &[[Row; 6]], lanes: LaneShapes, results: &mut [[Row; 4]]) {
     let (first, first_body, first_margin, first_sine) = load_side(isa, pairs, 0);
     let (second, second_body, second_margin, _) = load_side(isa, pairs, 1);
-    let (pair, bodies) = (WidePair { kind, shapes: [first, second] }, [first_body, second_body]);
-    let (margin, thickness) = (first_margin.min(second_margin), first.thickness().min(second.thickness()));
+    let (mut pair, bodies) = (WidePair { kind, shapes: [first, second], lanes }, [first_body, second_body]);
+    let (margin, thickness) = (first_margin.min(second_margin), first.thickness.min(second.thickness));
     let (motion, lip, zero) = (WideMotion::between(&pair.shapes, &bodies), lip(thickness), isa.splat(0.0));
 
-    let mut closest = pair.closest(WideVec3::zero(isa));
+    let is_used = isa.load(&LANE_NUMBERS, 0).lt(isa.splat(pairs.len() as f32));
+    let mut closest = pair.closest(WideVec3::zero(isa), margin + motion.most(), is_used);
     // Turning a long offset in `f32` would round away a small shape's detail.
     let mut declined = closest.declined | (first.origin.length() * first_sine).gt(thickness * MAX_TURNED_OFFSET);
     let distance = closest.separation.at_least(0.0);
-    let mut hits = !declined & motion.brings_within(&closest, margin);
+    let mut hits = is_used & !declined & motion.brings_within(&closest, margin);
     let (mut shift, mut allowance) = (WideVec3::zero(isa), isa.splat(f32::INFINITY));
     if hits.any() {
-        (shift, hits) = motion.advance(&pair, &mut closest, hits, thickness);
-        if kind != PairKind::Boxes {
-            allowance = motion.pass_by(&pair, (&mut shift, &mut closest), hits);
+        (shift, hits) = motion.advance(&mut pair, &mut closest, hits, thickness);
+        if (hits & (first.radius + second.radius).is_positive()).any() {
+            allowance = motion.pass_by(&mut pair, (&mut shift, &mut closest), hits);
         }
         declined = declined | closest.declined;
+        hits = hits & !declined;
     }
 
     let (mut count, mut first_offset, mut normal) = (zero, WideVec3::zero(isa), closest.normal);
     allowance = hits.select(allowance, distance);
     let mut needs_arcs = motion::is_unbounded(&pair.shapes, &bodies, margin);
     if hits.any() {
-        let mut manifold = pair.manifold(shift, &closest);
+        let mut manifold = pair.manifold(shift, &closest, hits);
         declined = declined | (hits & manifold.declined);
         first_offset = move_back(&mut manifold, shift);
         allowance = (hits & shift.dot(shift).is_positive()).select(zero, allowance);
-        if kind != PairKind::Round {
+        if kind == PairKind::Hull {
+            let shapes = (&pair.shapes, pair.lanes.shapes);
+            declined = declined | side_faces::has_side_face(shapes, (&manifold, first_offset), lip, hits & !declined);
+        } else if kind != PairKind::Round {
             let (is_dropped, most) =
                 seam::apply(&pair.shapes, &mut manifold, closest.separation, (lip, margin), &motion);
             allowance = hits.select(is_dropped.select(most.max(distance), allowance.min(most)), allowance);
@@ -213,7 +215,7 @@ fn collide_register<I: Isa>(isa: I, kind: PairKind, pairs: &[[Row; 6]], results:
         }
         (count, normal) = (hits.keep(manifold.count), manifold.normal);
 
-        let ([a, b, c, d], time) = (manifold.points, motion::closing_time(&manifold, &bodies, second.thickness()));
+        let ([a, b, c, d], time) = (manifold.points, motion::closing_time(&manifold, &bodies, second.thickness));
         scatter(results, 1, [a.feature, b.feature, c.feature, d.feature, first.radius, second.radius, time, zero]);
         for (row, [a, b]) in [(2, [a, b]), (3, [c, d])] {
             let (p, q) = (a.position, b.position);

@@ -21,7 +21,7 @@ pub(super) struct WideMotion<I: Isa> {
 #[inline(always)]
 fn swing<I: Isa>(shape: &WideShape<I>, turn: WideVec3<I>) -> WideVec3<I> {
     let axis = shape.axes[1];
-    (turn - axis * (!shape.is_box()).keep(turn.dot(axis))) * shape.half.length()
+    (turn - axis * shape.radius.is_positive().keep(turn.dot(axis))) * shape.reach
 }
 
 #[inline(always)]
@@ -39,7 +39,7 @@ impl<I: Isa> WideMotion<I> {
     #[inline(always)]
     pub fn between([first, second]: &[WideShape<I>; 2], bodies: &[WideBody<I>; 2]) -> Self {
         let (travel, turn) = relative(bodies);
-        let is_unsteady = exceeds(bodies[0].turn, STEADY_FRAME_TURN) | !first.half.y.is_positive();
+        let is_unsteady = exceeds(bodies[0].turn, STEADY_FRAME_TURN) | first.is_sphere();
         let frame_turn = WideVec3::select(is_unsteady, bodies[0].turn, WideVec3::zero(turn.x.isa()));
         Self {
             travel: travel + turn.cross(second.origin) + frame_turn.cross(second.origin - first.origin),
@@ -59,6 +59,11 @@ impl<I: Isa> WideMotion<I> {
     }
 
     #[inline(always)]
+    pub fn most(&self) -> Wide<I> {
+        self.travel.length() + self.swings[0].length() + self.swings[1].length() + self.bend
+    }
+
+    #[inline(always)]
     pub fn brings_within(&self, closest: &WideClosest<I>, margin: Wide<I>) -> Mask<I> {
         closest.separation.le(margin) | closest.separation.le(margin * 0.5 + self.closing(closest.normal))
     }
@@ -67,7 +72,7 @@ impl<I: Isa> WideMotion<I> {
     #[inline(always)]
     pub fn advance(
         &self,
-        pair: &WidePair<I>,
+        pair: &mut WidePair<I>,
         closest: &mut WideClosest<I>,
         mut hits: Mask<I>,
         thickness: Wide<I>,
@@ -81,7 +86,7 @@ impl<I: Isa> WideMotion<I> {
                 break;
             }
             let next_fraction = active.keep(fraction + (closest.separation - near * 0.5) / closing);
-            let next = pair.closest(self.travel * next_fraction);
+            let next = pair.closest(self.travel * next_fraction, near.constant(f32::INFINITY), active);
             closest.declined = closest.declined | (active & next.declined);
             let closing = -self.travel.dot(next.normal);
             let least = next.separation - closing.at_least(0.0) * (HORIZON - next_fraction);
@@ -97,7 +102,7 @@ impl<I: Isa> WideMotion<I> {
     #[inline(always)]
     pub fn pass_by(
         &self,
-        pair: &WidePair<I>,
+        pair: &mut WidePair<I>,
         (shift, closest): (&mut WideVec3<I>, &mut WideClosest<I>),
         hits: Mask<I>,
     ) -> Wide<I> {
@@ -105,6 +110,8 @@ impl<I: Isa> WideMotion<I> {
         let (squared, closing) = (travel.dot(travel), -travel.dot(closest.normal));
         let (speed, across) = (squared.sqrt(), travel.cross(closest.normal).length());
         let may_miss = hits
+            & !closest.declined
+            & radius.is_positive()
             & gap.gt(gap.constant(MISS_GAP))
             & closing.is_positive()
             & ((radius + gap) * across).gt((radius + MISS_GAP) * speed);
@@ -122,7 +129,7 @@ impl<I: Isa> WideMotion<I> {
             if !active.any() {
                 break;
             }
-            trial = pair.closest(travel * next);
+            trial = pair.closest(travel * next, next.constant(f32::INFINITY), active);
             closest.declined = closest.declined | (active & trial.declined);
             active = active & !closest.declined & trial.separation.gt(self.swing(trial.normal) + MISS_GAP);
             let passes = active & self.is_free(next, &trial);
