@@ -1,6 +1,7 @@
 //! Adding, moving and removing proxies.
 
 use drystone_geom::cow_vec::CowVec;
+use drystone_geom::simd::prefetch;
 use drystone_geom::{Aabb, Bvh};
 use glam::Vec3;
 
@@ -266,6 +267,16 @@ impl BroadPhase {
             Some(Activity::Awake) => bounds_in(&self.awake.now[location.slot() as usize]),
             Some(_) => self.records[id as usize].bounds,
             None => NOWHERE,
+        }
+    }
+
+    /// Starts fetching an awake proxy's box.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn prefetch(&self, id: u32) {
+        let location = self.location(id);
+        if location.activity() == Some(Activity::Awake) {
+            prefetch(&self.awake.now[location.slot() as usize]);
         }
     }
 

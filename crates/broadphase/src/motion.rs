@@ -29,7 +29,7 @@ impl MovingBox {
     /// The low faces and then the high ones at the start, and the same at the end.
     #[inline(always)]
     pub(crate) fn faces(&self) -> [f32; 12] {
-        bytemuck::cast([self.start.min, self.start.max, self.end.min, self.end.max].map(|corner| corner.to_array()))
+        bytemuck::cast([self.start.min, self.start.max, self.end.min, self.end.max])
     }
 
     #[inline]

@@ -135,7 +135,7 @@ impl MotionTree {
             self.items.clear();
             self.items.extend(awake.movers.iter().filter(|&&slot| awake.is_fast(slot)).map(|&slot| {
                 let moving = awake.proxy(slot).moving_box();
-                let centers = [moving.start, moving.end].map(|bounds| (bounds.min + bounds.max).to_array());
+                let centers = [moving.start.min + moving.start.max, moving.end.min + moving.end.max];
                 Item { centers: bytemuck::cast(centers), slot }
             }));
             put_in_order(&mut self.items);

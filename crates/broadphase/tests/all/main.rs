@@ -1,5 +1,6 @@
 //! The broad phase against brute force.
 
+mod fast;
 mod model;
 mod pairs;
 mod queries;

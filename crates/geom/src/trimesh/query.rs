@@ -7,6 +7,7 @@ use super::TriMesh;
 use super::pack::PACK;
 use crate::bvh::lanes::{load, set_lanes};
 use crate::bvh::{BoxProbe, RayProbe};
+use crate::simd::prefetch;
 use crate::triangle::{NearestPoint, ShearedRay};
 use crate::{Aabb, Ray, RayHit, Triangle};
 
@@ -43,6 +44,13 @@ impl TriMesh {
     #[inline]
     pub fn triangle_at(&self, [index, lane]: [u32; 2]) -> Triangle {
         self.triangle_in(&self.packs[index as usize], lane as usize % PACK)
+    }
+
+    /// Starts fetching the triangles whose keys begin with this number, if there are any.
+    #[doc(hidden)]
+    #[inline]
+    pub fn prefetch_triangles(&self, index: u32) {
+        self.packs.get(index as usize).into_iter().for_each(prefetch);
     }
 
     /// Whether the surface shares a point with a finite box.

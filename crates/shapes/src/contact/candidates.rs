@@ -53,6 +53,8 @@ pub(super) struct CandidateTriangle {
     pub grazes: bool,
     /// Whether it is within reach and has yet to be collided.
     pub pending: bool,
+    /// How many [grazed planes](super::ghost::GrazedPlanes) the candidates before it have.
+    pub planes_before: u32,
 }
 
 impl CandidateTriangle {
@@ -111,6 +113,7 @@ pub(super) fn gather(mover: &MovingConvex, list: &mut Vec<CandidateTriangle>) {
             shift,
             grazes,
             pending: closest.separation <= reach,
+            planes_before: 0,
         });
     });
 }

@@ -5,7 +5,7 @@
 //! arcs](super::arc_motion).
 
 use drystone_geom::math::Bounded;
-use drystone_geom::{Aabb, PairCache};
+use drystone_geom::{Aabb, ConvexCore, PairCache};
 use glam::Vec3;
 
 use super::arc_motion::ArcMotion;
@@ -37,7 +37,14 @@ pub fn collide(
     patches: &mut Vec<ShapePatch>,
 ) -> f32 {
     let compound = match first.kind() {
-        ShapeView::Leaf(first) => return leaf_and_shape(first, second, query, cache, scratch, patches),
+        ShapeView::Leaf(first) => {
+            let allowance = leaf_and_shape(first, second, query, cache, scratch, patches);
+            if let Leaf::Mesh(_) = first {
+                // A mesh needs no warm start. Its cache remembers where the triangles were, for `prefetch_ground`.
+                *cache = bytemuck::cast(if patches.is_empty() { [0; 4] } else { scratch.midphase.first_packs() });
+            }
+            return allowance;
+        }
         ShapeView::Compound(compound) => compound,
     };
     let bounds = second.bounds_at(&query.second);
@@ -65,6 +72,32 @@ pub fn collide(
         search_range.at_most(useful).at_most(allowance - query.margin).at_least(0.0)
     });
     if visited < compound.part_count() { allowance.at_most(query.margin + search_range) } else { allowance }
+}
+
+/// Starts fetching the triangles of a mesh that were near the other shape when the pair was last [collided](collide).
+#[inline]
+pub fn prefetch_ground(first: &Shape, cache: &PairCache) {
+    if let ShapeView::Leaf(Leaf::Mesh(mesh)) = first.kind() {
+        bytemuck::cast::<_, [u32; 4]>(*cache).into_iter().for_each(|pack| mesh.prefetch_triangles(pack));
+    }
+}
+
+/// A number that is the same for the pairs which take the same way through [`collide`].
+#[inline]
+pub fn routine_of([first, second]: [&Shape; 2]) -> u8 {
+    let number = |shape: &Shape| match shape.kind() {
+        ShapeView::Leaf(Leaf::Convex(convex)) => match convex.core() {
+            ConvexCore::Point => 0,
+            ConvexCore::Segment { .. } => 1,
+            ConvexCore::Box { .. } => 2,
+            ConvexCore::Hull(_) => 3,
+            ConvexCore::Frustum(_) | ConvexCore::TaperedCapsule(_) => 4,
+        },
+        ShapeView::Compound(_) => 5,
+        ShapeView::Leaf(Leaf::Plane) => 6,
+        ShapeView::Leaf(Leaf::Mesh(_) | Leaf::Heightfield(_)) => 7,
+    };
+    8 * number(first) + number(second)
 }
 
 #[inline]

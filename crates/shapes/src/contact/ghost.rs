@@ -25,10 +25,23 @@ use glam::Vec3;
 
 use super::candidates::{CandidateTriangle, MovingConvex, feature_at};
 use super::seam;
+use crate::compound::Leaf;
 use crate::tolerances::{
     HIDING_SLOPE, HORIZON, INACTIVE_EDGE_SINE, LEAVING_RATIO, MAX_SWEEP_SWING, OBSTACLE_SLIDING_RATIO,
     ON_FEATURE_DISTANCE, RESTING_TRAVEL, SAME_PLANE_COSINE, SLIDING_RATIO, STEEP_COSINE, SWEEP_CLOSING,
 };
+
+/// A contact is compared with at most twice this many grazed planes and as many holding planes, so that the work for a
+/// large shape on a fine mesh follows the number of triangles, and not its square.
+const NEARBY_PLANES: usize = 16;
+
+/// The holding planes that a contact is compared with: the first, which are under the shape's lowest points, and the
+/// last, which are the nearest to it.
+#[inline]
+pub(super) fn nearby(planes: &[HoldingPlane]) -> impl Iterator<Item = &HoldingPlane> {
+    let (first, rest) = planes.split_at(planes.len().min(NEARBY_PLANES));
+    first.iter().chain(&rest[rest.len().saturating_sub(NEARBY_PLANES)..])
+}
 
 /// A plane, and the shape's gap to it.
 #[derive(Clone, Copy, Debug)]
@@ -138,10 +151,11 @@ fn neighbor_rises_above(
         normal.dot(offset) > HIDING_SLOPE * offset.abs().element_sum() + slack && !facet.vertices.contains(vertex)
     };
     // A neighbour that the shape will not touch hides an edge as well as any.
-    mover.midphase.any_around(ends, mover.origin, |index, vertices| {
+    mover.midphase.any_around(mover.ground, ends, mover.origin, |key, vertices| {
         let [a, b, c] = vertices;
         let faces_shape = || (b - a).cross(c - a).dot(mover.place.vector(mover.shape.center()) - a) >= 0.0;
-        vertices.iter().any(rises) && (faces_shape() || mover.midphase.is_double_sided(mover.ground, index))
+        let is_double_sided = || matches!(mover.ground, Leaf::Mesh(mesh) if mesh.triangle_at(key).double_sided);
+        vertices.iter().any(rises) && (faces_shape() || is_double_sided())
     })
 }
 
@@ -153,9 +167,13 @@ pub(super) struct GrazedPlanes {
 
 impl GrazedPlanes {
     #[inline]
-    pub fn gather(&mut self, candidates: &[CandidateTriangle], mover: &MovingConvex) {
+    pub fn gather(&mut self, candidates: &mut [CandidateTriangle], mover: &MovingConvex) {
         self.planes.clear();
-        for candidate in candidates.iter().filter(|candidate| candidate.grazes) {
+        for candidate in candidates {
+            candidate.planes_before = self.planes.len() as u32;
+            if !candidate.grazes {
+                continue;
+            }
             let plane = ContactPlane::of(candidate);
             let repeats = |last: &ContactPlane| {
                 last.normal.dot(plane.normal) > SAME_PLANE_COSINE
@@ -202,8 +220,10 @@ impl GrazedPlanes {
         // would count as flush, and the shape would climb it without being slowed.
         let highest = if candidate.has_active_edge() { lip } else { mover.slack };
         let (mut best, mut widest, mut is_obstacle) = (None, f32::NEG_INFINITY, false);
-        for at in 0..self.planes.len() + holding_planes.len() {
-            let plane = self.planes.get(at).unwrap_or_else(|| &holding_planes[at - self.planes.len()].plane);
+        // Triangles that are near each other in the list are near in space too.
+        let end = self.planes.len().min((candidate.planes_before as usize).max(NEARBY_PLANES) + NEARBY_PLANES);
+        let grazed = &self.planes[end.saturating_sub(2 * NEARBY_PLANES)..end];
+        for plane in grazed.iter().chain(nearby(holding_planes).map(|holding| &holding.plane)) {
             let rise = plane.rise(&candidate.facet);
             if rise > highest {
                 // What rises from the plane that the shape slides on is really in its way.

@@ -14,7 +14,7 @@ use drystone_geom::{ContactPoint, Convex, ConvexCore, EdgeKind, Facet, Manifold,
 use glam::Vec3;
 
 use super::candidates::{CandidateTriangle, MovingConvex, face_points, gather, is_over};
-use super::ghost::{ContactPlane, GrazedPlanes, HoldingPlane, is_hidden, replace_normal};
+use super::ghost::{ContactPlane, GrazedPlanes, HoldingPlane, is_hidden, nearby, replace_normal};
 use super::linear_motion::{LinearMotion, is_on_rim, move_back, moved};
 use super::merge::PatchMerger;
 use super::midphase::Midphase;
@@ -72,7 +72,7 @@ impl MeshContacts {
         if self.candidates.is_empty() {
             return query.margin;
         }
-        self.grazed_planes.gather(&self.candidates, &mover);
+        self.grazed_planes.gather(&mut self.candidates, &mover);
         self.allowance = query.margin;
         self.holding_planes.clear();
         for at in 0..self.candidates.len() {
@@ -168,7 +168,7 @@ impl MeshContacts {
     fn collide_off_face(&mut self, at: usize, mover: &MovingConvex, narrow: &mut NarrowPhase) -> f32 {
         let (candidate, shape) = (self.candidates[at], mover.shape);
         let holding =
-            self.holding_planes.iter().find(|holding| holding.covers(&candidate, mover)).map(|holding| holding.plane);
+            nearby(&self.holding_planes).find(|holding| holding.covers(&candidate, mover)).map(|holding| holding.plane);
         // Over a gentle bend, the points of a polyhedron's face are all that can touch. A curved shape may rest on the
         // bend.
         let curved = shape.radius() > 0.0 || !matches!(shape.core(), ConvexCore::Box { .. } | ConvexCore::Hull(_));
@@ -227,7 +227,7 @@ impl MeshContacts {
             let outside = along.cross(normal).dot(candidate.closest.points[1] - vertices[at]);
             outside <= 0.0 || (!candidate.edges[at].is_active() && outside <= mover.margin * along.length())
         };
-        self.holding_planes.iter().any(|holding| holding.plane.separation <= candidate.closest.separation)
+        nearby(&self.holding_planes).any(|holding| holding.plane.separation <= candidate.closest.separation)
             && (0..3).all(within_reach)
     }
 

@@ -21,6 +21,9 @@ use crate::tolerances::INNER_BOX_INSET;
 /// A hull with more vertices than this is taken for its bounding box.
 const MOST_VERTICES: usize = 64;
 
+/// Among more triangles than this, the neighbours of one are found sooner by searching the ground again.
+const MOST_SCANNED: usize = 256;
+
 /// The triangles of a mesh or a heightfield in some region.
 #[derive(Debug, Default)]
 pub(super) struct Midphase {
@@ -73,6 +76,16 @@ impl Midphase {
         !any_triangle_vertices(ground, bounds, add)
     }
 
+    /// The first four of a mesh's packs of triangles that it took from. Spare places hold 0.
+    #[inline]
+    pub fn first_packs(&self) -> [u32; 4] {
+        let mut packs = [0; 4];
+        for (pack, keys) in packs.iter_mut().zip(self.keys.chunk_by(|a, b| a[0] == b[0])) {
+            *pack = keys[0][0];
+        }
+        packs
+    }
+
     /// Visits, in order, the triangles that it took from `ground` and that may come within `margin` of a shape.
     #[inline]
     pub fn for_each_candidate(
@@ -103,28 +116,37 @@ impl Midphase {
         }
     }
 
-    /// Whether `test` holds for a triangle that has both these vertices, given its index and all its vertices. These
-    /// are all measured from `origin`.
+    /// Whether `test` holds for a triangle that has both these vertices, given its key and all its vertices. These are
+    /// all measured from `origin`.
     #[inline]
-    pub fn any_around(&self, ends: [Vec3; 2], origin: Vec3, test: impl Fn(usize, [Vec3; 3]) -> bool) -> bool {
+    pub fn any_around(
+        &self,
+        ground: &Leaf,
+        ends: [Vec3; 2],
+        origin: Vec3,
+        test: impl Fn([u32; 2], [Vec3; 3]) -> bool,
+    ) -> bool {
+        let test = |key: [u32; 2], [a, b, c]: [Vec3; 3]| {
+            let vertices = [a - origin, b - origin, c - origin];
+            vertices.contains(&ends[0]) && vertices.contains(&ends[1]) && test(key, vertices)
+        };
+        if self.keys.len() > MOST_SCANNED {
+            let rounding = (origin.abs() + ends[0].abs()) * (2.0 * f32::EPSILON);
+            let bounds = Aabb::new(origin + ends[0] - rounding, origin + ends[0] + rounding);
+            return any_triangle_vertices(ground, &bounds, |vertices, key| test(key, vertices));
+        }
         self.keys.chunks(BLOCK).zip(&self.blocks).enumerate().any(|(at, (keys, block))| {
             let mut lanes = dispatch!(self.cpu, isa => lanes_around(isa, block, keys.len(), ends[0], origin));
             lanes &= (1 << keys.len()) - 1;
             while lanes != 0 {
                 let index = at * BLOCK + lanes.trailing_zeros() as usize;
-                let [a, b, c] = self.vertices(index);
-                let vertices = [a - origin, b - origin, c - origin];
-                if vertices.contains(&ends[1]) && test(index, vertices) {
+                if test(self.keys[index], self.vertices(index)) {
                     return true;
                 }
                 lanes &= lanes - 1;
             }
             false
         })
-    }
-
-    pub fn is_double_sided(&self, ground: &Leaf, index: usize) -> bool {
-        self.triangle(ground, index).is_some_and(|triangle| triangle.double_sided)
     }
 
     #[inline(always)]

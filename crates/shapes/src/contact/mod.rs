@@ -51,7 +51,7 @@ mod seam;
 mod time_of_impact;
 mod wide;
 
-pub use collide::collide;
+pub use collide::{collide, prefetch_ground, routine_of};
 pub use drystone_geom::PairCache;
 pub use hidden::{Exposure, closing_time, exposure, part_extent};
 pub use overlap::overlaps;

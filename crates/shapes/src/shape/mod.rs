@@ -13,7 +13,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use assemble::assemble;
-use drystone_geom::{Aabb, MassProperties, Transform};
+use drystone_geom::{Aabb, ConvexCore, MassProperties, Transform};
 use glam::{Mat3, Vec3};
 pub use mutable::MutableCompound;
 
@@ -284,6 +284,20 @@ impl Shape {
     #[inline]
     pub fn thickness(&self) -> f32 {
         self.0.totals.thickness
+    }
+
+    /// The half extents and the radius of a lone sphere, capsule or box, each of which is a box grown by a radius.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn as_rounded_box(&self) -> Option<(Vec3, f32)> {
+        let ShapeView::Leaf(Leaf::Convex(convex)) = self.kind() else { return None };
+        let half = match *convex.core() {
+            ConvexCore::Point => Vec3::ZERO,
+            ConvexCore::Segment { half_height } => Vec3::new(0.0, half_height, 0.0),
+            ConvexCore::Box { half } => half,
+            _ => return None,
+        };
+        Some((half, convex.radius()))
     }
 
     /// Whether some part is convex, and so can touch anything.

@@ -80,6 +80,23 @@ impl HandleLookup<'_> {
     }
 }
 
+/// The events whose records are fetched together.
+const EVENTS_PER_RUN: usize = 16;
+
+impl SimEvent {
+    /// The two colliders that it is about, if it is about colliders.
+    #[inline]
+    fn colliders(&self) -> Option<[u32; 2]> {
+        match *self {
+            Self::Begin(Impact { touch, .. }) | Self::Hit(Impact { touch, .. }) | Self::End(touch) => {
+                Some(touch.colliders)
+            }
+            Self::Enter { sensor, other } | Self::Exit { sensor, other } => Some([sensor, other]),
+            _ => None,
+        }
+    }
+}
+
 impl State {
     pub fn names(&self) -> HandleLookup<'_> {
         HandleLookup { bodies: &self.bodies, colliders: &self.colliders }
@@ -137,7 +154,14 @@ impl State {
             };
             Some(Event { step, kind })
         };
-        list.extend(self.sim.events_mut().drain(..).filter_map(translate));
+        for run in self.sim.events_mut().chunks(EVENTS_PER_RUN) {
+            // Short loops let the processor wait for many records at once.
+            let colliders = || run.iter().filter_map(SimEvent::colliders).flatten();
+            colliders().for_each(|collider| names.colliders.prefetch(collider));
+            colliders().for_each(|collider| names.bodies.prefetch(names.colliders[collider].body));
+            list.extend(run.iter().copied().filter_map(translate));
+        }
+        self.sim.events_mut().clear();
     }
 }
 

@@ -12,11 +12,13 @@ use drystone_solver::{IdSet, PlainState, Renumbering};
 use drystone_tasks::Team;
 use glam::{Quat, Vec3};
 
-use super::bodies::MovingBody;
+use super::packed_box::PackedBox;
 use super::{NONE, Sim, StepSettings};
 use crate::tolerances::{BOX_PADDING_FRACTION, BOX_SHRINK_FACTOR, FAST_BOX_TRAVEL, MAX_BOX_PADDING, MIN_BOX_CLEARANCE};
 
 const SLOTS_PER_JOB: usize = 256;
+/// How many bodies ahead of the one that is refitted their colliders are fetched.
+const LOOK_AHEAD: usize = 8;
 
 #[derive(Default, PlainState)]
 pub(super) struct BoundsState {
@@ -46,7 +48,8 @@ pub(super) struct BoundsScratch {
 #[derive(Default)]
 #[repr(align(128))] // Threads write to jobs that lie side by side.
 struct BoundsJob {
-    clearances: Vec<f32>,
+    /// The slots that were looked at, with their new clearances.
+    clearances: Vec<(u32, f32)>,
     /// The colliders that need a new box, with that box and their travel if they are fast.
     escaped: Vec<(u32, Aabb, Vec3)>,
 }
@@ -100,61 +103,74 @@ impl Sim {
             job.clearances.clear();
             job.escaped.clear();
             let run = slots.chunks(SLOTS_PER_JOB).nth(index).unwrap_or_default();
-            for (at, &slot) in run.iter().enumerate() {
-                let later = &self.flat.moving_bodies[run[(at + 6).min(run.len() - 1)] as usize];
-                if later.clearance < MAX_BOX_PADDING / 8.0 && later.first_collider != NONE {
-                    self.prefetch_entry(later.first_collider);
+            // First the bodies that may need new boxes are picked out, so that their memory can be fetched in time.
+            let (mut picked, mut count) = ([0; SLOTS_PER_JOB], 0);
+            for &slot in run {
+                picked[count % SLOTS_PER_JOB] = slot;
+                count += usize::from(self.may_escape(slot, settings));
+            }
+            let first_collider = |at: usize| {
+                let slot = *picked[..count].get(at)?;
+                Some(self.flat.moving_bodies[slot as usize].first_collider).filter(|&collider| collider != NONE)
+            };
+            for at in 0..count + LOOK_AHEAD {
+                if let Some(collider) = first_collider(at) {
+                    self.prefetch_entry(collider);
+                    self.broad_phase.prefetch(collider);
                 }
-                job.clearances.push(self.refit_body(slot, settings, &mut job.escaped));
+                if let Some(slot) = at.checked_sub(LOOK_AHEAD).map(|at| picked[at]) {
+                    job.clearances.push((slot, self.refit_body(slot, settings, &mut job.escaped)));
+                }
             }
         });
-        for (job, slots) in all_jobs.iter().zip(slots.chunks(SLOTS_PER_JOB)) {
-            job.escaped
-                .iter()
-                .for_each(|&(collider, bounds, travel)| self.broad_phase.set_swept_bounds(collider, bounds, travel));
-            slots
-                .iter()
-                .zip(&job.clearances)
-                .for_each(|(&slot, &clearance)| self.flat.moving_bodies[slot as usize].clearance = clearance);
+        for job in &all_jobs[..count] {
+            for &(collider, bounds, travel) in &job.escaped {
+                self.broad_phase.set_swept_bounds(collider, bounds, travel);
+            }
+            for &(slot, clearance) in &job.clearances {
+                self.flat.moving_bodies[slot as usize].clearance = clearance;
+            }
         }
         self.scratch.bounds.jobs = all_jobs;
+    }
+
+    /// Whether a body's velocity may take it beyond its clearance in a step. A cap on its speed only makes that less.
+    #[inline(always)]
+    fn may_escape(&self, slot: u32, settings: &StepSettings) -> bool {
+        let (mover, (linear, angular)) = (&self.flat.moving_bodies[slot as usize], self.motion().velocity(slot));
+        !(mover.clearance > (linear.length() + angular.length() * mover.reach) * settings.time_step)
     }
 
     /// Returns the body's clearance.
     #[inline]
     fn refit_body(&self, slot: u32, settings: &StepSettings, escaped: &mut Vec<(u32, Aabb, Vec3)>) -> f32 {
-        let &MovingBody { first_collider, clearance, reach, .. } = &self.flat.moving_bodies[slot as usize];
         let (travel, turn) = self.travel(slot, settings);
+        // No turn moves a point by more than twice its distance from the axis.
         let (distance, angle) = (travel.length(), turn.length().at_most(2.0));
-        // No turn moves a point by more than twice its distance from the axis, which is the cap on the angle above.
-        if clearance > distance + angle * reach {
-            return clearance;
-        }
-        let (mut collider, mut clearance) = (first_collider, f32::MAX);
+        let (mut collider, mut clearance) = (self.flat.moving_bodies[slot as usize].first_collider, f32::MAX);
         while collider != NONE {
             let entry = self.entry(collider);
             let pose = self.pose_of(entry);
-            let here = entry.bounds_at(pose.rotation).grown(entry.margin).translated_f64(pose.position);
+            let here = PackedBox::around(entry, pose.rotation).grown(entry.margin).translated(pose.position);
             let needed = here.grown(angle * entry.reach).swept(travel);
             // A sensor must also find the bodies that are stopped or turned aside during the step.
             if distance > FAST_BOX_TRAVEL * entry.size && !entry.params.sensor {
-                escaped.push((collider, needed, travel));
+                escaped.push((collider, needed.into(), travel));
                 (collider, clearance) = (entry.next, 0.0);
                 continue;
             }
             let padding = (BOX_PADDING_FRACTION * entry.size).at_most(MAX_BOX_PADDING);
-            let mut kept = self.broad_phase.bounds(collider);
+            let mut kept = PackedBox::from(self.broad_phase.bounds(collider));
             // A body that has slowed down gives up its long box.
-            let serves = kept.contains(&needed.grown(MIN_BOX_CLEARANCE * padding))
-                && needed.grown(BOX_SHRINK_FACTOR * (padding + distance)).contains(&kept)
-                && self.broad_phase.travel(collider) == Vec3::ZERO;
+            let serves = kept.contains(needed.grown(MIN_BOX_CLEARANCE * padding))
+                & needed.grown(BOX_SHRINK_FACTOR * (padding + distance)).contains(kept)
+                & (self.broad_phase.travel(collider) == Vec3::ZERO);
             if !serves {
                 kept = needed.grown(padding).swept(travel.clamp_length_max(FAST_BOX_TRAVEL * entry.size));
-                escaped.push((collider, kept, Vec3::ZERO));
+                escaped.push((collider, kept.into(), Vec3::ZERO));
             }
             // A body that outruns its padding is looked at in every step, so that its box shrinks when it stops.
-            let inside = (here.min - kept.min).min(kept.max - here.max);
-            let own = if distance > padding { 0.0 } else { inside.min_element() };
+            let own = if distance > padding { 0.0 } else { here.depth_in(kept) };
             clearance = own.at_least(0.0).at_most(clearance);
             collider = entry.next;
         }

@@ -17,6 +17,7 @@ use glam::{DVec3, Vec3};
 use super::bounds::chord;
 use super::colliders::ColliderEntry;
 use super::examine::{NarrowJob, combined_surface, offer};
+use super::packed_box::PackedBox;
 use super::{Hook, NONE, Sim, StepSettings, WorldPose};
 use crate::tolerances::{MAX_LENGTH, MAX_SWEEP_TURN, SWEEP_ALWAYS_FACTOR, SWEEP_FRACTION, SWEEP_VELOCITY_INTERVAL};
 
@@ -120,7 +121,8 @@ impl Sim {
         if entry.slot == WORLD {
             [self.pose_of(entry); 2]
         } else {
-            self.center_path(entry.slot).map(|center| entry.placed(center))
+            let [start, end] = self.center_path(entry.slot);
+            [entry.placed(start), entry.placed(end)]
         }
     }
 
@@ -235,10 +237,10 @@ impl Sim {
 
     fn path_bounds(&self, entry: &ColliderEntry) -> Aabb {
         let [start, end] = self.collider_path(entry);
-        let ends = [start, end].map(|pose| entry.bounds_at(pose.rotation).translated_f64(pose.position));
+        let at = |pose: WorldPose| Aabb::from(PackedBox::around(entry, pose.rotation).translated(pose.position));
         // Between its ends, a point that turns bulges out from the straight line by less than this.
         let turn = chord(start.rotation, end.rotation);
-        ends[0].union(&ends[1]).grown(0.25 * turn * turn * entry.reach.at_most(MAX_LENGTH))
+        at(start).union(&at(end)).grown(0.25 * turn * turn * entry.reach.at_most(MAX_LENGTH))
     }
 
     /// A body that hit a kinematic one goes along with it for the rest of the step. A dynamic one may itself be stopped.

@@ -15,7 +15,7 @@ use glam::{DVec3, Vec3};
 use super::colliders::ColliderEntry;
 use super::conveyors::runs_along;
 use super::ghost::ClosingContact;
-use super::pairs::{CONVEYING, EXAMINED, Pair};
+use super::pairs::{BOTH_DYNAMIC, CONVEYING, EXAMINED, Pair};
 use super::replace::{ContactEdits, Replacement};
 use super::report::TriangleId;
 use super::{Hook, HookedContact, Sim, StepSettings, Touch};
@@ -28,6 +28,8 @@ use crate::tolerances::MAX_COEFFICIENT;
 pub(super) struct NarrowJob {
     /// The pairs to drop, since their boxes are apart.
     pub apart: Vec<u32>,
+    /// The pairs that lanes cannot serve, each after the number of its routine.
+    pub singles: Vec<(u8, u32)>,
     pub edits: ContactEdits,
     /// The contacts that may be ghosts.
     pub closing: Vec<ClosingContact>,
@@ -69,11 +71,7 @@ impl Sim {
         job: &mut NarrowJob,
         hook: &mut Option<Hook>,
     ) -> CachedPoses {
-        if pair.first_contact != 0 {
-            let second = contacts.get(pair.first_contact).tag.next;
-            contacts.prefetch(second);
-        }
-        let (bodies, entries) = (self.motion(), [self.entry(pair.colliders[0]), self.entry(pair.colliders[1])]);
+        let entries = [self.entry(pair.colliders[0]), self.entry(pair.colliders[1])];
         let (query, to_world) = self.pair_query(pair, entries, settings);
         job.patches.clear();
         let (first, second, scratch) =
@@ -87,7 +85,7 @@ impl Sim {
         let hooked = entries[0].params.hooked || entries[1].params.hooked;
         let conveyor = self.conveyor_between(entries, settings);
         // A loose convex body has no flush neighbour that moves with it.
-        let (may_hide, known) = (job.patches.len() > 1 || !bodies.is_dynamic(pair.slots[0]), job.closing.len());
+        let (may_hide, known) = (job.patches.len() > 1 || pair.flags & BOTH_DYNAMIC == 0, job.closing.len());
         let mut replacement = Replacement::begin(self, (id, pair), entries, contacts, &mut job.edits);
         for patch in &mut job.patches {
             let arrival = if may_hide { contact::closing_time(patch, &query, entries[1].thickness) } else { None };

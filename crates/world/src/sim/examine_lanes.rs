@@ -5,7 +5,7 @@
 //! and so not on how the pairs are shared among threads.
 
 use bytemuck::Zeroable;
-use drystone_geom::simd::{BLOCK, Cpu};
+use drystone_geom::simd::{BLOCK, Cpu, prefetch};
 use drystone_geom::wide::{LaneShapes, PairKind};
 use drystone_geom::{Convex, Transform, math};
 use drystone_shapes::contact::{self, LaneResult, LaneSide, PairCache, PairQuery, ShapePatch};
@@ -16,7 +16,7 @@ use super::colliders::ColliderEntry;
 use super::examine::combined_surface;
 use super::ghost::ClosingContact;
 use super::narrow_phase::JobShare;
-use super::pairs::Pair;
+use super::pairs::{BOTH_DYNAMIC, Pair};
 use super::replace::Replacement;
 use super::{Sim, StepSettings};
 
@@ -68,6 +68,10 @@ impl Sim {
                 pairs: [0; BLOCK],
                 len: 0,
             });
+        prefetch(&share.cached_poses[(id - share.first) as usize]);
+        if pair.first_contact != 0 {
+            share.contacts.prefetch(pair.first_contact);
+        }
         let (lane, origin) = (queue.len % BLOCK, self.motion().center(pair.slots[1]));
         for side in 0..2 {
             let (entry, (travel, turn)) = (entries[side], motions[side]);
@@ -137,7 +141,7 @@ impl Sim {
     ) -> CachedPoses {
         let Some(patch) = &result.patch() else { return replacement.finish(result.allowance, false) };
         let (surface, mut allowance) = (combined_surface(replacement.entries, patch, settings), result.allowance);
-        if let Some(time) = result.closing_time().filter(|_| !self.motion().is_dynamic(replacement.pair.slots[0])) {
+        if let Some(time) = result.closing_time().filter(|_| replacement.pair.flags & BOTH_DYNAMIC == 0) {
             let (collider, normal) = (replacement.pair.colliders[1], patch.manifold.normal);
             let patch = self.in_first_frame(replacement.pair, patch);
             closing.push(ClosingContact { pair: replacement.id, collider, time, patch, normal, surface });

@@ -25,6 +25,7 @@ mod joints;
 mod kinematic;
 mod lists;
 mod narrow_phase;
+mod packed_box;
 mod pair_map;
 mod pairs;
 mod params;

@@ -6,6 +6,7 @@
 //! depend on the threads.
 
 use drystone_geom::simd::{Cpu, prefetch};
+use drystone_shapes::contact;
 use drystone_solver::{CachedPoses, ContactPartition};
 use drystone_tasks::Team;
 use smallvec::SmallVec;
@@ -17,7 +18,7 @@ use super::replace::{ContactChanges, ContactEdits};
 use super::{Hook, Sim, StepSettings};
 
 /// The pairs whose records are fetched together.
-const PAIRS_PER_RUN: usize = 64;
+const PAIRS_PER_RUN: usize = 32;
 /// No job but the last has fewer pairs, so that most of its lanes are filled.
 const MIN_PAIRS_PER_JOB: usize = 128;
 /// The pairs that are examined before their new contacts are added: few enough for those to be in the cache, or with
@@ -137,14 +138,21 @@ impl Sim {
     }
 
     fn examine_share(&self, share: &mut JobShare, step: (&StepSettings, Cpu), hook: &mut Option<Hook>) {
-        let (first, mut near) = (share.first, [0; PAIRS_PER_RUN]);
+        let (first, ids, mut near) = (share.first, share.ids, [0; PAIRS_PER_RUN]);
         let place = |id: u32| (id - first) as usize;
-        let mut queues = LaneQueues::default();
-        for run in share.ids.chunks(PAIRS_PER_RUN) {
+        let (mut queues, mut singles) = (LaneQueues::default(), std::mem::take(&mut share.job.singles));
+        ids.iter().take(PAIRS_PER_RUN).for_each(|&id| prefetch(&share.pairs[place(id)]));
+        for (index, run) in ids.chunks(PAIRS_PER_RUN).enumerate() {
             // Short loops let the processor wait for many pairs' memory at once.
-            run.iter().for_each(|&id| prefetch(&share.pairs[place(id)]));
-            let mut count = 0;
-            for &id in run {
+            for Pair { colliders, first_contact, .. } in run.iter().map(|&id| &share.pairs[place(id)]) {
+                if *first_contact == 0 {
+                    self.broad_phase.prefetch(colliders[0]);
+                    self.broad_phase.prefetch(colliders[1]);
+                }
+            }
+            let (mut count, next) = (0, ids.get((index + 1) * PAIRS_PER_RUN..).unwrap_or_default());
+            for (at, &id) in run.iter().enumerate() {
+                next.get(at).into_iter().for_each(|&id| prefetch(&share.pairs[place(id)]));
                 let Pair { colliders: [a, b], first_contact, .. } = share.pairs[place(id)];
                 if first_contact != 0 || self.broad_phase.meet(a, b) {
                     (near[count], count) = (id, count + 1);
@@ -154,29 +162,61 @@ impl Sim {
             }
             for at in 0..count + LOOK_AHEAD {
                 if let Some(&id) = near[..count].get(at) {
-                    prefetch(&share.cached_poses[place(id)]);
-                    self.prefetch_pair(&share.pairs[place(id)], &share.contacts);
+                    self.prefetch_pair(&share.pairs[place(id)]);
                 }
                 if let Some(id) = at.checked_sub(LOOK_AHEAD).map(|at| near[at])
                     && !self.queue_in_lanes(id, &mut queues, share, step)
                 {
-                    let pair = (id, &mut share.pairs[place(id)]);
-                    share.cached_poses[place(id)] = self.examine(pair, &mut share.contacts, step, share.job, hook);
+                    // The hook sees its pairs in the order of their ids.
+                    let [a, b] = share.pairs[place(id)].colliders.map(|collider| &self.collider(collider).shape);
+                    singles.push((if hook.is_some() { 0 } else { contact::routine_of([a, b]) }, id));
                 }
             }
         }
         self.empty_lane_queues(&mut queues, share, step);
+        singles.sort_unstable();
+        self.examine_singly(&singles, share, step, hook);
+        singles.clear();
+        share.job.singles = singles;
         share.job.edits.sort();
     }
 
+    /// Examines the pairs that lanes cannot serve. They are sorted by routine, so that its branches are predicted well.
+    fn examine_singly(
+        &self,
+        singles: &[(u8, u32)],
+        share: &mut JobShare,
+        step: (&StepSettings, Cpu),
+        hook: &mut Option<Hook>,
+    ) {
+        let JobShare { first, pairs, cached_poses, contacts, job, .. } = share;
+        let place = |id: u32| (id - *first) as usize;
+        // The contact of each coming pair that was last fetched. A list is fetched by one link for each pair examined.
+        let mut fetched = [0; LOOK_AHEAD];
+        for at in 0..singles.len() + LOOK_AHEAD {
+            for contact in fetched.iter_mut().filter(|contact| **contact != 0) {
+                *contact = contacts.get(*contact).tag.next;
+                contacts.prefetch(*contact);
+            }
+            fetched[at % LOOK_AHEAD] = singles.get(at).map_or(0, |&(_, id)| {
+                let pair = &pairs[place(id)];
+                prefetch(&cached_poses[place(id)]);
+                self.prefetch_pair(pair);
+                contacts.prefetch(pair.first_contact);
+                contact::prefetch_ground(&self.collider(pair.colliders[0]).shape, &pair.cache);
+                pair.first_contact
+            });
+            if let Some((_, id)) = at.checked_sub(LOOK_AHEAD).map(|at| singles[at]) {
+                cached_poses[place(id)] = self.examine((id, &mut pairs[place(id)]), contacts, step, job, hook);
+            }
+        }
+    }
+
     #[inline(always)]
-    fn prefetch_pair(&self, pair: &Pair, contacts: &ContactPartition) {
+    fn prefetch_pair(&self, pair: &Pair) {
         for side in 0..2 {
             self.prefetch_entry(pair.colliders[side]);
             self.motion().prefetch(pair.slots[side]);
-        }
-        if pair.first_contact != 0 {
-            contacts.prefetch(pair.first_contact);
         }
     }
 

@@ -24,6 +24,8 @@ pub(super) const TOUCHING: u32 = 4;
 pub(super) const SWAPPED: u32 = 8;
 /// A surface velocity runs along one of its contacts.
 pub(super) const CONVEYING: u32 = 16;
+/// Both bodies are dynamic. A body's pairs are dropped when its kind changes.
+pub(super) const BOTH_DYNAMIC: u32 = 32;
 
 /// Of two solid colliders, the second is dynamic, and the smaller if both are.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -177,7 +179,7 @@ impl Sim {
 
         let pairs = &mut self.flat.pairs;
         let id = pairs.ids.take();
-        let flags = if sensor { SENSOR } else { 0 };
+        let flags = if sensor { SENSOR } else { 0 } | if dynamic == [true; 2] { BOTH_DYNAMIC } else { 0 };
         put(&mut pairs.records, id, Pair { colliders, slots, flags, cache: PairCache::default(), ..Pair::zeroed() });
         put(&mut pairs.cached_poses, id, CachedPoses::stale(slots));
         pairs.table.set(colliders, id);

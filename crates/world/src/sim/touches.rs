@@ -1,7 +1,7 @@
 //! Which solid colliders touch: their begin and end events, and reading their contacts.
 
 use bytemuck::{Pod, Zeroable};
-use drystone_geom::simd::Cpu;
+use drystone_geom::simd::{Cpu, prefetch};
 use drystone_solver::{Contact, PlainState, Solver, WORLD, make_room};
 use glam::DVec3;
 
@@ -15,6 +15,9 @@ impl Touch {
         Self { colliders: pair.colliders, parts: contact.tag.parts, triangle: TriangleId(contact.label) }
     }
 }
+
+/// How many events ahead of the one that is reported their records are fetched.
+const LOOK_AHEAD: usize = 4;
 
 /// A reported touch or overlap that has no pair just now, because a body changed its kind or the world was loaded.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -111,6 +114,7 @@ impl Sim {
     pub(super) fn report_begins(&mut self, settings: &StepSettings) {
         make_room(&mut self.events, self.flat.solver.outcome().touch_changed.len());
         for index in 0..self.flat.solver.outcome().touch_changed.len() {
+            self.prefetch_touches(index);
             let (id, normal_speed) = self.flat.solver.outcome().touch_changed[index];
             let contacts = self.flat.solver.contacts();
             let (contact, pair_id) = (contacts.get(id), contacts.get(id).tag.owner);
@@ -134,9 +138,25 @@ impl Sim {
         }
     }
 
+    /// Starts fetching the contact of a changed touch well after `index`, and the pair and the bodies of a nearer one.
+    #[inline(always)]
+    fn prefetch_touches(&self, index: usize) {
+        let (changed, contacts) = (&self.flat.solver.outcome().touch_changed, self.flat.solver.contacts());
+        if let Some(&(id, _)) = changed.get(index + 2 * LOOK_AHEAD) {
+            contacts.prefetch(id);
+        }
+        if let Some(&(id, _)) = changed.get(index + LOOK_AHEAD).filter(|(id, _)| contacts.get(*id).is_touching()) {
+            prefetch(self.flat.pairs.get(contacts.get(id).tag.owner));
+            contacts.bodies(id).into_iter().for_each(|slot| self.motion().prefetch(slot));
+        }
+    }
+
     /// Reports the touches that ended in this step.
     pub(super) fn report_ends(&mut self) {
         for index in 0..self.scratch.touches.maybe_ended.len() {
+            if let Some(&later) = self.scratch.touches.maybe_ended.get(index + 2 * LOOK_AHEAD) {
+                prefetch(self.flat.pairs.get(later));
+            }
             let (id, contacts) = (self.scratch.touches.maybe_ended[index], self.flat.solver.contacts());
             if !self.contacts_of(self.flat.pairs.get(id)).any(|contact| contacts.get(contact).is_touching()) {
                 self.end_touch(id);

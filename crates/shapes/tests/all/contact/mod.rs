@@ -1,6 +1,7 @@
 //! Contacts, times of impact and overlaps of built shapes.
 
 mod impacts;
+mod lanes;
 mod pairs;
 mod seams;
 mod surfaces;

@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use drystone_geom::math::{self, Bounded};
+use drystone_geom::simd::prefetch;
 use glam::{Quat, Vec3};
 
 use super::NewContact;
@@ -177,6 +178,20 @@ impl Contacts {
     #[inline]
     pub fn get(&self, id: u32) -> &Contact {
         &self.records[id as usize]
+    }
+
+    /// The slots that a contact is between.
+    #[inline]
+    pub fn bodies(&self, id: u32) -> [u32; 2] {
+        self.links[id as usize].bodies
+    }
+
+    /// Starts fetching a contact, its bodies' slots and its forces.
+    #[inline]
+    pub fn prefetch(&self, id: u32) {
+        prefetch(self.get(id));
+        prefetch(&self.links[id as usize]);
+        prefetch(&self.forces[id as usize]);
     }
 
     #[inline]

@@ -7,6 +7,7 @@ use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 
 use drystone_geom::cow_vec::CowVec;
+use drystone_geom::simd::prefetch;
 #[cfg(feature = "serde")]
 pub(crate) use saved::SavedSlots;
 
@@ -36,6 +37,13 @@ impl<H, T> Default for Slots<H, T> {
 impl<H: Handle, T: Clone> Slots<H, T> {
     pub fn len(&self) -> usize {
         self.len
+    }
+
+    /// Starts fetching a slot's record and its handle.
+    #[inline(always)]
+    pub fn prefetch(&self, slot: u32) {
+        self.records.get(slot as usize).into_iter().for_each(prefetch);
+        self.generations.get(slot as usize).into_iter().for_each(prefetch);
     }
 
     /// The slot that the next record gets.
