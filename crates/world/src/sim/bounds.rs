@@ -152,14 +152,22 @@ impl Sim {
             let entry = self.entry(collider);
             let pose = self.pose_of(entry);
             let here = PackedBox::around(entry, pose.rotation).grown(entry.margin).translated(pose.position);
-            let needed = here.grown(angle * entry.reach).swept(travel);
+            let padding = (BOX_PADDING_FRACTION * entry.size).at_most(MAX_BOX_PADDING);
+            let mut turned = here.grown(angle * entry.reach);
+            if angle * entry.reach > padding
+                && let Some((_, radius)) = entry.params.shape.as_rounded_box()
+            {
+                // No turn takes it out of the sphere about its centre of mass.
+                let sphere = PackedBox::POINT.grown(entry.reach + radius + entry.margin);
+                turned = turned.within(sphere.translated(self.motion().center(slot)));
+            }
+            let needed = turned.swept(travel);
             // A sensor must also find the bodies that are stopped or turned aside during the step.
             if distance > FAST_BOX_TRAVEL * entry.size && !entry.params.sensor {
                 escaped.push((collider, needed.into(), travel));
                 (collider, clearance) = (entry.next, 0.0);
                 continue;
             }
-            let padding = (BOX_PADDING_FRACTION * entry.size).at_most(MAX_BOX_PADDING);
             let mut kept = PackedBox::from(self.broad_phase.bounds(collider));
             // A body that has slowed down gives up its long box.
             let serves = kept.contains(needed.grown(MIN_BOX_CLEARANCE * padding))

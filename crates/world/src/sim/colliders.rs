@@ -141,6 +141,17 @@ impl Sim {
         prefetch_line_of(entry, 64);
     }
 
+    #[inline(always)]
+    pub(super) fn prefetch_whole_entry(&self, collider: u32) {
+        prefetch(&self.colliders[collider as usize]);
+    }
+
+    /// Starts fetching a static collider's pose.
+    #[inline(always)]
+    pub(super) fn prefetch_static_pose(&self, collider: u32) {
+        prefetch(&self.bodies[self.entry(collider).body() as usize]);
+    }
+
     pub fn insert_collider(&mut self, collider: u32, params: ColliderParams, wake: bool) {
         let body = params.filter.owner;
         self.flat.hits.add_collider(&params);

@@ -19,7 +19,9 @@ use super::colliders::ColliderEntry;
 use super::examine::{NarrowJob, combined_surface, offer};
 use super::packed_box::PackedBox;
 use super::{Hook, NONE, Sim, StepSettings, WorldPose};
-use crate::tolerances::{MAX_LENGTH, MAX_SWEEP_TURN, SWEEP_ALWAYS_FACTOR, SWEEP_FRACTION, SWEEP_VELOCITY_INTERVAL};
+use crate::tolerances::{
+    MAX_LENGTH, MAX_SWEEP_TURN, MIN_MARGIN, SWEEP_ALWAYS_FACTOR, SWEEP_FRACTION, SWEEP_VELOCITY_INTERVAL,
+};
 
 /// The most pieces that a path past a turning target is swept in.
 const MOST_PIECES: u32 = 20;
@@ -61,8 +63,11 @@ impl Sim {
             let (distance, limit) = (shift.length() + swing, SWEEP_FRACTION * mover.thickness);
             mover.clearance -= distance;
             let is_risky = || {
-                distance > SWEEP_ALWAYS_FACTOR * mover.thickness
-                    || shift.distance(mover.expected_travel) + swing > limit
+                let strayed = shift.distance(mover.expected_travel);
+                // The broad phase found nothing on the path that was foretold. Only a bullet minds where others strayed.
+                let is_clear = (mover.first_pair, mover.bullet) == (0, 0)
+                    && strayed + (swing - mover.expected_turn.length() * mover.reach).at_least(0.0) < MIN_MARGIN;
+                !is_clear && (distance > SWEEP_ALWAYS_FACTOR * mover.thickness || strayed + swing > limit)
             };
             if distance > limit && is_risky() && bodies.is_dynamic(slot) {
                 self.scratch.continuous.fast.push(slot);

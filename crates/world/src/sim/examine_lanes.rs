@@ -16,7 +16,7 @@ use super::colliders::ColliderEntry;
 use super::examine::combined_surface;
 use super::ghost::ClosingContact;
 use super::narrow_phase::JobShare;
-use super::pairs::{BOTH_DYNAMIC, Pair};
+use super::pairs::{BOTH_DYNAMIC, ONCE_SINGLY, Pair, SINGLY};
 use super::replace::Replacement;
 use super::{Sim, StepSettings};
 
@@ -44,7 +44,12 @@ impl Sim {
         share: &mut JobShare,
         step: (&StepSettings, Cpu),
     ) -> bool {
-        let pair = &share.pairs[(id - share.first) as usize];
+        let pair = &mut share.pairs[(id - share.first) as usize];
+        // A lasting contact that was declined most likely would be again, and the try would be wasted.
+        if pair.flags & SINGLY != 0 {
+            pair.flags -= ONCE_SINGLY;
+            return false;
+        }
         let entries = [self.entry(pair.colliders[0]), self.entry(pair.colliders[1])];
         let Some((kind, shapes, sizes)) = contact::lane_shapes([&entries[0].params.shape, &entries[1].params.shape])
         else {
@@ -122,6 +127,7 @@ impl Sim {
         for (lane, &id) in queue.pairs[..len].iter().enumerate() {
             let pair = &mut pairs[place(id)];
             cached_poses[place(id)] = if results[lane].is_declined() {
+                pair.flags |= if pair.first_contact != 0 { SINGLY } else { 0 };
                 self.examine((id, pair), contacts, step, job, &mut None)
             } else {
                 pair.cache = caches[lane];

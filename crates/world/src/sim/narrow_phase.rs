@@ -7,7 +7,7 @@
 
 use drystone_geom::simd::{Cpu, prefetch};
 use drystone_shapes::contact;
-use drystone_solver::{CachedPoses, ContactPartition};
+use drystone_solver::{CachedPoses, ContactPartition, WORLD};
 use drystone_tasks::Team;
 use smallvec::SmallVec;
 
@@ -164,6 +164,11 @@ impl Sim {
                 if let Some(&id) = near[..count].get(at) {
                     self.prefetch_pair(&share.pairs[place(id)]);
                 }
+                if let Some(&id) = near[..count].get(at.wrapping_sub(LOOK_AHEAD / 2))
+                    && let Pair { colliders: [collider, _], slots: [WORLD, _], .. } = share.pairs[place(id)]
+                {
+                    self.prefetch_static_pose(collider);
+                }
                 if let Some(id) = at.checked_sub(LOOK_AHEAD).map(|at| near[at])
                     && !self.queue_in_lanes(id, &mut queues, share, step)
                 {
@@ -215,7 +220,7 @@ impl Sim {
     #[inline(always)]
     fn prefetch_pair(&self, pair: &Pair) {
         for side in 0..2 {
-            self.prefetch_entry(pair.colliders[side]);
+            self.prefetch_whole_entry(pair.colliders[side]);
             self.motion().prefetch(pair.slots[side]);
         }
     }

@@ -34,6 +34,8 @@ fn lesser(a: Vec3A, b: Vec3A) -> Vec3A {
 }
 
 impl PackedBox {
+    pub const POINT: Self = Self { min: Vec3A::ZERO, max: Vec3A::ZERO };
+
     /// A collider's bounds at a rotation, about its shape's origin.
     #[inline(always)]
     pub fn around(entry: &ColliderEntry, rotation: Quat) -> Self {
@@ -64,6 +66,12 @@ impl PackedBox {
         let offset = Vec3A::from(offset.as_vec3());
         let rounding = |corner: Vec3A| lesser(corner.abs() + offset.abs(), Vec3A::MAX) * (1.5 * f32::EPSILON);
         Self { min: self.min + offset - rounding(self.min), max: self.max + offset + rounding(self.max) }
+    }
+
+    /// The part of it that is inside another.
+    #[inline(always)]
+    pub fn within(self, other: Self) -> Self {
+        Self { min: -lesser(-self.min, -other.min), max: lesser(self.max, other.max) }
     }
 
     #[inline(always)]

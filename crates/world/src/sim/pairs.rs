@@ -26,6 +26,9 @@ pub(super) const SWAPPED: u32 = 8;
 pub(super) const CONVEYING: u32 = 16;
 /// Both bodies are dynamic. A body's pairs are dropped when its kind changes.
 pub(super) const BOTH_DYNAMIC: u32 = 32;
+/// Three bits that count how many more times it is examined singly, since lanes have declined it. The lowest is one time.
+pub(super) const SINGLY: u32 = 7 * ONCE_SINGLY;
+pub(super) const ONCE_SINGLY: u32 = 64;
 
 /// Of two solid colliders, the second is dynamic, and the smaller if both are.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -149,6 +152,7 @@ impl Sim {
         for (at, &colliders) in met.iter().enumerate() {
             if let Some(&later) = met.get(at + 8) {
                 self.flat.pairs.table.prefetch(later);
+                later.into_iter().for_each(|collider| self.prefetch_whole_entry(collider));
             }
             if self.flat.pairs.find(colliders).is_none() {
                 self.add_pair(colliders);

@@ -19,6 +19,7 @@ use crate::compound::Leaf;
 use crate::shape::ShapeView;
 use crate::tolerances::{LIP_PER_THICKNESS, MAX_LIP, MAX_TURNED_OFFSET};
 use motion::WideMotion;
+use seam::SeamVerdict;
 
 /// One shape of a pair, and its body's motion. Positions are measured from the second body's centre of mass.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -181,7 +182,7 @@ fn collide_register<I: Isa>(isa: I, kind: PairKind, pairs: &[[Row; 6]], lanes: L
     // Turning a long offset in `f32` would round away a small shape's detail.
     let mut declined = closest.declined | (first.origin.length() * first_sine).gt(thickness * MAX_TURNED_OFFSET);
     let distance = closest.separation.at_least(0.0);
-    let mut hits = is_used & !declined & motion.brings_within(&closest, margin);
+    let mut hits = is_used & !declined & motion.brings_within(&pair.shapes, &closest, margin);
     let (mut shift, mut allowance) = (WideVec3::zero(isa), isa.splat(f32::INFINITY));
     if hits.any() {
         (shift, hits) = motion.advance(&mut pair, &mut closest, hits, thickness);
@@ -200,12 +201,16 @@ fn collide_register<I: Isa>(isa: I, kind: PairKind, pairs: &[[Row; 6]], lanes: L
         declined = declined | (hits & manifold.declined);
         first_offset = move_back(&mut manifold, shift);
         allowance = (hits & shift.dot(shift).is_positive()).select(zero, allowance);
-        if kind == PairKind::Hull {
-            let shapes = (&pair.shapes, pair.lanes.shapes);
-            declined = declined | side_faces::has_side_face(shapes, (&manifold, first_offset), lip, hits & !declined);
-        } else if kind != PairKind::Round {
-            let (is_dropped, most) =
-                seam::apply(&pair.shapes, &mut manifold, closest.separation, (lip, margin), &motion);
+        if kind != PairKind::Round {
+            let mut verdict = SeamVerdict::new(manifold.normal, closest.separation, lip);
+            if kind == PairKind::Hull {
+                let (shapes, patch) = ((&pair.shapes, pair.lanes.shapes), (&manifold, first_offset));
+                declined =
+                    declined | side_faces::judge_hulls(&mut verdict, shapes, patch, (lip, &motion), hits & !declined);
+            } else {
+                verdict.judge_boxes(&pair.shapes, &motion);
+            }
+            let (is_dropped, most) = verdict.apply(&pair.shapes, &mut manifold, margin);
             allowance = hits.select(is_dropped.select(most.max(distance), allowance.min(most)), allowance);
             hits = hits & !is_dropped;
         }

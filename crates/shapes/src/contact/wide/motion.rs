@@ -13,6 +13,8 @@ use crate::tolerances::{
 /// As [`LinearMotion`](linear_motion::LinearMotion).
 pub(super) struct WideMotion<I: Isa> {
     pub travel: WideVec3<I>,
+    /// Each shape's turn, and its [`swing`].
+    turns: [WideVec3<I>; 2],
     swings: [WideVec3<I>; 2],
     bend: Wide<I>,
 }
@@ -43,6 +45,7 @@ impl<I: Isa> WideMotion<I> {
         let frame_turn = WideVec3::select(is_unsteady, bodies[0].turn, WideVec3::zero(turn.x.isa()));
         Self {
             travel: travel + turn.cross(second.origin) + frame_turn.cross(second.origin - first.origin),
+            turns: [frame_turn, turn + frame_turn],
             swings: [swing(first, frame_turn), swing(second, turn + frame_turn)],
             bend: turn.dot(turn) * second.origin.length() * 0.5,
         }
@@ -63,9 +66,20 @@ impl<I: Isa> WideMotion<I> {
         self.travel.length() + self.swings[0].length() + self.swings[1].length() + self.bend
     }
 
+    /// Whether a gap is within the margin now, or may come within half of it in this step.
+    ///
+    /// For a box, this knows more than its swing. To first order, turning by `ω` takes its extent along `n` to that along
+    /// `n − ω × n`. An extent is convex in the direction, so it is greatest at the start or at the end of the step. The
+    /// arcs leave their tangents by at most `|ω| |ω × n| r / 2`.
     #[inline(always)]
-    pub fn brings_within(&self, closest: &WideClosest<I>, margin: Wide<I>) -> Mask<I> {
-        closest.separation.le(margin) | closest.separation.le(margin * 0.5 + self.closing(closest.normal))
+    pub fn brings_within(&self, shapes: &[WideShape<I>; 2], closest: &WideClosest<I>, margin: Wide<I>) -> Mask<I> {
+        let (normal, mut closing) = (closest.normal, self.bend - self.travel.dot(closest.normal));
+        for side in 0..2 {
+            let (shape, turn, swing) = (&shapes[side], self.turns[side], self.swings[side].cross(normal).length());
+            let growth = shape.extent(normal - turn.cross(normal)) - shape.extent(normal);
+            closing += shape.is_box().select((growth.at_least(0.0) + turn.length() * swing * 0.5).min(swing), swing);
+        }
+        closest.separation.le(margin) | closest.separation.le(margin * 0.5 + closing)
     }
 
     /// Conservative advancement of the fast pairs among `hits`. Returns their shifts, and the lanes that still hit.

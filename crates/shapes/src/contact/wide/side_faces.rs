@@ -1,9 +1,23 @@
-//! Finds the pairs with a hull that the [seam rule](super::super::seam) may apply to. Those are few, and are declined.
+//! Finds the faces next to the contacts of pairs with a hull, one lane at a time, for the [seam rule](super::seam).
 
 use drystone_geom::simd::{Isa, Lanes, Mask, Wide, WideVec3};
 use drystone_geom::wide::{WideManifold, WideShape, for_each_lane};
 use drystone_geom::{Convex, Transform};
 use glam::{Mat3, Vec3};
+
+use super::motion::WideMotion;
+use super::seam::{SeamVerdict, SideFace};
+
+/// A pair with more such faces is declined.
+const MOST_FACES: usize = 6;
+
+/// A [`SideFace`] for each lane that has so many. The sign is 0 in the others.
+#[derive(Clone, Copy, Default)]
+struct FaceLanes {
+    sign: Lanes,
+    normal: [Lanes; 3],
+    gap: Lanes,
+}
 
 /// A shape's pose, and the middle of the contact and its outward normal in that shape's frame.
 #[derive(Clone, Copy, Default)]
@@ -28,12 +42,13 @@ impl SideLanes {
     }
 }
 
-/// Those of `lanes` in which a shape is outside the plane of a face beside the contact, or less than the lip below it.
+/// Judges the faces next to the contacts in `lanes`. Returns the lanes that are declined.
 #[inline(always)]
-pub(super) fn has_side_face<I: Isa>(
+pub(super) fn judge_hulls<I: Isa>(
+    verdict: &mut SeamVerdict<I>,
     (shapes, convexes): (&[WideShape<I>; 2], &[[&Convex; 2]]),
     (manifold, first_offset): (&WideManifold<I>, WideVec3<I>),
-    lip: Wide<I>,
+    (lip, motion): (Wide<I>, &WideMotion<I>),
     lanes: Mask<I>,
 ) -> Mask<I> {
     let [a, b, c, d] = &manifold.points;
@@ -51,15 +66,30 @@ pub(super) fn has_side_face<I: Isa>(
         shape.to_local(normal).store(&mut side.normal, 0);
     }
     lip.store(&mut lips, 0);
-    lip.isa().load(&search(convexes, &sides, &lips, lanes.bits()), 0).is_positive()
+    let (isa, mut faces) = (lip.isa(), [FaceLanes::default(); MOST_FACES + 1]);
+    let most = search(convexes, &sides, &lips, lanes.bits(), &mut faces);
+    for face in &faces[..most.min(MOST_FACES)] {
+        let (sign, normal, gap) =
+            (isa.load(&face.sign, 0), WideVec3::load(isa, &face.normal, 0), isa.load(&face.gap, 0));
+        verdict.judge(SideFace { lanes: sign.abs().is_positive(), sign, normal, gap }, motion);
+    }
+    // Past the lip, a search that was warm started may have kept to its old normal, and must begin again from the face's.
+    (verdict.has_face & verdict.is_deep) | isa.load(&faces[MOST_FACES].sign, 0).abs().is_positive()
 }
 
-/// 1 in the lanes that have such a face.
+/// Returns the most faces that a lane has.
 #[inline(never)]
-fn search(convexes: &[[&Convex; 2]], sides: &[SideLanes; 2], lips: &Lanes, lanes: u32) -> Lanes {
-    let mut found = Lanes::default();
+fn search(
+    convexes: &[[&Convex; 2]],
+    sides: &[SideLanes; 2],
+    lips: &Lanes,
+    lanes: u32,
+    faces: &mut [FaceLanes; MOST_FACES + 1],
+) -> usize {
+    let mut most = 0;
     for_each_lane(lanes, |lane| {
-        for side in 0..2 {
+        let mut count = 0;
+        for (side, sign) in [(0, 1.0), (1, -1.0)] {
             let (own, other, lip) = (convexes[lane][side], convexes[lane][1 - side], lips.0[lane]);
             let (point, normal) = (vector_in(&sides[side].point, lane), vector_in(&sides[side].normal, lane));
             own.for_each_side_face(point + own.center(), normal, lip, |face, height| {
@@ -67,11 +97,15 @@ fn search(convexes: &[[&Convex; 2]], sides: &[SideLanes; 2], lips: &Lanes, lanes
                 let (outward, point) = (frame.vector(face), frame.point(point));
                 let inward = other_frame.inverse_vector(-outward);
                 let reach = other.extent(inward) - inward.dot(other.center());
-                if height + outward.dot(other_frame.origin - point) - reach > -lip {
-                    found.0[lane] = 1.0;
+                let gap = height + outward.dot(other_frame.origin - point) - reach;
+                if gap > -lip {
+                    let FaceLanes { sign: signs, normal: [x, y, z], gap: gaps } = &mut faces[count.min(MOST_FACES)];
+                    (x.0[lane], y.0[lane], z.0[lane]) = (outward * sign).into();
+                    (signs.0[lane], gaps.0[lane], count) = (sign, gap, count + 1);
                 }
             });
         }
+        most = most.max(count);
     });
-    found
+    most
 }

@@ -85,7 +85,9 @@ fn lanes_find_the_contacts_that_the_scalar_routines_find() {
                 }
                 let (expected, _) = contacts(&case.shapes[0], &case.shapes[1], &case.query);
                 let Some((expected, found)) = expected.first().zip(result.patch()) else {
-                    differing += usize::from(expected.is_empty() != result.patch().is_none());
+                    // Lanes bound a box's swing more tightly, and so may do without a contact. The next test checks that.
+                    let may_lack = case.query.turn != Vec3::ZERO;
+                    differing += usize::from(result.patch().is_some() || (!expected.is_empty() && !may_lack));
                     continue;
                 };
                 compared += 1;
@@ -104,14 +106,13 @@ fn lanes_find_the_contacts_that_the_scalar_routines_find() {
                 assert!((found.manifold.normal.length() - 1.0).abs() < 1e-4, "{name}");
             }
         }
-        eprintln!("{name}: {compared} {differing} {declined} {all}");
     });
     assert!(compared > all / 2 && declined < all / 6, "{compared} compared and {declined} declined of {all}");
     assert!(differing < compared / 100, "{differing} of {compared} differ");
 }
 
 #[test]
-fn a_lane_without_a_contact_is_at_least_as_far_apart_as_it_allows_and_one_at_rest_has_the_true_gap() {
+fn a_lane_without_a_contact_stays_clear_and_one_at_rest_has_the_true_gap() {
     for_each_batch(200, |cases, frame, name| {
         let results = in_lanes(Cpu::default(), cases, &mut vec![PairCache::default(); cases.len()], frame);
         for (case, result) in cases.iter().zip(results).filter(|(_, result)| !result.is_declined()) {
@@ -120,7 +121,15 @@ fn a_lane_without_a_contact_is_at_least_as_far_apart_as_it_allows_and_one_at_res
             // A contact that the seam rule drops may be as deep as the lip, and its allowance has half the margin added.
             let slack = if case.solids.iter().any(|solid| solid.radius() == 0.0) { 0.0025 + 0.5 * MARGIN } else { 0.0 };
             match result.patch() {
-                None => assert!(result.allowance <= truth.at_least(0.0) + slack + 1e-5, "{name}"),
+                None => {
+                    assert!(result.allowance <= truth.at_least(0.0) + slack + 1e-5, "{name}");
+                    for time in [0.25, 0.5, 0.75, 1.0] {
+                        let rotation = math::compose(math::from_rotation_vector(case.query.turn * time), case.rotation);
+                        let place = placed(case.query.second.origin + case.query.travel * time, rotation);
+                        let gap = drystone_geom::proximity(&case.solids[0], &case.solids[1], &place).separation;
+                        assert!(gap > truth.at_most(0.0) - 0.0025, "{name}: {gap} at {time}");
+                    }
+                }
                 Some(patch) if is_still => {
                     // The separating axis test measures two boxes along one axis, which may fall short of their distance.
                     let (gap, is_exact) = (patch.manifold.least_separation(), case.kind() != Some(PairKind::Boxes));
