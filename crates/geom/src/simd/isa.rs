@@ -10,8 +10,8 @@ use super::{Lanes, Row, Wide};
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "camelCase"))]
 #[non_exhaustive]
 pub enum SimdLevel {
-    /// No vector instructions by name. On 64-bit Arm and with WebAssembly SIMD, where none can be missing, it is
-    /// [`Sse`](Self::Sse).
+    /// No vector instructions by name. On 64-bit Arm, with WebAssembly SIMD and in a release build for x86-64, where
+    /// none can be missing, it is [`Sse`](Self::Sse).
     Scalar,
     /// Four lanes: SSE2, NEON or WebAssembly SIMD.
     Sse,
@@ -21,6 +21,11 @@ pub enum SimdLevel {
     #[default]
     Avx512,
 }
+
+/// Whether kernels are compiled for [`Cpu::Scalar`]. Every x86-64 processor has SSE2, so there they would only lengthen
+/// the build. A debug build keeps them, so that tests can compare them with the others.
+#[doc(hidden)]
+pub const HAS_SCALAR_KERNELS: bool = cfg!(any(debug_assertions, not(target_arch = "x86_64")));
 
 /// An instruction set that this processor has.
 #[derive(Clone, Copy, Debug)]
@@ -47,6 +52,7 @@ impl Cpu {
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
         {
             let level = Level::new();
+            let ceiling = if HAS_SCALAR_KERNELS { ceiling } else { ceiling.max(SimdLevel::Sse) };
             let offers = [
                 (SimdLevel::Avx512, level.as_avx512().map(Self::Avx512)),
                 (SimdLevel::Avx2, level.as_avx2().map(Self::Avx2)),

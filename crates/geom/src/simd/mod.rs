@@ -11,7 +11,7 @@ mod tests;
 mod vector;
 mod wide;
 
-pub use isa::{Cpu, Isa, SimdLevel};
+pub use isa::{Cpu, HAS_SCALAR_KERNELS, Isa, SimdLevel};
 pub use prefetch::{prefetch, prefetch_ahead, prefetch_line_of};
 pub use vector::{WideQuat, WideSym3, WideVec3};
 pub use wide::{Mask, Wide};
@@ -43,7 +43,13 @@ macro_rules! dispatch {
     ($cpu:expr, $isa:ident => $body:expr) => {
         match $cpu {
             #[cfg(not(any(target_arch = "aarch64", all(target_arch = "wasm32", target_feature = "simd128"))))]
-            $crate::simd::Cpu::Scalar(token) => $crate::dispatch!(@run token, $isa, $body),
+            $crate::simd::Cpu::Scalar(token) => {
+                if $crate::simd::HAS_SCALAR_KERNELS {
+                    $crate::dispatch!(@run token, $isa, $body)
+                } else {
+                    unreachable!("this build has no scalar kernels")
+                }
+            }
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
             $crate::simd::Cpu::Sse(token) => $crate::dispatch!(@run token, $isa, $body),
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
