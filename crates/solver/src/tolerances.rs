@@ -57,6 +57,10 @@ pub(crate) const SINGULAR_PIVOT: f32 = 4e-7;
 /// since that would fling it.
 pub(crate) const UNLOADING_WEIGHTS: f32 = 30.0;
 
+/// Each copy of a split body has at least this many times the mass of the bodies that touch it. A sweep leaves about
+/// the inverse of this ratio of an impact's speed, which the next sweeps take out.
+pub(crate) const COPY_MASS_RATIO: f32 = 4.0;
+
 // ---- Sleep ----
 
 /// The speed of its farthest point, in m/s, under which a body of ordinary size counts as slow.

@@ -21,6 +21,9 @@ pub(crate) const INVERSE_MASS: usize = 3;
 pub(crate) const LINEAR_LOCKS: usize = 7;
 pub(crate) const GRAVITY_SCALE: usize = 3;
 pub(crate) const ANGULAR_LOCKS: usize = 3;
+pub(crate) const INVERSE_MOMENTS: Range<usize> = 0..3;
+/// The inverse inertia and the inverse mass in a row of world inertias.
+pub(crate) const WORLD_INVERSES: Range<usize> = 0..7;
 /// Where the position pass sums a body's normal impulses.
 pub(crate) const LOAD: usize = 3;
 

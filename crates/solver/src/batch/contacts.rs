@@ -3,13 +3,14 @@
 use drystone_geom::dispatch;
 use drystone_tasks::Schedule;
 
+use super::hubs;
 use super::rows::StepContext;
 use super::run::kernels;
 use super::runner::{CONSTRAINT_GRAIN, ConstraintKernel, Runner, StageWork};
 use crate::constraint::contact::{
     self, Against, BOUNCY, ContactBlock, ContactLanes, MultiPoint, Phase, PointSet, SinglePoint,
 };
-use crate::plan::{Batch, ContactStage};
+use crate::plan::{Batch, ContactStage, Hub};
 
 kernels! {
     prepare<P> = contact::prepare, &[ContactLanes], &mut [ContactBlock<P>];
@@ -39,9 +40,14 @@ pub(super) fn store_coupled(step: &StepContext, lanes: &[ContactLanes], blocks: 
     store(step, lanes, blocks);
 }
 
+/// A pass, for the blocks of each kind.
+type Kernels =
+    (ConstraintKernel<ContactLanes, ContactBlock<MultiPoint>>, ConstraintKernel<ContactLanes, ContactBlock<SinglePoint>>);
+
 /// The contacts of a batch that touch no mechanism.
 pub(super) struct ContactPasses<'a> {
     pub batch: &'a Batch,
+    pub hubs: &'a [Hub],
     pub schedule: &'a Schedule<ContactLanes>,
     pub stages: &'a [ContactStage],
     pub lanes: &'a [ContactLanes],
@@ -56,11 +62,23 @@ impl ContactPasses<'_> {
         of_multi_point: ConstraintKernel<ContactLanes, ContactBlock<MultiPoint>>,
         of_single_point: ConstraintKernel<ContactLanes, ContactBlock<SinglePoint>>,
     ) {
+        let (stages, split, kernels) = (self.stages, self.batch.split_stages.clone(), (of_multi_point, of_single_point));
+        if self.hubs.is_empty() {
+            return self.each_in(runner, stages, kernels);
+        }
+        self.each_in(runner, &stages[..split.start], kernels);
+        runner.serial(|step| hubs::split(step, self.hubs));
+        self.each_in(runner, &stages[split.clone()], kernels);
+        runner.serial(|step| hubs::merge(step, self.hubs));
+        self.each_in(runner, &stages[split.end..], kernels);
+    }
+
+    fn each_in(&mut self, runner: &mut Runner, stages: &[ContactStage], (of_multi_point, of_single_point): Kernels) {
         let tasks = |stage: &ContactStage| (stage.blocks[0].len() + stage.blocks[1].len() / 2) / CONSTRAINT_GRAIN;
         let is_whole = matches!(runner, Runner::Whole(_));
         let is_serial = |stage: &ContactStage| is_whole || tasks(stage) <= 1;
         // A body with very many contacts makes hundreds of tiny stages, which must not each pay for being shared.
-        for stages in self.stages.chunk_by(|first, second| is_serial(first) && is_serial(second)) {
+        for stages in stages.chunk_by(|first, second| is_serial(first) && is_serial(second)) {
             match stages {
                 [stage] if !is_serial(stage) => {
                     let work = StageWork {
@@ -111,6 +129,9 @@ impl ContactPasses<'_> {
     }
 
     pub fn prepare(&mut self, runner: &mut Runner) {
+        if !self.hubs.is_empty() {
+            runner.serial(|step| hubs::begin(step, self.hubs));
+        }
         self.each(runner, prepare, prepare);
     }
 

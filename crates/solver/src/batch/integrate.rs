@@ -130,7 +130,7 @@ pub(super) fn begin<I: Isa>(isa: I, step: &StepContext, first_block: usize, bloc
         let (poses, displacements) =
             (step.poses.run(first..first + BLOCK), step.displacements.run(first..first + BLOCK));
         for lane in 0..BLOCK {
-            block.slots[lane] = step.slot(first + lane);
+            block.slots[lane] = step.source(first + lane);
             poses[lane].set(store.poses.get(block.slots[lane] as usize));
             displacements[lane].set(Row([0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0]));
         }

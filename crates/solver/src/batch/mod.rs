@@ -3,6 +3,7 @@
 mod algebra;
 pub(crate) mod column;
 mod contacts;
+mod hubs;
 mod inertia;
 mod integrate;
 mod report;

@@ -232,6 +232,8 @@ pub(crate) struct StepParameters<'a> {
     pub timing: Timing,
     /// The slots of the batch's own bodies, which have the first rows.
     pub own_slots: &'a [u32],
+    /// For each copy of a hub, the hub's. Copies have the next rows.
+    pub copied_slots: &'a [u32],
     /// Those of the static and kinematic bodies that they touch, which have the rest.
     pub read_only_slots: &'a [u32],
     /// Whether any body has a locked linear axis.
@@ -317,7 +319,20 @@ impl<'a> StepContext<'a> {
     /// The slot of the body in a row. Rows that only fill a block are the world's.
     #[inline(always)]
     pub fn slot(&self, row: usize) -> u32 {
-        let (own, read_only) = (self.own_slots, self.read_only_slots);
-        own.get(row).or_else(|| read_only.get(row - own.len())).copied().unwrap_or(crate::WORLD)
+        let own = self.own_slots;
+        own.get(row).or_else(|| self.copied_slots.get(row - own.len())).copied().unwrap_or_else(|| self.source(row))
+    }
+
+    /// The slot that a row is filled from. Another task may be writing a hub, so its copies start as the world.
+    #[inline(always)]
+    pub fn source(&self, row: usize) -> u32 {
+        let read_only = || self.read_only_slots.get(row.wrapping_sub(self.world_row()));
+        self.own_slots.get(row).or_else(read_only).copied().unwrap_or(crate::WORLD)
+    }
+
+    /// The first of the rows that constraints only read.
+    #[inline(always)]
+    pub fn world_row(&self) -> usize {
+        self.own_slots.len() + self.copied_slots.len()
     }
 }

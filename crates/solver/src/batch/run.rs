@@ -117,7 +117,7 @@ impl Workspace {
         direct: bool,
     ) -> bool {
         let layout = batch.layout.map(|index| &plan.layouts[index]);
-        let [a, b, c, d, e, f, g, h] = self.rows.each_mut().map(|rows| (&mut rows[..], batch.bodies.len()));
+        let [a, b, c, d, e, f, g, h] = self.rows.each_mut().map(|rows| (&mut rows[..], batch.writable_rows()));
         let [predictions, loads] = &mut self.mechanism_rows;
         let writable = layout.map_or([0, 0], |_| [batch.rows(), batch.bodies.len()]);
         let rows = [a, b, c, d, e, f, g, h, (predictions, writable[0]), (loads, writable[1])];
@@ -126,6 +126,7 @@ impl Workspace {
             settings,
             timing,
             own_slots: &plan.slots[batch.bodies.clone()],
+            copied_slots: &plan.copied_slots[batch.copies.clone()],
             read_only_slots: &plan.read_only[batch.read_only.clone()],
             locks: false,
             anisotropic: false,
@@ -160,6 +161,7 @@ impl Workspace {
             };
         let mut contacts = ContactPasses {
             batch,
+            hubs: &plan.hubs[batch.hubs.clone()],
             schedule: &plan.contact_lanes,
             stages: &plan.contact_stages[batch.contact_stages.clone()],
             lanes: &plan.contact_lanes[batch.contact_blocks.clone()],

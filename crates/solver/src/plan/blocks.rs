@@ -49,7 +49,7 @@ impl Plan {
                 let from = self.joint_lanes.len() - first_block;
                 let alike = stage.chunk_by(|&a, &b| joints.layout_of(a) == joints.layout_of(b));
                 for run in alike.flat_map(|alike| alike.chunks(BLOCK)) {
-                    let (ends, layout) = (Ends::filled(batch.bodies.len() as u32), joints.layout_of(run[0]));
+                    let (ends, layout) = (Ends::filled(batch.writable_rows() as u32), joints.layout_of(run[0]));
                     let mut lanes = JointLanes { ends, ids: [0; BLOCK], layout, count: run.len() as u8 };
                     for (lane, &id) in run.iter().enumerate() {
                         lanes.ids[lane] = id;
@@ -86,14 +86,14 @@ impl Plan {
                         *place = (self.read_only.len() - first) as u32;
                         self.read_only.push(slot);
                     }
-                    *end = batch.bodies.len() as u32 + *place;
+                    *end = batch.writable_rows() as u32 + *place;
                 }
             };
             let contacts =
                 self.contact_lanes.edit()[batch.contact_blocks.clone()].iter_mut().chain(&mut layout.contacts);
             for lanes in contacts.filter(|lanes| lanes.support) {
                 assign_rows(&mut lanes.ends[0]);
-                lanes.grounded = lanes.ends[0] == [batch.bodies.len() as u32; BLOCK];
+                lanes.grounded = lanes.ends[0] == [batch.writable_rows() as u32; BLOCK];
             }
             for lanes in &mut self.joint_lanes.edit()[batch.joint_blocks.clone()] {
                 (0..2).for_each(|side| assign_rows(&mut lanes.ends[side]));
@@ -103,7 +103,7 @@ impl Plan {
             batch.read_only = first..self.read_only.len();
             if !layout.members.is_empty() {
                 batch.layout = Some(index);
-                let world = batch.bodies.len() as u32;
+                let world = batch.writable_rows() as u32;
                 (world..batch.rows() as u32).for_each(|row| add_body(layout, [row, world], NONE));
             }
         }

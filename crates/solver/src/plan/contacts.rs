@@ -12,21 +12,25 @@ const COLOURS: usize = OVERFLOW as usize;
 /// Inside a colour, contacts go by falling number of points, so that most blocks can skip some.
 const CLASSES: usize = 3;
 
-/// A contact that found no free colour.
+/// The parts of a batch's contacts, in the order in which they are solved.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Group {
+    Dynamic,
+    /// On the copies of hubs. These go by rounds alone, whatever their colours.
+    Split,
+    Support,
+}
+
+/// A contact that found no free colour, or that acts on a copy.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct OverflowContact {
-    group: u32,
+    batch: u32,
+    group: Group,
     /// One more than that of the last such contact on either body. So solving round by round gives the result of
     /// solving one by one, and a crowd of bodies inside one another still fills its blocks.
     round: u32,
-    /// In [`Plan::awake_contacts`].
+    /// In [`Plan::awake_contacts`] or [`Plan::split_contacts`].
     index: u32,
-}
-
-/// Each batch has two groups: the contacts between dynamic bodies, and then those with supports.
-#[inline]
-fn group(placements: &[Placement], link: &Link) -> usize {
-    2 * placements[link.bodies[1] as usize].batch as usize + usize::from(link.support)
 }
 
 #[inline]
@@ -71,18 +75,22 @@ fn open_stage(
     });
     batch.single_point_blocks += end - middle;
     (batch.contact_blocks.end, batch.contact_stages.end) = (end, stages.len());
-    lanes.resize(end, ContactLanes { ends: Ends::filled(batch.bodies.len() as u32), support, ..Zeroable::zeroed() });
+    lanes.resize(end, ContactLanes { ends: Ends::filled(batch.writable_rows() as u32), support, ..Zeroable::zeroed() });
+}
+
+/// The rows of a contact's bodies.
+#[inline(always)]
+fn rows(placements: &[Placement], link: &Link) -> [u32; 2] {
+    let [a, b] = link.bodies;
+    [if link.support == 0 { placements[a as usize].row } else { a | NEEDS_ROW }, placements[b as usize].row]
 }
 
 /// Puts a contact in the lane that `cursor` counts to, and moves that on.
 #[inline(always)]
-fn place(all_lanes: &mut [ContactLanes], cursor: &mut u32, placements: &[Placement], (id, link): &(u32, Link)) {
+fn place(all_lanes: &mut [ContactLanes], cursor: &mut u32, id: u32, link: &Link, rows: [u32; 2]) {
     let (lanes, lane) = (&mut all_lanes[*cursor as usize / BLOCK], *cursor as usize % BLOCK);
     *cursor += 1;
-    let [a, b] = link.bodies;
-    lanes.ids[lane] = *id;
-    lanes.ends[0][lane] = if link.support == 0 { placements[a as usize].row } else { a | NEEDS_ROW };
-    lanes.ends[1][lane] = placements[b as usize].row;
+    (lanes.ids[lane], lanes.ends[0][lane], lanes.ends[1][lane]) = (id, rows[0], rows[1]);
     lanes.count += 1;
     lanes.points = lanes.points.max(link.points + u8::from(link.points == 3));
     lanes.flags |= link.flags;
@@ -96,28 +104,46 @@ impl Plan {
         let lanes = contact_lanes.edit();
         stages.clear();
         lanes.clear();
-        let mut rounds = self.overflow.chunk_by(|a, b| (a.group, a.round) == (b.group, b.round)).peekable();
-        for group in 0..2 * self.batches.len() {
-            let (batch, support) = (&mut self.batches[group / 2], group % 2 == 1);
-            if !support {
-                (batch.contact_stages, batch.contact_blocks) = (stages.len()..stages.len(), lanes.len()..lanes.len());
+        let unpack = |one: &OverflowContact| match one.group {
+            Group::Split => {
+                let split = &self.split_contacts[one.index as usize];
+                let mut rows = rows(placements, &split.link);
+                rows[usize::from(split.side)] = split.row;
+                (split.id, split.link, rows)
             }
-            for colour in (0..COLOURS).map(|colour| group % 2 * COLOURS + colour) {
-                let counts = &mut self.cursors[batch.regions.start * KEYS + colour * CLASSES..batch.regions.end * KEYS];
-                if counts.chunks(KEYS).any(|region| region[..CLASSES] != [0; CLASSES]) {
-                    open_stage(batch, support, counts, lanes, stages);
+            Group::Dynamic | Group::Support => {
+                let (id, link) = awake_contacts[one.index as usize];
+                (id, link, rows(placements, &link))
+            }
+        };
+        let same_round = |a: &OverflowContact, b: &OverflowContact| (a.batch, a.group, a.round) == (b.batch, b.group, b.round);
+        let mut rounds = self.overflow.chunk_by(same_round).peekable();
+        for (batch, index) in self.batches.iter_mut().zip(0..) {
+            (batch.contact_stages, batch.contact_blocks) = (stages.len()..stages.len(), lanes.len()..lanes.len());
+            for (group, colours) in
+                [(Group::Dynamic, 0..COLOURS), (Group::Split, 0..0), (Group::Support, COLOURS..2 * COLOURS)]
+            {
+                let (support, first_stage) = (group == Group::Support, batch.contact_stages.len());
+                for colour in colours {
+                    let counts =
+                        &mut self.cursors[batch.regions.start * KEYS + colour * CLASSES..batch.regions.end * KEYS];
+                    if counts.chunks(KEYS).any(|region| region[..CLASSES] != [0; CLASSES]) {
+                        open_stage(batch, support, counts, lanes, stages);
+                    }
+                }
+                while let Some(round) = rounds.next_if(|round| (round[0].batch, round[0].group) == (index, group)) {
+                    let (contacts, mut cursors) = (round.iter().map(unpack), [0; CLASSES]);
+                    contacts.clone().for_each(|(_, link, _)| cursors[class(&link)] += 1);
+                    open_stage(batch, support, &mut cursors, lanes, stages);
+                    contacts.for_each(|(id, link, rows)| place(lanes, &mut cursors[class(&link)], id, &link, rows));
+                }
+                if group == Group::Split {
+                    batch.split_stages = first_stage..batch.contact_stages.len();
                 }
             }
-            while let Some(round) = rounds.next_if(|round| round[0].group as usize == group) {
-                let (contacts, mut cursors) =
-                    (round.iter().map(|one| &awake_contacts[one.index as usize]), [0; CLASSES]);
-                contacts.clone().for_each(|(_, link)| cursors[class(link)] += 1);
-                open_stage(batch, support, &mut cursors, lanes, stages);
-                contacts.for_each(|contact| place(lanes, &mut cursors[class(&contact.1)], placements, contact));
-            }
         }
-        for contact in awake_contacts.iter().filter(|(_, link)| link.colour != OVERFLOW) {
-            place(lanes, &mut self.cursors[key(placements, &contact.1)], placements, contact);
+        for (id, link) in awake_contacts.iter().filter(|(_, link)| link.colour != OVERFLOW) {
+            place(lanes, &mut self.cursors[key(placements, link)], *id, link, rows(placements, link));
         }
     }
 
@@ -125,24 +151,43 @@ impl Plan {
         self.cursors.clear();
         self.cursors.resize(self.batches.last().map_or(0, |last| last.regions.end) * KEYS, 0);
         self.overflow.clear();
+        let overflowing = |link: &Link, group: Group, index: u32| OverflowContact {
+            batch: self.placements[link.bodies[1] as usize].batch,
+            group,
+            round: 0,
+            index,
+        };
         for ((_, link), index) in self.awake_contacts.iter().zip(0..) {
             if link.colour == OVERFLOW {
-                self.overflow.push(OverflowContact { group: group(&self.placements, link) as u32, round: 0, index });
+                self.overflow.push(overflowing(link, if link.support == 0 { Group::Dynamic } else { Group::Support }, index));
             } else {
                 self.cursors[key(&self.placements, link)] += 1;
             }
         }
-        if self.overflow.is_empty() {
-            return;
+        let split = self.split_contacts.iter().zip(0..);
+        self.overflow.extend(split.map(|(split, index)| overflowing(&split.link, Group::Split, index)));
+        if !self.overflow.is_empty() {
+            self.sort_into_rounds();
         }
-        self.rounds.resize(self.placements.len(), [0; 2]);
-        self.awake_bodies.iter().for_each(|&slot| self.rounds[slot as usize] = [0; 2]);
+    }
+
+    fn sort_into_rounds(&mut self) {
+        let first_copy = self.placements.len();
+        self.rounds.resize(first_copy + self.copied_slots.len(), [0; 3]);
+        self.rounds[first_copy..].fill([0; 3]);
+        self.awake_bodies.iter().for_each(|&slot| self.rounds[slot as usize] = [0; 3]);
         for overflow in &mut self.overflow {
-            let link = &self.awake_contacts[overflow.index as usize].1;
-            let family = usize::from(link.support);
-            let dynamic = link.bodies[family..].iter().map(|&slot| slot as usize);
-            overflow.round = 1 + dynamic.clone().map(|slot| self.rounds[slot][family]).max().unwrap_or(0);
-            dynamic.for_each(|slot| self.rounds[slot][family] = overflow.round);
+            let (index, group) = (overflow.index as usize, overflow.group as usize);
+            let written = match overflow.group {
+                Group::Dynamic => self.awake_contacts[index].1.bodies.map(|slot| slot as usize),
+                Group::Support => [self.awake_contacts[index].1.bodies[1] as usize; 2],
+                Group::Split => {
+                    let split = &self.split_contacts[index];
+                    [split.link.bodies[usize::from(1 - split.side)] as usize, first_copy + split.copy as usize]
+                }
+            };
+            overflow.round = 1 + self.rounds[written[0]][group].max(self.rounds[written[1]][group]);
+            written.into_iter().for_each(|body| self.rounds[body][group] = overflow.round);
         }
         self.overflow.sort_unstable();
     }

@@ -75,7 +75,7 @@ impl Plan {
         scratch.places.resize(all.list.len(), 0);
         for run in scratch.order.chunk_by(|a, b| a.batch == b.batch) {
             let (layout, world) =
-                (&mut layouts[run[0].batch as usize], batches[run[0].batch as usize].bodies.len() as u32);
+                (&mut layouts[run[0].batch as usize], batches[run[0].batch as usize].writable_rows() as u32);
             run.iter().zip(0..).for_each(|(one, place)| scratch.places[one.source as usize] = place);
             form_groups(layout, state, all, run);
             place_nodes(layout, state, all, (placements, world), &mut scratch.nodes);
@@ -108,9 +108,9 @@ impl Plan {
         // Unlike ids, colours do not depend on what happens elsewhere in the world.
         coupled_contacts.sort_unstable_by_key(|&(id, link)| (link.bodies[1], link.colour, id));
         if !coupled_contacts.is_empty() {
-            rounds.resize(placements.len(), [0; 2]);
+            rounds.resize(placements.len(), [0; 3]);
         }
-        coupled_contacts.iter().flat_map(|(_, link)| link.bodies).for_each(|slot| rounds[unit(slot)] = [0; 2]);
+        coupled_contacts.iter().flat_map(|(_, link)| link.bodies).for_each(|slot| rounds[unit(slot)] = [0; 3]);
         scratch.contacts.clear();
         for ((_, link), index) in coupled_contacts.iter().zip(0..) {
             let family = usize::from(link.support);
@@ -128,7 +128,7 @@ impl Plan {
 
         for run in scratch.contacts.chunk_by(|a, b| a.batch == b.batch) {
             let (layout, world) =
-                (&mut layouts[run[0].batch as usize], batches[run[0].batch as usize].bodies.len() as u32);
+                (&mut layouts[run[0].batch as usize], batches[run[0].batch as usize].writable_rows() as u32);
             scratch.parents.clear();
             scratch.parents.extend(0..layout.members.len() as u32);
             for (at, &CoupledContactKey { support, round, index, .. }) in run.iter().enumerate() {

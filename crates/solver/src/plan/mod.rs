@@ -6,6 +6,7 @@
 mod blocks;
 mod contacts;
 mod general;
+mod hubs;
 mod islands;
 mod layouts;
 mod mechanisms;
@@ -16,6 +17,7 @@ use std::ops::Range;
 
 use drystone_tasks::{Schedule, Team};
 
+pub(crate) use self::hubs::Hub;
 pub(crate) use self::sharing::{FIRST_WHOLE_KEY, Keys};
 use crate::constraint::contact::ContactLanes;
 use crate::constraint::general::PlannedConstraint;
@@ -62,11 +64,16 @@ pub(crate) struct Batch {
     pub fewest_constraints: u32,
     /// In [`Plan::slots`].
     pub bodies: Range<usize>,
+    /// In [`Plan::hubs`], and in [`Plan::copied_slots`].
+    pub hubs: Range<usize>,
+    pub copies: Range<usize>,
     /// In [`Plan::read_only`]: the world, and the kinematic bodies that it touches.
     pub read_only: Range<usize>,
     /// One, unless threads share the batch. All batches' regions are numbered in one run.
     pub regions: Range<usize>,
     pub contact_stages: Range<usize>,
+    /// Those of them that act on the copies of hubs, counted from the batch's first.
+    pub split_stages: Range<usize>,
     pub contact_blocks: Range<usize>,
     /// How many of those have one point to a contact.
     pub single_point_blocks: usize,
@@ -85,8 +92,13 @@ impl Batch {
         self.regions.len() > 1
     }
 
+    /// Those of its own bodies, and then of its hubs' copies. The world's row is the next.
+    pub fn writable_rows(&self) -> usize {
+        self.bodies.len() + self.copies.len()
+    }
+
     pub fn rows(&self) -> usize {
-        self.bodies.len() + self.read_only.len()
+        self.writable_rows() + self.read_only.len()
     }
 
     pub fn work(&self) -> u64 {
@@ -120,6 +132,8 @@ struct Placement {
     /// Its row in its batch. For a body that is not dynamic, its place among the read-only rows of the last batch to
     /// use it.
     row: u32,
+    /// While hubs are being split, one more than its place among them. Otherwise 0.
+    hub: u32,
 }
 
 #[derive(Default)]
@@ -131,6 +145,10 @@ pub(crate) struct Plan {
     /// The awake kinematic bodies. Other batches read them, so they move last.
     pub kinematic: Batch,
     pub slots: Vec<u32>,
+    /// By batch.
+    pub hubs: Vec<Hub>,
+    /// For each copy of a hub, the hub's slot.
+    pub copied_slots: Vec<u32>,
     pub read_only: Vec<u32>,
     pub contact_stages: Vec<ContactStage>,
     pub contact_lanes: Schedule<ContactLanes>,
@@ -154,6 +172,8 @@ pub(crate) struct Plan {
     awake_contacts: Vec<(u32, Link)>,
     /// Those that touch a mechanism, once the islands have been found.
     coupled_contacts: Vec<(u32, Link)>,
+    /// Those that act on the copies of hubs.
+    split_contacts: Vec<hubs::SplitContact>,
     layout_scratch: layouts::Scratch,
     /// Those that iterate, by colour, layout and id, as of `joints_sorted_for`.
     awake_joints: Vec<u32>,
@@ -163,8 +183,8 @@ pub(crate) struct Plan {
     /// For any one pass.
     spare: Vec<u32>,
     overflow: Vec<contacts::OverflowContact>,
-    /// By slot, the overflow's rounds that the body has been in, against other bodies and against supports.
-    rounds: Vec<[u32; 2]>,
+    /// By slot and then by copy, the last round that the body has been in, for each [`contacts::Group`].
+    rounds: Vec<[u32; 3]>,
 }
 
 impl Plan {
@@ -181,6 +201,7 @@ impl Plan {
             self.form_batches(state, settings.substeps);
             self.cut_into_regions(state, team.size());
             self.set_coupled_contacts_aside();
+            self.split_hubs(state);
             self.pack_contacts();
             self.pack_joints(state);
             self.lay_out_mechanisms(state);

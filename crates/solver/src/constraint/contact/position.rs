@@ -76,7 +76,7 @@ pub(crate) fn push_out<I: Isa, P: PointSet>(
     blocks: &mut [ContactBlock<P>],
 ) {
     for (block, lanes) in blocks.iter_mut().zip(plan) {
-        let world = step.own_slots.len() as u32;
+        let world = step.world_row() as u32;
         let is_static = || (0..BLOCK).map(|lane| u32::from(lanes.ends[0][lane] == world) << lane).sum::<u32>();
         let looked_at = if lanes.support { u32::MAX } else { block.penetrating };
         let wanted = match against {

@@ -4,6 +4,7 @@ mod balance;
 mod bounces;
 mod changes;
 mod effort;
+mod hubs;
 mod round;
 mod stacks;
 
