@@ -1,10 +1,11 @@
 //! An array in which each item has a key that says which task may write it.
 
 use std::cell::Cell;
+use std::hint::black_box;
 use std::marker::PhantomData;
 
-use crate::Permit;
 use crate::arbiter::{Brand, Span, refuse};
+use crate::{Permit, Picked, PickedValues};
 
 /// Items that any thread may hold, and a [`Permit`] opens. Wrong keys lead to a panic and never to a race.
 pub struct SharedItems<'id, 'a, T> {
@@ -68,6 +69,35 @@ impl<'a, T: Copy> ItemsView<'a, T> {
             refuse();
         }
         &self.cells[index]
+    }
+
+    /// Some items, to read. Panics if one is missing, or if another task may write one.
+    #[inline(always)]
+    pub fn values(&self, indices: &'a [u32]) -> PickedValues<'a, T> {
+        if self.contested.len != 0 {
+            for &index in black_box(indices) {
+                let key = self.key(index as usize);
+                if !self.own.contains(key) && self.contested.contains(key) {
+                    refuse();
+                }
+            }
+        }
+        PickedValues(Picked::all(self.cells, indices))
+    }
+
+    /// Some items to write, or `None` if one is missing. Panics unless they are the task's own.
+    #[inline(always)]
+    pub fn cells(&self, indices: &'a [u32]) -> Option<Picked<'a, Cell<T>>> {
+        let picked = Picked::new(self.cells, indices)?;
+        if self.contested.len != 0 {
+            // Hiding the length keeps the loop from being unrolled into every kernel.
+            for &index in black_box(indices) {
+                if !self.own.contains(self.key(index as usize)) {
+                    refuse();
+                }
+            }
+        }
+        Some(picked)
     }
 
     /// Where an item is, for prefetching.

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::ops::Range;
 
 use crate::arbiter::{Brand, Span, refuse};
-use crate::{Ends, LANES, Permit};
+use crate::{Ends, LANES, Permit, Picked, PickedValues};
 
 /// Rows that any thread may hold, and a [`Permit`] opens.
 pub struct SharedRows<'id, 'a, T> {
@@ -109,5 +109,17 @@ impl<'a, T: Copy> LaneRows<'a, T> {
     #[inline(always)]
     pub fn cell(&self, lane: usize) -> Option<&'a Cell<T>> {
         self.writable.get(self.indices[lane] as usize)
+    }
+
+    /// The rows of the first `count` lanes, to read.
+    #[inline(always)]
+    pub fn values(&self, count: usize) -> PickedValues<'a, T> {
+        PickedValues(Picked::all(self.cells, &self.indices[..count]))
+    }
+
+    /// The rows of the first `count` lanes, if all of them may be written.
+    #[inline(always)]
+    pub fn cells(&self, count: usize) -> Option<Picked<'a, Cell<T>>> {
+        Picked::new(self.writable, &self.indices[..count])
     }
 }

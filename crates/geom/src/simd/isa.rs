@@ -318,20 +318,39 @@ mod x86 {
         }
     }
 
-    #[inline(always)]
-    fn unweave(p: [f32x16<Avx512>; 8]) -> [f32x16<Avx512>; 8] {
-        let (a, b) = (p[0].deinterleave(p[1]), p[2].deinterleave(p[3]));
-        let (c, d) = (p[4].deinterleave(p[5]), p[6].deinterleave(p[7]));
-        [a.0, b.0, c.0, d.0, a.1, b.1, c.1, d.1]
-    }
+    fearless_simd::kernel!(
+        #[inline(always)]
+        fn transpose_within_quarters(_avx512: Avx512, rows: [__m512; 4]) -> [__m512; 4] {
+            let [a, b, c, d] = rows;
+            let (ab0, ab1) = (_mm512_unpacklo_ps(a, b), _mm512_unpackhi_ps(a, b));
+            let (cd0, cd1) = (_mm512_unpacklo_ps(c, d), _mm512_unpackhi_ps(c, d));
+            [
+                _mm512_shuffle_ps::<0x44>(ab0, cd0),
+                _mm512_shuffle_ps::<0xee>(ab0, cd0),
+                _mm512_shuffle_ps::<0x44>(ab1, cd1),
+                _mm512_shuffle_ps::<0xee>(ab1, cd1),
+            ]
+        }
+    );
 
-    #[inline(always)]
-    fn weave(p: [f32x16<Avx512>; 8]) -> [f32x16<Avx512>; 8] {
-        let (a, b) = (p[0].interleave(p[4]), p[1].interleave(p[5]));
-        let (c, d) = (p[2].interleave(p[6]), p[3].interleave(p[7]));
-        [a.0, a.1, b.0, b.1, c.0, c.1, d.0, d.1]
-    }
+    fearless_simd::kernel!(
+        #[inline(always)]
+        fn deinterleave_quarters(_avx512: Avx512, a: __m512, b: __m512) -> [__m512; 2] {
+            [_mm512_shuffle_f32x4::<0x88>(a, b), _mm512_shuffle_f32x4::<0xdd>(a, b)]
+        }
+    );
 
+    fearless_simd::kernel!(
+        #[inline(always)]
+        fn interleave_quarters(_avx512: Avx512, a: __m512, b: __m512) -> [__m512; 2] {
+            let low = _mm512_setr_epi32(0, 1, 2, 3, 16, 17, 18, 19, 4, 5, 6, 7, 20, 21, 22, 23);
+            let high = _mm512_setr_epi32(8, 9, 10, 11, 24, 25, 26, 27, 12, 13, 14, 15, 28, 29, 30, 31);
+            [_mm512_permutex2var_ps(a, low, b), _mm512_permutex2var_ps(a, high, b)]
+        }
+    );
+
+    /// A register holds two rows that are four lanes apart. So two of the three rounds of shuffles stay within its
+    /// quarters, where they are quickest.
     impl Isa for Avx512 {
         registers!(f32x16, i32x16, 16);
         ordered_by_instruction!(Avx512, __m512, ordered_max = _mm512_max_ps, ordered_min = _mm512_min_ps);
@@ -339,25 +358,36 @@ mod x86 {
         #[inline(always)]
         fn gather_values(self, row: impl Fn(usize) -> Row) -> [Wide<Self>; 8] {
             macro_rules! two_rows {
-                ($($lane:literal),*) => {
-                    [$(f32x8::load_array(self, row($lane).0).combine(f32x8::load_array(self, row($lane + 1).0))),*]
-                };
+                ($($lane:literal),*) => {[$(
+                    f32x8::load_array(self, row($lane).0).combine(f32x8::load_array(self, row($lane + 4).0)).into()
+                ),*]};
             }
-            let [a, b, c, d, e, f, g, h] = unweave(unweave(unweave(two_rows!(0, 2, 4, 6, 8, 10, 12, 14))));
-            [Wide(a), Wide(b), Wide(c), Wide(d), Wide(e), Wide(f), Wide(g), Wide(h)]
+            let first = transpose_within_quarters(self, two_rows!(0, 1, 2, 3));
+            let second = transpose_within_quarters(self, two_rows!(8, 9, 10, 11));
+            let mut columns = [Isa::splat(self, 0.0); 8];
+            for k in 0..4 {
+                let [low, high] = deinterleave_quarters(self, first[k], second[k]);
+                (columns[k], columns[k + 4]) = (Wide(low.simd_into(self)), Wide(high.simd_into(self)));
+            }
+            columns
         }
 
         #[inline(always)]
-        fn scatter(self, c: [Wide<Self>; 8], mut write: impl FnMut(usize, Row)) {
-            let pairs = weave(weave(weave([c[0].0, c[1].0, c[2].0, c[3].0, c[4].0, c[5].0, c[6].0, c[7].0])));
+        fn scatter(self, columns: [Wide<Self>; 8], mut write: impl FnMut(usize, Row)) {
+            let mut halves = [[columns[0].0.into(); 4]; 2];
+            for k in 0..4 {
+                [halves[0][k], halves[1][k]] = interleave_quarters(self, columns[k].0.into(), columns[k + 4].0.into());
+            }
+            let pairs = [transpose_within_quarters(self, halves[0]), transpose_within_quarters(self, halves[1])];
             macro_rules! two_rows {
-                ($($pair:literal),*) => {$(
-                    let (even, odd) = pairs[$pair].split();
-                    write(2 * $pair, Row(even.into()));
-                    write(2 * $pair + 1, Row(odd.into()));
+                ($($lane:literal),*) => {$(
+                    let pair: f32x16<Self> = pairs[$lane / 8][$lane % 8].simd_into(self);
+                    let (low, high) = pair.split();
+                    write($lane, Row(low.into()));
+                    write($lane + 4, Row(high.into()));
                 )*};
             }
-            two_rows!(0, 1, 2, 3, 4, 5, 6, 7);
+            two_rows!(0, 1, 2, 3, 8, 9, 10, 11);
         }
     }
 }

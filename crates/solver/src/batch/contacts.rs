@@ -92,7 +92,9 @@ impl ContactPasses<'_> {
                 }
                 _ => runner.serial(|step| {
                     for stage in stages {
-                        let lanes = stage.blocks.clone().map(|blocks| &self.lanes[blocks]);
+                        // A kernel fetches ahead, into the stages and batches that follow.
+                        let first = self.batch.contact_blocks.start;
+                        let lanes = stage.blocks.clone().map(|blocks| &self.schedule[first + blocks.start..]);
                         let (multi_point, single_point) = self.blocks_of(stage);
                         if !multi_point.is_empty() {
                             of_multi_point(step, lanes[0], multi_point);

@@ -21,6 +21,7 @@ use super::algebra::{flush_tiny, free_axes};
 use super::column;
 use super::inertia::{Inertia, rotate_steadily};
 use super::rows::{Motion, StepContext, displacement, displacement_columns};
+use super::store::gather_row;
 use crate::body::{PoseRow, wrap};
 use crate::sleep::SpeedTrend;
 use crate::tolerances::{MAX_DAMPING_PER_SUBSTEP, SLEEP_ARM, STILL_FRACTION, UNCAPPED_SPEED};
@@ -127,20 +128,20 @@ pub(super) fn begin<I: Isa>(isa: I, step: &StepContext, first_block: usize, bloc
     let caps = step.speed_caps();
     for (index, block) in blocks.iter_mut().enumerate() {
         let first = (first_block + index) * BLOCK;
-        let (poses, displacements) =
-            (step.poses.run(first..first + BLOCK), step.displacements.run(first..first + BLOCK));
+        match step.own_slots.get(first..first + BLOCK) {
+            Some(slots) => block.slots.copy_from_slice(slots),
+            None => block.slots.iter_mut().zip(first..).for_each(|(slot, row)| *slot = step.source(row)),
+        }
+        let displacements = step.displacements.run(first..first + BLOCK);
         for lane in 0..BLOCK {
-            block.slots[lane] = step.source(first + lane);
-            poses[lane].set(store.poses.get(block.slots[lane] as usize));
             displacements[lane].set(Row([0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0]));
         }
         (block.anisotropic, block.damped, block.pushed, block.locked, block.capped, block.not_finite) =
             (0, 0, 0, 0, 0, 0);
         for at in (0..BLOCK).step_by(I::LANES) {
             let (row, all_slots) = (first + at, block.slots);
-            let slots = &all_slots[I::start(at)..];
             let [linear_damping, angular_damping, _, thickness, _, dynamic, ..] =
-                isa.gather(|lane| &store.properties[slots[lane] as usize]);
+                gather_row(isa, store.properties, &all_slots, at, 0);
             for k in 0..2 {
                 let cap = dynamic.is_positive().select(isa.splat(caps[k]), isa.splat(UNCAPPED_SPEED));
                 cap.store(&mut block.speed_caps[k], at);
@@ -164,8 +165,9 @@ pub(super) fn begin<I: Isa>(isa: I, step: &StepContext, first_block: usize, bloc
             step.baselines.scatter_run(row, motion.columns());
             block.locked |= columns[column::LINEAR_LOCKS].is_positive().bits() << at;
 
-            let pose = step.poses.gather_run(isa, row);
-            let mut inertia = Inertia::from_columns(isa.gather(|lane| &store.inertias[slots[lane] as usize]));
+            let pose = store.poses.gather(isa, &all_slots, at);
+            step.poses.scatter_run(row, pose);
+            let mut inertia = Inertia::from_columns(gather_row(isa, store.inertias, &all_slots, at, 0));
             inertia.axes = column::rotation(pose) * inertia.axes;
             inertia.inverse = inertia.inverse * angular_share;
             step.moments.scatter_run(row, inertia.columns());
@@ -253,7 +255,7 @@ pub(super) fn finish<I: Isa>(isa: I, step: &StepContext, first_block: usize, blo
             let pose = step.poses.gather_run(isa, first + at);
             let rotation = (turn * column::rotation(pose)).normalized();
             let slots = &block.slots[I::start(at)..];
-            let [_, _, size, _, sleep_speed, ..] = isa.gather(|lane| &store.properties[slots[lane] as usize]);
+            let [_, _, size, _, sleep_speed, ..] = gather_row(isa, store.properties, &block.slots, at, 0);
             let (linear_speed, spin) = (motion.linear.length(), motion.angular.length() * size * SLEEP_ARM);
             // A body that is being pushed out of an overlap moves without velocity.
             let shift_speed = shift.length() * (1.0 / time_step);

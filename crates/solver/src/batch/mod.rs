@@ -21,5 +21,5 @@ pub(crate) use report::StepReport;
 pub(crate) use rows::{BodyRows, Motion, RowIndices, StepContext, displacement, displacement_columns, displacements};
 pub(crate) use run::{Workspace, grow, kernels};
 pub(crate) use runner::Access;
-pub(crate) use store::SharedState;
+pub(crate) use store::{SharedState, gather_row};
 pub(crate) use timing::{Softness, Timing};

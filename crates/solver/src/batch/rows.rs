@@ -1,6 +1,7 @@
 //! What the kernels see: rows of eight numbers that they gather into lanes and scatter back.
 
 use std::cell::Cell;
+use std::hint::black_box;
 use std::ops::{Deref, Range};
 
 use drystone_geom::simd::{BLOCK, Isa, Row, Wide, WideQuat, WideVec3};
@@ -110,7 +111,7 @@ impl<'a> BodyRows<'a> {
 
     #[inline(always)]
     pub fn gather<I: Isa>(&self, isa: I, indices: impl RowIndices<'a>, at: usize) -> [Wide<I>; 8] {
-        let rows = indices.select(&self.0, I::start(at));
+        let rows = indices.select(&self.0, I::start(at)).values(I::LANES);
         isa.gather_values(
             #[inline(always)]
             |lane| rows.get(lane),
@@ -140,13 +141,38 @@ impl<'a> BodyRows<'a> {
     /// Writes the lanes whose index is that of an own row.
     #[inline(always)]
     pub fn scatter<I: Isa>(&self, indices: impl RowIndices<'a>, at: usize, columns: [Wide<I>; 8]) {
+        self.update(
+            indices,
+            at,
+            columns,
+            #[inline(always)]
+            |cell, row| cell.set(row),
+        );
+    }
+
+    /// Hands each lane's row to `write` along with its cell, if that is an own row.
+    #[inline(always)]
+    fn update<I: Isa>(
+        &self,
+        indices: impl RowIndices<'a>,
+        at: usize,
+        columns: [Wide<I>; 8],
+        write: impl Fn(&Cell<Row>, Row),
+    ) {
         let rows = indices.select(&self.0, I::start(at));
-        columns[0].isa().scatter(
+        if let Some(cells) = rows.cells(I::LANES) {
+            return columns[0].isa().scatter(
+                columns,
+                #[inline(always)]
+                |lane, row| write(cells.get(lane), row),
+            );
+        }
+        each_lane(
             columns,
             #[inline(always)]
             |lane, row| {
                 if let Some(cell) = rows.cell(lane) {
-                    cell.set(row);
+                    write(cell, row);
                 }
             },
         );
@@ -194,17 +220,32 @@ impl<'a> BodyRows<'a> {
     /// therefore need no gathering.
     #[inline(always)]
     pub fn change<I: Isa>(&self, indices: impl RowIndices<'a>, at: usize, adding: bool, [v, w]: [WideVec3<I>; 2]) {
-        let (isa, rows) = (v.x.isa(), indices.select(&self.0, I::start(at)));
-        isa.scatter(
+        let isa = v.x.isa();
+        self.update(
+            indices,
+            at,
             [v.x, v.y, v.z, isa.splat(0.0), w.x, w.y, w.z, isa.splat(0.0)],
             #[inline(always)]
-            |lane, change| {
-                if let Some(cell) = rows.cell(lane) {
-                    let (row, change) = (isa.row(cell.get()), isa.row(change));
-                    cell.set(Row(if adding { row + change } else { row - change }.into()));
-                }
+            |cell, change| {
+                let (row, change) = (isa.row(cell.get()), isa.row(change));
+                cell.set(Row(if adding { row + change } else { row - change }.into()));
             },
         );
+    }
+}
+
+/// Hands each lane's row to `write`, in a loop that is not unrolled. It is for the few registers in which some lanes
+/// are left out, and keeps their branches out of the code for the others.
+#[inline(always)]
+pub(super) fn each_lane<I: Isa>(columns: [Wide<I>; 8], write: impl Fn(usize, Row)) {
+    let mut rows = [Row::default(); BLOCK];
+    columns[0].isa().scatter(
+        columns,
+        #[inline(always)]
+        |lane, row| rows[lane] = row,
+    );
+    for lane in 0..black_box(I::LANES) {
+        write(lane, rows[lane % I::LANES]);
     }
 }
 

@@ -53,7 +53,11 @@ macro_rules! kernels {
     ($($name:ident $(<$patch:ident>)? = $kernel:path, $given:ty, $changed:ty;)*) => {$(
         #[inline(never)]
         fn $name $(<$patch: PointSet>)? (step: &StepContext, given: $given, changed: $changed) {
-            dispatch!(step.settings.cpu, isa => $kernel(isa, step, given, changed));
+            dispatch!(step.settings.cpu, isa => {
+                // Without an aligned local, registers are spilled across the ends of cache lines.
+                std::hint::black_box(&std::mem::MaybeUninit::<drystone_geom::simd::Lanes>::uninit());
+                $kernel(isa, step, given, changed)
+            });
         }
     )*};
 }

@@ -1,9 +1,12 @@
 //! The solver's state as the kernels see it, by slot and id. Each task writes only its own bodies and constraints.
 
+use std::hint::black_box;
+
 use bytemuck::Pod;
 use drystone_geom::simd::{BLOCK, Isa, Row, Wide, prefetch_ahead};
-use drystone_tasks::{ItemsView, Permit, SharedItems};
+use drystone_tasks::{ItemsView, Permit, Picked, PickedValues, SharedItems};
 
+use super::rows::each_lane;
 use crate::SolverState;
 use crate::body::CenterRow;
 use crate::constraint::contact::Contact;
@@ -11,6 +14,22 @@ use crate::constraint::general;
 use crate::constraint::joint::{Element, Joint, JointLayouts};
 use crate::plan::Keys;
 use crate::sleep::SpeedTrend;
+
+/// The ids of the register that starts at lane `at`.
+#[inline(always)]
+fn register<I: Isa>(ids: &[u32; BLOCK], at: usize) -> &[u32] {
+    &ids[I::start(at)..][..I::LANES]
+}
+
+/// Reads one row of each lane's record, from records that no task writes.
+#[inline(always)]
+pub(crate) fn gather_row<I: Isa, T: Pod>(isa: I, records: &[T], ids: &[u32; BLOCK], at: usize, row: usize) -> [Wide<I>; 8] {
+    let records = Picked::all(records, register::<I>(ids, at));
+    isa.gather(
+        #[inline(always)]
+        |lane| &bytemuck::cast_slice(std::slice::from_ref(records.get(lane)))[row],
+    )
+}
 
 /// Records of `N` rows each. Id 0 is the inert record that fills empty lanes, and is never written.
 #[derive(Clone, Copy)]
@@ -24,28 +43,40 @@ impl<const N: usize> Records<'_, N> {
 
     /// Reads one row of each lane's record.
     #[inline(always)]
-    fn gather_part<I: Isa>(&self, isa: I, ids: &[u32; BLOCK], at: usize, part: usize) -> [Wide<I>; 8] {
-        let (ids, records) = (&ids[I::start(at)..], self.0);
+    fn gather_part<I: Isa>(isa: I, records: &PickedValues<[Row; N]>, part: usize) -> [Wide<I>; 8] {
         isa.gather_values(
             #[inline(always)]
-            |lane| records.get(ids[lane] as usize)[part],
+            |lane| records.get(lane)[part],
         )
     }
 
-    /// Writes one row of each lane's record, if it has one.
+    /// Writes each lane's record, if it has one.
     #[inline(always)]
-    fn scatter_part<I: Isa>(&self, ids: &[u32; BLOCK], at: usize, part: usize, columns: [Wide<I>; 8]) {
-        let (ids, records) = (&ids[I::start(at)..], self.0);
-        columns[0].isa().scatter(
-            columns,
-            #[inline(always)]
-            |lane, row| {
-                let id = ids[lane] as usize;
-                if id != 0 && records.has(id) {
-                    records.cell(id).as_array_of_cells()[part].set(row);
-                }
-            },
-        );
+    fn scatter_parts<I: Isa>(&self, ids: &[u32; BLOCK], at: usize, parts: [[Wide<I>; 8]; N]) {
+        let (ids, records, mut has_empty) = (register::<I>(ids, at), self.0, false);
+        for lane in 0..I::LANES {
+            has_empty |= ids[lane] == 0;
+        }
+        let cells = if has_empty { None } else { records.cells(ids) };
+        for part in 0..N {
+            match &cells {
+                Some(cells) => parts[part][0].isa().scatter(
+                    parts[part],
+                    #[inline(always)]
+                    |lane, row| cells.get(lane).as_array_of_cells()[part].set(row),
+                ),
+                None => each_lane(
+                    parts[part],
+                    #[inline(always)]
+                    |lane, row| {
+                        let id = ids[lane] as usize;
+                        if id != 0 && records.has(id) {
+                            records.cell(id).as_array_of_cells()[part].set(row);
+                        }
+                    },
+                ),
+            }
+        }
     }
 }
 
@@ -62,37 +93,42 @@ impl Records<'_> {
 
     #[inline(always)]
     pub fn gather<I: Isa>(&self, isa: I, ids: &[u32; BLOCK], at: usize) -> [Wide<I>; 8] {
-        self.gather_part(isa, ids, at, 0)
+        Self::gather_part(isa, &self.0.values(register::<I>(ids, at)), 0)
     }
 
     /// Gives zeros for an id past the end.
     #[inline(always)]
     pub fn gather_or_zero<I: Isa>(&self, isa: I, ids: &[u32; BLOCK], at: usize) -> [Wide<I>; 8] {
-        let ids = &ids[I::start(at)..];
-        isa.gather_values(|lane| {
-            let id = ids[lane] as usize;
-            if self.0.has(id) { self.get(id) } else { Row([0.0; 8]) }
-        })
+        let mut rows = [Row::default(); BLOCK];
+        for (row, &id) in rows.iter_mut().zip(black_box(register::<I>(ids, at))) {
+            if self.0.has(id as usize) {
+                *row = self.get(id as usize);
+            }
+        }
+        isa.gather(
+            #[inline(always)]
+            |lane| &rows[lane],
+        )
     }
 
     /// Writes the lanes that are not empty.
     #[inline(always)]
     pub fn scatter_used<I: Isa>(&self, ids: &[u32; BLOCK], at: usize, columns: [Wide<I>; 8]) {
-        self.scatter_part(ids, at, 0, columns);
+        self.scatter_parts(ids, at, [columns]);
     }
 }
 
 impl Records<'_, 2> {
     #[inline(always)]
     pub fn gather_pairs<I: Isa>(&self, isa: I, ids: &[u32; BLOCK], at: usize) -> [[Wide<I>; 8]; 2] {
-        [self.gather_part(isa, ids, at, 0), self.gather_part(isa, ids, at, 1)]
+        let records = self.0.values(register::<I>(ids, at));
+        [Self::gather_part(isa, &records, 0), Self::gather_part(isa, &records, 1)]
     }
 
     /// Writes the lanes that are not empty.
     #[inline(always)]
     pub fn scatter_used_pairs<I: Isa>(&self, ids: &[u32; BLOCK], at: usize, halves: [[Wide<I>; 8]; 2]) {
-        self.scatter_part(ids, at, 0, halves[0]);
-        self.scatter_part(ids, at, 1, halves[1]);
+        self.scatter_parts(ids, at, halves);
     }
 }
 

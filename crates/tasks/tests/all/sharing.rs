@@ -164,6 +164,7 @@ fn a_task_reaches_no_rows_but_its_own() {
                 let rows = rows.open(permit);
                 trespass(rows, 0..0);
                 assert!(rows.at_ends(&blocks[0].0, 1, 0).cell(0).is_none());
+                assert!(rows.at_ends(&blocks[0].0, 1, 0).cells(4).is_none());
                 for block in &schedule[2 * BLOCKS..] {
                     if !blocks.as_ptr_range().contains(&std::ptr::from_ref(block)) {
                         assert_eq!(panic_of(|| _ = rows.at_ends(&block.0, 0, 0)), REFUSED);
@@ -191,6 +192,10 @@ fn an_item_is_written_by_its_owner_alone_and_read_by_others_only_if_it_has_none(
                         continue;
                     }
                     assert_eq!(panic_of(|| items.cell(index).set(9)), REFUSED);
+                    assert_eq!(panic_of(|| _ = items.cells(&[index as u32])), REFUSED);
+                    if !matches!(keys.get(index), Some(9 | 13)) {
+                        assert_eq!(panic_of(|| _ = items.values(&[index as u32])), REFUSED);
+                    }
                     match keys.get(index) {
                         Some(9 | 13) => assert_eq!(items.get(index), 0),
                         _ => assert_eq!(panic_of(|| _ = items.get(index)), REFUSED),

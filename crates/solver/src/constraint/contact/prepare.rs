@@ -9,17 +9,18 @@
 //! `K` is 6 × 6, for the [six rows](super::row), and the effective masses come from its diagonal blocks. The warm start
 //! is subtracted because each substep begins by adding the difference between a body's velocity and its baseline.
 
-use drystone_geom::simd::{BLOCK, Isa, Row, Wide, WideQuat, WideSym3, WideVec3, prefetch};
+use drystone_geom::simd::{Isa, Wide, WideQuat, WideSym3, WideVec3, prefetch_ahead};
 
 use super::block::{ContactBlock, ContactLanes, Fetch, PointSet, each_point};
 use super::row::{NORMAL, SLIDE_1, SLIDE_2, TILT_1, TILT_2, TWIST};
 use super::{BOUNCY, Contact, ContactForces, EXTRAS, lever_arms, position};
-use crate::batch::{Motion, StepContext, column, inverse_2x2, perpendiculars, wrapped_shift};
+use crate::batch::{Motion, StepContext, column, gather_row, inverse_2x2, perpendiculars, wrapped_shift};
 use crate::tolerances::{IMMOVABLE_RESPONSE, PLATFORM_SQUARED_ARM_RATIO};
 
 /// `J M⁻¹ Jᵀ` for the [six rows](super::row). Only `[i][j]` with `i <= j` is filled.
 pub(super) type ResponseMatrix<I> = [[Wide<I>; 6]; 6];
 
+/// `plan` may go on past the blocks, with those that are to come next.
 #[inline(always)]
 pub(crate) fn prepare<I: Isa, P: PointSet>(
     isa: I,
@@ -28,7 +29,7 @@ pub(crate) fn prepare<I: Isa, P: PointSet>(
     blocks: &mut [ContactBlock<P>],
 ) {
     for index in 0..blocks.len() {
-        let (block, lanes, next) = (&mut blocks[index], &plan[index], plan.get(index + 1));
+        let (block, lanes, later) = (&mut blocks[index], &plan[index], &plan[(index + 2).min(plan.len() - 1)]);
         block.anisotropic = step.anisotropic && is_anisotropic(step, lanes);
         for at in (0..usize::from(lanes.count)).step_by(I::LANES) {
             let fetching = step.streaming && at == 0;
@@ -39,21 +40,21 @@ pub(crate) fn prepare<I: Isa, P: PointSet>(
             if !lanes.grounded {
                 follow_turntable(step, block, lanes, at, turns[0]);
             }
-            for &id in next.map_or(&[][..], |next| &next.ids[I::start(at)..][..I::LANES]) {
-                prefetch(&step.store.contacts[id as usize]);
-                step.store.contact_forces.prefetch(id);
-            }
+            prefetch_records::<I>(step, later, at, 0);
             let motions = lanes.motions(isa, step.velocities, at, step.locks);
             let inverse_masses = [motions[0].inverse_mass_per_axis(), motions[1].inverse_mass_per_axis()];
             lever_arms::begin(step, block, lanes, at, turns, &motions);
             note_approach(isa, block, at, &motions);
+            prefetch_records::<I>(step, later, at, 1);
             let response = free_response(step, block, lanes, at, inverse_masses);
+            prefetch_records::<I>(step, later, at, 2);
             set_masses(block, lanes, at, count, &response, immovable(&response));
             if fetching {
                 block.prefetch_later(lanes, 1, Fetch::Gaps, true);
                 block.prefetch_later(lanes, 1, Fetch::Rows, true);
             }
             load_impulses(isa, step, block, lanes, at);
+            prefetch_records::<I>(step, later, at, 3);
             let [impulse, torque] = block.wrench(isa, lanes, at);
             block.apply(step.baselines, lanes, at, &inverse_masses, [-impulse, -torque]);
             if fetching {
@@ -61,6 +62,16 @@ pub(crate) fn prepare<I: Isa, P: PointSet>(
                 block.prefetch_later(lanes, 1, Fetch::Friction, true);
             }
         }
+    }
+}
+
+/// Starts fetching the records of one quarter of a register. A processor stalls on too many hints at once.
+#[inline(always)]
+fn prefetch_records<I: Isa>(step: &StepContext, lanes: &ContactLanes, at: usize, quarter: usize) {
+    for lane in 0..I::LANES / 4 {
+        let id = lanes.ids[I::start(at) + quarter * (I::LANES / 4) + lane];
+        prefetch_ahead(step.store.contacts.as_ptr().wrapping_add(id as usize), 0);
+        step.store.contact_forces.prefetch(id);
     }
 }
 
@@ -80,14 +91,6 @@ fn is_anisotropic(step: &StepContext, lanes: &ContactLanes) -> bool {
     anisotropic
 }
 
-#[inline(always)]
-fn record_row<I: Isa>(isa: I, records: &[&Contact; BLOCK], row: usize) -> [Wide<I>; 8] {
-    isa.gather(
-        #[inline(always)]
-        |lane| &bytemuck::cast_ref::<_, [Row; 6]>(records[lane])[row],
-    )
-}
-
 /// Loads the geometry and brings the separations up to the present poses. Returns each lane's number of points,
 /// and how its bodies have turned since the contact was made.
 #[inline(always)]
@@ -98,11 +101,8 @@ pub(super) fn place_points<I: Isa, P: PointSet>(
     lanes: &ContactLanes,
     at: usize,
 ) -> (Wide<I>, [WideQuat<I>; 2]) {
-    let mut records = [&step.store.contacts[0]; BLOCK];
-    for lane in 0..I::LANES {
-        records[lane] = &step.store.contacts[lanes.ids[I::start(at) + lane] as usize];
-    }
-    let [x, y, z, friction, ax, ay, az, radius_a] = record_row(isa, &records, Contact::NORMAL_ROW);
+    let (records, ids) = (step.store.contacts, &lanes.ids);
+    let [x, y, z, friction, ax, ay, az, radius_a] = gather_row(isa, records, ids, at, Contact::NORMAL_ROW);
     WideVec3::new(x, y, z).store(&mut block.normal, at);
     WideVec3::new(ax, ay, az).store(&mut block.anchors[0], at);
     friction.store(&mut block.friction, at);
@@ -111,21 +111,21 @@ pub(super) fn place_points<I: Isa, P: PointSet>(
     tangents[0].store(&mut block.tangents[0], at);
     tangents[1].store(&mut block.tangents[1], at);
 
-    let [bx, by, bz, radius_b, then_x, then_y, then_z, restitution] = record_row(isa, &records, Contact::ANCHOR_B_ROW);
+    let [bx, by, bz, radius_b, then_x, then_y, then_z, restitution] = gather_row(isa, records, ids, at, Contact::ANCHOR_B_ROW);
     WideVec3::new(bx, by, bz).store(&mut block.anchors[1], at);
     radius_b.store(&mut block.radii[1], at);
     if lanes.flags & BOUNCY != 0 {
         restitution.store(&mut block.restitution, at);
     }
 
-    let then = record_row(isa, &records, Contact::ROTATIONS_ROW);
+    let then = gather_row(isa, records, ids, at, Contact::ROTATIONS_ROW);
     let [a, b] = lanes.pose_rows(isa, step.poses, at);
     let offset = column::wrapped_offset(a, b);
     let turns = column::turns_since([a, b], then);
     let separation_change = block.separation_change(at, wrapped_shift(offset, [then_x, then_y, then_z]), turns);
 
     if P::MULTI_POINT {
-        let [u0, u1, u2, u3, vs @ ..] = record_row(isa, &records, Contact::UV_ROW);
+        let [u0, u1, u2, u3, vs @ ..] = gather_row(isa, records, ids, at, Contact::UV_ROW);
         let us = [u0, u1, u2, u3];
         each_point!(lanes, |i| {
             let (point, u, v) = (&mut block.patch.points_mut()[i], us[i], vs[i]);
@@ -134,7 +134,7 @@ pub(super) fn place_points<I: Isa, P: PointSet>(
             (u * u + v * v).sqrt().store(&mut point.distance, at);
         });
     }
-    let [separations @ .., count, touching, release, _label] = record_row(isa, &records, Contact::SEPARATIONS_ROW);
+    let [separations @ .., count, touching, release, _label] = gather_row(isa, records, ids, at, Contact::SEPARATIONS_ROW);
     each_point!(lanes, |i| {
         let point = &mut block.patch.points_mut()[i];
         let separation = separations[i] + point.value_of(at, P::MULTI_POINT, separation_change);

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use drystone_geom::simd::{Isa, WideVec3};
+use drystone_geom::simd::{BLOCK, Isa, WideVec3};
 
 use super::block::{ContactBlock, ContactLanes, PointSet, each_point};
 use super::{ContactForces, EXTRAS, position};
@@ -21,7 +21,11 @@ pub(crate) fn store<I: Isa, P: PointSet>(
 ) {
     let (timing, zero) = (&step.timing, isa.splat(0.0));
     let (to_force, ordinary) = (timing.inverse_substep, step.settings.substeps as f32);
-    for (block, lanes) in blocks.iter_mut().zip(plan) {
+    for index in 0..blocks.len() {
+        let (block, lanes, later) = (&mut blocks[index], &plan[index], &plan[(index + 2).min(plan.len() - 1)]);
+        for lane in 0..BLOCK {
+            step.store.contact_forces.prefetch(later.ids[lane]);
+        }
         (block.touch_changed, block.loaded, block.penetrating) = (0, 0, 0);
         for at in (0..usize::from(lanes.count)).step_by(I::LANES) {
             if block.follows::<I>(at) {

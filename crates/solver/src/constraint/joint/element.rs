@@ -13,10 +13,11 @@
 //! damping. A soft limit is such a spring toward its stop.
 
 use bytemuck::{Pod, Zeroable};
-use drystone_geom::simd::{BLOCK, Isa, Lanes, Mask, Row, Wide, WideVec3};
+use drystone_geom::simd::{BLOCK, Isa, Lanes, Mask, Wide, WideVec3};
 use glam::Vec3;
 
 use super::compile::ElementKind;
+use crate::batch::gather_row;
 use crate::tolerances::{ENDLESS, STOP_APPROACH};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -109,10 +110,7 @@ impl ElementLanes {
         if matches!(kind, ElementKind::Point | ElementKind::Weld) {
             return;
         }
-        let all_ids = self.ids;
-        let ids = &all_ids[I::start(at)..];
-        let rows = |lane: usize| bytemuck::cast_ref::<_, [Row; 2]>(&elements[ids[lane] as usize]);
-        let [x, y, z, low, high, stiffness, damping, mode] = isa.gather(|lane| &rows(lane)[0]);
+        let [x, y, z, low, high, stiffness, damping, mode] = gather_row(isa, elements, &self.ids, at, 0);
         WideVec3::new(x, y, z).store(&mut self.axis, at);
         if matches!(kind, ElementKind::Hinge | ElementKind::Line) {
             return;
@@ -122,7 +120,7 @@ impl ElementLanes {
         stiffness.store(&mut self.stiffness, at);
         damping.store(&mut self.damping, at);
         mode.store(&mut self.mode, at);
-        let [position, velocity, force, reference, datum_x, datum_y, datum_z, _] = isa.gather(|lane| &rows(lane)[1]);
+        let [position, velocity, force, reference, datum_x, datum_y, datum_z, _] = gather_row(isa, elements, &self.ids, at, 1);
         position.store(&mut self.position_target, at);
         velocity.store(&mut self.velocity_target, at);
         force.store(&mut self.maximum_force, at);

@@ -1,8 +1,8 @@
 //! Where joints' frames are at the start of a step.
 
-use drystone_geom::simd::{BLOCK, Isa, Lanes, Row, Wide, WideQuat, WideVec3};
+use drystone_geom::simd::{BLOCK, Isa, Lanes, Wide, WideQuat, WideVec3};
 
-use crate::batch::{Ends, StepContext, column};
+use crate::batch::{Ends, StepContext, column, gather_row};
 
 /// One end of a SIMD vector of joints.
 pub(super) struct StartFrame<I: Isa> {
@@ -30,9 +30,8 @@ pub(super) fn start_frame<I: Isa>(
     side: usize,
     at: usize,
 ) -> StartFrame<I> {
-    let ids = &ids[I::start(at)..];
     let [x, y, z, strength, qx, qy, qz, qw] =
-        isa.gather(|lane| bytemuck::cast_ref::<_, Row>(&step.store.joints[ids[lane] as usize].ends[side]));
+        gather_row(isa, step.store.joints, ids, at, side);
     let pose = step.poses.gather(isa, (ends, side), at);
     let body = column::rotation(pose);
     StartFrame { anchor: body.rotate(WideVec3::new(x, y, z)), strength, body, own: WideQuat::new(qx, qy, qz, qw) }
