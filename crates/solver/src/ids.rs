@@ -93,9 +93,29 @@ impl IdSet {
 
     /// Replaces the contents of `list` with the members.
     pub fn list_into(&self, list: &mut Vec<u32>) {
+        self.map_into(list, |id| id);
+    }
+
+    /// The same, with an item made from each.
+    #[inline]
+    pub(crate) fn map_into<T>(&self, list: &mut Vec<T>, item: impl Fn(u32) -> T) {
         list.clear();
         make_room(list, self.len());
-        self.for_each(|id| list.push(id));
+        for (group, &summary) in self.summary.iter().enumerate() {
+            for at in set_bits(summary).map(|word| group * 64 + word) {
+                // A range has a known length, so each word's items are added with one check for room.
+                let (first, mut word) = (at as u32 * 64, self.words[at]);
+                if word == u64::MAX {
+                    list.extend((0..64).map(|bit| item(first + bit)));
+                    continue;
+                }
+                list.extend((0..word.count_ones()).map(|_| {
+                    let bit = word.trailing_zeros();
+                    word &= word.wrapping_sub(1);
+                    item(first + bit)
+                }));
+            }
+        }
     }
 }
 

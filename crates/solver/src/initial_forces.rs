@@ -18,6 +18,10 @@ use crate::{SolveSettings, SolverState};
 const POINT_ROUNDS: usize = 4;
 const BODY_ROUNDS: usize = 3;
 
+/// The memory for more new bodies than this is given back, since so many come when a world is loaded and not in every
+/// step.
+const MOST_KEPT_BODIES: usize = 1024;
+
 /// A force, and a torque over the body's size.
 type Wrench = [f64; 6];
 
@@ -99,6 +103,9 @@ impl InitialForces {
             if link.support == 0 {
                 state.predict_load(settings, link.bodies, (a + b) + (c + d), link.points > 2);
             }
+        }
+        if self.bodies.len() > MOST_KEPT_BODIES {
+            *self = Self::default();
         }
     }
 

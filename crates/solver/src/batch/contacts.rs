@@ -8,9 +8,9 @@ use super::rows::StepContext;
 use super::run::kernels;
 use super::runner::{CONSTRAINT_GRAIN, ConstraintKernel, Runner, StageWork};
 use crate::constraint::contact::{
-    self, Against, BOUNCY, ContactBlock, ContactLanes, MultiPoint, Phase, PointSet, SinglePoint,
+    self, Against, ContactBlock, ContactLanes, MultiPoint, Phase, PointSet, SinglePoint,
 };
-use crate::plan::{Batch, ContactStage, Hub};
+use crate::plan::{Batch, Stage, Hub};
 
 kernels! {
     prepare<P> = contact::prepare, &[ContactLanes], &mut [ContactBlock<P>];
@@ -49,7 +49,7 @@ pub(super) struct ContactPasses<'a> {
     pub batch: &'a Batch,
     pub hubs: &'a [Hub],
     pub schedule: &'a Schedule<ContactLanes>,
-    pub stages: &'a [ContactStage],
+    pub stages: &'a [Stage],
     pub lanes: &'a [ContactLanes],
     pub multi_point: &'a mut [ContactBlock<MultiPoint>],
     pub single_point: &'a mut [ContactBlock<SinglePoint>],
@@ -73,17 +73,17 @@ impl ContactPasses<'_> {
         self.each_in(runner, &stages[split.end..], kernels);
     }
 
-    fn each_in(&mut self, runner: &mut Runner, stages: &[ContactStage], (of_multi_point, of_single_point): Kernels) {
-        let tasks = |stage: &ContactStage| (stage.blocks[0].len() + stage.blocks[1].len() / 2) / CONSTRAINT_GRAIN;
+    fn each_in(&mut self, runner: &mut Runner, stages: &[Stage], (of_multi_point, of_single_point): Kernels) {
+        let tasks = |stage: &Stage| (stage.blocks[0].len() + stage.blocks[1].len() / 2) / CONSTRAINT_GRAIN;
         let is_whole = matches!(runner, Runner::Whole(_));
-        let is_serial = |stage: &ContactStage| is_whole || tasks(stage) <= 1;
+        let is_serial = |stage: &Stage| is_whole || tasks(stage) <= 1;
         // A body with very many contacts makes hundreds of tiny stages, which must not each pay for being shared.
         for stages in stages.chunk_by(|first, second| is_serial(first) && is_serial(second)) {
             match stages {
                 [stage] if !is_serial(stage) => {
                     let work = StageWork {
                         schedule: self.schedule,
-                        blocks: stage.in_schedule(self.batch),
+                        blocks: stage.in_schedule(self.batch.contact_blocks.start),
                         first_key: self.batch.first_keys.contacts + stage.blocks[0].start as u32,
                         tasks: tasks(stage),
                     };
@@ -111,11 +111,11 @@ impl ContactPasses<'_> {
     #[inline]
     fn blocks_of(
         &mut self,
-        stage: &ContactStage,
+        stage: &Stage,
     ) -> (&mut [ContactBlock<MultiPoint>], &mut [ContactBlock<SinglePoint>]) {
         (
-            &mut self.multi_point[stage.stored_at[0]..][..stage.blocks[0].len()],
-            &mut self.single_point[stage.stored_at[1]..][..stage.blocks[1].len()],
+            &mut self.multi_point[stage.stored(0)],
+            &mut self.single_point[stage.stored(1)],
         )
     }
 
@@ -147,10 +147,6 @@ impl ContactPasses<'_> {
 
     pub fn measure(&mut self, runner: &mut Runner) {
         self.each(runner, measure, measure);
-    }
-
-    pub fn is_bouncy(&self) -> bool {
-        self.lanes.iter().any(|lanes| lanes.flags & BOUNCY != 0)
     }
 
     /// One round of bounces. Returns whether there were any.

@@ -6,6 +6,7 @@ mod contacts;
 mod hubs;
 mod inertia;
 mod integrate;
+mod joints;
 mod report;
 mod rows;
 mod run;

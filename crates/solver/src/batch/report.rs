@@ -7,7 +7,7 @@ use drystone_geom::simd::BLOCK;
 use super::integrate::BodyBlock;
 use super::rows::StepContext;
 use crate::constraint::contact::{ContactBlock, ContactLanes};
-use crate::constraint::joint::iterative::{JointBlock, JointLanes};
+use crate::constraint::joint::iterative::JointLanes;
 use crate::ids::set_bits;
 
 /// What a step found, in an order that depends on which thread took which batch.
@@ -51,9 +51,10 @@ impl StepReport {
         }
     }
 
-    pub(super) fn note_joints(&mut self, plan: &[JointLanes], blocks: &[JointBlock]) {
-        for (lanes, block) in plan.iter().zip(blocks) {
-            self.broken_joints.extend(used_lanes(block.broken, lanes.count).map(|lane| lanes.ids[lane]));
+    /// `broken` has the bits of each block's lanes.
+    pub(super) fn note_joints(&mut self, plan: &[JointLanes], broken: impl Iterator<Item = u32>) {
+        for (lanes, broken) in plan.iter().zip(broken) {
+            self.broken_joints.extend(used_lanes(broken, lanes.count).map(|lane| lanes.ids[lane]));
         }
     }
 

@@ -15,19 +15,18 @@ use drystone_geom::simd::{BLOCK, Row};
 
 use super::contacts::{ContactPasses, store_coupled};
 use super::integrate::{self, BodyBlock};
+use super::joints::{self, JointPasses};
 use super::report::StepReport;
 use super::rows::{StepContext, StepParameters};
-use super::runner::{Access, CONSTRAINT_GRAIN, ConstraintKernel, Runner, StageWork};
+use super::runner::{Access, Runner};
 use super::timing::Timing;
-use crate::constraint::contact::{ContactBlock, MOST_ROUNDS, MultiPoint, Newton, SinglePoint};
+use crate::constraint::contact::{BOUNCY, ContactBlock, MOST_ROUNDS, MultiPoint, Newton, SinglePoint};
 use crate::constraint::general::{self, ActiveConstraint, PlannedConstraint};
-use crate::constraint::joint::iterative::{self as joint, JointBlock, JointLanes};
+use crate::constraint::joint::iterative::{BallBlock, JointBlock};
 use crate::mechanism::{self, Mechanisms};
 use crate::plan::{Batch, Plan};
 use crate::{SolveSettings, substeps};
 
-/// The joint blocks that are measured before they are solved, while they are in the cache.
-const JOINT_RUN: usize = 32;
 /// A heavier batch does not stay in a core's own cache from one pass to the next.
 const CACHED_WEIGHT: u32 = 2000;
 
@@ -44,6 +43,7 @@ pub(crate) struct Workspace {
     multi_point: Vec<ContactBlock<MultiPoint>>,
     single_point: Vec<ContactBlock<SinglePoint>>,
     joints: Vec<JointBlock>,
+    balls: Vec<BallBlock>,
     general: Vec<ActiveConstraint>,
     pub report: StepReport,
 }
@@ -68,10 +68,6 @@ kernels! {
     accelerate_bodies = integrate::accelerate, usize, &mut [BodyBlock];
     advance_bodies = integrate::advance, usize, &mut [BodyBlock];
     finish_bodies = integrate::finish, usize, &mut [BodyBlock];
-    load_joints = joint::load, &[JointLanes], &mut [JointBlock];
-    measure_joints = joint::measure, &[JointLanes], &mut [JointBlock];
-    solve_joints = joint::solve, (&[JointLanes], bool), &mut [JointBlock];
-    store_joints = joint::store, &[JointLanes], &mut [JointBlock];
 }
 
 pub(crate) fn grow<T>(items: &mut Vec<T>, len: usize, new: impl FnMut() -> T) {
@@ -93,9 +89,15 @@ impl Workspace {
             self.mechanism_rows.iter_mut().for_each(|rows| grow(rows, batch.rows(), Row::default));
         }
         grow(&mut self.bodies, body_blocks, Zeroable::zeroed);
-        grow(&mut self.multi_point, batch.contact_blocks.len() - batch.single_point_blocks, Zeroable::zeroed);
+        let multi_point_blocks = batch.contact_blocks.len() - batch.single_point_blocks;
+        grow(&mut self.multi_point, multi_point_blocks, Zeroable::zeroed);
         grow(&mut self.single_point, batch.single_point_blocks, Zeroable::zeroed);
-        grow(&mut self.joints, batch.joint_blocks.len(), JointBlock::default);
+        if batch.contact_flags != 0 {
+            ContactBlock::allow_rare_features(&mut self.multi_point[..multi_point_blocks]);
+            ContactBlock::allow_rare_features(&mut self.single_point[..batch.single_point_blocks]);
+        }
+        grow(&mut self.joints, batch.joint_blocks.len() - batch.ball_blocks, JointBlock::default);
+        grow(&mut self.balls, batch.ball_blocks, Zeroable::zeroed);
         grow(&mut self.general, batch.general.len(), ActiveConstraint::default);
     }
 
@@ -145,16 +147,12 @@ impl Workspace {
         runner.parameters().locks = bodies.iter().any(|block| block.locked != 0);
         runner.parameters().anisotropic = bodies.iter().any(|block| block.anisotropic != 0);
         let mut each_body = |runner: &mut Runner, pass| runner.bodies(batch.first_keys.bodies, bodies, pass);
-        let mut each_joint = |runner: &mut Runner, pass: ConstraintKernel<JointLanes, JointBlock>| {
-            for stage in &plan.joint_stages[batch.joint_stages.clone()] {
-                let work = StageWork {
-                    schedule: &plan.joint_lanes,
-                    blocks: batch.joint_blocks.start + stage.start..batch.joint_blocks.start + stage.end,
-                    first_key: batch.first_keys.joints + stage.start as u32,
-                    tasks: stage.len() / CONSTRAINT_GRAIN,
-                };
-                runner.constraints(work, (&mut self.joints[stage.clone()], pass), (&mut [], pass));
-            }
+        let mut joints = JointPasses {
+            batch,
+            schedule: &plan.joint_lanes,
+            stages: &plan.joint_stages[batch.joint_stages.clone()],
+            joints: &mut self.joints,
+            balls: &mut self.balls,
         };
         let mut each_general =
             |runner: &mut Runner, pass: fn(&StepContext, &PlannedConstraint, &mut ActiveConstraint)| {
@@ -172,10 +170,7 @@ impl Workspace {
             multi_point: &mut self.multi_point[..batch.contact_blocks.len() - batch.single_point_blocks],
             single_point: &mut self.single_point[..batch.single_point_blocks],
         };
-        each_joint(runner, |step, lanes, blocks| {
-            load_joints(step, lanes, blocks);
-            measure_joints(step, lanes, blocks);
-        });
+        joints.each(runner, joints::LOAD);
         each_general(runner, general::load);
         contacts.prepare(runner);
         let topologies = &plan.mechanisms.topologies;
@@ -187,7 +182,7 @@ impl Workspace {
                 runner.serial(|step| pass(Mechanisms::resume(step, layout, topologies, &mut self.mechanisms)));
             }
         };
-        let is_bouncy = contacts.is_bouncy();
+        let is_bouncy = batch.contact_flags & BOUNCY != 0;
         for _ in 0..timing.substeps {
             for _ in 0..MOST_ROUNDS {
                 let mut bounced = false;
@@ -219,22 +214,17 @@ impl Workspace {
             }
             each_body(runner, accelerate_bodies);
             each_general(runner, general::warm_start);
-            each_joint(runner, |step, lanes, blocks| solve_joints(step, (lanes, true), blocks));
+            joints.each(runner, joints::SOLVE_BIASED);
             with_mechanisms(runner, &mut |mut mechanisms| mechanisms.solve());
             each_general(runner, general::solve);
             contacts.solve_biased(runner);
             each_body(runner, advance_bodies);
-            each_joint(runner, |step, lanes, blocks| {
-                for (lanes, blocks) in lanes.chunks(JOINT_RUN).zip(blocks.chunks_mut(JOINT_RUN)) {
-                    measure_joints(step, lanes, blocks);
-                    solve_joints(step, (lanes, false), blocks);
-                }
-            });
+            joints.each(runner, joints::RELAX);
             with_mechanisms(runner, &mut |mut mechanisms| mechanisms.relax());
             each_general(runner, general::relax);
             contacts.relax(runner);
         }
-        each_joint(runner, store_joints);
+        joints.each(runner, joints::STORE);
         each_general(runner, general::store);
         if let Some(layout) = layout {
             runner.serial(|step| {
@@ -254,7 +244,7 @@ impl Workspace {
                 self.report.note_contacts(step, lanes[1], single_point);
             });
         });
-        self.report.note_joints(&plan.joint_lanes[batch.joint_blocks.clone()], &self.joints);
+        joints.report(&mut self.report);
         true
     }
 }

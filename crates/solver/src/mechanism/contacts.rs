@@ -78,6 +78,7 @@ impl CoupledContacts {
     pub fn lay_out(&mut self, layout: &MechanismLayout, topologies: &[Topology], min_pivots: &[[f32; 2]]) {
         let count = layout.contacts.len();
         grow(&mut self.blocks, count, Zeroable::zeroed);
+        ContactBlock::allow_rare_features(&mut self.blocks);
         grow(&mut self.selections, count, Zeroable::zeroed);
         grow(&mut self.starts, count, Zeroable::zeroed);
         grow(&mut self.held, count, Zeroable::zeroed);

@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 use drystone_geom::simd::BLOCK;
 
-use super::{Batch, ContactStage, NEEDS_ROW, Placement, Plan};
+use super::{Batch, Stage, NEEDS_ROW, Placement, Plan};
 use crate::batch::Ends;
 use crate::constraint::contact::ContactLanes;
 use crate::graph::{Link, OVERFLOW};
@@ -54,7 +54,7 @@ fn open_stage(
     support: bool,
     counts: &mut [u32],
     lanes: &mut Vec<ContactLanes>,
-    stages: &mut Vec<ContactStage>,
+    stages: &mut Vec<Stage>,
 ) {
     let mut lane = lanes.len() * BLOCK;
     for count in counts.chunks_mut(KEYS).flat_map(|region| &mut region[..CLASSES - 1]) {
@@ -69,7 +69,7 @@ fn open_stage(
         lane += std::mem::replace(&mut region[CLASSES - 1], lane as u32) as usize;
     }
     let (first, end) = (batch.contact_blocks.start, lane.div_ceil(BLOCK));
-    stages.push(ContactStage {
+    stages.push(Stage {
         blocks: [lanes.len() - first..middle - first, middle - first..end - first],
         stored_at: [batch.contact_blocks.len() - batch.single_point_blocks, batch.single_point_blocks],
     });
@@ -144,6 +144,9 @@ impl Plan {
         }
         for (id, link) in awake_contacts.iter().filter(|(_, link)| link.colour != OVERFLOW) {
             place(lanes, &mut self.cursors[key(placements, link)], *id, link, rows(placements, link));
+        }
+        for batch in &mut self.batches {
+            batch.contact_flags = lanes[batch.contact_blocks.clone()].iter().fold(0, |all, lanes| all | lanes.flags);
         }
     }
 

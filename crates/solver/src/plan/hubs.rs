@@ -1,12 +1,16 @@
 //! Finds the hubs, and deals their contacts out among their copies. `batch/hubs.rs` has the method.
 
+use drystone_geom::math::Bounded;
+
 use super::Plan;
-use crate::SolverState;
 use crate::graph::{Link, OVERFLOW};
 use crate::tolerances::COPY_MASS_RATIO;
+use crate::{Bodies, SolverState};
 
 /// A hub has at most 2 to this power of copies, which fill enough blocks for a stage to run at full speed.
 const MOST_DOUBLINGS: usize = 7;
+/// Two copies would save little, and make a light deck under a heavy load less steady.
+const FEWEST_DOUBLINGS: usize = 2;
 /// With fewer contacts than it has colours, a body gains little from being split.
 const FEWEST_CONTACTS: u32 = OVERFLOW as u32;
 
@@ -38,8 +42,12 @@ pub(super) struct SplitContact {
 }
 
 /// How often a body's mass can be halved and still be [`COPY_MASS_RATIO`] times its partner's.
-fn halvings(inverse_mass: f32, partner: f32) -> usize {
-    let fits = |halvings: &usize| inverse_mass * (COPY_MASS_RATIO * (1 << halvings) as f32) <= partner;
+fn halvings(bodies: &Bodies, slot: u32, partner: u32) -> usize {
+    let [inverse_mass, partner] = [slot, partner].map(|slot| bodies.velocities[slot as usize].inverse_mass);
+    // A rod has the moment `m l² / 12`. A body that turns more easily about every axis counts as that much lighter.
+    let (size, least) = (bodies.properties[slot as usize].size, bodies.inertias[slot as usize].inverse.min_element());
+    let response = inverse_mass.at_least(least * size * size / 12.0);
+    let fits = |halvings: &usize| response * (COPY_MASS_RATIO * (1 << halvings) as f32) <= partner;
     if partner > 0.0 { (1..=MOST_DOUBLINGS).take_while(fits).count() } else { 0 }
 }
 
@@ -47,7 +55,7 @@ impl Hub {
     /// The number of copies that leaves the fewest stages. More copies are lighter, and so take fewer of the contacts.
     fn best_copies(&self) -> u32 {
         let all: u32 = self.contacts.iter().sum();
-        let choices = (1..=MOST_DOUBLINGS).filter_map(|doublings| {
+        let choices = (FEWEST_DOUBLINGS..=MOST_DOUBLINGS).filter_map(|doublings| {
             let (split, copies) = (self.contacts[doublings..].iter().sum::<u32>(), 1 << doublings);
             (split >= FEWEST_CONTACTS).then(|| (all - split + split.div_ceil(copies), copies))
         });
@@ -64,16 +72,16 @@ impl Plan {
         if self.hubs.is_empty() {
             return;
         }
-        let Self { hubs, placements, batches, .. } = self;
-        hubs.iter().zip(1..).for_each(|(hub, number)| placements[hub.slot as usize].hub = number);
+        let Self { hubs, hub_numbers, placements, batches, .. } = self;
+        hub_numbers.resize(placements.len(), 0);
+        hubs.iter().zip(1..).for_each(|(hub, number)| hub_numbers[hub.slot as usize] = number);
         // The heavier side, that body's place among the hubs, and how often it could be halved. A body that has copies
         // out must not be written itself, so a contact between two crowded bodies is left whole.
         let heavier_end = |link: &Link| {
-            let numbers = link.bodies.map(|slot| placements[slot as usize].hub as usize);
+            let numbers = link.bodies.map(|slot| hub_numbers[slot as usize] as usize);
             let side = usize::from(numbers[1] != 0);
-            let inverse_mass = |side: usize| state.bodies.velocities[link.bodies[side] as usize].inverse_mass;
             (link.support == 0 && numbers[side] != 0 && numbers[1 - side] == 0)
-                .then(|| (side, numbers[side] - 1, halvings(inverse_mass(side), inverse_mass(1 - side))))
+                .then(|| (side, numbers[side] - 1, halvings(&state.bodies, link.bodies[side], link.bodies[1 - side])))
         };
         for (_, index, halvings) in self.awake_contacts.iter().filter_map(|(_, link)| heavier_end(link)) {
             hubs[index].contacts[halvings] += 1;
@@ -101,7 +109,7 @@ impl Plan {
             !is_split
         });
 
-        hubs.iter().for_each(|hub| placements[hub.slot as usize].hub = 0);
+        hubs.iter().for_each(|hub| hub_numbers[hub.slot as usize] = 0);
         hubs.retain(|hub| hub.copies != 0);
         let (batch_of, mut first) = (|hub: &Hub| placements[hub.slot as usize].batch as usize, 0);
         for run in hubs.chunk_by(|a, b| batch_of(a) == batch_of(b)) {
@@ -116,10 +124,10 @@ impl Plan {
         self.spare.clear();
         for (_, link) in self.awake_contacts.iter().filter(|(_, link)| link.colour == OVERFLOW && link.support == 0) {
             let [p, q] = link.bodies.map(|slot| state.bodies.velocities[slot as usize].inverse_mass);
-            let slot = link.bodies[usize::from(q < p)];
+            let [slot, partner] = [q < p, !(q < p)].map(|side| link.bodies[usize::from(side)]);
             // Newton's method solves all of an island's contacts at once, and has no use for copies.
             let is_direct = self.batches[batch_of(slot) as usize].direct;
-            if halvings(p, q) + halvings(q, p) > 0 && !is_direct && self.spare.last() != Some(&slot) {
+            if self.spare.last() != Some(&slot) && !is_direct && halvings(&state.bodies, slot, partner) >= FEWEST_DOUBLINGS {
                 self.spare.push(slot);
             }
         }

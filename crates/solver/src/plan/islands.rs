@@ -1,9 +1,12 @@
 //! Finds the islands of the awake bodies and groups them into batches.
 
+use std::hint::select_unpredictable;
+
+use super::joints::IteratedJoint;
 use super::{Batch, Island, Placement, Plan};
 use crate::constraint::contact::MOST_BODIES;
 use crate::graph::Family;
-use crate::{SolveSettings, SolverState, substeps};
+use crate::{SolveSettings, SolverState, WORLD, substeps};
 
 const CARRIED: u32 = 1;
 const MOTORISED: u32 = 2;
@@ -14,80 +17,62 @@ const BATCH_WEIGHT: u32 = 1400;
 /// What a joint that is solved directly weighs more than a contact.
 const DIRECT_WEIGHT: u32 = 3;
 
-/// A body in the union-find forest whose trees become the islands.
+/// What a body adds to its island.
 #[derive(Clone, Copy, Default)]
-pub(super) struct ForestNode {
-    parent: u32,
+pub(super) struct Tally {
     /// The constraints that are counted at this body. Each is counted at only one.
     constraints: u32,
-    /// [`CARRIED`], [`MOTORISED`] and [`GENERAL`], for its island.
+    /// [`CARRIED`], [`MOTORISED`] and [`GENERAL`].
     flags: u32,
 }
 
-#[inline]
-fn root(forest: &mut [ForestNode], mut slot: u32) -> u32 {
-    loop {
-        let parent = forest[slot as usize].parent;
-        let grandparent = forest[parent as usize].parent;
-        if parent == grandparent {
-            return parent;
-        }
-        forest[slot as usize].parent = grandparent;
-        slot = grandparent;
-    }
-}
-
-/// The lower root becomes the parent, so that a parent always comes before its children.
-#[inline]
-fn join(forest: &mut [ForestNode], [a, b]: [u32; 2]) {
-    let (a, b) = (root(forest, a), root(forest, b));
-    forest[a.max(b) as usize].parent = a.min(b);
-}
-
 impl Plan {
-    pub(super) fn find_islands(&mut self, state: &SolverState, settings: &SolveSettings) {
-        let (bodies, substeps) = (&state.bodies, settings.substeps);
-        self.placements.resize(bodies.nodes.len(), Placement::default());
-        self.forest.resize(bodies.nodes.len(), ForestNode::default());
-        let (placements, forest) = (&mut self.placements[..], &mut self.forest[..]);
-        for &slot in &self.awake_bodies {
-            forest[slot as usize] = ForestNode { parent: slot, ..ForestNode::default() };
-        }
-        let mut count = |[a, b]: [u32; 2], support: bool, flags: u32| {
-            forest[b as usize].constraints += 1;
-            forest[b as usize].flags |= flags;
-            if !support {
-                join(forest, [a, b]);
-            } else if bodies.awake.contains(a) {
-                forest[b as usize].flags |= CARRIED;
+    /// Counts each constraint at a dynamic body, and joins the dynamic bodies that it connects.
+    fn connect_bodies(&mut self, state: &SolverState) {
+        let bodies = &state.bodies;
+        self.tallies.resize(bodies.nodes.len(), Tally::default());
+        let tallies = &mut self.tallies[..];
+        self.awake_bodies.iter().for_each(|&slot| tallies[slot as usize] = Tally::default());
+        self.forest.clear(self.awake_contacts.len() + self.iterated_joints.len());
+        let mut edge = |[a, b]: [u32; 2], support: bool, flags: u32| {
+            let tally = &mut tallies[b as usize];
+            tally.constraints += 1;
+            tally.flags |= flags;
+            if support & (a != WORLD) && bodies.awake.contains(a) {
+                tally.flags |= CARRIED;
             }
+            [select_unpredictable(support, b, a), b]
         };
-        for (_, link) in &self.awake_contacts {
-            count(link.bodies, link.support != 0, 0);
-        }
-        for &id in self.awake_joints.iter().chain(&self.mechanisms.joints) {
-            let link = &state.joints.links[id as usize];
-            let [a, b] = link.bodies;
-            let ends = if bodies.is_dynamic(b) { [a, b] } else { [b, a] };
-            count(ends, !bodies.is_dynamic(ends[0]), if link.flags != 0 { MOTORISED } else { 0 });
-        }
+        let motor = |motorised: bool| if motorised { MOTORISED } else { 0 };
+        self.forest.add(self.awake_contacts.iter().map(|(_, link)| edge(link.bodies, link.support != 0, 0)));
+        let mut of_joint = |joint: &IteratedJoint| edge(joint.bodies().0, joint.bodies().1, motor(joint.motorised));
+        self.forest.add(self.iterated_joints.iter().map(&mut of_joint));
+        self.forest.add(self.mechanisms.joints.iter().map(|&id| of_joint(&IteratedJoint::new(state, id))));
         state.constraints.awake.for_each(|id| {
             let link = &state.constraints.links[id as usize];
             let slots = link.ends().iter().map(|end| end.slot);
             let dynamic = slots.clone().find(|&slot| bodies.is_dynamic(slot)).expect("it is awake with a dynamic body");
-            let flags = if link.powered != 0 { GENERAL | MOTORISED } else { GENERAL };
+            let flags = GENERAL | motor(link.powered != 0);
             // Each end weighs as much as a contact.
-            slots.for_each(|slot| count([slot, dynamic], !bodies.is_dynamic(slot), flags));
+            self.forest.add(slots.map(|slot| edge([slot, dynamic], !bodies.is_dynamic(slot), flags)));
         });
+        self.forest.grow(&self.awake_bodies);
+    }
 
+    pub(super) fn find_islands(&mut self, state: &SolverState, settings: &SolveSettings) {
+        self.connect_bodies(state);
+        let (bodies, substeps) = (&state.bodies, settings.substeps);
+        self.placements.resize(bodies.nodes.len(), Placement::default());
+        let placements = &mut self.placements[..];
         self.islands.clear();
         for &slot in self.awake_bodies.iter().filter(|&&slot| bodies.is_dynamic(slot)) {
-            let (found, node) = (forest[slot as usize], &bodies.nodes[slot as usize]);
-            let index = if found.parent == slot {
+            let (found, node) = (self.tallies[slot as usize], &bodies.nodes[slot as usize]);
+            let parent = self.forest.parent(slot);
+            let index = if parent == slot {
                 self.islands.push(Island { substeps, ..Island::default() });
                 self.islands.len() as u32 - 1
             } else {
-                placements[found.parent as usize].island
+                placements[parent as usize].island
             };
             placements[slot as usize].island = index;
             let island = &mut self.islands[index as usize];

@@ -3,13 +3,15 @@
 //! The plan is worked out from the graph whenever that has changed, in a few passes over compact arrays. It is no
 //! part of the state, and the order that it picks inside a colour changes no result.
 
-mod blocks;
 mod contacts;
+mod forest;
 mod general;
 mod hubs;
 mod islands;
+mod joints;
 mod layouts;
 mod mechanisms;
+mod read_only;
 mod regions;
 mod sharing;
 
@@ -24,7 +26,7 @@ use crate::constraint::general::PlannedConstraint;
 use crate::constraint::joint::iterative::JointLanes;
 use crate::graph::Link;
 use crate::mechanism::layout::MechanismLayout;
-use crate::{SolveSettings, SolverState, make_room};
+use crate::{SolveSettings, SolverState};
 
 /// Marks an end that holds the slot of a body that is not dynamic, until that is given a row.
 const NEEDS_ROW: u32 = 1 << 31;
@@ -77,8 +79,12 @@ pub(crate) struct Batch {
     pub contact_blocks: Range<usize>,
     /// How many of those have one point to a contact.
     pub single_point_blocks: usize,
+    /// The union of their flags.
+    pub contact_flags: u8,
     pub joint_stages: Range<usize>,
     pub joint_blocks: Range<usize>,
+    /// How many of those have plain ball joints.
+    pub ball_blocks: usize,
     /// In [`Plan::general`].
     pub general: Range<usize>,
     /// In [`Plan::layouts`], if it has mechanisms.
@@ -106,20 +112,26 @@ impl Batch {
     }
 }
 
-/// Blocks of contacts that share no dynamic body. They are counted from the batch's first.
+/// Blocks of contacts or of joints that share no dynamic body. They are counted from the batch's first.
 #[derive(Clone)]
-pub(crate) struct ContactStage {
-    /// Those with several points to a contact, and right after them those with one. Each run is full but for its last.
+pub(crate) struct Stage {
+    /// Those of the general kind, and right after them the smaller ones: contacts with one point, or ball joints.
     pub blocks: [Range<usize>; 2],
     /// How many of the batch's blocks of each kind come before.
     pub stored_at: [usize; 2],
 }
 
-impl ContactStage {
-    /// Its blocks of both kinds, in [`Plan::contact_lanes`].
+impl Stage {
+    /// Its blocks of both kinds, in a schedule in which the batch's start at `first`.
     #[inline]
-    pub fn in_schedule(&self, batch: &Batch) -> Range<usize> {
-        batch.contact_blocks.start + self.blocks[0].start..batch.contact_blocks.start + self.blocks[1].end
+    pub fn in_schedule(&self, first: usize) -> Range<usize> {
+        first + self.blocks[0].start..first + self.blocks[1].end
+    }
+
+    /// Its blocks of one kind, among the batch's of that kind.
+    #[inline]
+    pub fn stored(&self, kind: usize) -> Range<usize> {
+        self.stored_at[kind]..self.stored_at[kind] + self.blocks[kind].len()
     }
 }
 
@@ -132,8 +144,6 @@ struct Placement {
     /// Its row in its batch. For a body that is not dynamic, its place among the read-only rows of the last batch to
     /// use it.
     row: u32,
-    /// While hubs are being split, one more than its place among them. Otherwise 0.
-    hub: u32,
 }
 
 #[derive(Default)]
@@ -150,10 +160,9 @@ pub(crate) struct Plan {
     /// For each copy of a hub, the hub's slot.
     pub copied_slots: Vec<u32>,
     pub read_only: Vec<u32>,
-    pub contact_stages: Vec<ContactStage>,
+    pub contact_stages: Vec<Stage>,
     pub contact_lanes: Schedule<ContactLanes>,
-    /// Blocks that share no dynamic body, counted from the batch's first.
-    pub joint_stages: Vec<Range<usize>>,
+    pub joint_stages: Vec<Stage>,
     pub joint_lanes: Schedule<JointLanes>,
     /// By batch, and then by id.
     pub general: Vec<PlannedConstraint>,
@@ -167,17 +176,22 @@ pub(crate) struct Plan {
 
     /// By slot.
     placements: Vec<Placement>,
-    forest: Vec<islands::ForestNode>,
+    /// By slot.
+    tallies: Vec<islands::Tally>,
+    forest: forest::Forest,
     awake_bodies: Vec<u32>,
     awake_contacts: Vec<(u32, Link)>,
     /// Those that touch a mechanism, once the islands have been found.
     coupled_contacts: Vec<(u32, Link)>,
-    /// Those that act on the copies of hubs.
+    /// By slot, one more than a body's place among the hubs while they are being split, and otherwise 0.
+    hub_numbers: Vec<u32>,
+    /// The contacts that act on the copies of hubs.
     split_contacts: Vec<hubs::SplitContact>,
     layout_scratch: layouts::Scratch,
-    /// Those that iterate, by colour, layout and id, as of `joints_sorted_for`.
-    awake_joints: Vec<u32>,
+    /// In order, as of `joints_sorted_for`.
+    iterated_joints: Vec<joints::IteratedJoint>,
     joints_sorted_for: Option<u32>,
+    /// In `iterated_joints`.
     joints_by_batch: Vec<u32>,
     cursors: Vec<u32>,
     /// For any one pass.
@@ -222,14 +236,15 @@ impl Plan {
 
     fn list_awake(&mut self, state: &SolverState) {
         state.bodies.awake.list_into(&mut self.awake_bodies);
-        self.awake_contacts.clear();
-        make_room(&mut self.awake_contacts, state.contacts.awake.len());
-        state.contacts.awake.for_each(|id| self.awake_contacts.push((id, state.contacts.links[id as usize])));
+        let links = &state.contacts.links[..];
+        state.contacts.awake.map_into(&mut self.awake_contacts, |id| (id, links[id as usize]));
         let joints = &state.joints;
         if self.joints_sorted_for.replace(joints.revision) != self.joints_sorted_for {
-            joints.awake.list_into(&mut self.awake_joints);
-            self.mechanisms.find(state, &mut self.awake_joints);
-            self.awake_joints.sort_unstable_by_key(|&id| (joints.links[id as usize].colour, joints.layout_of(id), id));
+            joints.awake.list_into(&mut self.spare);
+            self.mechanisms.find(state, &mut self.spare);
+            self.iterated_joints.clear();
+            self.iterated_joints.extend(self.spare.iter().map(|&id| joints::IteratedJoint::new(state, id)));
+            self.iterated_joints.sort_unstable();
         }
     }
 }

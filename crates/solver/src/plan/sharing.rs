@@ -53,11 +53,11 @@ impl Plan {
         let batches = || self.batches.iter().filter(|batch| DEBUG_CHECKS || batch.is_shared());
         let contacts = batches().flat_map(|batch| {
             let stages = self.contact_stages[batch.contact_stages.clone()].iter();
-            stages.map(|stage| (stage.in_schedule(batch), batch.writable_rows()))
+            stages.map(|stage| (stage.in_schedule(batch.contact_blocks.start), batch.writable_rows()))
         });
         let joints = batches().flat_map(|batch| {
             let (stages, first) = (self.joint_stages[batch.joint_stages.clone()].iter(), batch.joint_blocks.start);
-            stages.map(move |stage| (first + stage.start..first + stage.end, batch.writable_rows()))
+            stages.map(move |stage| (stage.in_schedule(first), batch.writable_rows()))
         });
         let checked = self.contact_lanes.check(team, contacts).and(self.joint_lanes.check(team, joints));
         checked.expect("the solver's state is damaged: two constraints of one colour share a body");

@@ -1,5 +1,7 @@
 //! Sixteen contacts of one colour, laid out for the passes of one step.
 
+use std::ops::{Deref, DerefMut};
+
 use bytemuck::Zeroable;
 use drystone_geom::simd::{BLOCK, Isa, Lanes, Wide, WideQuat, WideSym3, WideVec3, prefetch_ahead};
 use drystone_tasks::Block;
@@ -69,10 +71,41 @@ pub(crate) struct PointLanes {
     pub response: Lanes,
     /// From the patch's centre, in metres.
     pub distance: Lanes,
-    /// In a round of restitution, the normal speed to leave with.
-    pub parting_speed: Lanes,
-    /// Its impulse in that round.
-    pub impact: Lanes,
+}
+
+/// What only contacts with restitution, rolling resistance or a surface velocity need.
+#[derive(Clone, Copy, Zeroable)]
+#[repr(C)]
+pub(super) struct RareLanes {
+    pub restitution: Lanes,
+    /// Where a lane has restitution: the speed under which a point with no load does not bounce.
+    pub bounce_speed: Lanes,
+    /// For each point in a round of restitution, the normal speed to leave with, and its impulse in that round.
+    pub parting_speeds: [Lanes; 4],
+    pub impacts: [Lanes; 4],
+    pub surface_velocity: [Lanes; 2],
+    pub rolling_arm: Lanes,
+    pub rolling_impulse: [Lanes; 3],
+}
+
+/// Holds [`RareLanes`] if the block's batch needs them.
+#[derive(Zeroable)]
+pub(super) struct Rare(Option<Box<RareLanes>>);
+
+impl Deref for Rare {
+    type Target = RareLanes;
+
+    #[inline(always)]
+    fn deref(&self) -> &RareLanes {
+        self.0.as_deref().expect("a batch with rare features has room for them")
+    }
+}
+
+impl DerefMut for Rare {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut RareLanes {
+        self.0.as_deref_mut().expect("a batch with rare features has room for them")
+    }
 }
 
 /// What only contacts with several points need.
@@ -168,7 +201,7 @@ impl<const POINTS: usize, const SPREADS: usize> PointSet for Points<POINTS, SPRE
 }
 
 /// The numbers of a block. Each field is a cache line of its own, so one that a block does not use costs no time.
-#[derive(Clone, Copy, Zeroable)]
+#[derive(Zeroable)]
 #[repr(C)]
 pub(crate) struct ContactBlock<P> {
     /// The lanes whose touch began or ended in this step. This and the next six fields have a bit for each lane.
@@ -187,10 +220,10 @@ pub(crate) struct ContactBlock<P> {
     pub(crate) tops: u32,
     /// Whether a body's inertia differs from axis to axis. If none does, only the first of each six is used.
     pub(super) anisotropic: bool,
+    pub(super) rare: Rare,
     pub(super) normal: [Lanes; 3],
     /// The lever arms, from each body's centre of mass to the patch's centre.
     pub(super) anchors: [[Lanes; 3]; 2],
-    pub(super) inverse_inertias: [[Lanes; 6]; 2],
     pub(super) tangents: [[Lanes; 3]; 2],
     /// Each surface's radius of curvature, or 0 if it is not round.
     pub(super) radii: [Lanes; 2],
@@ -207,6 +240,7 @@ pub(crate) struct ContactBlock<P> {
     /// The normal impulse of all the substeps so far.
     pub(super) total: Lanes,
     pub(super) patch: P,
+    pub(super) inverse_inertias: [[Lanes; 6]; 2],
 
     /// The normal speed before the step.
     pub(crate) approach: Lanes,
@@ -221,15 +255,16 @@ pub(crate) struct ContactBlock<P> {
     pub(super) signed_release: Lanes,
     /// Where arms follow, the anchors at the start of the step.
     pub(super) first_anchors: [[Lanes; 3]; 2],
-    pub(super) restitution: Lanes,
-    /// Where a lane has restitution: the speed under which a point with no load does not bounce.
-    pub(super) bounce_speed: Lanes,
-    pub(super) surface_velocity: [Lanes; 2],
-    pub(super) rolling_arm: Lanes,
-    pub(super) rolling_impulse: [Lanes; 3],
 }
 
 impl<P> ContactBlock<P> {
+    /// Makes room for restitution, rolling resistance and surface velocity. Those that have room always come first.
+    pub(crate) fn allow_rare_features(blocks: &mut [Self]) {
+        for block in blocks.iter_mut().rev().take_while(|block| block.rare.0.is_none()) {
+            block.rare.0 = Some(bytemuck::zeroed_box());
+        }
+    }
+
     /// The inverse mass of the lighter body. It is there until the block is stored.
     #[inline(always)]
     pub(super) fn lighter_inverse_mass(&self) -> &Lanes {
@@ -378,7 +413,7 @@ impl<P: PointSet> ContactBlock<P> {
             torque += WideVec3::load(isa, &self.normal, at) * isa.load(&self.patch.spread().twist_impulse, at);
         }
         if lanes.flags & super::EXTRAS != 0 {
-            torque += WideVec3::load(isa, &self.rolling_impulse, at);
+            torque += WideVec3::load(isa, &self.rare.rolling_impulse, at);
         }
         [impulse, torque]
     }

@@ -287,7 +287,7 @@ impl ContactBlock<MultiPoint> {
     #[inline(always)]
     fn impulses_mut(&mut self) -> [&mut Lanes; 11] {
         let ([a, b, c, d], spread) = self.patch.parts_mut();
-        let ([s1, s2], [x, y, z]) = (&mut self.slide_impulse, &mut self.rolling_impulse);
+        let ([s1, s2], [x, y, z]) = (&mut self.slide_impulse, &mut self.rare.rolling_impulse);
         [
             &mut a.impulse,
             &mut b.impulse,

@@ -48,7 +48,7 @@ pub(super) fn solve<I: Isa, P: PointSet>(
     for k in 0..2 {
         along[k] += isa.load(&block.slide_by_normal[k], at) * pressed.x;
         if lanes.flags & EXTRAS != 0 {
-            along[k] -= isa.load(&block.surface_velocity[k], at);
+            along[k] -= isa.load(&block.rare.surface_velocity[k], at);
         }
     }
     let (zero, lasts) = (isa.splat(0.0), impact.is_none());
@@ -133,11 +133,11 @@ pub(super) fn resist_rolling<I: Isa, P: PointSet>(
     if !lanes.support {
         response = response + block.inverse_inertia(isa, 0, at);
     }
-    let limit = pressure(isa, block, lanes, at) * isa.load(&block.rolling_arm, at);
-    let old = WideVec3::load(isa, &block.rolling_impulse, at);
+    let limit = pressure(isa, block, lanes, at) * isa.load(&block.rare.rolling_arm, at);
+    let old = WideVec3::load(isa, &block.rare.rolling_impulse, at);
     let wanted = old - pseudo_inverse(response) * spin;
     let size = wanted.length();
     let new = wanted * size.gt(limit).select(limit / size, limit.is_positive().keep(isa.splat(1.0)));
-    new.store(&mut block.rolling_impulse, at);
+    new.store(&mut block.rare.rolling_impulse, at);
     new - old
 }

@@ -213,8 +213,8 @@ fn solve_points<I: Isa, P: PointSet, const N: usize>(
         if mode.bouncy && !mode.springs {
             // Stopping a point that is about to hit, or has just done so, would take the speed that it is to bounce
             // with.
-            let is_fast = point.value_of(at, P::MULTI_POINT, rates).lt(-isa.load(&block.bounce_speed, at));
-            let waits = is_fast & isa.load(&block.restitution, at).is_positive() & !point_row.impulse.is_positive();
+            let is_fast = point.value_of(at, P::MULTI_POINT, rates).lt(-isa.load(&block.rare.bounce_speed, at));
+            let waits = is_fast & isa.load(&block.rare.restitution, at).is_positive() & !point_row.impulse.is_positive();
             point_row.effective_mass = (!waits).keep(point_row.effective_mass);
         }
         deep = deep | (separation.lt(isa.splat(-DEEP_OVERLAP)) & point_row.effective_mass.is_positive());

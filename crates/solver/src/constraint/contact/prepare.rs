@@ -115,7 +115,7 @@ pub(super) fn place_points<I: Isa, P: PointSet>(
     WideVec3::new(bx, by, bz).store(&mut block.anchors[1], at);
     radius_b.store(&mut block.radii[1], at);
     if lanes.flags & BOUNCY != 0 {
-        restitution.store(&mut block.restitution, at);
+        restitution.store(&mut block.rare.restitution, at);
     }
 
     let then = gather_row(isa, records, ids, at, Contact::ROTATIONS_ROW);
@@ -357,10 +357,10 @@ pub(super) fn load_impulses<I: Isa, P: PointSet>(
     }
     if lanes.flags & EXTRAS != 0 {
         let [x, y, z, arm, along_t1, along_t2, ..] = step.store.contact_extras.gather_or_zero(isa, &lanes.ids, at);
-        (WideVec3::new(x, y, z) * shorter).store(&mut block.rolling_impulse, at);
-        arm.store(&mut block.rolling_arm, at);
-        along_t1.store(&mut block.surface_velocity[0], at);
-        along_t2.store(&mut block.surface_velocity[1], at);
+        (WideVec3::new(x, y, z) * shorter).store(&mut block.rare.rolling_impulse, at);
+        arm.store(&mut block.rare.rolling_arm, at);
+        along_t1.store(&mut block.rare.surface_velocity[0], at);
+        along_t2.store(&mut block.rare.surface_velocity[1], at);
     }
     isa.splat(0.0).store(&mut block.total, at);
 }

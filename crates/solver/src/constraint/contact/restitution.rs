@@ -70,16 +70,16 @@ pub(crate) fn find_impacts<I: Isa, P: PointSet>(
         (block.bouncing, block.supporting) = (0, 0);
         for at in (0..usize::from(lanes.count)).step_by(I::LANES).filter(|_| lanes.flags & BOUNCY != 0) {
             let rates = block.normal_rates(isa, at, &lanes.motions(isa, step.velocities, at, false));
-            let (normal, restitution) = (WideVec3::load(isa, &block.normal, at), isa.load(&block.restitution, at));
+            let (normal, restitution) = (WideVec3::load(isa, &block.normal, at), isa.load(&block.rare.restitution, at));
             let (a, b) = (step.gains.gather(isa, (&lanes.ends, 0), at), step.gains.gather(isa, (&lanes.ends, 1), at));
             let (first, second) = (column::linear(a).dot(normal), column::linear(b).dot(normal));
             // `pressing` is the most speed that forces could close them by in a substep. Either body may be held by
             // something else, and then the other's whole force acts.
             let (gain, pressing) = (second - first, first.max(-second).max(first - second).at_least(0.0));
-            (pressing * timing.shortest_fall).at_least(MIN_BOUNCE_SPEED).store(&mut block.bounce_speed, at);
+            (pressing * timing.shortest_fall).at_least(MIN_BOUNCE_SPEED).store(&mut block.rare.bounce_speed, at);
             let (reach, mut bouncing) = (isa.load(&block.skin, at) * BOUNCE_REACH_SKINS, zero.is_positive());
             each_point!(lanes, |i| {
-                let point = &mut block.patch.points_mut()[i];
+                let point = &block.patch.points()[i];
                 let (speed, mass) = (point.value_of(at, P::MULTI_POINT, rates), isa.load(&point.effective_mass, at));
                 let gap = isa.load(&point.separation, at);
                 let slowest = ((pressing + isa.load(&point.resting, at) * mass.recip_or_zero()) * timing.shortest_fall)
@@ -92,8 +92,8 @@ pub(crate) fn find_impacts<I: Isa, P: PointSet>(
                 let closes = (gap + (speed + gain) * timing.substep).le(reach) & mean.lt(zero);
                 let bounces = closes & at_surface.gt(slowest * slowest) & back.is_positive();
                 let bounces = bounces & restitution.is_positive() & mass.is_positive();
-                bounces.select(back.sqrt() - gain * 0.5, isa.splat(NOT_IN_ROUND)).store(&mut point.parting_speed, at);
-                zero.store(&mut point.impact, at);
+                bounces.select(back.sqrt() - gain * 0.5, isa.splat(NOT_IN_ROUND)).store(&mut block.rare.parting_speeds[i], at);
+                zero.store(&mut block.rare.impacts[i], at);
                 bouncing = bouncing | bounces;
             });
             block.bouncing |= bouncing.bits() << at;
@@ -114,14 +114,14 @@ pub(crate) fn find_supports<I: Isa, P: PointSet>(
             let rates = block.normal_rates(isa, at, &lanes.motions(isa, step.velocities, at, false));
             let (bouncing, mut supporting) = (mask_of(isa, block.bouncing >> at), isa.splat(0.0).is_positive());
             each_point!(lanes, |i| {
-                let point = &mut block.patch.points_mut()[i];
+                let point = &block.patch.points()[i];
                 let bears = !bouncing
                     & isa.load(&point.resting, at).is_positive()
                     & isa.load(&point.effective_mass, at).is_positive();
                 let least =
                     bears.select(point.value_of(at, P::MULTI_POINT, rates).at_most(0.0), isa.splat(NOT_IN_ROUND));
-                bouncing.select(isa.load(&point.parting_speed, at), least).store(&mut point.parting_speed, at);
-                isa.splat(0.0).store(&mut point.impact, at);
+                bouncing.select(isa.load(&block.rare.parting_speeds[i], at), least).store(&mut block.rare.parting_speeds[i], at);
+                isa.splat(0.0).store(&mut block.rare.impacts[i], at);
                 supporting = supporting | bears;
             });
             block.supporting |= supporting.bits() << at;
@@ -137,8 +137,8 @@ fn reached<I: Isa, P: PointSet>(block: &ContactBlock<P>, lanes: &ContactLanes, a
     if block.supporting != 0 {
         each_point!(lanes, |i| {
             let point = &block.patch.points()[i];
-            let closes = point.value_of(at, P::MULTI_POINT, rates).lt(isa.load(&point.parting_speed, at));
-            reached |= (closes | isa.load(&point.impact, at).is_positive()).bits() << at;
+            let closes = point.value_of(at, P::MULTI_POINT, rates).lt(isa.load(&block.rare.parting_speeds[i], at));
+            reached |= (closes | isa.load(&block.rare.impacts[i], at).is_positive()).bits() << at;
         });
     }
     reached & block.supporting
@@ -188,11 +188,11 @@ pub(super) fn solve<I: Isa, P: PointSet>(
     let mut point_rows = [PointRow::rigid(zero, zero, zero); 4];
     each_point!(lanes, |i| {
         let point = &block.patch.points()[i];
-        let speed = isa.load(&point.parting_speed, at);
+        let speed = isa.load(&block.rare.parting_speeds[i], at);
         let bounces = chosen & speed.gt(isa.splat(NOT_IN_ROUND));
         let bias = (bounces & aimed).keep(-speed);
         point_rows[i] =
-            PointRow::rigid(bias, bounces.keep(isa.load(&point.effective_mass, at)), isa.load(&point.impact, at));
+            PointRow::rigid(bias, bounces.keep(isa.load(&point.effective_mass, at)), isa.load(&block.rare.impacts[i], at));
     });
     let mut sum = WideVec3::zero(isa);
     if P::MULTI_POINT {
@@ -213,7 +213,7 @@ pub(super) fn solve<I: Isa, P: PointSet>(
     (isa.load(&block.total, at) + sum.x).store(&mut block.total, at);
     let mut impacts = [zero; 4];
     each_point!(lanes, |i| {
-        point_rows[i].impulse.store(&mut block.patch.points_mut()[i].impact, at);
+        point_rows[i].impulse.store(&mut block.rare.impacts[i], at);
         impacts[i] = chosen.keep(point_rows[i].impulse);
     });
     match phase {

@@ -61,7 +61,7 @@ pub(crate) fn store<I: Isa, P: PointSet>(
             if lanes.flags & EXTRAS != 0 {
                 let [_, _, _, arm, along_t1, along_t2, unused @ ..] =
                     step.store.contact_extras.gather_or_zero(isa, &lanes.ids, at);
-                let torque = WideVec3::load(isa, &block.rolling_impulse, at) * to_force;
+                let torque = WideVec3::load(isa, &block.rare.rolling_impulse, at) * to_force;
                 let (x, y, z) = (flush_tiny(torque.x), flush_tiny(torque.y), flush_tiny(torque.z));
                 let extras = [x, y, z, arm, along_t1, along_t2, unused[0], unused[1]];
                 step.store.contact_extras.scatter_used(&lanes.ids, at, extras);

@@ -73,17 +73,17 @@ impl Newton {
             let of_points = |field: fn(&super::super::block::PointLanes) -> &Lanes, present: bool| {
                 each(|i| if present && used[i] > 0.0 { read(field(&points[i])) } else { 0.0 })
             };
-            let extra = |lanes: &Lanes| if extras { read(lanes) } else { 0.0 };
+            let rare = extras.then(|| &*block.rare);
             let (gaps, distances) =
                 (of_points(|point| &point.start, true), of_points(|point| &point.distance, P::MULTI_POINT));
-            let (skin, rolling_arm, count) = (read(&block.skin), extra(&block.rolling_arm), sum(used).at_least(1.0));
+            let (skin, rolling_arm, count) = (read(&block.skin), rare.map_or(0.0, |rare| read(&rare.rolling_arm)), sum(used).at_least(1.0));
             let penalty = (NEWTON_PENALTY * self.mass).at_most(MAX_NEWTON_PENALTY / read(block.lighter_inverse_mass()));
             let squared_radius = sum(each(|i| distances[i] * distances[i])) / count;
             let impulses = RowValues {
                 points: of_points(|point| &point.impulse, true),
                 slide: block.slide_impulse.each_ref().map(read),
                 twist: if P::MULTI_POINT { read(&block.patch.spread().twist_impulse) } else { 0.0 },
-                roll: block.rolling_impulse.each_ref().map(extra).into(),
+                roll: rare.map_or([0.0; 3], |rare| rare.rolling_impulse.each_ref().map(read)).into(),
             };
             self.thickness = self.thickness.at_most(read(&block.thickness));
             self.contacts.push(NewtonContact {
@@ -100,7 +100,7 @@ impl Newton {
                 rolling_arm,
                 bias: RowValues {
                     points: gaps.map(|gap| if gap > skin { gap / self.time_step } else { 0.0 }),
-                    slide: block.surface_velocity.each_ref().map(|lanes| -extra(lanes)),
+                    slide: rare.map_or([0.0; 2], |rare| rare.surface_velocity.each_ref().map(read)).map(|speed| -speed),
                     ..RowValues::default()
                 },
                 penalties: Weights {
@@ -155,7 +155,9 @@ impl Solutions<'_> {
                 point.impulse.0[lane] = impulses.points[i];
             }
             (0..2).for_each(|k| block.slide_impulse[k].0[lane] = impulses.slide[k]);
-            (0..3).for_each(|k| block.rolling_impulse[k].0[lane] = impulses.roll[k]);
+            if lanes.flags & EXTRAS != 0 {
+                (0..3).for_each(|k| block.rare.rolling_impulse[k].0[lane] = impulses.roll[k]);
+            }
             if P::MULTI_POINT {
                 block.patch.spread_mut().twist_impulse.0[lane] = impulses.twist;
             }

@@ -117,15 +117,6 @@ impl Default for JointBlock {
     }
 }
 
-/// The layout of a plain ball joint. It needs no rotations, and is so short that reading it would be much of its time,
-/// so the passes are compiled once more with it as a constant.
-pub(super) const BALL: &[u8] = &[ElementKind::Point.code()];
-
-#[inline(always)]
-pub(super) fn is_ball(codes: &[u8]) -> bool {
-    matches!(codes, [code] if *code == BALL[0])
-}
-
 /// Starts fetching what a pass most needs of a block that is still to come, if the batch does not stay in the cache.
 #[inline(always)]
 pub(super) fn prefetch_block(
@@ -190,7 +181,7 @@ pub(crate) fn load<I: Isa>(isa: I, step: &StepContext, plan: &[JointLanes], bloc
             }
         }
         for at in (0..usize::from(lanes.count)).step_by(I::LANES) {
-            load_frames(isa, step, lanes, &mut block.frames, at, !is_ball(codes));
+            load_frames(isa, step, lanes, &mut block.frames, at);
             for (element, &code) in block.elements.iter_mut().zip(codes) {
                 load_element(isa, step, ElementKind::from_code(code), element, at);
             }
@@ -205,7 +196,6 @@ fn load_frames<I: Isa>(
     lanes: &JointLanes,
     frames: &mut FrameLanes,
     at: usize,
-    oriented: bool,
 ) {
     let mut anchors = [WideVec3::zero(isa); 2];
     for side in 0..2 {
@@ -213,9 +203,7 @@ fn load_frames<I: Isa>(
         anchors[side] = frame.anchor;
         anchors[side].store(&mut frames.anchors[side], at);
         frame.strength.store(&mut frames.strengths[side], at);
-        if oriented {
-            frame.rotation().store(&mut frames.rotations[side], at);
-        }
+        frame.rotation().store(&mut frames.rotations[side], at);
         let inverse_mass = step.velocities.motion(isa, (&lanes.ends, side), at, step.locks).inverse_mass_per_axis();
         if step.locks {
             inverse_mass.store(&mut frames.inverse_masses[side], at)
@@ -232,11 +220,9 @@ fn load_frames<I: Isa>(
     (WideVec3::load(isa, &frames.gap, at) + (anchors[1] - anchors[0])).store(&mut frames.gap, at);
     WideVec3::zero(isa).store(&mut frames.impulse, at);
     WideVec3::zero(isa).store(&mut frames.moment, at);
-    if oriented {
-        let [_, _, _, angle, _, _, _, turns] = step.store.joint_readings.gather(isa, &lanes.ids, at);
-        angle.store(&mut frames.angle, at);
-        turns.store(&mut frames.turns, at);
-    }
+    let [_, _, _, angle, _, _, _, turns] = step.store.joint_readings.gather(isa, &lanes.ids, at);
+    angle.store(&mut frames.angle, at);
+    turns.store(&mut frames.turns, at);
 }
 
 #[inline(always)]
@@ -260,8 +246,7 @@ pub(crate) fn store<I: Isa>(isa: I, step: &StepContext, plan: &[JointLanes], blo
             let to_mean = to_force / step.timing.substeps as f32;
             let force = WideVec3::load(isa, &frames.impulse, at) * to_mean;
             let torque = WideVec3::load(isa, &frames.moment, at) * to_mean;
-            let (angle, turns) =
-                if is_ball(codes) { (zero, zero) } else { (isa.load(&frames.angle, at), isa.load(&frames.turns, at)) };
+            let (angle, turns) = (isa.load(&frames.angle, at), isa.load(&frames.turns, at));
             let mut readings = [force.x, force.y, force.z, angle, torque.x, torque.y, torque.z, turns];
             for reading in &mut readings {
                 *reading = flush_tiny(*reading);

@@ -18,7 +18,7 @@
 
 use drystone_geom::simd::{Isa, WideQuat, WideSym3, WideVec3};
 
-use super::block::{BALL, ElementState, FrameLanes, JointBlock, JointLanes, is_ball, prefetch_block};
+use super::block::{ElementState, FrameLanes, JointBlock, JointLanes, prefetch_block};
 use crate::batch::{StepContext, displacements, inverse_2x2, pseudo_inverse};
 use crate::constraint::joint::compile::{ElementKind, LeadingLocks};
 use crate::constraint::joint::coordinate::{JointPose, next_axis};
@@ -93,11 +93,7 @@ pub(crate) fn measure<I: Isa>(isa: I, step: &StepContext, plan: &[JointLanes], b
         prefetch_block(step, plan, blocks, index + 1, true);
         let (block, lanes) = (&mut blocks[index], &plan[index]);
         let codes = step.store.layouts.codes(lanes.layout);
-        if is_ball(codes) {
-            measure_block(isa, step, lanes, block, BALL)
-        } else {
-            measure_block(isa, step, lanes, block, codes)
-        }
+        measure_block(isa, step, lanes, block, codes);
     }
 }
 
@@ -153,9 +149,6 @@ fn find_pose<I: Isa>(
     let (arm, pinned) = (anchors[0] + swung[0], codes.first() == Some(&ElementKind::Point.code()));
     (if pinned { arm } else { arm + gap }).store(&mut frames.arms[0], at);
     (anchors[1] + swung[1]).store(&mut frames.arms[1], at);
-    if is_ball(codes) {
-        return JointPose::new(gap, turns);
-    }
     let start = [WideQuat::load(isa, &frames.rotations[0], at), WideQuat::load(isa, &frames.rotations[1], at)];
     let mut pose = JointPose::new(gap, [turns[0] * start[0], turns[1] * start[1]]);
     if let Some(hinge) = codes.iter().position(|&code| code == ElementKind::Hinge.code()) {
@@ -174,7 +167,7 @@ fn columns<I: Isa>(m: WideSym3<I>) -> [WideVec3<I>; 3] {
 
 /// An inverse inertia after a turn. Left as it was, it would make the pull along a slender link spin the link.
 #[inline(always)]
-fn turned<I: Isa>(inverse: WideSym3<I>, turn: WideQuat<I>) -> WideSym3<I> {
+pub(super) fn turned<I: Isa>(inverse: WideSym3<I>, turn: WideQuat<I>) -> WideSym3<I> {
     let [x, y, z] = turn.conjugate().axes();
     let (by_y, by_z) = (inverse * y, inverse * z);
     let new = [x.dot(inverse * x), y.dot(by_y), z.dot(by_z), x.dot(by_y), x.dot(by_z), y.dot(by_z)];
@@ -191,7 +184,7 @@ fn turned<I: Isa>(inverse: WideSym3<I>, turn: WideQuat<I>) -> WideSym3<I> {
 
 /// How a point at `r` from a body's centre of mass answers, by the body's turning, to an impulse there.
 #[inline(always)]
-fn point_response<I: Isa>(r: WideVec3<I>, i: WideSym3<I>, anisotropic: bool) -> WideSym3<I> {
+pub(super) fn point_response<I: Isa>(r: WideVec3<I>, i: WideSym3<I>, anisotropic: bool) -> WideSym3<I> {
     if !anisotropic {
         // The same products as below, without the zeros.
         let p = r * i.xx;

@@ -15,7 +15,7 @@
 
 use drystone_geom::simd::{Isa, Wide, WideSym3, WideVec3};
 
-use super::block::{BALL, ElementState, JointBlock, JointLanes, is_ball, prefetch_block};
+use super::block::{ElementState, JointBlock, JointLanes, prefetch_block};
 use super::measure::wrench;
 use crate::batch::{Softness, StepContext};
 use crate::constraint::joint::compile::{Coordinate, ElementKind, LeadingLocks};
@@ -36,10 +36,7 @@ pub(crate) fn solve<I: Isa>(
         }
         let (block, lanes) = (&mut blocks[index], &plan[index]);
         let codes = step.store.layouts.codes(lanes.layout);
-        match is_ball(codes) {
-            true => solve_block(isa, step, lanes, block, BALL, softness),
-            false => solve_block(isa, step, lanes, block, codes, softness),
-        }
+        solve_block(isa, step, lanes, block, codes, softness);
     }
 }
 
