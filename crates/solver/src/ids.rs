@@ -98,7 +98,7 @@ impl IdSet {
 
     /// The same, with an item made from each.
     #[inline]
-    pub(crate) fn map_into<T>(&self, list: &mut Vec<T>, item: impl Fn(u32) -> T) {
+    pub(crate) fn map_into<T>(&self, list: &mut Vec<T>, mut item: impl FnMut(u32) -> T) {
         list.clear();
         make_room(list, self.len());
         for (group, &summary) in self.summary.iter().enumerate() {

@@ -99,7 +99,7 @@ impl Solver {
         for (worker, workspace) in workspaces[..team.size()].iter_mut().enumerate() {
             let workspace = workspace.get_mut().unwrap_or_else(PoisonError::into_inner);
             let batches = plan.batches.iter().chain([&plan.kinematic]);
-            batches.filter(|batch| worker == 0 || !batch.is_shared()).for_each(|batch| workspace.fit(batch));
+            batches.filter(|batch| worker == 0 || !batch.is_shared).for_each(|batch| workspace.fit(batch));
         }
 
         let (plan, workspaces) = (&*plan, &*workspaces);
@@ -115,7 +115,7 @@ impl Solver {
                     plan.batches.iter().chain(kinematic).for_each(|batch| run(0, Access::Whole(&store), batch));
                 });
             }
-            for batch in plan.batches.iter().filter(|batch| batch.is_shared()) {
+            for batch in plan.batches.iter().filter(|batch| batch.is_shared) {
                 run(0, Access::Shared { team, arbiter: &mut arbiter, store }, batch);
             }
             let whole = &plan.whole_batches;

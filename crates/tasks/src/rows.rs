@@ -111,6 +111,12 @@ impl<'a, T: Copy> LaneRows<'a, T> {
         self.writable.get(self.indices[lane] as usize)
     }
 
+    /// Each lane's index, and the number of rows that may be written.
+    #[inline(always)]
+    pub fn indices(&self) -> (&'a [u32], usize) {
+        (self.indices, self.writable.len())
+    }
+
     /// The rows of the first `count` lanes, to read.
     #[inline(always)]
     pub fn values(&self, count: usize) -> PickedValues<'a, T> {

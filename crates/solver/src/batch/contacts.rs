@@ -7,10 +7,8 @@ use super::hubs;
 use super::rows::StepContext;
 use super::run::kernels;
 use super::runner::{CONSTRAINT_GRAIN, ConstraintKernel, Runner, StageWork};
-use crate::constraint::contact::{
-    self, Against, ContactBlock, ContactLanes, MultiPoint, Phase, PointSet, SinglePoint,
-};
-use crate::plan::{Batch, Stage, Hub};
+use crate::constraint::contact::{self, Against, ContactBlock, ContactLanes, MultiPoint, Phase, PointSet, SinglePoint};
+use crate::plan::{Batch, Hub, Stage};
 
 kernels! {
     prepare<P> = contact::prepare, &[ContactLanes], &mut [ContactBlock<P>];
@@ -41,8 +39,15 @@ pub(super) fn store_coupled(step: &StepContext, lanes: &[ContactLanes], blocks: 
 }
 
 /// A pass, for the blocks of each kind.
-type Kernels =
-    (ConstraintKernel<ContactLanes, ContactBlock<MultiPoint>>, ConstraintKernel<ContactLanes, ContactBlock<SinglePoint>>);
+pub(super) type ContactPass = (
+    ConstraintKernel<ContactLanes, ContactBlock<MultiPoint>>,
+    ConstraintKernel<ContactLanes, ContactBlock<SinglePoint>>,
+);
+
+pub(super) const PREPARE: ContactPass = (prepare, prepare);
+pub(super) const SOLVE_BIASED: ContactPass = (solve_biased, solve_biased);
+pub(super) const RELAX: ContactPass = (relax, relax);
+pub(super) const STORE: ContactPass = (store, store);
 
 /// The contacts of a batch that touch no mechanism.
 pub(super) struct ContactPasses<'a> {
@@ -62,7 +67,8 @@ impl ContactPasses<'_> {
         of_multi_point: ConstraintKernel<ContactLanes, ContactBlock<MultiPoint>>,
         of_single_point: ConstraintKernel<ContactLanes, ContactBlock<SinglePoint>>,
     ) {
-        let (stages, split, kernels) = (self.stages, self.batch.split_stages.clone(), (of_multi_point, of_single_point));
+        let (stages, split, kernels) =
+            (self.stages, self.batch.split_stages.clone(), (of_multi_point, of_single_point));
         if self.hubs.is_empty() {
             return self.each_in(runner, stages, kernels);
         }
@@ -73,7 +79,7 @@ impl ContactPasses<'_> {
         self.each_in(runner, &stages[split.end..], kernels);
     }
 
-    fn each_in(&mut self, runner: &mut Runner, stages: &[Stage], (of_multi_point, of_single_point): Kernels) {
+    fn each_in(&mut self, runner: &mut Runner, stages: &[Stage], (of_multi_point, of_single_point): ContactPass) {
         let tasks = |stage: &Stage| (stage.blocks[0].len() + stage.blocks[1].len() / 2) / CONSTRAINT_GRAIN;
         let is_whole = matches!(runner, Runner::Whole(_));
         let is_serial = |stage: &Stage| is_whole || tasks(stage) <= 1;
@@ -109,14 +115,8 @@ impl ContactPasses<'_> {
     }
 
     #[inline]
-    fn blocks_of(
-        &mut self,
-        stage: &Stage,
-    ) -> (&mut [ContactBlock<MultiPoint>], &mut [ContactBlock<SinglePoint>]) {
-        (
-            &mut self.multi_point[stage.stored(0)],
-            &mut self.single_point[stage.stored(1)],
-        )
+    fn blocks_of(&mut self, stage: &Stage) -> (&mut [ContactBlock<MultiPoint>], &mut [ContactBlock<SinglePoint>]) {
+        (&mut self.multi_point[stage.stored(0)], &mut self.single_point[stage.stored(1)])
     }
 
     /// Visits each stage's lanes and blocks of both kinds, on this thread.
@@ -168,9 +168,12 @@ impl ContactPasses<'_> {
         true
     }
 
-    /// Stores the forces, and then takes overlap out.
-    pub fn finish(&mut self, runner: &mut Runner) {
+    pub fn store(&mut self, runner: &mut Runner) {
         self.each(runner, store, store);
+    }
+
+    /// Takes overlap out, once the forces have been stored.
+    pub fn push_out(&mut self, runner: &mut Runner) {
         if self.multi_point.iter().any(|block| block.penetrating != 0)
             || self.single_point.iter().any(|block| block.penetrating != 0)
         {

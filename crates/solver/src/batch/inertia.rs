@@ -3,7 +3,7 @@
 //! With `R` the principal axes, the inverse inertia is `R diag(1 / Iₖ) Rᵀ`. A free body keeps its angular momentum
 //! `L = I ω`, so unless its moments are equal, `ω` changes as it turns. [`Inertia::rotate_freely`] integrates that.
 
-use drystone_geom::simd::{Isa, Wide, WideQuat, WideSym3, WideVec3};
+use drystone_geom::simd::{Isa, Mask, Wide, WideQuat, WideSym3, WideVec3};
 use glam::Vec3;
 
 use super::algebra::free_axes;
@@ -55,21 +55,6 @@ fn rotation<I: Isa>(half: WideVec3<I>) -> WideQuat<I> {
     WideQuat { xyz: half * above, w: below }
 }
 
-/// Turns a body about its axis `k` by `2 rate Lₖ`, and its momentum `L`, which is in the body's axes, back by as much.
-#[inline(always)]
-fn turn_about<I: Isa>(k: usize, rate: Wide<I>, momentum: &mut [Wide<I>; 3], turn: &mut [Wide<I>; 4]) {
-    // `turn` is a quaternion, with its scalar part last.
-    const W: usize = 3;
-    let (i, j, half) = ((k + 1) % 3, (k + 2) % 3, rate * momentum[k]);
-    let [above, w] = tangent_ratio(half * half);
-    let s = half * above;
-    let scale = 1.0 / (s * s + w * w);
-    let (cosine, sine) = ((w * w - s * s) * scale, (s + s) * w * scale);
-    (momentum[i], momentum[j]) = (momentum[i] * cosine + momentum[j] * sine, momentum[j] * cosine - momentum[i] * sine);
-    (turn[i], turn[j]) = (turn[i] * w + turn[j] * s, turn[j] * w - turn[i] * s);
-    (turn[k], turn[W]) = (turn[k] * w + turn[W] * s, turn[W] * w - turn[k] * s);
-}
-
 /// Where a body that has turned by `turn` is after a substep at a steady angular velocity.
 #[inline(always)]
 pub(crate) fn rotate_steadily<I: Isa>(turn: WideQuat<I>, angular: WideVec3<I>, substep: f32) -> WideQuat<I> {
@@ -113,29 +98,84 @@ impl<I: Isa> Inertia<I> {
     /// keeps the angular momentum to rounding, and is exact for a body with two equal moments.
     #[inline(always)]
     pub fn rotate_freely(self, turn: WideQuat<I>, angular: WideVec3<I>, substep: f32) -> (WideQuat<I>, WideVec3<I>) {
-        let (steady, WideVec3 { x, y, z }) = (rotate_steadily(turn, angular, substep), self.inverse);
-        let (least, most) = (x.min(y).min(z), x.max(y).max(z));
-        let tumbles = most.gt(least) & least.gt(most * MIN_GYROSCOPIC_RATIO) & !self.locks.is_positive();
-        if !tumbles.any() {
+        let steady = rotate_steadily(turn, angular, substep);
+        if !self.tumbles().any() {
             return (steady, angular);
         }
-        let (axes, middle) = (turn * self.axes, x.max(y).min(x.min(y).max(z)));
+        let mut tumble = Tumble::begin(self, turn, angular, substep);
+        tumble.turn_about::<0>();
+        tumble.turn_about::<1>();
+        tumble.turn_about::<2>();
+        tumble.turn_about::<1>();
+        tumble.turn_about::<0>();
+        tumble.end(self, turn, (steady, angular))
+    }
+
+    /// The bodies whose angular velocity changes as they turn.
+    #[inline(always)]
+    pub fn tumbles(self) -> Mask<I> {
+        let WideVec3 { x, y, z } = self.inverse;
+        let (least, most) = (x.min(y).min(z), x.max(y).max(z));
+        most.gt(least) & least.gt(most * MIN_GYROSCOPIC_RATIO) & !self.locks.is_positive()
+    }
+}
+
+/// [`Inertia::rotate_freely`] under way. Each turn waits for the one before it, so a pass can overlap several of these.
+#[derive(Clone, Copy)]
+pub(super) struct Tumble<I: Isa> {
+    /// `L`, in the body's axes.
+    momentum: [Wide<I>; 3],
+    /// The turn of this substep in those axes, as a quaternion with its scalar part last.
+    step: [Wide<I>; 4],
+    /// Half the angle of a turn about each axis, for a unit of momentum.
+    rates: [Wide<I>; 3],
+    /// Turns the principal axes into the world's, at the start of the substep.
+    axes: WideQuat<I>,
+}
+
+impl<I: Isa> Tumble<I> {
+    /// Takes the turn about `L`.
+    #[inline(always)]
+    pub fn begin(inertia: Inertia<I>, turn: WideQuat<I>, angular: WideVec3<I>, substep: f32) -> Self {
+        let WideVec3 { x, y, z } = inertia.inverse;
+        let (axes, middle) = (turn * inertia.axes, x.max(y).min(x.min(y).max(z)));
         let own = axes.conjugate().rotate(angular);
-        let mut momentum = [own.x / x, own.y / y, own.z / z];
+        let momentum = [own.x / x, own.y / y, own.z / z];
         // The splitting holds for about a radian in a substep. A faster body turns by no more than that.
         let half = 0.5 * substep / (own.length() * substep).at_least(1.0);
         let first = rotation(WideVec3::new(momentum[0], momentum[1], momentum[2]) * (middle * half));
-        let mut step = [first.xyz.x, first.xyz.y, first.xyz.z, first.w];
         let rates = [(x - middle) * (half * 0.5), (y - middle) * (half * 0.5), (z - middle) * half];
-        turn_about(0, rates[0], &mut momentum, &mut step);
-        turn_about(1, rates[1], &mut momentum, &mut step);
-        turn_about(2, rates[2], &mut momentum, &mut step);
-        turn_about(1, rates[1], &mut momentum, &mut step);
-        turn_about(0, rates[0], &mut momentum, &mut step);
-        let [sx, sy, sz, w] = step;
-        let step = WideQuat { xyz: axes.rotate(WideVec3::new(sx, sy, sz)), w };
+        Self { momentum, step: [first.xyz.x, first.xyz.y, first.xyz.z, first.w], rates, axes }
+    }
+
+    /// Turns the body about its axis `K`, and its momentum back by as much. The axes go in the order 0, 1, 2, 1, 0.
+    #[inline(always)]
+    pub fn turn_about<const K: usize>(&mut self) {
+        const W: usize = 3;
+        let Self { momentum, step: turn, rates, .. } = self;
+        let (i, j, half) = ((K + 1) % 3, (K + 2) % 3, rates[K] * momentum[K]);
+        let [above, w] = tangent_ratio(half * half);
+        let s = half * above;
+        let scale = 1.0 / (s * s + w * w);
+        let (cosine, sine) = ((w * w - s * s) * scale, (s + s) * w * scale);
+        (momentum[i], momentum[j]) =
+            (momentum[i] * cosine + momentum[j] * sine, momentum[j] * cosine - momentum[i] * sine);
+        (turn[i], turn[j]) = (turn[i] * w + turn[j] * s, turn[j] * w - turn[i] * s);
+        (turn[K], turn[W]) = (turn[K] * w + turn[W] * s, turn[W] * w - turn[K] * s);
+    }
+
+    /// The new turn and angular velocity. A body that does not tumble gets the `steady` ones.
+    #[inline(always)]
+    pub fn end(
+        &self,
+        inertia: Inertia<I>,
+        turn: WideQuat<I>,
+        (steady, angular): (WideQuat<I>, WideVec3<I>),
+    ) -> (WideQuat<I>, WideVec3<I>) {
+        let ([sx, sy, sz, w], [x, y, z], tumbles) = (self.step, self.momentum, inertia.tumbles());
+        let step = WideQuat { xyz: self.axes.rotate(WideVec3::new(sx, sy, sz)), w };
         let turned = (step * turn).normalized();
-        let spin = (turned * self.axes).rotate(WideVec3::new(momentum[0] * x, momentum[1] * y, momentum[2] * z));
+        let spin = (turned * inertia.axes).rotate(WideVec3::new(x, y, z).scaled_by(inertia.inverse));
         let xyz = WideVec3::select(tumbles, turned.xyz, steady.xyz);
         (WideQuat { xyz, w: tumbles.select(turned.w, steady.w) }, WideVec3::select(tumbles, spin, angular))
     }

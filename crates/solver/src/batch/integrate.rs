@@ -14,12 +14,12 @@
 
 use bytemuck::Zeroable;
 use drystone_geom::math::Bounded;
-use drystone_geom::simd::{BLOCK, Isa, Lanes, Mask, Row, Wide, WideSym3, WideVec3};
+use drystone_geom::simd::{BLOCK, Isa, Lanes, Mask, Row, Wide, WideQuat, WideSym3, WideVec3};
 use glam::{Quat, Vec3};
 
 use super::algebra::{flush_tiny, free_axes};
 use super::column;
-use super::inertia::{Inertia, rotate_steadily};
+use super::inertia::{Inertia, Tumble, rotate_steadily};
 use super::rows::{Motion, StepContext, displacement, displacement_columns};
 use super::store::gather_row;
 use crate::body::{PoseRow, wrap};
@@ -213,31 +213,75 @@ pub(super) fn accelerate<I: Isa>(isa: I, step: &StepContext, first_block: usize,
     }
 }
 
+/// A register in which some bodies tumble, and all that is needed to finish its substep.
+#[derive(Clone, Copy)]
+struct Tumbling<I: Isa> {
+    row: usize,
+    inertia: Inertia<I>,
+    shift: WideVec3<I>,
+    turn: WideQuat<I>,
+    angular: WideVec3<I>,
+    tumble: Tumble<I>,
+}
+
 /// Moves the bodies by their velocities for a substep.
 #[inline(always)]
 pub(super) fn advance<I: Isa>(isa: I, step: &StepContext, first_block: usize, blocks: &mut [BodyBlock]) {
-    let substep = step.timing.substep;
-    for (index, block) in blocks.iter_mut().enumerate() {
-        for at in (0..BLOCK).step_by(I::LANES) {
-            let row = (first_block + index) * BLOCK + at;
-            let mut uncapped = Motion::from_columns(step.velocities.gather_run(isa, row), false);
-            let motion = block.cap(isa, at, uncapped);
-            let (shift, mut turn) = displacement(step.displacements.gather_run(isa, row));
-            // A mechanism may make an even inertia anisotropic.
-            if step.mechanisms || block.anisotropic >> at & ((1 << I::LANES) - 1) != 0 {
-                let angular;
-                let inertia = Inertia::from_columns(step.moments.gather_run(isa, row));
-                (turn, angular) = inertia.rotate_freely(turn, motion.angular, substep);
-                let mut baseline = Motion::from_columns(step.baselines.gather_run(isa, row), false);
-                uncapped.angular += angular - motion.angular;
-                baseline.angular += angular - motion.angular;
-                step.velocities.scatter_run(row, uncapped.columns());
-                step.baselines.scatter_run(row, baseline.columns());
-            } else {
-                turn = rotate_steadily(turn, motion.angular, substep);
+    // A few registers of tumbling bodies take their turns together.
+    let (substep, mut group) = (step.timing.substep, [None, None, None, None]);
+    let (registers, mut waiting) = (blocks.len() * (BLOCK / I::LANES), 0);
+    for register in 0..registers {
+        let (block, at) = (&mut blocks[register * I::LANES / BLOCK], register * I::LANES % BLOCK);
+        let row = first_block * BLOCK + register * I::LANES;
+        let motion = block.cap(isa, at, Motion::from_columns(step.velocities.gather_run(isa, row), false));
+        let (shift, turn) = displacement(step.displacements.gather_run(isa, row));
+        let (shift, angular, mut tumbles) = (shift + motion.linear * substep, motion.angular, false);
+        // A mechanism may make an even inertia anisotropic.
+        if step.mechanisms || block.anisotropic >> at & ((1 << I::LANES) - 1) != 0 {
+            let inertia = Inertia::from_columns(step.moments.gather_run(isa, row));
+            tumbles = inertia.tumbles().any();
+            if tumbles {
+                let tumble = Tumble::begin(inertia, turn, angular, substep);
+                group[waiting] = Some(Tumbling { row, inertia, shift, turn, angular, tumble });
+                waiting += 1;
             }
-            step.displacements.scatter_run(row, displacement_columns(shift + motion.linear * substep, turn));
         }
+        if !tumbles {
+            step.displacements.scatter_run(row, displacement_columns(shift, rotate_steadily(turn, angular, substep)));
+        }
+        if waiting == group.len() || register + 1 == registers {
+            finish_tumbling(step, &mut group[..std::mem::take(&mut waiting)]);
+        }
+    }
+}
+
+#[inline(always)]
+fn finish_tumbling<I: Isa>(step: &StepContext, group: &mut [Option<Tumbling<I>>]) {
+    macro_rules! turn_about {
+        ($($axis:literal),*) => {$(
+            for one in &mut *group {
+                let Some(one) = one else { continue };
+                one.tumble.turn_about::<$axis>();
+            }
+        )*};
+    }
+    turn_about!(0, 1, 2, 1, 0);
+    for one in &*group {
+        let Some(one) = one else { continue };
+        let steady = rotate_steadily(one.turn, one.angular, step.timing.substep);
+        let (turn, angular) = one.tumble.end(one.inertia, one.turn, (steady, one.angular));
+        step.displacements.scatter_run(one.row, displacement_columns(one.shift, turn));
+        let (isa, WideVec3 { x, y, z }) = (turn.w.isa(), angular - one.angular);
+        let (rows, zero) = (one.row..one.row + I::LANES, isa.splat(0.0));
+        let (velocities, baselines) = (step.velocities.run(rows.clone()), step.baselines.run(rows));
+        isa.scatter(
+            [zero, zero, zero, zero, x, y, z, zero],
+            #[inline(always)]
+            |lane, change| {
+                velocities[lane].set(Row((isa.row(velocities[lane].get()) + isa.row(change)).into()));
+                baselines[lane].set(Row((isa.row(baselines[lane].get()) + isa.row(change)).into()));
+            },
+        );
     }
 }
 

@@ -13,6 +13,7 @@ mod run;
 mod runner;
 mod store;
 mod timing;
+mod wavefront;
 
 pub(crate) use algebra::{flush_tiny, inverse_2x2, lane_of, mask_of, perpendiculars, pseudo_inverse, wrapped_shift};
 pub(crate) use drystone_tasks::Ends;

@@ -1,7 +1,6 @@
 //! What the kernels see: rows of eight numbers that they gather into lanes and scatter back.
 
 use std::cell::Cell;
-use std::hint::black_box;
 use std::ops::{Deref, Range};
 
 use drystone_geom::simd::{BLOCK, Isa, Row, Wide, WideQuat, WideVec3};
@@ -167,8 +166,10 @@ impl<'a> BodyRows<'a> {
                 |lane, row| write(cells.get(lane), row),
             );
         }
+        let (indices, writable) = rows.indices();
         each_lane(
             columns,
+            lanes_within(columns[0].isa(), indices, 0..writable as u32),
             #[inline(always)]
             |lane, row| {
                 if let Some(cell) = rows.cell(lane) {
@@ -234,18 +235,27 @@ impl<'a> BodyRows<'a> {
     }
 }
 
-/// Hands each lane's row to `write`, in a loop that is not unrolled. It is for the few registers in which some lanes
-/// are left out, and keeps their branches out of the code for the others.
+/// The lanes whose index is in a range, as bits. Indices are far under 2³¹.
 #[inline(always)]
-pub(super) fn each_lane<I: Isa>(columns: [Wide<I>; 8], write: impl Fn(usize, Row)) {
+pub(super) fn lanes_within<I: Isa>(isa: I, indices: &[u32], range: Range<u32>) -> u32 {
+    let indices = isa.load_slice(bytemuck::cast_slice(indices));
+    let past_start = indices.integer_sub(isa.splat(f32::from_bits(range.start))).integer_value();
+    let to_end = isa.splat(f32::from_bits(range.end)).integer_sub(indices).integer_value();
+    (past_start.ge(isa.splat(0.0)) & to_end.is_positive()).bits()
+}
+
+/// Hands `write` the rows of the lanes whose bits are set. It is for the few registers in which some lanes are left
+/// out, and keeps their branches out of the code for the others.
+#[inline(always)]
+pub(super) fn each_lane<I: Isa>(columns: [Wide<I>; 8], bits: u32, write: impl Fn(usize, Row)) {
     let mut rows = [Row::default(); BLOCK];
     columns[0].isa().scatter(
         columns,
         #[inline(always)]
         |lane, row| rows[lane] = row,
     );
-    for lane in 0..black_box(I::LANES) {
-        write(lane, rows[lane % I::LANES]);
+    for lane in set_bits(bits.into()) {
+        write(lane % I::LANES, rows[lane % I::LANES]);
     }
 }
 

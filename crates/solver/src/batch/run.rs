@@ -7,19 +7,20 @@
 //! ```
 //!
 //! A hard island first tries Newton's method, which takes the place of the biased solve and the relaxing, once for the
-//! whole step.
+//! whole step. An island that is too large for the cache runs the same passes as a [wavefront](super::wavefront).
 
 use bytemuck::Zeroable;
 use drystone_geom::dispatch;
-use drystone_geom::simd::{BLOCK, Row};
+use drystone_geom::simd::{BLOCK, Cpu, Isa, Row, SimdLevel};
 
-use super::contacts::{ContactPasses, store_coupled};
+use super::contacts::{self, ContactPasses, store_coupled};
 use super::integrate::{self, BodyBlock};
 use super::joints::{self, JointPasses};
 use super::report::StepReport;
 use super::rows::{StepContext, StepParameters};
 use super::runner::{Access, Runner};
 use super::timing::Timing;
+use super::wavefront::{Pass, Wavefront};
 use crate::constraint::contact::{BOUNCY, ContactBlock, MOST_ROUNDS, MultiPoint, Newton, SinglePoint};
 use crate::constraint::general::{self, ActiveConstraint, PlannedConstraint};
 use crate::constraint::joint::iterative::{BallBlock, JointBlock};
@@ -45,6 +46,7 @@ pub(crate) struct Workspace {
     joints: Vec<JointBlock>,
     balls: Vec<BallBlock>,
     general: Vec<ActiveConstraint>,
+    cursors: Vec<[usize; 2]>,
     pub report: StepReport,
 }
 
@@ -80,6 +82,14 @@ pub(crate) fn grow<T>(items: &mut Vec<T>, len: usize, new: impl FnMut() -> T) {
     }
 }
 
+/// The same instruction set, or one with half its lanes if it fills a whole block.
+fn narrowed(cpu: Cpu) -> Cpu {
+    fn lanes<I: Isa>(_: I) -> usize {
+        I::LANES
+    }
+    if dispatch!(cpu, isa => lanes(isa)) == BLOCK { Cpu::up_to(SimdLevel::Avx2) } else { cpu }
+}
+
 impl Workspace {
     /// Makes room for a batch.
     pub fn fit(&mut self, batch: &Batch) {
@@ -103,6 +113,8 @@ impl Workspace {
 
     /// Takes a batch that it has been fitted to through one step.
     pub fn run(&mut self, mut access: Access, settings: &SolveSettings, plan: &Plan, batch: &Batch) {
+        let settings =
+            &SolveSettings { cpu: if batch.is_sparse { narrowed(settings.cpu) } else { settings.cpu }, ..*settings };
         let solved = batch.direct && self.attempt(access.reborrow(), settings, (plan, batch), true);
         if batch.direct {
             self.report.direct_solves.push((batch.bodies.clone(), solved));
@@ -146,7 +158,6 @@ impl Workspace {
         runner.bodies(batch.first_keys.bodies, bodies, begin_bodies);
         runner.parameters().locks = bodies.iter().any(|block| block.locked != 0);
         runner.parameters().anisotropic = bodies.iter().any(|block| block.anisotropic != 0);
-        let mut each_body = |runner: &mut Runner, pass| runner.bodies(batch.first_keys.bodies, bodies, pass);
         let mut joints = JointPasses {
             batch,
             schedule: &plan.joint_lanes,
@@ -154,13 +165,6 @@ impl Workspace {
             joints: &mut self.joints,
             balls: &mut self.balls,
         };
-        let mut each_general =
-            |runner: &mut Runner, pass: fn(&StepContext, &PlannedConstraint, &mut ActiveConstraint)| {
-                if !batch.general.is_empty() {
-                    let constraints = plan.general[batch.general.clone()].iter().zip(&mut self.general);
-                    runner.serial(|step| constraints.for_each(|(planned, active)| pass(step, planned, active)));
-                }
-            };
         let mut contacts = ContactPasses {
             batch,
             hubs: &plan.hubs[batch.hubs.clone()],
@@ -170,72 +174,95 @@ impl Workspace {
             multi_point: &mut self.multi_point[..batch.contact_blocks.len() - batch.single_point_blocks],
             single_point: &mut self.single_point[..batch.single_point_blocks],
         };
-        joints.each(runner, joints::LOAD);
-        each_general(runner, general::load);
-        contacts.prepare(runner);
-        let topologies = &plan.mechanisms.topologies;
-        if let Some(layout) = layout {
-            runner.serial(|step| Mechanisms::prepare(step, layout, topologies, &mut self.mechanisms));
-        }
-        let mut with_mechanisms = |runner: &mut Runner, pass: &mut dyn FnMut(Mechanisms)| {
+        if batch.passes_per_wave > 0 {
+            let mut wavefront = Wavefront {
+                bodies,
+                joints: &mut joints,
+                contacts: &mut contacts,
+                joint_reaches: &plan.joint_reaches[batch.joint_blocks.clone()],
+                contact_reaches: &plan.contact_reaches[batch.contact_blocks.clone()],
+                cursors: &mut self.cursors,
+            };
+            runner.serial(|step| run_in_waves(step, &mut wavefront, batch.passes_per_wave));
+        } else {
+            let mut each_body = |runner: &mut Runner, pass| runner.bodies(batch.first_keys.bodies, bodies, pass);
+            let mut each_general =
+                |runner: &mut Runner, pass: fn(&StepContext, &PlannedConstraint, &mut ActiveConstraint)| {
+                    if !batch.general.is_empty() {
+                        let constraints = plan.general[batch.general.clone()].iter().zip(&mut self.general);
+                        runner.serial(|step| constraints.for_each(|(planned, active)| pass(step, planned, active)));
+                    }
+                };
+            joints.each(runner, joints::LOAD);
+            each_general(runner, general::load);
+            contacts.prepare(runner);
+            let topologies = &plan.mechanisms.topologies;
             if let Some(layout) = layout {
-                runner.serial(|step| pass(Mechanisms::resume(step, layout, topologies, &mut self.mechanisms)));
+                runner.serial(|step| Mechanisms::prepare(step, layout, topologies, &mut self.mechanisms));
             }
-        };
-        let is_bouncy = batch.contact_flags & BOUNCY != 0;
-        for _ in 0..timing.substeps {
-            for _ in 0..MOST_ROUNDS {
-                let mut bounced = false;
-                with_mechanisms(runner, &mut |mut mechanisms| bounced = mechanisms.bounce());
-                if !(bounced | (is_bouncy && contacts.bounce(runner))) {
+            let mut with_mechanisms = |runner: &mut Runner, pass: &mut dyn FnMut(Mechanisms)| {
+                if let Some(layout) = layout {
+                    runner.serial(|step| pass(Mechanisms::resume(step, layout, topologies, &mut self.mechanisms)));
+                }
+            };
+            let is_bouncy = batch.contact_flags & BOUNCY != 0;
+            for _ in 0..timing.substeps {
+                for _ in 0..MOST_ROUNDS {
+                    let mut bounced = false;
+                    with_mechanisms(runner, &mut |mut mechanisms| bounced = mechanisms.bounce());
+                    if !(bounced | (is_bouncy && contacts.bounce(runner))) {
+                        break;
+                    }
+                }
+                if direct {
+                    let newton = &mut self.newton;
+                    runner.serial(|step| newton.read_bodies(step));
+                    contacts.visit(|lanes, multi_point, single_point| {
+                        newton.read_contacts(lanes, multi_point, single_point)
+                    });
+                    each_body(runner, accelerate_bodies);
+                    if !runner.serial(|step| newton.solve(step)) {
+                        return false;
+                    }
+                    runner.serial(|step| {
+                        let mut solutions = newton.solutions(step);
+                        contacts.visit(|lanes, multi_point, single_point| {
+                            solutions.write(lanes, multi_point, single_point)
+                        });
+                    });
+                    // Rotation is integrated in the world's substeps all the same.
+                    runner.parameters().timing = Timing::new(settings, settings.substeps);
+                    (0..settings.substeps).for_each(|_| each_body(runner, advance_bodies));
+                    runner.parameters().timing = timing;
+                    contacts.measure(runner);
                     break;
                 }
-            }
-            if direct {
-                let newton = &mut self.newton;
-                runner.serial(|step| newton.read_bodies(step));
-                contacts
-                    .visit(|lanes, multi_point, single_point| newton.read_contacts(lanes, multi_point, single_point));
                 each_body(runner, accelerate_bodies);
-                if !runner.serial(|step| newton.solve(step)) {
-                    return false;
-                }
-                runner.serial(|step| {
-                    let mut solutions = newton.solutions(step);
-                    contacts
-                        .visit(|lanes, multi_point, single_point| solutions.write(lanes, multi_point, single_point));
-                });
-                // Rotation is integrated in the world's substeps all the same.
-                runner.parameters().timing = Timing::new(settings, settings.substeps);
-                (0..settings.substeps).for_each(|_| each_body(runner, advance_bodies));
-                runner.parameters().timing = timing;
-                contacts.measure(runner);
-                break;
+                each_general(runner, general::warm_start);
+                joints.each(runner, joints::SOLVE_BIASED);
+                with_mechanisms(runner, &mut |mut mechanisms| mechanisms.solve());
+                each_general(runner, general::solve);
+                contacts.solve_biased(runner);
+                each_body(runner, advance_bodies);
+                joints.each(runner, joints::RELAX);
+                with_mechanisms(runner, &mut |mut mechanisms| mechanisms.relax());
+                each_general(runner, general::relax);
+                contacts.relax(runner);
             }
-            each_body(runner, accelerate_bodies);
-            each_general(runner, general::warm_start);
-            joints.each(runner, joints::SOLVE_BIASED);
-            with_mechanisms(runner, &mut |mut mechanisms| mechanisms.solve());
-            each_general(runner, general::solve);
-            contacts.solve_biased(runner);
-            each_body(runner, advance_bodies);
-            joints.each(runner, joints::RELAX);
-            with_mechanisms(runner, &mut |mut mechanisms| mechanisms.relax());
-            each_general(runner, general::relax);
-            contacts.relax(runner);
+            joints.each(runner, joints::STORE);
+            each_general(runner, general::store);
+            if let Some(layout) = layout {
+                runner.serial(|step| {
+                    let mechanisms = Mechanisms::resume(step, layout, topologies, &mut self.mechanisms);
+                    let blocks = mechanisms.store(&mut self.report.broken_joints);
+                    store_coupled(step, &layout.contacts, blocks);
+                    self.report.note_contacts(step, &layout.contacts, blocks);
+                });
+            }
+            contacts.store(runner);
         }
-        joints.each(runner, joints::STORE);
-        each_general(runner, general::store);
-        if let Some(layout) = layout {
-            runner.serial(|step| {
-                let mechanisms = Mechanisms::resume(step, layout, topologies, &mut self.mechanisms);
-                let blocks = mechanisms.store(&mut self.report.broken_joints);
-                store_coupled(step, &layout.contacts, blocks);
-                self.report.note_contacts(step, &layout.contacts, blocks);
-            });
-        }
-        contacts.finish(runner);
-        each_body(runner, finish_bodies);
+        contacts.push_out(runner);
+        runner.bodies(batch.first_keys.bodies, bodies, finish_bodies);
 
         runner.serial(|step| {
             self.report.note_bodies(step, bodies);
@@ -246,5 +273,24 @@ impl Workspace {
         });
         joints.report(&mut self.report);
         true
+    }
+}
+
+/// The passes of a batch that has only contacts and joints that iterate, from preparing to storing.
+fn run_in_waves(step: &StepContext, wavefront: &mut Wavefront, passes_per_wave: usize) {
+    use Pass::{Bodies, Contacts, Joints};
+    let last = 2 * step.timing.substeps as usize + 1;
+    let passes = |index: usize| -> &[Pass] {
+        match index {
+            0 => &[Joints(joints::LOAD), Contacts(contacts::PREPARE)],
+            _ if index == last => &[Joints(joints::STORE), Contacts(contacts::STORE)],
+            _ if index % 2 == 1 => {
+                &[Bodies(accelerate_bodies), Joints(joints::SOLVE_BIASED), Contacts(contacts::SOLVE_BIASED)]
+            }
+            _ => &[Bodies(advance_bodies), Joints(joints::RELAX), Contacts(contacts::RELAX)],
+        }
+    };
+    for first in (0..=last).step_by(passes_per_wave) {
+        wavefront.run(step, (first..=last).take(passes_per_wave).flat_map(passes).copied());
     }
 }

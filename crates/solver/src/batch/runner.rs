@@ -17,6 +17,9 @@ const NOT_WORTH_STEALING: u8 = 2;
 
 pub(super) type ConstraintKernel<Lanes, Block> = fn(&StepContext, &[Lanes], &mut [Block]);
 
+/// It is given the index of its first block.
+pub(super) type BodyKernel = fn(&StepContext, usize, &mut [BodyBlock]);
+
 /// How a batch reaches the state.
 pub(crate) enum Access<'a, 'id> {
     /// It is stepped whole by the thread that has this view.
@@ -92,12 +95,7 @@ impl<'a, 'id> Runner<'a, 'id> {
     }
 
     /// Runs a pass over all the batch's bodies, whose first block has the key `first_key`.
-    pub fn bodies(
-        &mut self,
-        first_key: u32,
-        blocks: &mut [BodyBlock],
-        pass: fn(&StepContext, usize, &mut [BodyBlock]),
-    ) {
+    pub fn bodies(&mut self, first_key: u32, blocks: &mut [BodyBlock], pass: BodyKernel) {
         match self {
             Self::Whole(step) => pass(step, 0, blocks),
             Self::Shared { team, arbiter, step } => {

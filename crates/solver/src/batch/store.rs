@@ -6,7 +6,7 @@ use bytemuck::Pod;
 use drystone_geom::simd::{BLOCK, Isa, Row, Wide, prefetch_ahead};
 use drystone_tasks::{ItemsView, Permit, Picked, PickedValues, SharedItems};
 
-use super::rows::each_lane;
+use super::rows::{each_lane, lanes_within};
 use crate::SolverState;
 use crate::body::CenterRow;
 use crate::constraint::contact::Contact;
@@ -23,7 +23,13 @@ fn register<I: Isa>(ids: &[u32; BLOCK], at: usize) -> &[u32] {
 
 /// Reads one row of each lane's record, from records that no task writes.
 #[inline(always)]
-pub(crate) fn gather_row<I: Isa, T: Pod>(isa: I, records: &[T], ids: &[u32; BLOCK], at: usize, row: usize) -> [Wide<I>; 8] {
+pub(crate) fn gather_row<I: Isa, T: Pod>(
+    isa: I,
+    records: &[T],
+    ids: &[u32; BLOCK],
+    at: usize,
+    row: usize,
+) -> [Wide<I>; 8] {
     let records = Picked::all(records, register::<I>(ids, at));
     isa.gather(
         #[inline(always)]
@@ -53,11 +59,9 @@ impl<const N: usize> Records<'_, N> {
     /// Writes each lane's record, if it has one.
     #[inline(always)]
     fn scatter_parts<I: Isa>(&self, ids: &[u32; BLOCK], at: usize, parts: [[Wide<I>; 8]; N]) {
-        let (ids, records, mut has_empty) = (register::<I>(ids, at), self.0, false);
-        for lane in 0..I::LANES {
-            has_empty |= ids[lane] == 0;
-        }
-        let cells = if has_empty { None } else { records.cells(ids) };
+        let (ids, records) = (register::<I>(ids, at), self.0);
+        let used = lanes_within(parts[0][0].isa(), ids, 1..i32::MAX as u32);
+        let cells = if used == (1 << I::LANES) - 1 { records.cells(ids) } else { None };
         for part in 0..N {
             match &cells {
                 Some(cells) => parts[part][0].isa().scatter(
@@ -67,10 +71,11 @@ impl<const N: usize> Records<'_, N> {
                 ),
                 None => each_lane(
                     parts[part],
+                    used,
                     #[inline(always)]
                     |lane, row| {
                         let id = ids[lane] as usize;
-                        if id != 0 && records.has(id) {
+                        if records.has(id) {
                             records.cell(id).as_array_of_cells()[part].set(row);
                         }
                     },

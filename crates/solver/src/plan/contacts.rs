@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 use drystone_geom::simd::BLOCK;
 
-use super::{Batch, Stage, NEEDS_ROW, Placement, Plan};
+use super::{Batch, NEEDS_ROW, Placement, Plan, Stage};
 use crate::batch::Ends;
 use crate::constraint::contact::ContactLanes;
 use crate::graph::{Link, OVERFLOW};
@@ -11,6 +11,9 @@ use crate::graph::{Link, OVERFLOW};
 const COLOURS: usize = OVERFLOW as usize;
 /// Inside a colour, contacts go by falling number of points, so that most blocks can skip some.
 const CLASSES: usize = 3;
+/// The points that a block works on for a contact of each class.
+const CLASS_POINTS: [u8; CLASSES] = [4, 2, 1];
+const MOST_REGIONS_IN_BLOCK: usize = 2;
 
 /// The parts of a batch's contacts, in the order in which they are solved.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,26 +59,39 @@ fn open_stage(
     lanes: &mut Vec<ContactLanes>,
     stages: &mut Vec<Stage>,
 ) {
-    let mut lane = lanes.len() * BLOCK;
-    for count in counts.chunks_mut(KEYS).flat_map(|region| &mut region[..CLASSES - 1]) {
-        lane += std::mem::replace(count, lane as u32) as usize;
+    let (start, has_regions) = (lanes.len(), counts.len() > KEYS);
+    let empty = ContactLanes { ends: Ends::filled(batch.writable_rows() as u32), support, ..Zeroable::zeroed() };
+    // `free` counts the last block's lanes that may still be filled.
+    let (mut free, mut block_began, mut middle) = (0, 0, 0);
+    for classes in [0..CLASSES - 1, CLASSES - 1..CLASSES] {
+        // Single points top up the last block of the others, unless that may be far from them.
+        (middle, free) = (lanes.len(), if has_regions { 0 } else { free });
+        for (region, counts) in counts.chunks_mut(KEYS).enumerate() {
+            for class in classes.clone() {
+                // A wavefront could not pass a block until it had reached all of that block's regions.
+                if !batch.is_shared && region >= block_began + MOST_REGIONS_IN_BLOCK {
+                    free = 0;
+                }
+                let mut left = std::mem::replace(&mut counts[class], (lanes.len() * BLOCK - free) as u32) as usize;
+                while left > 0 {
+                    if free == 0 {
+                        lanes.push(empty);
+                        (free, block_began) = (BLOCK, region);
+                    }
+                    let (last, taken) = (lanes.last_mut().expect("it has free lanes"), left.min(free));
+                    (last.count, last.points) = (last.count + taken as u8, last.points.max(CLASS_POINTS[class]));
+                    (left, free) = (left - taken, free - taken);
+                }
+            }
+        }
     }
-    let middle = lane.div_ceil(BLOCK);
-    // Single points top up the last block of the others, unless that is another thread's.
-    if counts.len() > KEYS {
-        lane = middle * BLOCK;
-    }
-    for region in counts.chunks_mut(KEYS) {
-        lane += std::mem::replace(&mut region[CLASSES - 1], lane as u32) as usize;
-    }
-    let (first, end) = (batch.contact_blocks.start, lane.div_ceil(BLOCK));
+    let (first, end) = (batch.contact_blocks.start, lanes.len());
     stages.push(Stage {
-        blocks: [lanes.len() - first..middle - first, middle - first..end - first],
+        blocks: [start - first..middle - first, middle - first..end - first],
         stored_at: [batch.contact_blocks.len() - batch.single_point_blocks, batch.single_point_blocks],
     });
     batch.single_point_blocks += end - middle;
     (batch.contact_blocks.end, batch.contact_stages.end) = (end, stages.len());
-    lanes.resize(end, ContactLanes { ends: Ends::filled(batch.writable_rows() as u32), support, ..Zeroable::zeroed() });
 }
 
 /// The rows of a contact's bodies.
@@ -91,9 +107,9 @@ fn place(all_lanes: &mut [ContactLanes], cursor: &mut u32, id: u32, link: &Link,
     let (lanes, lane) = (&mut all_lanes[*cursor as usize / BLOCK], *cursor as usize % BLOCK);
     *cursor += 1;
     (lanes.ids[lane], lanes.ends[0][lane], lanes.ends[1][lane]) = (id, rows[0], rows[1]);
-    lanes.count += 1;
-    lanes.points = lanes.points.max(link.points + u8::from(link.points == 3));
-    lanes.flags |= link.flags;
+    if link.flags != 0 {
+        lanes.flags |= link.flags;
+    }
 }
 
 impl Plan {
@@ -116,7 +132,8 @@ impl Plan {
                 (id, link, rows(placements, &link))
             }
         };
-        let same_round = |a: &OverflowContact, b: &OverflowContact| (a.batch, a.group, a.round) == (b.batch, b.group, b.round);
+        let same_round =
+            |a: &OverflowContact, b: &OverflowContact| (a.batch, a.group, a.round) == (b.batch, b.group, b.round);
         let mut rounds = self.overflow.chunk_by(same_round).peekable();
         for (batch, index) in self.batches.iter_mut().zip(0..) {
             (batch.contact_stages, batch.contact_blocks) = (stages.len()..stages.len(), lanes.len()..lanes.len());
@@ -162,7 +179,11 @@ impl Plan {
         };
         for ((_, link), index) in self.awake_contacts.iter().zip(0..) {
             if link.colour == OVERFLOW {
-                self.overflow.push(overflowing(link, if link.support == 0 { Group::Dynamic } else { Group::Support }, index));
+                self.overflow.push(overflowing(
+                    link,
+                    if link.support == 0 { Group::Dynamic } else { Group::Support },
+                    index,
+                ));
             } else {
                 self.cursors[key(&self.placements, link)] += 1;
             }

@@ -102,7 +102,7 @@ mod tests {
             let slots: Vec<_> = (0..count).map(|slot| 3 * slot + 1).collect();
             // Every third graph is mostly a star about its highest slot.
             let mut edge = |at: u32| {
-                let first = if round % 3 == 0 && at % 8 != 0 { count - 1 } else { below(count) };
+                let first = if round % 3 == 0 && !at.is_multiple_of(8) { count - 1 } else { below(count) };
                 [first, below(count)].map(|slot| 3 * slot + 1)
             };
             let edges: Vec<_> = (0..round).map(&mut edge).collect();

@@ -122,12 +122,16 @@ impl Plan {
     fn list_crowded_bodies(&mut self, state: &SolverState) {
         let batch_of = |slot: u32| self.placements[slot as usize].batch;
         self.spare.clear();
-        for (_, link) in self.awake_contacts.iter().filter(|(_, link)| link.colour == OVERFLOW && link.support == 0) {
+        let contacts = if self.has_overflow { &self.awake_contacts[..] } else { &[] };
+        for (_, link) in contacts.iter().filter(|(_, link)| link.colour == OVERFLOW && link.support == 0) {
             let [p, q] = link.bodies.map(|slot| state.bodies.velocities[slot as usize].inverse_mass);
             let [slot, partner] = [q < p, !(q < p)].map(|side| link.bodies[usize::from(side)]);
             // Newton's method solves all of an island's contacts at once, and has no use for copies.
             let is_direct = self.batches[batch_of(slot) as usize].direct;
-            if self.spare.last() != Some(&slot) && !is_direct && halvings(&state.bodies, slot, partner) >= FEWEST_DOUBLINGS {
+            if self.spare.last() != Some(&slot)
+                && !is_direct
+                && halvings(&state.bodies, slot, partner) >= FEWEST_DOUBLINGS
+            {
                 self.spare.push(slot);
             }
         }

@@ -2,6 +2,7 @@
 
 use drystone_geom::simd::BLOCK;
 
+use super::regions::MOST_REGIONS;
 use super::{NEEDS_ROW, Plan, Stage};
 use crate::SolverState;
 use crate::batch::Ends;
@@ -44,6 +45,19 @@ impl IteratedJoint {
     }
 }
 
+/// A stable sort by region. `spare` is memory to work in.
+fn counting_sort(items: &mut [u32], spare: &mut Vec<u32>, region: impl Fn(u32) -> usize) {
+    let (mut cursors, mut before) = ([0; MOST_REGIONS], 0);
+    items.iter().for_each(|&item| cursors[region(item)] += 1);
+    cursors.iter_mut().for_each(|cursor| before += std::mem::replace(cursor, before));
+    spare.clear();
+    spare.extend_from_slice(items);
+    for &item in &*spare {
+        items[cursors[region(item)]] = item;
+        cursors[region(item)] += 1;
+    }
+}
+
 impl Plan {
     pub(super) fn pack_joints(&mut self, state: &SolverState) {
         let joint = |index: u32| &self.iterated_joints[index as usize];
@@ -70,12 +84,9 @@ impl Plan {
             for stage in self.joints_by_batch[start..end as usize].chunk_by_mut(together) {
                 let (from, mut balls) = (all_lanes.len() - first_block, 0);
                 for alike in stage.chunk_by_mut(|&a, &b| joint(a).layout == joint(b).layout) {
-                    if batch.is_shared() {
-                        self.spare.clear();
-                        for region in batch.regions.clone() {
-                            self.spare.extend(alike.iter().filter(|&&at| placement_of(at).region as usize == region));
-                        }
-                        alike.copy_from_slice(&self.spare);
+                    if batch.regions.len() > 1 && alike.len() > BLOCK {
+                        let region = |index: u32| placement_of(index).region as usize - batch.regions.start;
+                        counting_sort(alike, &mut self.spare, region);
                     }
                     let (empty, layout) = (Ends::filled(batch.writable_rows() as u32), joint(alike[0]).layout);
                     if is_ball(state.joints.layouts.codes(layout)) {

@@ -11,20 +11,23 @@ mod islands;
 mod joints;
 mod layouts;
 mod mechanisms;
+mod reaches;
 mod read_only;
 mod regions;
 mod sharing;
+mod width;
 
 use std::ops::Range;
 
 use drystone_tasks::{Schedule, Team};
 
 pub(crate) use self::hubs::Hub;
+pub(crate) use self::reaches::Reach;
 pub(crate) use self::sharing::{FIRST_WHOLE_KEY, Keys};
 use crate::constraint::contact::ContactLanes;
 use crate::constraint::general::PlannedConstraint;
 use crate::constraint::joint::iterative::JointLanes;
-use crate::graph::Link;
+use crate::graph::{Link, OVERFLOW};
 use crate::mechanism::layout::MechanismLayout;
 use crate::{SolveSettings, SolverState};
 
@@ -71,7 +74,13 @@ pub(crate) struct Batch {
     pub copies: Range<usize>,
     /// In [`Plan::read_only`]: the world, and the kinematic bodies that it touches.
     pub read_only: Range<usize>,
-    /// One, unless threads share the batch. All batches' regions are numbered in one run.
+    /// Whether threads share it.
+    pub is_shared: bool,
+    /// Whether it is quicker on eight lanes than on sixteen.
+    pub is_sparse: bool,
+    /// The passes over its constraints that are run as one wavefront, or 0 if they are run in turn.
+    pub passes_per_wave: usize,
+    /// One, unless the batch is shared or large. All batches' regions are numbered in one run.
     pub regions: Range<usize>,
     pub contact_stages: Range<usize>,
     /// Those of them that act on the copies of hubs, counted from the batch's first.
@@ -94,10 +103,6 @@ pub(crate) struct Batch {
 }
 
 impl Batch {
-    pub fn is_shared(&self) -> bool {
-        self.regions.len() > 1
-    }
-
     /// Those of its own bodies, and then of its hubs' copies. The world's row is the next.
     pub fn writable_rows(&self) -> usize {
         self.bodies.len() + self.copies.len()
@@ -164,6 +169,9 @@ pub(crate) struct Plan {
     pub contact_lanes: Schedule<ContactLanes>,
     pub joint_stages: Vec<Stage>,
     pub joint_lanes: Schedule<JointLanes>,
+    /// By block. Only filled for wavefronts.
+    pub contact_reaches: Vec<Reach>,
+    pub joint_reaches: Vec<Reach>,
     /// By batch, and then by id.
     pub general: Vec<PlannedConstraint>,
     pub mechanisms: mechanisms::MechanismList,
@@ -181,6 +189,8 @@ pub(crate) struct Plan {
     forest: forest::Forest,
     awake_bodies: Vec<u32>,
     awake_contacts: Vec<(u32, Link)>,
+    /// Whether any of those found no colour.
+    has_overflow: bool,
     /// Those that touch a mechanism, once the islands have been found.
     coupled_contacts: Vec<(u32, Link)>,
     /// By slot, one more than a body's place among the hubs while they are being split, and otherwise 0.
@@ -221,6 +231,8 @@ impl Plan {
             self.lay_out_mechanisms(state);
             self.place_general_constraints(state);
             self.assign_read_only_rows();
+            self.plan_wavefronts();
+            self.choose_widths();
             self.prepare_sharing(state, team);
         }
     }
@@ -236,8 +248,12 @@ impl Plan {
 
     fn list_awake(&mut self, state: &SolverState) {
         state.bodies.awake.list_into(&mut self.awake_bodies);
-        let links = &state.contacts.links[..];
-        state.contacts.awake.map_into(&mut self.awake_contacts, |id| (id, links[id as usize]));
+        let (links, mut highest_colour) = (&state.contacts.links[..], 0);
+        state.contacts.awake.map_into(&mut self.awake_contacts, |id| {
+            highest_colour = links[id as usize].colour.max(highest_colour);
+            (id, links[id as usize])
+        });
+        self.has_overflow = highest_colour == OVERFLOW;
         let joints = &state.joints;
         if self.joints_sorted_for.replace(joints.revision) != self.joints_sorted_for {
             joints.awake.list_into(&mut self.spare);

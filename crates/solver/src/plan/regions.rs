@@ -1,4 +1,8 @@
-//! Cuts an island that threads share into slices of space, so that each thread keeps to its own bodies.
+//! Cuts large islands into regions, by which each colour's constraints are then ordered.
+//!
+//! An island that threads share is cut into slices of space, so that each thread keeps to its own bodies. One that is
+//! too large for any cache is cut into runs of rows, so that a pass walks through the rows in order. Those stay in the
+//! order of their slots: sorting them in space costs more, in scattered reads of the state, than it saves.
 
 use glam::DVec3;
 
@@ -9,7 +13,12 @@ use crate::body::Bodies;
 /// A lighter batch has too few blocks in a colour to share. A heavier one is a single island.
 const SHARED_WEIGHT: u32 = 1500;
 /// More threads than this share regions, since each region leaves a block of every colour part empty.
-const MOST_REGIONS: usize = 8;
+const MOST_SLICES: usize = 8;
+/// At this weight, a batch's blocks take about 20 MB, and no longer stay in a processor's last cache.
+const UNCACHED_WEIGHT: u32 = 50_000;
+/// The fewest rows in a run, and the most runs. Each has a cursor for every colour.
+const RUN_ROWS: usize = 256;
+pub(super) const MOST_REGIONS: usize = 256;
 const BINS: usize = 256;
 const SAMPLES: usize = 256;
 
@@ -29,13 +38,17 @@ impl Plan {
     pub(super) fn cut_into_regions(&mut self, state: &SolverState, threads: usize) {
         let (total, mut next): (u64, _) = (self.batches.iter().map(Batch::work).sum(), 0);
         for batch in &mut self.batches {
-            let shared = batch.weight >= SHARED_WEIGHT && 4 * batch.work() * threads as u64 > total;
-            let count = if shared { threads.min(MOST_REGIONS) } else { 1 };
+            batch.is_shared = threads > 1 && batch.weight >= SHARED_WEIGHT && 4 * batch.work() * threads as u64 > total;
+            let rows = batch.bodies.len();
+            let run = if batch.weight < UNCACHED_WEIGHT { rows } else { RUN_ROWS.max(rows.div_ceil(MOST_REGIONS)) };
+            let count = if batch.is_shared { threads.min(MOST_SLICES) } else { rows.div_ceil(run) };
             batch.regions = next..next + count;
             next += count;
             let slots = &mut self.slots[batch.bodies.clone()];
-            if count == 1 {
-                slots.iter().for_each(|&slot| self.placements[slot as usize].region = batch.regions.start as u32);
+            if !batch.is_shared {
+                for (slots, region) in slots.chunks(run).zip(batch.regions.clone()) {
+                    slots.iter().for_each(|&slot| self.placements[slot as usize].region = region as u32);
+                }
                 continue;
             }
 
@@ -48,7 +61,7 @@ impl Plan {
                 bins[index].weight += u64::from(1 + colours.iter().map(|used| used.count_ones()).sum::<u32>());
             }
             let (whole, mut before) = (bins.iter().map(|bin| bin.weight).sum::<u64>(), 0);
-            let (mut regions, mut rows) = ([0; BINS], [0; MOST_REGIONS + 1]);
+            let (mut regions, mut rows) = ([0; BINS], [0; MOST_SLICES + 1]);
             for (bin, region) in bins.iter().zip(&mut regions) {
                 *region = (((before + bin.weight / 2) * count as u64 / whole) as usize).min(count - 1);
                 before += bin.weight;

@@ -40,7 +40,7 @@ fn mark(keys: &mut [u32], ids: &[u32], key: u32) {
 impl Plan {
     pub(super) fn prepare_sharing(&mut self, state: &SolverState, team: Team) {
         self.whole_batches.clear();
-        self.whole_batches.extend((0..self.batches.len()).filter(|&index| !self.batches[index].is_shared()));
+        self.whole_batches.extend((0..self.batches.len()).filter(|&index| !self.batches[index].is_shared));
         self.check_colouring(team);
         if team.size() > 1 {
             self.assign_keys(state);
@@ -50,7 +50,7 @@ impl Plan {
     /// Colours are part of the stored state, so they can be forged. A debug build also checks the batches that no
     /// threads share.
     fn check_colouring(&mut self, team: Team) {
-        let batches = || self.batches.iter().filter(|batch| DEBUG_CHECKS || batch.is_shared());
+        let batches = || self.batches.iter().filter(|batch| DEBUG_CHECKS || batch.is_shared);
         let contacts = batches().flat_map(|batch| {
             let stages = self.contact_stages[batch.contact_stages.clone()].iter();
             stages.map(|stage| (stage.in_schedule(batch.contact_blocks.start), batch.writable_rows()))
@@ -110,7 +110,7 @@ impl Plan {
         }
         // The leader solves a shared batch's mechanisms and general constraints while no task runs, so they need no
         // keys.
-        for batch in self.batches.iter_mut().filter(|batch| batch.is_shared()).chain([&mut self.kinematic]) {
+        for batch in self.batches.iter_mut().filter(|batch| batch.is_shared).chain([&mut self.kinematic]) {
             batch.first_keys = FirstKeys {
                 bodies: take(batch.rows().div_ceil(BLOCK)),
                 contacts: take(batch.contact_blocks.len()),

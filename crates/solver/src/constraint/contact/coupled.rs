@@ -226,7 +226,7 @@ pub(crate) fn solve<I: Isa>(
     let mode = NormalMode { springs: pass == ContactPass::Biased, pushes_out: true, bouncy: lanes.flags & BOUNCY != 0 };
     let wrench = match pass {
         ContactPass::Biased | ContactPass::Relax => {
-            let pressed = normal::solve(block, at, MultiPoint::MOST, &step.timing, mode, rates);
+            let pressed = normal::solve::<I, MultiPoint, { MultiPoint::MOST }>(block, at, &step.timing, mode, rates);
             match pass {
                 ContactPass::Biased => block.normal_wrench(isa, at, pressed),
                 _ => friction::solve(block, lanes, at, sliding, pressed, None),

@@ -69,23 +69,37 @@ pub(super) fn sweep<I: Isa, P: PointSet, const N: usize>(
         sum = center_row(block, at, point_rows, scale, rates);
     }
     for i in 0..N {
-        let (point, point_row) = (&block.patch.points()[i], &mut point_rows[i]);
-        let mut impulse = point_row.impulse
-            - point_row.effective_mass * (point.value_of(at, P::MULTI_POINT, *rates) + point_row.bias);
-        if let Some(scale) = scale {
-            impulse = point_row.soft.select((impulse + point_row.preload) * scale, impulse);
-        }
-        let impulse = impulse.at_least(0.0);
-        let added = impulse - std::mem::replace(&mut point_row.impulse, impulse);
-        sum.x += added;
-        if P::MULTI_POINT {
-            let spread = WideVec3::new(added, added * isa.load(&point.u, at), added * isa.load(&point.v, at));
-            *rates += WideSym3::load(isa, &block.patch.spread().response, at) * spread;
-            sum.y += spread.y;
-            sum.z += spread.z;
-        }
+        solve_point(block, at, i, &mut point_rows[i], scale, rates, &mut sum);
     }
     sum
+}
+
+/// One point's turn in a sweep. It adds the change of its impulse to `sum`.
+#[inline(always)]
+fn solve_point<I: Isa, P: PointSet>(
+    block: &ContactBlock<P>,
+    at: usize,
+    index: usize,
+    point_row: &mut PointRow<I>,
+    scale: Option<f32>,
+    rates: &mut WideVec3<I>,
+    sum: &mut WideVec3<I>,
+) {
+    let (isa, point) = (rates.x.isa(), &block.patch.points()[index]);
+    let mut impulse =
+        point_row.impulse - point_row.effective_mass * (point.value_of(at, P::MULTI_POINT, *rates) + point_row.bias);
+    if let Some(scale) = scale {
+        impulse = point_row.soft.select((impulse + point_row.preload) * scale, impulse);
+    }
+    let impulse = impulse.at_least(0.0);
+    let added = impulse - std::mem::replace(&mut point_row.impulse, impulse);
+    sum.x += added;
+    if P::MULTI_POINT {
+        let spread = WideVec3::new(added, added * isa.load(&point.u, at), added * isa.load(&point.v, at));
+        *rates += WideSym3::load(isa, &block.patch.spread().response, at) * spread;
+        sum.y += spread.y;
+        sum.z += spread.z;
+    }
 }
 
 /// Adds the same impulse to all the points, chosen so that their summed error is zero. Without this first row, solving
@@ -164,36 +178,19 @@ pub(super) struct NormalMode {
     pub bouncy: bool,
 }
 
-/// Solves a block's points against their separations. Returns the summed impulse that was added.
+/// Each point's row, from its separation.
 #[inline(always)]
-pub(super) fn solve<I: Isa, P: PointSet>(
-    block: &mut ContactBlock<P>,
+fn point_rows<I: Isa, P: PointSet, const N: usize>(
+    block: &ContactBlock<P>,
     at: usize,
-    points: usize,
     timing: &Timing,
     mode: NormalMode,
     rates: WideVec3<I>,
-) -> WideVec3<I> {
-    match points {
-        _ if !P::MULTI_POINT => solve_points::<I, P, 1>(block, at, timing, mode, rates),
-        2 => solve_points::<I, P, 2>(block, at, timing, mode, rates),
-        _ => solve_points::<I, P, 4>(block, at, timing, mode, rates),
-    }
-}
-
-#[inline(always)]
-fn solve_points<I: Isa, P: PointSet, const N: usize>(
-    block: &mut ContactBlock<P>,
-    at: usize,
-    timing: &Timing,
-    mode: NormalMode,
-    mut rates: WideVec3<I>,
-) -> WideVec3<I> {
+) -> [PointRow<I>; N] {
     let (isa, zero, scale) = (rates.x.isa(), rates.x.constant(0.0), timing.contact_scale);
     let (mut point_rows, skin) = ([PointRow::rigid(zero, zero, zero); N], isa.load(&block.skin, at));
     // A contact on a mechanism need not yield. Its effective mass is exact, so it stops an impact at once.
     let yielding = if mode.pushes_out { 0.0 } else { YIELD_FRACTION * timing.pace };
-    let mut deep = zero.is_positive();
     for i in 0..N {
         let (point, point_row) = (&block.patch.points()[i], &mut point_rows[i]);
         let separation = isa.load(&point.separation, at);
@@ -214,13 +211,82 @@ fn solve_points<I: Isa, P: PointSet, const N: usize>(
             // Stopping a point that is about to hit, or has just done so, would take the speed that it is to bounce
             // with.
             let is_fast = point.value_of(at, P::MULTI_POINT, rates).lt(-isa.load(&block.rare.bounce_speed, at));
-            let waits = is_fast & isa.load(&block.rare.restitution, at).is_positive() & !point_row.impulse.is_positive();
+            let waits =
+                is_fast & isa.load(&block.rare.restitution, at).is_positive() & !point_row.impulse.is_positive();
             point_row.effective_mass = (!waits).keep(point_row.effective_mass);
         }
-        deep = deep | (separation.lt(isa.splat(-DEEP_OVERLAP)) & point_row.effective_mass.is_positive());
     }
+    point_rows
+}
+
+/// The rest of a sweep over four points, after its centre row. Each point waits for the one before it, so a pass gives
+/// several registers their turns at one point before it goes on to the next, and the processor overlaps them.
+#[derive(Clone, Copy)]
+pub(super) struct Sweep<I: Isa> {
+    point_rows: [PointRow<I>; 4],
+    rates: WideVec3<I>,
+}
+
+impl<I: Isa> Sweep<I> {
+    /// Solves a block's points, or if it has four only begins to, and leaves the `rest`. Returns the summed impulse that
+    /// it has added.
+    #[inline(always)]
+    pub fn begin<P: PointSet>(
+        block: &mut ContactBlock<P>,
+        (at, points): (usize, usize),
+        (timing, mode): (&Timing, NormalMode),
+        mut rates: WideVec3<I>,
+        rest: &mut Option<Self>,
+    ) -> WideVec3<I> {
+        match points {
+            _ if !P::MULTI_POINT => solve::<I, P, 1>(block, at, timing, mode, rates),
+            2 => solve::<I, P, 2>(block, at, timing, mode, rates),
+            _ => {
+                let mut point_rows = point_rows(block, at, timing, mode, rates);
+                let sum =
+                    center_row(block, at, &mut point_rows, mode.springs.then_some(timing.contact_scale), &mut rates);
+                *rest = Some(Self { point_rows, rates });
+                sum
+            }
+        }
+    }
+
+    /// Adds the change of a point's impulse to `sum`. `scale` is `σ`, if closed points are springs.
+    #[inline(always)]
+    pub fn solve_point<P: PointSet>(
+        &mut self,
+        block: &mut ContactBlock<P>,
+        (at, index): (usize, usize),
+        scale: Option<f32>,
+        sum: &mut WideVec3<I>,
+    ) {
+        let (mut row, mut rates) = (self.point_rows[index], self.rates);
+        solve_point(block, at, index, &mut row, scale, &mut rates, sum);
+        row.impulse.store(&mut block.patch.points_mut()[index].impulse, at);
+        if index + 1 < self.point_rows.len() {
+            self.rates = rates;
+        }
+    }
+}
+
+/// Solves a block's first `N` points against their separations. Returns the summed impulse that was added.
+#[inline(always)]
+pub(super) fn solve<I: Isa, P: PointSet, const N: usize>(
+    block: &mut ContactBlock<P>,
+    at: usize,
+    timing: &Timing,
+    mode: NormalMode,
+    mut rates: WideVec3<I>,
+) -> WideVec3<I> {
+    let (isa, scale) = (rates.x.isa(), timing.contact_scale);
+    let mut point_rows = point_rows::<I, P, N>(block, at, timing, mode, rates);
     let mut sum = sweep(block, at, &mut point_rows, mode.springs.then_some(scale), &mut rates);
     if P::MULTI_POINT && mode.pushes_out && !mode.springs {
+        let mut deep = isa.splat(0.0).is_positive();
+        for i in 0..N {
+            let separation = isa.load(&block.patch.points()[i].separation, at);
+            deep = deep | (separation.lt(isa.splat(-DEEP_OVERLAP)) & point_rows[i].effective_mass.is_positive());
+        }
         // A single point is exact after one sweep. More would only change its rounding, depending on its neighbours.
         deep = deep & isa.load(block.patch.spread().point_count(), at).is_positive();
         if deep.any() {

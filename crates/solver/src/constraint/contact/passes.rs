@@ -9,7 +9,7 @@ use drystone_geom::simd::{BLOCK, Isa, WideVec3};
 
 use super::block::{ContactBlock, ContactLanes, Fetch, PointSet};
 use super::friction::{self, Sliding};
-use super::normal::{self, NormalMode};
+use super::normal::{self, NormalMode, Sweep};
 use super::{BOUNCY, EXTRAS};
 use crate::batch::StepContext;
 
@@ -28,17 +28,46 @@ macro_rules! each_register {
             if $step.streaming && $at == 0 {
                 $($block.prefetch_later($lanes, (GROUP * I::LANES / BLOCK).max(2), Fetch::$part, $relaxing);)*
             }
-            $body
+            if $at < usize::from($lanes.count) $body
         }
     };
 }
 
-/// The registers with a contact in them, in groups. All the blocks but the last are full.
+/// The registers up to the last contact, in groups.
 #[inline(always)]
 fn groups<I: Isa>(plan: &[ContactLanes]) -> impl Iterator<Item = Range<usize>> {
     let lanes = plan.last().map_or(0, |last| (plan.len() - 1) * BLOCK + usize::from(last.count));
     let registers = lanes.div_ceil(I::LANES);
     (0..registers.div_ceil(GROUP)).map(move |group| group * GROUP..registers.min((group + 1) * GROUP))
+}
+
+/// `[None; GROUP]` would clear kilobytes, which takes as long as solving a register.
+#[inline(always)]
+fn no_sweeps<I: Isa>() -> [Option<Sweep<I>>; GROUP] {
+    [None, None, None, None]
+}
+
+/// Finishes a group's sweeps point by point, and adds their impulses to `sums`.
+#[inline(always)]
+fn finish_sweeps<I: Isa, P: PointSet>(
+    blocks: &mut [ContactBlock<P>],
+    group: &Range<usize>,
+    (sweeps, sums): (&mut [Option<Sweep<I>>; GROUP], &mut [WideVec3<I>; GROUP]),
+    scale: Option<f32>,
+) {
+    macro_rules! each_in_turn {
+        ($($point:literal),*) => {$(
+            for register in group.start..group.end {
+                if let Some(sweep) = &mut sweeps[register % GROUP] {
+                    let (block, at) = (&mut blocks[register * I::LANES / BLOCK], register * I::LANES % BLOCK);
+                    sweep.solve_point(block, (at, $point), scale, &mut sums[register % GROUP]);
+                }
+            }
+        )*};
+    }
+    if P::MULTI_POINT {
+        each_in_turn!(0, 1, 2, 3);
+    }
 }
 
 /// The biased pass: closed points are springs. It has no friction, which would feed the lean of a tall stack.
@@ -52,6 +81,7 @@ pub(crate) fn solve_biased<I: Isa, P: PointSet>(
     let plan = &plan[..blocks.len()];
     let (mut inverse_masses, mut rates) = ([[WideVec3::zero(isa); 2]; GROUP], [WideVec3::zero(isa); GROUP]);
     for group in groups::<I>(plan) {
+        let mut sweeps = no_sweeps();
         each_register!(step, blocks, plan, group, false, [Frame], |k, block, lanes, at| {
             let now = lanes.motions(isa, step.velocities, at, step.locks);
             (rates[k], inverse_masses[k]) =
@@ -60,8 +90,9 @@ pub(crate) fn solve_biased<I: Isa, P: PointSet>(
         each_register!(step, blocks, plan, group, false, [Gaps, Inertias], |k, block, lanes, at| {
             normal::update_resting_impulses(isa, block, lanes, at, &step.timing);
             let mode = NormalMode { springs: true, pushes_out: false, bouncy: false };
-            rates[k] = normal::solve(block, at, P::count(lanes), &step.timing, mode, rates[k]);
+            rates[k] = Sweep::begin(block, (at, P::count(lanes)), (&step.timing, mode), rates[k], &mut sweeps[k]);
         });
+        finish_sweeps(blocks, &group, (&mut sweeps, &mut rates), Some(step.timing.contact_scale));
         each_register!(step, blocks, plan, group, false, [Rows], |k, block, lanes, at| {
             block.apply(step.velocities, lanes, at, &inverse_masses[k], block.normal_wrench(isa, at, rates[k]));
         });
@@ -96,6 +127,7 @@ pub(crate) fn relax<I: Isa, P: PointSet>(
     let (mut inverse_masses, mut wrenches, mut rates) = ([[zero; 2]; GROUP], [[zero; 2]; GROUP], [zero; GROUP]);
     let mut sliding = [Sliding { along: [zero.x; 2], twist: zero.x }; GROUP];
     for group in groups::<I>(plan) {
+        let mut sweeps = no_sweeps();
         each_register!(step, blocks, plan, group, true, [Frame, Gaps], |k, block, lanes, at| {
             block.measure_and_follow(isa, step, lanes, at);
 
@@ -105,8 +137,9 @@ pub(crate) fn relax<I: Isa, P: PointSet>(
         });
         each_register!(step, blocks, plan, group, true, [Rows], |k, block, lanes, at| {
             let mode = NormalMode { springs: false, pushes_out: false, bouncy: lanes.flags & BOUNCY != 0 };
-            rates[k] = normal::solve(block, at, P::count(lanes), &step.timing, mode, rates[k]);
+            rates[k] = Sweep::begin(block, (at, P::count(lanes)), (&step.timing, mode), rates[k], &mut sweeps[k]);
         });
+        finish_sweeps(blocks, &group, (&mut sweeps, &mut rates), None);
         each_register!(step, blocks, plan, group, true, [Friction], |k, block, lanes, at| {
             block.accumulate(isa, lanes, at);
             wrenches[k] = friction::solve(block, lanes, at, sliding[k], rates[k], None);

@@ -37,26 +37,26 @@ pub(crate) fn prepare<I: Isa, P: PointSet>(
                 block.prefetch_later(lanes, 1, Fetch::Frame, true);
             }
             let (count, turns) = place_points(isa, step, block, lanes, at);
+            prefetch_records::<I>(step, later, at, 0);
             if !lanes.grounded {
                 follow_turntable(step, block, lanes, at, turns[0]);
             }
-            prefetch_records::<I>(step, later, at, 0);
             let motions = lanes.motions(isa, step.velocities, at, step.locks);
             let inverse_masses = [motions[0].inverse_mass_per_axis(), motions[1].inverse_mass_per_axis()];
             lever_arms::begin(step, block, lanes, at, turns, &motions);
             note_approach(isa, block, at, &motions);
             prefetch_records::<I>(step, later, at, 1);
             let response = free_response(step, block, lanes, at, inverse_masses);
-            prefetch_records::<I>(step, later, at, 2);
             set_masses(block, lanes, at, count, &response, immovable(&response));
             if fetching {
                 block.prefetch_later(lanes, 1, Fetch::Gaps, true);
                 block.prefetch_later(lanes, 1, Fetch::Rows, true);
             }
+            prefetch_records::<I>(step, later, at, 2);
             load_impulses(isa, step, block, lanes, at);
-            prefetch_records::<I>(step, later, at, 3);
             let [impulse, torque] = block.wrench(isa, lanes, at);
             block.apply(step.baselines, lanes, at, &inverse_masses, [-impulse, -torque]);
+            prefetch_records::<I>(step, later, at, 3);
             if fetching {
                 block.prefetch_later(lanes, 1, Fetch::Inertias, true);
                 block.prefetch_later(lanes, 1, Fetch::Friction, true);
@@ -68,6 +68,9 @@ pub(crate) fn prepare<I: Isa, P: PointSet>(
 /// Starts fetching the records of one quarter of a register. A processor stalls on too many hints at once.
 #[inline(always)]
 fn prefetch_records<I: Isa>(step: &StepContext, lanes: &ContactLanes, at: usize, quarter: usize) {
+    if at + quarter * (I::LANES / 4) >= usize::from(lanes.count) {
+        return;
+    }
     for lane in 0..I::LANES / 4 {
         let id = lanes.ids[I::start(at) + quarter * (I::LANES / 4) + lane];
         prefetch_ahead(step.store.contacts.as_ptr().wrapping_add(id as usize), 0);
@@ -111,7 +114,8 @@ pub(super) fn place_points<I: Isa, P: PointSet>(
     tangents[0].store(&mut block.tangents[0], at);
     tangents[1].store(&mut block.tangents[1], at);
 
-    let [bx, by, bz, radius_b, then_x, then_y, then_z, restitution] = gather_row(isa, records, ids, at, Contact::ANCHOR_B_ROW);
+    let [bx, by, bz, radius_b, then_x, then_y, then_z, restitution] =
+        gather_row(isa, records, ids, at, Contact::ANCHOR_B_ROW);
     WideVec3::new(bx, by, bz).store(&mut block.anchors[1], at);
     radius_b.store(&mut block.radii[1], at);
     if lanes.flags & BOUNCY != 0 {
@@ -134,7 +138,8 @@ pub(super) fn place_points<I: Isa, P: PointSet>(
             (u * u + v * v).sqrt().store(&mut point.distance, at);
         });
     }
-    let [separations @ .., count, touching, release, _label] = gather_row(isa, records, ids, at, Contact::SEPARATIONS_ROW);
+    let [separations @ .., count, touching, release, _label] =
+        gather_row(isa, records, ids, at, Contact::SEPARATIONS_ROW);
     each_point!(lanes, |i| {
         let point = &mut block.patch.points_mut()[i];
         let separation = separations[i] + point.value_of(at, P::MULTI_POINT, separation_change);

@@ -92,7 +92,9 @@ pub(crate) fn find_impacts<I: Isa, P: PointSet>(
                 let closes = (gap + (speed + gain) * timing.substep).le(reach) & mean.lt(zero);
                 let bounces = closes & at_surface.gt(slowest * slowest) & back.is_positive();
                 let bounces = bounces & restitution.is_positive() & mass.is_positive();
-                bounces.select(back.sqrt() - gain * 0.5, isa.splat(NOT_IN_ROUND)).store(&mut block.rare.parting_speeds[i], at);
+                bounces
+                    .select(back.sqrt() - gain * 0.5, isa.splat(NOT_IN_ROUND))
+                    .store(&mut block.rare.parting_speeds[i], at);
                 zero.store(&mut block.rare.impacts[i], at);
                 bouncing = bouncing | bounces;
             });
@@ -120,7 +122,9 @@ pub(crate) fn find_supports<I: Isa, P: PointSet>(
                     & isa.load(&point.effective_mass, at).is_positive();
                 let least =
                     bears.select(point.value_of(at, P::MULTI_POINT, rates).at_most(0.0), isa.splat(NOT_IN_ROUND));
-                bouncing.select(isa.load(&block.rare.parting_speeds[i], at), least).store(&mut block.rare.parting_speeds[i], at);
+                bouncing
+                    .select(isa.load(&block.rare.parting_speeds[i], at), least)
+                    .store(&mut block.rare.parting_speeds[i], at);
                 isa.splat(0.0).store(&mut block.rare.impacts[i], at);
                 supporting = supporting | bears;
             });
@@ -191,8 +195,11 @@ pub(super) fn solve<I: Isa, P: PointSet>(
         let speed = isa.load(&block.rare.parting_speeds[i], at);
         let bounces = chosen & speed.gt(isa.splat(NOT_IN_ROUND));
         let bias = (bounces & aimed).keep(-speed);
-        point_rows[i] =
-            PointRow::rigid(bias, bounces.keep(isa.load(&point.effective_mass, at)), isa.load(&block.rare.impacts[i], at));
+        point_rows[i] = PointRow::rigid(
+            bias,
+            bounces.keep(isa.load(&point.effective_mass, at)),
+            isa.load(&block.rare.impacts[i], at),
+        );
     });
     let mut sum = WideVec3::zero(isa);
     if P::MULTI_POINT {

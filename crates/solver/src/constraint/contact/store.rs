@@ -23,8 +23,8 @@ pub(crate) fn store<I: Isa, P: PointSet>(
     let (to_force, ordinary) = (timing.inverse_substep, step.settings.substeps as f32);
     for index in 0..blocks.len() {
         let (block, lanes, later) = (&mut blocks[index], &plan[index], &plan[(index + 2).min(plan.len() - 1)]);
-        for lane in 0..BLOCK {
-            step.store.contact_forces.prefetch(later.ids[lane]);
+        for &id in &later.ids[..if step.streaming { BLOCK } else { 0 }] {
+            step.store.contact_forces.prefetch(id);
         }
         (block.touch_changed, block.loaded, block.penetrating) = (0, 0, 0);
         for at in (0..usize::from(lanes.count)).step_by(I::LANES) {

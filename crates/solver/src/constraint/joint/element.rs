@@ -120,7 +120,8 @@ impl ElementLanes {
         stiffness.store(&mut self.stiffness, at);
         damping.store(&mut self.damping, at);
         mode.store(&mut self.mode, at);
-        let [position, velocity, force, reference, datum_x, datum_y, datum_z, _] = gather_row(isa, elements, &self.ids, at, 1);
+        let [position, velocity, force, reference, datum_x, datum_y, datum_z, _] =
+            gather_row(isa, elements, &self.ids, at, 1);
         position.store(&mut self.position_target, at);
         velocity.store(&mut self.velocity_target, at);
         force.store(&mut self.maximum_force, at);

@@ -30,8 +30,7 @@ pub(super) fn start_frame<I: Isa>(
     side: usize,
     at: usize,
 ) -> StartFrame<I> {
-    let [x, y, z, strength, qx, qy, qz, qw] =
-        gather_row(isa, step.store.joints, ids, at, side);
+    let [x, y, z, strength, qx, qy, qz, qw] = gather_row(isa, step.store.joints, ids, at, side);
     let pose = step.poses.gather(isa, (ends, side), at);
     let body = column::rotation(pose);
     StartFrame { anchor: body.rotate(WideVec3::new(x, y, z)), strength, body, own: WideQuat::new(qx, qy, qz, qw) }

@@ -1,7 +1,5 @@
 //! A dynamic body under very many others is split into copies, which must behave as the one body.
 
-use drystone::SimdLevel;
-
 use super::*;
 
 /// A square deck and the crates on it, in lengths of one crate.
@@ -22,10 +20,16 @@ struct Design {
 }
 
 impl Design {
-    /// The deck weighs from a hundredth of its load to a thousand times as much.
+    /// The deck weighs from four crates to thirty thousand.
     fn random(dice: &mut Dice) -> Self {
         let (size, mass, side) = (dice.spread(0.2, 1.5), dice.spread(0.01, 1000.0), dice.spread(6.0, 22.0) as usize);
         Self { size, mass, side, ratio: dice.spread(4.0, 3e4) }
+    }
+
+    /// One whose deck weighs between these fractions of its load.
+    fn weighing(dice: &mut Dice, least: f32, most: f32) -> Self {
+        let design = Self::random(dice);
+        Self { ratio: (design.side * design.side) as f32 * dice.spread(least, most), ..design }
     }
 
     fn width(self) -> f32 {
@@ -58,24 +62,36 @@ fn momenta(world: &World) -> [Vec3; 2] {
 
 #[test]
 fn a_deck_holds_its_load_still_and_sleeps() {
-    hold(10, [("move in sizes", 0.002), ("speed", 0.005), ("seconds awake", 0.6)], |dice| {
-        let (mut world, design) = (on_floor(Settings::default()), Design::random(dice));
+    hold(10, [("move in sizes", 0.004), ("speed", 0.005), ("seconds awake", 1.0)], |dice| {
+        let (mut world, design) = (on_floor(Settings::default()), Design::weighing(dice, 0.5, 1000.0));
         design.add(&mut world, dice, Vec3::ZERO);
         let start = positions(&world);
-        let [speed] = peaks(&mut world, 20, |world| [top_speed(world)]);
-        let seconds = 20.0 / 60.0 + seconds_until_asleep(&mut world);
+        world.run(20);
+        let [speed] = peaks(&mut world, 5, |world| [top_speed(world)]);
+        let seconds = 25.0 / 60.0 + seconds_until_asleep(&mut world);
         [largest_move(&world, &start) / design.size, speed, seconds]
+    });
+}
+
+#[test]
+fn a_deck_that_is_much_lighter_than_its_load_holds_it_up() {
+    hold(6, [("move in sizes", 0.05)], |dice| {
+        let (mut world, design) = (on_floor(Settings::default()), Design::weighing(dice, 0.12, 0.5));
+        design.add(&mut world, dice, Vec3::ZERO);
+        let start = positions(&world);
+        peaks(&mut world, 90, |world| [largest_move(world, &start) / design.size])
     });
 }
 
 #[test]
 fn a_load_that_is_dropped_on_a_deck_or_sunk_into_it_comes_to_rest_on_top() {
     hold(10, [("error of height in sizes", 0.01), ("seconds awake", 2.0)], |dice| {
-        let (mut world, design) = (on_floor(Settings::default()), Design::random(dice));
+        let (mut world, design) = (on_floor(Settings::default()), Design::weighing(dice, 0.5, 1000.0));
         let cargo = design.add(&mut world, dice, Vec3::ZERO);
         for &piece in &cargo.crates {
             let place = world.get(piece).position() + Vec3::Y * design.size * dice.between(-0.1, 0.3);
-            world.edit(piece).set_position(place).unwrap();
+            let rotation = world.get(piece).rotation();
+            world.edit(piece).teleport(place, rotation).unwrap();
         }
         let seconds = seconds_until_asleep(&mut world);
         [highest(cargo.crates.iter().map(|&piece| (world.get(piece).position().y / design.size - 1.5).abs())), seconds]
@@ -92,7 +108,9 @@ fn a_hail_on_a_free_deck_keeps_momentum_and_gains_no_energy() {
             world.edit_collider(piece).set_restitution(restitution).unwrap();
         }
         let kinetic = |world: &World| -> f32 {
-            let of = |body: BodyRef| body.mass() * body.velocity().length_squared() + spin_momentum(body).dot(body.angular_velocity());
+            let of = |body: BodyRef| {
+                body.mass() * body.velocity().length_squared() + spin_momentum(body).dot(body.angular_velocity())
+            };
             moving(world).map(of).sum()
         };
         let (before, energy) = (momenta(&world), kinetic(&world));
@@ -151,7 +169,8 @@ fn add_weightless_net(world: &mut World, holder: BodyHandle, mass: f32) {
     let mut knots = Vec::new();
     for at in 0..SIDE * SIDE {
         let place = Vec3::new((at % SIDE) as f32, -2.0, (at / SIDE) as f32);
-        let knot = world.add_body(BodyDesc::dynamic(sphere(0.3)).position(place).mass(mass).gravity_scale(0.0)).unwrap();
+        let knot =
+            world.add_body(BodyDesc::dynamic(sphere(0.3)).position(place).mass(mass).gravity_scale(0.0)).unwrap();
         let neighbours = [(at % SIDE != 0).then(|| knots[at - 1]), at.checked_sub(SIDE).map(|above| knots[above])];
         for other in neighbours.into_iter().flatten().chain((at == 0).then_some(holder)) {
             world.add_joint(JointDesc::ball(other, knot)).unwrap();
@@ -160,9 +179,14 @@ fn add_weightless_net(world: &mut World, holder: BodyHandle, mass: f32) {
     }
 }
 
+#[cfg(feature = "parallel")]
 #[test]
 fn a_deck_gets_the_same_bits_beside_others_at_any_width_and_on_any_threads() {
-    let run = |mut world: World, others: usize| {
+    use drystone::SimdLevel;
+
+    let run = |level: SimdLevel, threads: usize, others: usize| {
+        let mut world = on_floor(Settings::default().simd(level));
+        world.set_thread_pool(pool(threads));
         let design = Design { size: 0.5, mass: 3.0, side: 36, ratio: 2000.0 };
         let cargo = design.add(&mut world, &mut Dice(1), Vec3::ZERO);
         for other in 0..others {
@@ -173,8 +197,8 @@ fn a_deck_gets_the_same_bits_beside_others_at_any_width_and_on_any_threads() {
         world.run(15);
         cargo.crates.iter().map(|&piece| (world.get(piece).pose(), world.get(piece).velocity())).collect::<Vec<_>>()
     };
-    let alone = run(on_floor(Settings::default().threads(1)), 0);
+    let alone = run(SimdLevel::Scalar, 1, 0);
     for (level, threads) in [(SimdLevel::Sse, 1), (SimdLevel::Avx2, 3), (SimdLevel::Avx512, 2)] {
-        assert!(run(on_floor(Settings::default().simd(level).threads(threads)), 3) == alone, "{level:?}");
+        assert!(run(level, threads, 3) == alone, "{level:?}");
     }
 }

@@ -7,6 +7,8 @@ mod effort;
 mod hubs;
 mod round;
 mod stacks;
+#[cfg(feature = "parallel")]
+mod wavefronts;
 
 use drystone::prelude::*;
 use drystone_geom::math;

@@ -76,7 +76,8 @@ impl Newton {
             let rare = extras.then(|| &*block.rare);
             let (gaps, distances) =
                 (of_points(|point| &point.start, true), of_points(|point| &point.distance, P::MULTI_POINT));
-            let (skin, rolling_arm, count) = (read(&block.skin), rare.map_or(0.0, |rare| read(&rare.rolling_arm)), sum(used).at_least(1.0));
+            let (skin, rolling_arm, count) =
+                (read(&block.skin), rare.map_or(0.0, |rare| read(&rare.rolling_arm)), sum(used).at_least(1.0));
             let penalty = (NEWTON_PENALTY * self.mass).at_most(MAX_NEWTON_PENALTY / read(block.lighter_inverse_mass()));
             let squared_radius = sum(each(|i| distances[i] * distances[i])) / count;
             let impulses = RowValues {

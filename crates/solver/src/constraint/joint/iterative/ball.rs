@@ -178,7 +178,8 @@ pub(crate) fn load<I: Isa>(isa: I, step: &StepContext, plan: &[JointLanes], bloc
             zero.store(&mut block.total, at);
             block.place(isa, step, lanes, at);
 
-            let impulse = column::linear(step.store.element_forces.gather(isa, &block.elements, at)) * step.timing.substep;
+            let impulse =
+                column::linear(step.store.element_forces.gather(isa, &block.elements, at)) * step.timing.substep;
             impulse.store(&mut block.impulse, at);
             let spins = block.spins(step, at, impulse);
             step.baselines.change((&lanes.ends, 0), at, true, [impulse.scaled_by(inverse_masses[0]), spins[0]]);

@@ -190,13 +190,7 @@ pub(crate) fn load<I: Isa>(isa: I, step: &StepContext, plan: &[JointLanes], bloc
 }
 
 #[inline(always)]
-fn load_frames<I: Isa>(
-    isa: I,
-    step: &StepContext,
-    lanes: &JointLanes,
-    frames: &mut FrameLanes,
-    at: usize,
-) {
+fn load_frames<I: Isa>(isa: I, step: &StepContext, lanes: &JointLanes, frames: &mut FrameLanes, at: usize) {
     let mut anchors = [WideVec3::zero(isa); 2];
     for side in 0..2 {
         let frame = start_frame(isa, step, &lanes.ids, &lanes.ends, side, at);
