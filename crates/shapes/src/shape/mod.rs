@@ -300,6 +300,15 @@ impl Shape {
         Some((half, convex.radius()))
     }
 
+    /// For a lone convex part, the radius by which it stands out beyond its [`reach`](Self::reach). A tapered capsule
+    /// has two, and so gives none.
+    #[doc(hidden)]
+    #[inline]
+    pub fn core_radius(&self) -> Option<f32> {
+        let ShapeView::Leaf(Leaf::Convex(convex)) = self.kind() else { return None };
+        (!matches!(convex.core(), ConvexCore::TaperedCapsule(_))).then(|| convex.radius())
+    }
+
     /// Whether some part is convex, and so can touch anything.
     #[doc(hidden)]
     #[inline]

@@ -155,10 +155,10 @@ impl Sim {
             let padding = (BOX_PADDING_FRACTION * entry.size).at_most(MAX_BOX_PADDING);
             let mut turned = here.grown(angle * entry.reach);
             if angle * entry.reach > padding
-                && let Some((_, radius)) = entry.params.shape.as_rounded_box()
+                && let Some(radius) = entry.sphere_radius()
             {
                 // No turn takes it out of the sphere about its centre of mass.
-                let sphere = PackedBox::POINT.grown(entry.reach + radius + entry.margin);
+                let sphere = PackedBox::POINT.grown(radius + entry.margin);
                 turned = turned.within(sphere.translated(self.motion().center(slot)));
             }
             let needed = turned.swept(travel);

@@ -63,6 +63,13 @@ impl ColliderEntry {
         }
     }
 
+    /// The radius of a sphere about the centre of mass that holds it, for a simple solid on a body that can move.
+    #[inline]
+    pub fn sphere_radius(&self) -> Option<f32> {
+        let radius = self.params.shape.core_radius().filter(|_| self.slot != WORLD && !self.params.sensor)?;
+        Some(self.reach + radius)
+    }
+
     /// The bounds at a rotation, about the shape's origin.
     #[inline]
     pub fn bounds_at(&self, rotation: Quat) -> Aabb {

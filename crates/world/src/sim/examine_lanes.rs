@@ -16,7 +16,7 @@ use super::colliders::ColliderEntry;
 use super::examine::combined_surface;
 use super::ghost::ClosingContact;
 use super::narrow_phase::JobShare;
-use super::pairs::{BOTH_DYNAMIC, ONCE_SINGLY, Pair, SINGLY};
+use super::pairs::{BOTH_DYNAMIC, ONCE_SINGLY, Pair, SINGLY, TOUCHING};
 use super::replace::Replacement;
 use super::{Sim, StepSettings};
 
@@ -127,7 +127,7 @@ impl Sim {
         for (lane, &id) in queue.pairs[..len].iter().enumerate() {
             let pair = &mut pairs[place(id)];
             cached_poses[place(id)] = if results[lane].is_declined() {
-                pair.flags |= if pair.first_contact != 0 { SINGLY } else { 0 };
+                pair.flags |= if pair.flags & TOUCHING != 0 { SINGLY } else { 0 };
                 self.examine((id, pair), contacts, step, job, &mut None)
             } else {
                 pair.cache = caches[lane];

@@ -4,15 +4,21 @@
 //! awake while either body is.
 
 use bytemuck::{Pod, Zeroable};
+use drystone_geom::math::Bounded;
 use drystone_geom::simd::Cpu;
 use drystone_shapes::contact::PairCache;
 use drystone_solver::{CachedPoses, Compaction, IdPool, IdSet, PlainState, Renumbering, Solver, WORLD};
 use drystone_tasks::Team;
+use glam::Vec3;
+use smallvec::SmallVec;
 
 use super::lists::{Cursor, LinkedLists, renumbered_end};
 use super::pair_map::PairMap;
 use super::report::TriangleId;
-use super::{NONE, Sim, Touch, put};
+use super::{NONE, Sim, StepSettings, Touch, put};
+
+const MOST_JOBS: usize = 32;
+const MIN_PAIRS_PER_JOB: usize = 512;
 
 /// The first collider is a sensor.
 pub(super) const SENSOR: u32 = 1;
@@ -146,9 +152,12 @@ pub(super) struct PairScratch {
 
 impl Sim {
     /// The broad phase.
-    pub(super) fn find_pairs(&mut self, cpu: Cpu, team: Team) {
+    pub(super) fn find_pairs(&mut self, settings: &StepSettings, cpu: Cpu, team: Team) {
         let mut met = std::mem::take(&mut self.scratch.pairs.met);
         self.broad_phase.update_among(team, cpu, &mut met);
+        if self.broad_phase.has_fast_proxies() {
+            self.drop_passing(&mut met, settings, team);
+        }
         for (at, &colliders) in met.iter().enumerate() {
             if let Some(&later) = met.get(at + 8) {
                 self.flat.pairs.table.prefetch(later);
@@ -159,6 +168,35 @@ impl Sim {
             }
         }
         self.scratch.pairs.met = met;
+    }
+
+    /// Takes out the pairs with a fast collider whose bounding spheres stay apart. That is safe because the broad phase
+    /// reports such pairs in every step, and it halves the pairs in a burst, where boxes mostly meet by their corners.
+    fn drop_passing(&self, met: &mut Vec<[u32; 2]>, settings: &StepSettings, team: Team) {
+        let mut runs: SmallVec<[_; MOST_JOBS]> = {
+            let length = met.len().div_ceil(MOST_JOBS).max(MIN_PAIRS_PER_JOB);
+            met.chunks_mut(length).collect()
+        };
+        team.for_each(&mut runs, |_, run| {
+            for colliders in run.iter_mut().filter(|colliders| self.passes_by(**colliders, settings)) {
+                *colliders = [NONE; 2];
+            }
+        });
+        drop(runs);
+        met.retain(|colliders| colliders[0] != NONE);
+    }
+
+    #[inline]
+    fn passes_by(&self, [first, second]: [u32; 2], settings: &StepSettings) -> bool {
+        if self.broad_phase.travel(first) == Vec3::ZERO && self.broad_phase.travel(second) == Vec3::ZERO {
+            return false;
+        }
+        let (a, b) = (self.entry(first), self.entry(second));
+        let Some((own, theirs)) = a.sphere_radius().zip(b.sphere_radius()) else { return false };
+        let offset = (self.motion().center(b.slot) - self.motion().center(a.slot)).as_vec3();
+        let travel = self.travel(b.slot, settings).0 - self.travel(a.slot, settings).0;
+        let nearest = (-offset.dot(travel) / travel.length_squared()).at_least(0.0).at_most(1.0);
+        (offset + travel * nearest).length() > own + theirs + a.margin.at_most(b.margin)
     }
 
     #[inline]

@@ -61,7 +61,7 @@ impl Sim {
         self.refit_edited(settings, team);
         watch.lap(Stage::Bounds);
 
-        self.find_pairs(cpu, team);
+        self.find_pairs(settings, cpu, team);
         self.adopt_orphan_touches(cpu);
         watch.lap(Stage::Pairs);
 
