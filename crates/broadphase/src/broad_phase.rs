@@ -280,12 +280,6 @@ impl BroadPhase {
         }
     }
 
-    /// Whether any proxy is fast.
-    #[inline]
-    pub fn has_fast_proxies(&self) -> bool {
-        self.awake.fast_count > 0
-    }
-
     /// The travel of a fast proxy, and zero for any other id.
     #[inline]
     pub fn travel(&self, id: u32) -> Vec3 {

@@ -91,6 +91,28 @@ impl IdSet {
         }
     }
 
+    /// The ids in a group, which is the share of one job in a pass over the members.
+    pub const GROUP: usize = 2048;
+
+    /// The numbers of the groups that have members, in rising order.
+    pub fn groups(&self) -> impl Iterator<Item = u32> {
+        // Each half of a word of the summary stands for a group.
+        let halves = self.summary.iter().flat_map(|&word| [word as u32, (word >> 32) as u32]);
+        halves.zip(0..).filter(|&(half, _)| half != 0).map(|(_, group)| group)
+    }
+
+    /// The members in a group, in rising order.
+    #[inline]
+    pub fn list_group<'a>(&self, group: u32, list: &'a mut [u32; Self::GROUP]) -> &'a [u32] {
+        let (first, mut count) = (group as usize * Self::GROUP / 64, 0);
+        for (at, &word) in self.words.iter().enumerate().skip(first).take(Self::GROUP / 64) {
+            for bit in set_bits(word) {
+                (list[count % Self::GROUP], count) = ((at * 64 + bit) as u32, count + 1);
+            }
+        }
+        &list[..count]
+    }
+
     /// Replaces the contents of `list` with the members.
     pub fn list_into(&self, list: &mut Vec<u32>) {
         self.map_into(list, |id| id);
@@ -146,5 +168,6 @@ mod tests {
         ours.list_into(&mut listed);
         assert!(listed.iter().eq(&reference));
         assert_eq!(ours.len(), reference.len());
+        assert!(ours.groups().flat_map(|group| ours.list_group(group, &mut [0; IdSet::GROUP]).to_vec()).eq(listed));
     }
 }

@@ -18,7 +18,7 @@ use super::bounds::chord;
 use super::colliders::ColliderEntry;
 use super::examine::{NarrowJob, combined_surface, offer};
 use super::packed_box::PackedBox;
-use super::{Hook, NONE, Sim, StepSettings, WorldPose};
+use super::{Hook, NONE, Sim, StepSettings, WorldPose, movers};
 use crate::tolerances::{
     MAX_LENGTH, MAX_SWEEP_TURN, MIN_MARGIN, SWEEP_ALWAYS_FACTOR, SWEEP_FRACTION, SWEEP_VELOCITY_INTERVAL,
 };
@@ -53,11 +53,10 @@ struct SweepHit {
 
 impl Sim {
     /// Uses up the clearance of the bodies that moved, and lists the fast ones to sweep.
-    pub(super) fn measure_moves(&mut self, slots: &[u32]) {
+    pub(super) fn measure_moves(&mut self, slots: &[u32], team: Team) {
         let bodies = self.flat.solver.bodies();
-        self.scratch.continuous.fast.clear();
-        for &slot in slots {
-            let mover = &mut self.flat.moving_bodies[slot as usize];
+        let fast = &mut self.scratch.continuous.fast;
+        movers::filter_map(team, (&mut self.flat.moving_bodies, slots), fast, |slot, mover| {
             let shift = (bodies.center(slot) - mover.previous_center).as_vec3();
             let swing = chord(mover.previous_rotation, bodies.rotation(slot)) * mover.reach;
             let (distance, limit) = (shift.length() + swing, SWEEP_FRACTION * mover.thickness);
@@ -69,10 +68,8 @@ impl Sim {
                     && strayed + (swing - mover.expected_turn.length() * mover.reach).at_least(0.0) < MIN_MARGIN;
                 !is_clear && (distance > SWEEP_ALWAYS_FACTOR * mover.thickness || strayed + swing > limit)
             };
-            if distance > limit && is_risky() && bodies.is_dynamic(slot) {
-                self.scratch.continuous.fast.push(slot);
-            }
-        }
+            (distance > limit && is_risky() && bodies.is_dynamic(slot)).then_some(slot)
+        });
     }
 
     /// Every body is swept against where the solver left the others, so the order does not matter.

@@ -24,7 +24,9 @@ mod hits;
 mod joints;
 mod kinematic;
 mod lists;
+mod movers;
 mod narrow_phase;
+mod new_pairs;
 mod packed_box;
 mod pair_map;
 mod pairs;
@@ -79,7 +81,7 @@ struct Scratch {
     kinematic: kinematic::KinematicScratch,
     bounds: bounds::BoundsScratch,
     passengers: passengers::Passengers,
-    pairs: pairs::PairScratch,
+    pairs: new_pairs::PairScratch,
     narrow_phase: narrow_phase::NarrowPhaseScratch,
     ghost: ghost::GhostScratch,
     solve: solve::SolveScratch,

@@ -7,13 +7,13 @@
 
 use drystone_geom::simd::{Cpu, prefetch};
 use drystone_shapes::contact;
-use drystone_solver::{CachedPoses, ContactPartition, WORLD};
+use drystone_solver::{CachedPoses, ContactPartition, IdSet, WORLD};
 use drystone_tasks::Team;
 use smallvec::SmallVec;
 
 use super::examine::NarrowJob;
 use super::examine_lanes::LaneQueues;
-use super::pairs::Pair;
+use super::pairs::{Pair, Pairs};
 use super::replace::{ContactChanges, ContactEdits};
 use super::{Hook, Sim, StepSettings};
 
@@ -28,11 +28,10 @@ const JOBS_PER_THREAD: usize = 16;
 const MOST_JOBS: usize = 128;
 /// How many pairs ahead of the one that is examined their bodies and contacts are fetched.
 const LOOK_AHEAD: usize = 4;
-const PAIRS_PER_STALE_TEST: usize = 1024;
 
 #[derive(Default)]
 pub(super) struct NarrowPhaseScratch {
-    /// The awake pairs, and then the stale ones.
+    /// The groups of ids that have awake pairs, and then the stale pairs.
     pairs: Vec<u32>,
     stale_by_job: Vec<Vec<u32>>,
     /// The stale pairs whose contacts go to the hook.
@@ -53,16 +52,17 @@ pub(super) struct JobShare<'a> {
 impl Sim {
     pub(super) fn find_stale_pairs(&mut self, settings: &StepSettings, cpu: Cpu, team: Team) {
         let scratch = &mut self.scratch.narrow_phase;
-        self.flat.pairs.awake.list_into(&mut scratch.pairs);
-        let count = scratch.pairs.len().div_ceil(PAIRS_PER_STALE_TEST);
+        let (bodies, Pairs { awake, cached_poses, .. }) = (self.flat.solver.bodies(), &self.flat.pairs);
+        scratch.pairs.clear();
+        scratch.pairs.extend(awake.groups());
+        let (groups, count) = (&scratch.pairs, scratch.pairs.len());
         scratch.stale_by_job.resize_with(scratch.stale_by_job.len().max(count), Vec::new);
-        let (bodies, cached_poses, ids) = (self.flat.solver.bodies(), &self.flat.pairs.cached_poses, &scratch.pairs);
         team.for_each(&mut scratch.stale_by_job[..count], |index, kept| {
             // The lists lie side by side, so each is filled away from the others.
-            let mut stale = std::mem::take(kept);
+            let (mut stale, mut ids) = (std::mem::take(kept), [0; IdSet::GROUP]);
             stale.clear();
-            let run = ids.chunks(PAIRS_PER_STALE_TEST).nth(index).unwrap_or_default();
-            drystone_solver::find_stale(cpu, bodies, cached_poses, run, settings.time_step, &mut stale);
+            let ids = awake.list_group(groups[index], &mut ids);
+            drystone_solver::find_stale(cpu, bodies, cached_poses, ids, settings.time_step, &mut stale);
             *kept = stale;
         });
         scratch.pairs.clear();

@@ -4,21 +4,14 @@
 //! awake while either body is.
 
 use bytemuck::{Pod, Zeroable};
-use drystone_geom::math::Bounded;
-use drystone_geom::simd::Cpu;
 use drystone_shapes::contact::PairCache;
 use drystone_solver::{CachedPoses, Compaction, IdPool, IdSet, PlainState, Renumbering, Solver, WORLD};
-use drystone_tasks::Team;
-use glam::Vec3;
-use smallvec::SmallVec;
 
 use super::lists::{Cursor, LinkedLists, renumbered_end};
+use super::new_pairs::NewPair;
 use super::pair_map::PairMap;
 use super::report::TriangleId;
-use super::{NONE, Sim, StepSettings, Touch, put};
-
-const MOST_JOBS: usize = 32;
-const MIN_PAIRS_PER_JOB: usize = 512;
+use super::{NONE, Sim, Touch, put};
 
 /// The first collider is a sensor.
 pub(super) const SENSOR: u32 = 1;
@@ -99,6 +92,12 @@ impl Pairs {
         }
     }
 
+    /// Starts fetching what finding or adding a pair needs.
+    #[inline]
+    pub fn prefetch_place(&self, colliders: [u32; 2]) {
+        self.table.prefetch(colliders);
+    }
+
     /// Starts fetching what dropping a pair needs.
     #[inline]
     pub fn prefetch_links(&self, pair: u32) {
@@ -144,84 +143,12 @@ impl Pairs {
     }
 }
 
-#[derive(Default)]
-pub(super) struct PairScratch {
-    /// The colliders whose boxes have begun to overlap.
-    met: Vec<[u32; 2]>,
-}
-
 impl Sim {
-    /// The broad phase.
-    pub(super) fn find_pairs(&mut self, settings: &StepSettings, cpu: Cpu, team: Team) {
-        let mut met = std::mem::take(&mut self.scratch.pairs.met);
-        self.broad_phase.update_among(team, cpu, &mut met);
-        if self.broad_phase.has_fast_proxies() {
-            self.drop_passing(&mut met, settings, team);
-        }
-        for (at, &colliders) in met.iter().enumerate() {
-            if let Some(&later) = met.get(at + 8) {
-                self.flat.pairs.table.prefetch(later);
-                later.into_iter().for_each(|collider| self.prefetch_whole_entry(collider));
-            }
-            if self.flat.pairs.find(colliders).is_none() {
-                self.add_pair(colliders);
-            }
-        }
-        self.scratch.pairs.met = met;
-    }
-
-    /// Takes out the pairs with a fast collider whose bounding spheres stay apart. That is safe because the broad phase
-    /// reports such pairs in every step, and it halves the pairs in a burst, where boxes mostly meet by their corners.
-    fn drop_passing(&self, met: &mut Vec<[u32; 2]>, settings: &StepSettings, team: Team) {
-        let mut runs: SmallVec<[_; MOST_JOBS]> = {
-            let length = met.len().div_ceil(MOST_JOBS).max(MIN_PAIRS_PER_JOB);
-            met.chunks_mut(length).collect()
-        };
-        team.for_each(&mut runs, |_, run| {
-            for colliders in run.iter_mut().filter(|colliders| self.passes_by(**colliders, settings)) {
-                *colliders = [NONE; 2];
-            }
-        });
-        drop(runs);
-        met.retain(|colliders| colliders[0] != NONE);
-    }
-
     #[inline]
-    fn passes_by(&self, [first, second]: [u32; 2], settings: &StepSettings) -> bool {
-        if self.broad_phase.travel(first) == Vec3::ZERO && self.broad_phase.travel(second) == Vec3::ZERO {
-            return false;
-        }
-        let (a, b) = (self.entry(first), self.entry(second));
-        let Some((own, theirs)) = a.sphere_radius().zip(b.sphere_radius()) else { return false };
-        let offset = (self.motion().center(b.slot) - self.motion().center(a.slot)).as_vec3();
-        let travel = self.travel(b.slot, settings).0 - self.travel(a.slot, settings).0;
-        let nearest = (-offset.dot(travel) / travel.length_squared()).at_least(0.0).at_most(1.0);
-        (offset + travel * nearest).length() > own + theirs + a.margin.at_most(b.margin)
-    }
-
-    #[inline]
-    fn add_pair(&mut self, mut colliders: [u32; 2]) {
-        let (a, b) = (self.entry(colliders[0]), self.entry(colliders[1]));
-        let dynamic = [self.motion().is_dynamic(a.slot), self.motion().is_dynamic(b.slot)];
-        let (sensor, swap) = match (a.params.sensor, b.params.sensor, dynamic) {
-            (true, true, _) | (false, false, [false, false]) => return,
-            (false, false, [true, true]) => (false, b.size > a.size),
-            (false, false, [first, _]) => (false, first),
-            (_, second, _) => (true, second),
-        };
-        if self.are_excluded(a.body(), b.body()) {
-            return;
-        }
-        let mut slots = [a.slot, b.slot];
-        if swap {
-            colliders.reverse();
-            slots.reverse();
-        }
+    pub(super) fn add_pair(&mut self, &NewPair { colliders, slots, flags }: &NewPair) {
         let awake = slots.iter().any(|&slot| self.motion().awake().contains(slot));
-
         let pairs = &mut self.flat.pairs;
         let id = pairs.ids.take();
-        let flags = if sensor { SENSOR } else { 0 } | if dynamic == [true; 2] { BOTH_DYNAMIC } else { 0 };
         put(&mut pairs.records, id, Pair { colliders, slots, flags, cache: PairCache::default(), ..Pair::zeroed() });
         put(&mut pairs.cached_poses, id, CachedPoses::stale(slots));
         pairs.table.set(colliders, id);
@@ -234,7 +161,7 @@ impl Sim {
                 *head = pairs.lists.link(*head, id, side);
             }
         }
-        if sensor {
+        if flags & SENSOR != 0 {
             pairs.sensing.set(id, true)
         } else {
             pairs.awake.set(id, awake)

@@ -4,7 +4,7 @@ use drystone_geom::simd::Cpu;
 use drystone_solver::{SolveSettings, Solver};
 use drystone_tasks::Team;
 
-use super::{Sim, SimEvent, SimStatistics, StepSettings};
+use super::{Sim, SimEvent, SimStatistics, StepSettings, movers};
 
 #[derive(Default)]
 pub(super) struct SolveScratch {
@@ -36,23 +36,24 @@ impl Sim {
     }
 
     /// Notes where the awake bodies stand, and returns their slots.
-    fn note_start(&mut self, settings: &StepSettings) -> Vec<u32> {
+    fn note_start(&mut self, settings: &StepSettings, team: Team) -> Vec<u32> {
         let mut slots = std::mem::take(&mut self.scratch.solve.slots);
         self.motion().awake().list_into(&mut slots);
-        for &slot in &slots {
-            let ((travel, turn), bodies) = (self.travel(slot, settings), self.flat.solver.bodies());
-            let mover = &mut self.flat.moving_bodies[slot as usize];
+        let (mut all, mut moved) = (std::mem::take(&mut self.flat.moving_bodies), std::mem::take(&mut self.flat.moved));
+        movers::filter_map(team, (&mut all, &slots), &mut moved, |slot, mover| {
+            let ((travel, turn), bodies) = (self.travel(slot, settings), self.motion());
             (mover.previous_center, mover.previous_rotation) = (bodies.center(slot), bodies.rotation(slot));
             (mover.expected_travel, mover.expected_turn, mover.moved_in) = (travel, turn, self.flat.steps);
-            self.flat.moved.push(mover.body);
-        }
+            Some(mover.body)
+        });
+        (self.flat.moving_bodies, self.flat.moved) = (all, moved);
         slots
     }
 
     /// Returns the slots that it moved, in a list to [give back](SolveScratch::give_back).
     pub(super) fn solve(&mut self, settings: &StepSettings, cpu: Cpu, team: Team) -> Vec<u32> {
         self.forget_lost_loads();
-        let moving = self.note_start(settings);
+        let moving = self.note_start(settings, team);
         let &StepSettings { gravity, time_step, substeps, max_linear_speed, max_angular_speed, .. } = settings;
         let solver = &mut self.flat.solver;
         solver.step(&SolveSettings { gravity, time_step, substeps, max_linear_speed, max_angular_speed, cpu }, team);

@@ -78,11 +78,11 @@ impl Sim {
         self.land_on_targets();
         watch.lap(Stage::Solve);
 
-        self.measure_moves(&moving);
+        self.measure_moves(&moving, team);
         self.stop_at_impacts(settings, cpu, team, hook);
         watch.lap(Stage::Continuous);
 
-        self.report_begins(settings);
+        self.report_begins(settings, team);
         self.report_hits(settings);
         self.report_ends();
         self.update_sensors(cpu);

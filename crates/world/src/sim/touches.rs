@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use drystone_geom::simd::{Cpu, prefetch};
 use drystone_solver::{Contact, PlainState, Solver, WORLD, make_room};
+use drystone_tasks::Team;
 use glam::DVec3;
 
 use super::pairs::{Pair, Pairs, SENSOR, SWAPPED, TOUCHING};
@@ -18,6 +19,8 @@ impl Touch {
 
 /// How many events ahead of the one that is reported their records are fetched.
 const LOOK_AHEAD: usize = 4;
+const TOUCHES_PER_JOB: usize = 128;
+const MOST_JOBS: usize = 32;
 
 /// A reported touch or overlap that has no pair just now, because a body changed its kind or the world was loaded.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -49,6 +52,16 @@ impl OrphanTouches {
 
 #[derive(Default)]
 pub(super) struct TouchScratch {
+    maybe_ended: Vec<u32>,
+    jobs: Vec<TouchJob>,
+}
+
+/// What a run of changed touches leaves to do.
+#[derive(Default)]
+#[repr(align(128))] // Threads write to jobs that lie side by side.
+struct TouchJob {
+    /// Each after its pair.
+    begins: Vec<(u32, Impact)>,
     maybe_ended: Vec<u32>,
 }
 
@@ -111,30 +124,55 @@ impl Sim {
     }
 
     /// Reports the touches that began in this step, and notes those that may have ended.
-    pub(super) fn report_begins(&mut self, settings: &StepSettings) {
-        make_room(&mut self.events, self.flat.solver.outcome().touch_changed.len());
-        for index in 0..self.flat.solver.outcome().touch_changed.len() {
-            self.prefetch_touches(index);
-            let (id, normal_speed) = self.flat.solver.outcome().touch_changed[index];
-            let contacts = self.flat.solver.contacts();
-            let (contact, pair_id) = (contacts.get(id), contacts.get(id).tag.owner);
-            let pair = self.flat.pairs.get(pair_id);
-            if !contact.is_touching() {
-                self.scratch.touches.maybe_ended.push(pair_id);
-            } else if pair.flags & TOUCHING == 0 {
-                let touch = Touch::of(pair, contact);
-                let force = self.contacts_of(pair).map(|id| contacts.normal_force(id)).sum::<f32>();
-                self.events.push(SimEvent::Begin(Impact {
-                    touch,
-                    point: self.motion().center(pair.slots[1]) + contact.center().as_dvec3(),
-                    normal: contact.normal,
-                    approach_speed: if normal_speed < 0.0 { -normal_speed } else { 0.0 },
-                    impulse: force * settings.time_step + self.impulse_to_come(pair, contact.normal, settings),
-                    material: self.material_of(&touch),
-                }));
-                self.flat.pairs.get_mut(pair_id).flags |= TOUCHING;
-                self.flat.pairs.remember_begin(pair_id, &touch);
+    pub(super) fn report_begins(&mut self, settings: &StepSettings, team: Team) {
+        let (count, mut jobs) =
+            (self.flat.solver.outcome().touch_changed.len(), std::mem::take(&mut self.scratch.touches.jobs));
+        make_room(&mut self.events, count);
+        let most_jobs = if team.size() > 1 { MOST_JOBS } else { 1 };
+        jobs.resize_with(jobs.len().max(most_jobs), TouchJob::default);
+        for first in (0..count).step_by(most_jobs * TOUCHES_PER_JOB) {
+            let jobs = &mut jobs[..(count - first).div_ceil(TOUCHES_PER_JOB).min(most_jobs)];
+            team.for_each(jobs, |index, job| {
+                let start = first + index * TOUCHES_PER_JOB;
+                (start..count.min(start + TOUCHES_PER_JOB))
+                    .for_each(|index| self.describe_change(index, settings, job));
+            });
+            for TouchJob { begins, maybe_ended } in jobs {
+                self.scratch.touches.maybe_ended.append(maybe_ended);
+                for (id, impact) in begins.drain(..) {
+                    // Of a pair's contacts that begin together, the first is reported.
+                    if self.flat.pairs.get(id).flags & TOUCHING == 0 {
+                        self.events.push(SimEvent::Begin(impact));
+                        self.flat.pairs.get_mut(id).flags |= TOUCHING;
+                        self.flat.pairs.remember_begin(id, &impact.touch);
+                    }
+                }
             }
+        }
+        self.scratch.touches.jobs = jobs;
+    }
+
+    #[inline]
+    fn describe_change(&self, index: usize, settings: &StepSettings, job: &mut TouchJob) {
+        self.prefetch_touches(index);
+        let ((id, normal_speed), contacts) =
+            (self.flat.solver.outcome().touch_changed[index], self.flat.solver.contacts());
+        let (contact, pair_id) = (contacts.get(id), contacts.get(id).tag.owner);
+        let pair = self.flat.pairs.get(pair_id);
+        if !contact.is_touching() {
+            job.maybe_ended.push(pair_id);
+        } else if pair.flags & TOUCHING == 0 && job.begins.last().is_none_or(|last| last.0 != pair_id) {
+            let touch = Touch::of(pair, contact);
+            let force = self.contacts_of(pair).map(|id| contacts.normal_force(id)).sum::<f32>();
+            let impact = Impact {
+                touch,
+                point: self.motion().center(pair.slots[1]) + contact.center().as_dvec3(),
+                normal: contact.normal,
+                approach_speed: if normal_speed < 0.0 { -normal_speed } else { 0.0 },
+                impulse: force * settings.time_step + self.impulse_to_come(pair, contact.normal, settings),
+                material: self.material_of(&touch),
+            };
+            job.begins.push((pair_id, impact));
         }
     }
 
