@@ -15,6 +15,7 @@ const BODY_GRAIN: usize = 8;
 /// The tasks that a worker finishes sooner than another core could fetch their blocks.
 const NOT_WORTH_STEALING: u8 = 2;
 
+/// The lanes may go on past the blocks, so that it can fetch ahead.
 pub(super) type ConstraintKernel<Lanes, Block> = fn(&StepContext, &[Lanes], &mut [Block]);
 
 /// It is given the index of its first block.
@@ -118,22 +119,22 @@ impl<'a, 'id> Runner<'a, 'id> {
     ) {
         match self {
             Self::Whole(step) => {
-                let lanes = schedule[blocks].split_at(first.len());
                 if !first.is_empty() {
-                    of_first(step, lanes.0, first);
+                    of_first(step, &schedule[blocks.start..], first);
                 }
                 if !second.is_empty() {
-                    of_second(step, lanes.1, second);
+                    of_second(step, &schedule[blocks.start + first.len()..], second);
                 }
             }
             Self::Shared { team, arbiter, step } => {
-                let step = &*step;
+                let (step, all) = (&*step, &schedule[..]);
+                let onward = move |lanes: &[L]| &all[(lanes.as_ptr().addr() - all.as_ptr().addr()) / size_of::<L>()..];
                 arbiter.for_each_block(
                     *team,
                     Split { tasks, reserved: NOT_WORTH_STEALING, first_key },
                     (schedule.stage(blocks.start), (first, second)),
-                    move |permit, lanes, blocks| of_first(&step.open(permit), lanes, blocks),
-                    move |permit, lanes, blocks| of_second(&step.open(permit), lanes, blocks),
+                    move |permit, lanes, blocks| of_first(&step.open(permit), onward(lanes), blocks),
+                    move |permit, lanes, blocks| of_second(&step.open(permit), onward(lanes), blocks),
                 );
             }
         }

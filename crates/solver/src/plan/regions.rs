@@ -9,6 +9,7 @@ use glam::DVec3;
 use super::{Batch, Plan};
 use crate::SolverState;
 use crate::body::Bodies;
+use crate::graph::OVERFLOW;
 
 /// A lighter batch has too few blocks in a colour to share. A heavier one is a single island.
 const SHARED_WEIGHT: u32 = 1500;
@@ -37,8 +38,17 @@ impl Plan {
     /// Numbers the regions, and sorts the rows of each shared batch by them.
     pub(super) fn cut_into_regions(&mut self, state: &SolverState, threads: usize) {
         let (total, mut next): (u64, _) = (self.batches.iter().map(Batch::work).sum(), 0);
-        for batch in &mut self.batches {
-            batch.is_shared = threads > 1 && batch.weight >= SHARED_WEIGHT && 4 * batch.work() * threads as u64 > total;
+        self.cursors.clear();
+        self.cursors.resize(self.batches.len(), 0);
+        let contacts = if self.has_overflow { &self.awake_contacts[..] } else { &[] };
+        for (_, link) in contacts.iter().filter(|(_, link)| link.colour == OVERFLOW) {
+            self.cursors[self.placements[link.bodies[1] as usize].batch as usize] += 1;
+        }
+        for (batch, &uncoloured) in self.batches.iter_mut().zip(&self.cursors) {
+            // Contacts without a colour mostly make stages that are too short to share. If they are most of the work,
+            // other threads would only take the rows out of this one's cache.
+            let is_wide = batch.weight >= SHARED_WEIGHT && 2 * uncoloured < batch.weight;
+            batch.is_shared = threads > 1 && is_wide && 4 * batch.work() * threads as u64 > total;
             let rows = batch.bodies.len();
             let run = if batch.weight < UNCACHED_WEIGHT { rows } else { RUN_ROWS.max(rows.div_ceil(MOST_REGIONS)) };
             let count = if batch.is_shared { threads.min(MOST_SLICES) } else { rows.div_ceil(run) };
