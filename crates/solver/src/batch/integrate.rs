@@ -14,7 +14,7 @@
 
 use bytemuck::Zeroable;
 use drystone_geom::math::Bounded;
-use drystone_geom::simd::{BLOCK, Isa, Lanes, Mask, Row, Wide, WideQuat, WideSym3, WideVec3};
+use drystone_geom::simd::{BLOCK, Isa, Lanes, Mask, Row, Wide, WideQuat, WideSym3, WideVec3, prefetch_ahead};
 use glam::{Quat, Vec3};
 
 use super::algebra::{flush_tiny, free_axes};
@@ -121,6 +121,16 @@ fn excess<I: Isa>(own: Wide<I>, other: Wide<I>) -> Wide<I> {
     (other.is_positive() & own.gt(other)).keep(own / other - 1.0)
 }
 
+/// Starts fetching the records of the bodies that are a block on from the register at `row`.
+#[inline(always)]
+fn prefetch_later<I: Isa, T>(step: &StepContext, row: usize, records: *const T) {
+    if let Some(slots) = step.own_slots.get(row + BLOCK..row + BLOCK + I::LANES) {
+        for lane in 0..I::LANES {
+            prefetch_ahead(records.wrapping_add(slots[lane] as usize), 0);
+        }
+    }
+}
+
 /// Copies bodies into the batch's rows.
 #[inline(always)]
 pub(super) fn begin<I: Isa>(isa: I, step: &StepContext, first_block: usize, blocks: &mut [BodyBlock]) {
@@ -142,6 +152,7 @@ pub(super) fn begin<I: Isa>(isa: I, step: &StepContext, first_block: usize, bloc
             let (row, all_slots) = (first + at, block.slots);
             let [linear_damping, angular_damping, _, thickness, _, dynamic, ..] =
                 gather_row(isa, store.properties, &all_slots, at, 0);
+            prefetch_later::<I, _>(step, row, store.properties.as_ptr());
             for k in 0..2 {
                 let cap = dynamic.is_positive().select(isa.splat(caps[k]), isa.splat(UNCAPPED_SPEED));
                 cap.store(&mut block.speed_caps[k], at);
@@ -163,14 +174,17 @@ pub(super) fn begin<I: Isa>(isa: I, step: &StepContext, first_block: usize, bloc
             let motion = block.cap(isa, at, Motion::from_columns(columns, false));
             step.velocities.scatter_run(row, motion.columns());
             step.baselines.scatter_run(row, motion.columns());
+            prefetch_later::<I, _>(step, row, store.velocities.as_ptr());
             block.locked |= columns[column::LINEAR_LOCKS].is_positive().bits() << at;
 
             let pose = store.poses.gather(isa, &all_slots, at);
             step.poses.scatter_run(row, pose);
+            prefetch_later::<I, _>(step, row, store.poses.as_ptr());
             let mut inertia = Inertia::from_columns(gather_row(isa, store.inertias, &all_slots, at, 0));
             inertia.axes = column::rotation(pose) * inertia.axes;
             inertia.inverse = inertia.inverse * angular_share;
             step.moments.scatter_run(row, inertia.columns());
+            prefetch_later::<I, _>(step, row, store.inertias.as_ptr());
             let WideVec3 { x, y, z } = inertia.inverse;
             let anisotropic = !(x.equals(y) & x.equals(z));
             if anisotropic.any() {
@@ -192,6 +206,7 @@ pub(super) fn begin<I: Isa>(isa: I, step: &StepContext, first_block: usize, bloc
                 .scaled_by(free_axes(columns[column::LINEAR_LOCKS]));
             let w = step.spin_gain(inverse, torque);
             step.gains.scatter_run(row, [v.x, v.y, v.z, zero, w.x, w.y, w.z, zero]);
+            prefetch_later::<I, _>(step, row, store.forces.as_ptr());
         }
     }
 }
@@ -295,6 +310,7 @@ pub(super) fn finish<I: Isa>(isa: I, step: &StepContext, first_block: usize, blo
         block.slots[own..].fill(crate::WORLD);
         for at in (0..own).step_by(I::LANES) {
             let motion = block.cap(isa, at, Motion::from_columns(step.velocities.gather_run(isa, first + at), false));
+            prefetch_later::<I, _>(step, first + at, store.centers.address(0));
             let (shift, turn) = displacement(step.displacements.gather_run(isa, first + at));
             let pose = step.poses.gather_run(isa, first + at);
             let rotation = (turn * column::rotation(pose)).normalized();

@@ -86,6 +86,12 @@ impl<const N: usize> Records<'_, N> {
 }
 
 impl Records<'_> {
+    /// For prefetching.
+    #[inline(always)]
+    pub fn as_ptr(&self) -> *const Row {
+        self.0.address(0).cast()
+    }
+
     #[inline(always)]
     pub fn get(&self, id: usize) -> Row {
         self.0.get(id)[0]
