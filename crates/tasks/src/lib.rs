@@ -8,6 +8,8 @@
 //! | a run of a slice | [`Team::for_each`] | cutting the slice |
 //! | scattered, with one owner each | [`KeyRangeMut`], [`SharedItems`] | a key for each item, checked at each access |
 //! | the bodies of one colour's constraints | [`SharedRows`] | a [`Schedule`], checked once when it is made |
+//!
+//! It also has [`Picked`], with which a kernel checks the indices of all its lanes at once.
 #![allow(unsafe_code)]
 #![deny(clippy::undocumented_unsafe_blocks)]
 

@@ -184,96 +184,105 @@ impl Workspace {
                 cursors: &mut self.cursors,
             };
             runner.serial(|step| run_in_waves(step, &mut wavefront, batch.passes_per_wave));
-        } else {
-            let mut each_body = |runner: &mut Runner, pass| runner.bodies(batch.first_keys.bodies, bodies, pass);
-            let mut each_general =
-                |runner: &mut Runner, pass: fn(&StepContext, &PlannedConstraint, &mut ActiveConstraint)| {
-                    if !batch.general.is_empty() {
-                        let constraints = plan.general[batch.general.clone()].iter().zip(&mut self.general);
-                        runner.serial(|step| constraints.for_each(|(planned, active)| pass(step, planned, active)));
-                    }
-                };
-            joints.each(runner, joints::LOAD);
-            each_general(runner, general::load);
-            contacts.prepare(runner);
-            let topologies = &plan.mechanisms.topologies;
-            if let Some(layout) = layout {
-                runner.serial(|step| Mechanisms::prepare(step, layout, topologies, &mut self.mechanisms));
-            }
-            let mut with_mechanisms = |runner: &mut Runner, pass: &mut dyn FnMut(Mechanisms)| {
-                if let Some(layout) = layout {
-                    runner.serial(|step| pass(Mechanisms::resume(step, layout, topologies, &mut self.mechanisms)));
+            finish(runner, bodies, (&joints, &mut contacts), &mut self.report);
+            return true;
+        }
+
+        let mut each_body = |runner: &mut Runner, pass| runner.bodies(batch.first_keys.bodies, bodies, pass);
+        let mut each_general =
+            |runner: &mut Runner, pass: fn(&StepContext, &PlannedConstraint, &mut ActiveConstraint)| {
+                if !batch.general.is_empty() {
+                    let constraints = plan.general[batch.general.clone()].iter().zip(&mut self.general);
+                    runner.serial(|step| constraints.for_each(|(planned, active)| pass(step, planned, active)));
                 }
             };
-            let is_bouncy = batch.contact_flags & BOUNCY != 0;
-            for _ in 0..timing.substeps {
-                for _ in 0..MOST_ROUNDS {
-                    let mut bounced = false;
-                    with_mechanisms(runner, &mut |mut mechanisms| bounced = mechanisms.bounce());
-                    if !(bounced | (is_bouncy && contacts.bounce(runner))) {
-                        break;
-                    }
-                }
-                if direct {
-                    let newton = &mut self.newton;
-                    runner.serial(|step| newton.read_bodies(step));
-                    contacts.visit(|lanes, multi_point, single_point| {
-                        newton.read_contacts(lanes, multi_point, single_point)
-                    });
-                    each_body(runner, accelerate_bodies);
-                    if !runner.serial(|step| newton.solve(step)) {
-                        return false;
-                    }
-                    runner.serial(|step| {
-                        let mut solutions = newton.solutions(step);
-                        contacts.visit(|lanes, multi_point, single_point| {
-                            solutions.write(lanes, multi_point, single_point)
-                        });
-                    });
-                    // Rotation is integrated in the world's substeps all the same.
-                    runner.parameters().timing = Timing::new(settings, settings.substeps);
-                    (0..settings.substeps).for_each(|_| each_body(runner, advance_bodies));
-                    runner.parameters().timing = timing;
-                    contacts.measure(runner);
+        joints.each(runner, joints::LOAD);
+        each_general(runner, general::load);
+        contacts.prepare(runner);
+        let topologies = &plan.mechanisms.topologies;
+        if let Some(layout) = layout {
+            runner.serial(|step| Mechanisms::prepare(step, layout, topologies, &mut self.mechanisms));
+        }
+        let mut with_mechanisms = |runner: &mut Runner, pass: &mut dyn FnMut(Mechanisms)| {
+            if let Some(layout) = layout {
+                runner.serial(|step| pass(Mechanisms::resume(step, layout, topologies, &mut self.mechanisms)));
+            }
+        };
+        let is_bouncy = batch.contact_flags & BOUNCY != 0;
+        for _ in 0..timing.substeps {
+            for _ in 0..MOST_ROUNDS {
+                let mut bounced = false;
+                with_mechanisms(runner, &mut |mut mechanisms| bounced = mechanisms.bounce());
+                if !(bounced | (is_bouncy && contacts.bounce(runner))) {
                     break;
                 }
+            }
+            if direct {
+                let newton = &mut self.newton;
+                runner.serial(|step| newton.read_bodies(step));
+                contacts
+                    .visit(|lanes, multi_point, single_point| newton.read_contacts(lanes, multi_point, single_point));
                 each_body(runner, accelerate_bodies);
-                each_general(runner, general::warm_start);
-                joints.each(runner, joints::SOLVE_BIASED);
-                with_mechanisms(runner, &mut |mut mechanisms| mechanisms.solve());
-                each_general(runner, general::solve);
-                contacts.solve_biased(runner);
-                each_body(runner, advance_bodies);
-                joints.each(runner, joints::RELAX);
-                with_mechanisms(runner, &mut |mut mechanisms| mechanisms.relax());
-                each_general(runner, general::relax);
-                contacts.relax(runner);
-            }
-            joints.each(runner, joints::STORE);
-            each_general(runner, general::store);
-            if let Some(layout) = layout {
+                if !runner.serial(|step| newton.solve(step)) {
+                    return false;
+                }
                 runner.serial(|step| {
-                    let mechanisms = Mechanisms::resume(step, layout, topologies, &mut self.mechanisms);
-                    let blocks = mechanisms.store(&mut self.report.broken_joints);
-                    store_coupled(step, &layout.contacts, blocks);
-                    self.report.note_contacts(step, &layout.contacts, blocks);
+                    let mut solutions = newton.solutions(step);
+                    contacts
+                        .visit(|lanes, multi_point, single_point| solutions.write(lanes, multi_point, single_point));
                 });
+                // Rotation is integrated in the world's substeps all the same.
+                runner.parameters().timing = Timing::new(settings, settings.substeps);
+                (0..settings.substeps).for_each(|_| each_body(runner, advance_bodies));
+                runner.parameters().timing = timing;
+                contacts.measure(runner);
+                break;
             }
-            contacts.store(runner);
+            each_body(runner, accelerate_bodies);
+            each_general(runner, general::warm_start);
+            joints.each(runner, joints::SOLVE_BIASED);
+            with_mechanisms(runner, &mut |mut mechanisms| mechanisms.solve());
+            each_general(runner, general::solve);
+            contacts.solve_biased(runner);
+            each_body(runner, advance_bodies);
+            joints.each(runner, joints::RELAX);
+            with_mechanisms(runner, &mut |mut mechanisms| mechanisms.relax());
+            each_general(runner, general::relax);
+            contacts.relax(runner);
         }
-        contacts.push_out(runner);
-        runner.bodies(batch.first_keys.bodies, bodies, finish_bodies);
-
-        runner.serial(|step| {
-            self.report.note_bodies(step, bodies);
-            contacts.visit(|lanes, multi_point, single_point| {
-                self.report.note_contacts(step, lanes[0], multi_point);
-                self.report.note_contacts(step, lanes[1], single_point);
+        joints.each(runner, joints::STORE);
+        each_general(runner, general::store);
+        if let Some(layout) = layout {
+            runner.serial(|step| {
+                let mechanisms = Mechanisms::resume(step, layout, topologies, &mut self.mechanisms);
+                let blocks = mechanisms.store(&mut self.report.broken_joints);
+                store_coupled(step, &layout.contacts, blocks);
+                self.report.note_contacts(step, &layout.contacts, blocks);
             });
-        });
-        joints.report(&mut self.report);
+        }
+        contacts.store(runner);
+        finish(runner, bodies, (&joints, &mut contacts), &mut self.report);
         true
     }
+}
+
+/// Runs the position pass, writes the bodies back, and reports on a batch whose forces have been stored.
+fn finish(
+    runner: &mut Runner,
+    bodies: &mut [BodyBlock],
+    (joints, contacts): (&JointPasses, &mut ContactPasses),
+    report: &mut StepReport,
+) {
+    contacts.push_out(runner);
+    runner.bodies(contacts.batch.first_keys.bodies, bodies, finish_bodies);
+    runner.serial(|step| {
+        report.note_bodies(step, bodies);
+        contacts.visit(|lanes, multi_point, single_point| {
+            report.note_contacts(step, lanes[0], multi_point);
+            report.note_contacts(step, lanes[1], single_point);
+        });
+    });
+    joints.report(report);
 }
 
 /// The passes of a batch that has only contacts and joints that iterate, from preparing to storing.
