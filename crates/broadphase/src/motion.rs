@@ -6,7 +6,7 @@
 
 use drystone_geom::Aabb;
 use drystone_geom::math::Bounded;
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 
 /// A box at the start and at the end of its travel.
 #[derive(Clone, Copy, Debug)]
@@ -32,20 +32,18 @@ impl MovingBox {
         bytemuck::cast([self.start.min, self.start.max, self.end.min, self.end.max])
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn meets(&self, other: &Self) -> bool {
-        let (mut enter, mut exit) = (0.0f32, 1.0f32);
+        let (mut enter, mut exit, mut is_apart) = (Vec3A::ZERO, Vec3A::ONE, false);
         for (low, high) in [(self, other), (other, self)] {
-            let (start, end) = (low.start.min - high.start.max, low.end.min - high.end.max);
-            if (start.cmpgt(Vec3::ZERO) & end.cmpgt(Vec3::ZERO)).any() {
-                return false;
-            }
-            for axis in 0..3 {
-                let crossing = start[axis] / (start[axis] - end[axis]);
-                enter = if start[axis] > 0.0 { crossing } else { 0.0 }.at_least(enter);
-                exit = if end[axis] > 0.0 { crossing } else { 1.0 }.at_most(exit);
-            }
+            let start = Vec3A::from(low.start.min) - Vec3A::from(high.start.max);
+            let end = Vec3A::from(low.end.min) - Vec3A::from(high.end.max);
+            let (starts_open, ends_open, crossing) =
+                (start.cmpgt(Vec3A::ZERO), end.cmpgt(Vec3A::ZERO), start / (start - end));
+            is_apart |= (starts_open & ends_open).any();
+            enter = Vec3A::select(starts_open & crossing.cmpgt(enter), crossing, enter);
+            exit = Vec3A::select(ends_open & crossing.cmplt(exit), crossing, exit);
         }
-        enter <= exit
+        !is_apart & enter.cmple(Vec3A::splat(exit.x.at_most(exit.y).at_most(exit.z))).all()
     }
 }

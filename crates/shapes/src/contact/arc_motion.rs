@@ -21,7 +21,7 @@ use crate::compound::Leaf;
 use crate::tolerances::{ARC_LOOK_AHEAD, HORIZON, IMPACT_GAP, MODEST_TURN};
 
 /// After so many advances, the contact is made at the pose that has been reached.
-const MAX_ADVANCES: usize = 32;
+pub(super) const MAX_ADVANCES: usize = 32;
 
 #[inline]
 fn thinner(first: &Leaf, second: &Convex) -> f32 {

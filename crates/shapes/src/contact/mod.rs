@@ -58,7 +58,7 @@ pub use overlap::overlaps;
 pub use query::{PairQuery, ShapePatch};
 pub use rigid_motion::rewind_patch;
 pub use time_of_impact::{Sweep, time_of_impact};
-pub use wide::{LaneResult, LaneSide, collide_lanes, lane_shapes};
+pub use wide::{LaneResult, LaneSide, Path, collide_lanes, lane_shapes};
 
 use drystone_geom::simd::Cpu;
 use drystone_geom::{Aabb, NarrowPhase, Triangle};

@@ -72,11 +72,42 @@ impl Sim {
         hook: &mut Option<Hook>,
     ) -> CachedPoses {
         let entries = [self.entry(pair.colliders[0]), self.entry(pair.colliders[1])];
-        let (query, to_world) = self.pair_query(pair, entries, settings);
+        let frames = self.pair_query(pair, entries, settings);
         job.patches.clear();
         let (first, second, scratch) =
             (&entries[0].params.shape, &entries[1].params.shape, scratch_for(&mut job.shapes, cpu));
-        let allowance = contact::collide(first, second, &query, &mut pair.cache, scratch, &mut job.patches);
+        let allowance = contact::collide(first, second, &frames.0, &mut pair.cache, scratch, &mut job.patches);
+        self.use_patches((id, pair), (&frames, allowance), contacts, settings, job, hook)
+    }
+
+    /// The same for a pair whose patch lanes have found at a time of impact.
+    #[inline(never)]
+    pub(super) fn use_impact(
+        &self,
+        (id, pair): (u32, &mut Pair),
+        patch: &ShapePatch,
+        contacts: &mut ContactPartition,
+        settings: &StepSettings,
+        job: &mut NarrowJob,
+    ) -> CachedPoses {
+        let frames = self.pair_query(pair, [self.entry(pair.colliders[0]), self.entry(pair.colliders[1])], settings);
+        job.patches.clear();
+        job.patches.push(*patch);
+        self.use_patches((id, pair), (&frames, 0.0), contacts, settings, job, &mut None)
+    }
+
+    /// Makes the pair's contacts from the job's patches, which are in the first shape's frame.
+    #[inline(never)]
+    fn use_patches(
+        &self,
+        (id, pair): (u32, &mut Pair),
+        ((query, to_world), allowance): (&(PairQuery, Transform), f32),
+        contacts: &mut ContactPartition,
+        settings: &StepSettings,
+        job: &mut NarrowJob,
+        hook: &mut Option<Hook>,
+    ) -> CachedPoses {
+        let entries = [self.entry(pair.colliders[0]), self.entry(pair.colliders[1])];
         let is_riding = self.is_passenger_of(entries[0].body(), entries[1].body());
         if is_riding {
             job.patches.clear();
@@ -88,9 +119,9 @@ impl Sim {
         let (may_hide, known) = (job.patches.len() > 1 || pair.flags & BOTH_DYNAMIC == 0, job.closing.len());
         let mut replacement = Replacement::begin(self, (id, pair), entries, contacts, &mut job.edits);
         for patch in &mut job.patches {
-            let arrival = if may_hide { contact::closing_time(patch, &query, entries[1].thickness) } else { None };
+            let arrival = if may_hide { contact::closing_time(patch, query, entries[1].thickness) } else { None };
             let (found, mut surface) = (arrival.map(|time| (time, *patch)), combined_surface(entries, patch, settings));
-            place_in_world(patch, &query, &to_world);
+            place_in_world(patch, query, to_world);
             if let Some(conveyor) = &conveyor {
                 surface.velocity = conveyor.velocity;
                 replacement.pair.flags |=

@@ -8,7 +8,7 @@ use bytemuck::Zeroable;
 use drystone_geom::simd::{BLOCK, Cpu, prefetch};
 use drystone_geom::wide::{LaneShapes, PairKind};
 use drystone_geom::{Convex, Transform, math};
-use drystone_shapes::contact::{self, LaneResult, LaneSide, PairCache, PairQuery, ShapePatch};
+use drystone_shapes::contact::{self, LaneResult, LaneSide, PairCache, PairQuery, Path, ShapePatch};
 use drystone_solver::CachedPoses;
 use glam::Vec3;
 
@@ -30,9 +30,39 @@ struct LaneQueue<'a> {
     len: usize,
 }
 
-/// For each kind, a queue for the pairs without contacts and one for those with. Each is made when it is first needed.
+impl<'a> LaneQueue<'a> {
+    /// Adds a pair to a queue, which is made if there is none. Returns the pair's sides to fill in, and whether it is full.
+    #[inline(always)]
+    fn push<'q>(
+        queue: &'q mut Option<Self>,
+        id: u32,
+        shapes: [&'a Convex; 2],
+        entries: [&'a ColliderEntry; 2],
+    ) -> (&'q mut [LaneSide; 2], bool) {
+        let queue = queue.get_or_insert_with(|| Self {
+            sides: Zeroable::zeroed(),
+            shapes: [shapes; BLOCK],
+            entries: [entries; BLOCK],
+            pairs: [0; BLOCK],
+            len: 0,
+        });
+        let lane = queue.len % BLOCK;
+        (queue.shapes[lane], queue.entries[lane], queue.pairs[lane], queue.len) = (shapes, entries, id, lane + 1);
+        (&mut queue.sides[lane], lane + 1 == BLOCK)
+    }
+}
+
+/// The queues of one kind of pair. Each is made when it is first needed.
 #[derive(Default)]
-pub(super) struct LaneQueues<'a>([Option<LaneQueue<'a>>; 2 * PairKind::ALL.len()]);
+struct KindQueues<'a> {
+    /// For the pairs without contacts, and for those with.
+    lines: [Option<LaneQueue<'a>>; 2],
+    /// For the pairs that turned out to need arcs.
+    arcs: Option<LaneQueue<'a>>,
+}
+
+#[derive(Default)]
+pub(super) struct LaneQueues<'a>([KindQueues<'a>; PairKind::ALL.len()]);
 
 impl Sim {
     /// Puts a pair in its queue, and examines that if it is full. Returns false for a pair that lanes cannot serve.
@@ -65,19 +95,14 @@ impl Sim {
             return false;
         }
 
-        let queue =
-            queues.0[2 * kind as usize + usize::from(pair.first_contact != 0)].get_or_insert_with(|| LaneQueue {
-                sides: Zeroable::zeroed(),
-                shapes: [shapes; BLOCK],
-                entries: [entries; BLOCK],
-                pairs: [0; BLOCK],
-                len: 0,
-            });
+        let KindQueues { lines, arcs } = &mut queues.0[kind as usize];
+        let queue = &mut lines[usize::from(pair.first_contact != 0)];
         prefetch(&share.cached_poses[(id - share.first) as usize]);
         if pair.first_contact != 0 {
             share.contacts.prefetch(pair.first_contact);
         }
-        let (lane, origin) = (queue.len % BLOCK, self.motion().center(pair.slots[1]));
+        let ((sides, is_full), origin) =
+            (LaneQueue::push(queue, id, shapes, entries), self.motion().center(pair.slots[1]));
         for side in 0..2 {
             let (entry, (travel, turn)) = (entries[side], motions[side]);
             let (pose, center_of_mass) =
@@ -87,12 +112,10 @@ impl Sim {
                 center += math::rotate(pose.rotation, shapes[side].center());
             }
             let (rotation, margin, sizes) = (pose.rotation, entry.margin, sizes[side]);
-            queue.sides[lane][side] =
-                LaneSide { rotation, center, margin, sizes, center_of_mass, travel, turn, unused: 0.0 };
+            sides[side] = LaneSide { rotation, center, margin, sizes, center_of_mass, travel, turn, unused: 0.0 };
         }
-        (queue.shapes[lane], queue.entries[lane], queue.pairs[lane], queue.len) = (shapes, entries, id, lane + 1);
-        if queue.len == BLOCK {
-            self.examine_queue(kind, queue, share, step);
+        if is_full {
+            self.examine_queue(kind, queue, Some(arcs), share, step);
         }
         true
     }
@@ -107,32 +130,57 @@ impl Sim {
 
     /// Examines the pairs that are still waiting.
     pub(super) fn empty_lane_queues(&self, queues: &mut LaneQueues, share: &mut JobShare, step: (&StepSettings, Cpu)) {
-        for (index, queue) in queues.0.iter_mut().enumerate() {
-            if let Some(queue) = queue {
-                self.examine_queue(PairKind::ALL[index / 2], queue, share, step);
-            }
+        for (KindQueues { lines, arcs }, kind) in queues.0.iter_mut().zip(PairKind::ALL) {
+            lines.iter_mut().for_each(|queue| self.examine_queue(kind, queue, Some(arcs), share, step));
+            self.examine_queue(kind, arcs, None, share, step);
         }
     }
 
+    /// The pairs that need arcs go on to the queue `arcs`. Without one, they are followed along arcs at once.
     #[inline(never)]
-    fn examine_queue(&self, kind: PairKind, queue: &mut LaneQueue, share: &mut JobShare, step: (&StepSettings, Cpu)) {
-        let JobShare { first, pairs, cached_poses, contacts, job, .. } = share;
-        let (len, place) = (std::mem::take(&mut queue.len), |id: u32| (id - *first) as usize);
+    fn examine_queue<'a>(
+        &self,
+        kind: PairKind,
+        queue: &mut Option<LaneQueue<'a>>,
+        mut arcs: Option<&mut Option<LaneQueue<'a>>>,
+        share: &mut JobShare,
+        step: (&StepSettings, Cpu),
+    ) {
+        let Some(queue) = queue.as_mut().filter(|queue| queue.len > 0) else { return };
+        let (len, first) = (std::mem::take(&mut queue.len), share.first);
         let (mut caches, mut results) = ([PairCache::default(); BLOCK], [LaneResult::zeroed(); BLOCK]);
-        for (cache, &id) in caches.iter_mut().zip(&queue.pairs[..len]) {
-            *cache = pairs[place(id)].cache;
+        if kind == PairKind::Hull {
+            for (cache, &id) in caches.iter_mut().zip(&queue.pairs[..len]) {
+                *cache = share.pairs[(id - first) as usize].cache;
+            }
         }
         let lanes = LaneShapes { shapes: &queue.shapes[..len], caches: &mut caches[..len] };
-        contact::collide_lanes(step.1, kind, &queue.sides[..len], lanes, &mut results[..len]);
-        for (lane, &id) in queue.pairs[..len].iter().enumerate() {
-            let pair = &mut pairs[place(id)];
-            cached_poses[place(id)] = if results[lane].is_declined() {
+        let path = if arcs.is_some() { Path::Lines } else { Path::Arcs };
+        contact::collide_lanes(step.1, (kind, path), &queue.sides[..len], lanes, &mut results[..len]);
+        for (lane, (&id, result)) in queue.pairs[..len].iter().zip(&results).enumerate() {
+            if let Some(arcs) = arcs.as_mut().filter(|_| result.needs_arcs()) {
+                let (sides, is_full) = LaneQueue::push(arcs, id, queue.shapes[lane], queue.entries[lane]);
+                *sides = queue.sides[lane];
+                if is_full {
+                    self.examine_queue(kind, arcs, None, share, step);
+                }
+                continue;
+            }
+            let JobShare { pairs, cached_poses, contacts, job, .. } = share;
+            let (pair, cached) = (&mut pairs[(id - first) as usize], &mut cached_poses[(id - first) as usize]);
+            if result.is_declined() {
                 pair.flags |= if pair.flags & TOUCHING != 0 { SINGLY } else { 0 };
-                self.examine((id, pair), contacts, step, job, &mut None)
-            } else {
-                pair.cache = caches[lane];
-                let replacement = Replacement::begin(self, (id, pair), queue.entries[lane], contacts, &mut job.edits);
-                self.take_result(replacement, &results[lane], step.0, &mut job.closing)
+                *cached = self.examine((id, pair), contacts, step, job, &mut None);
+                continue;
+            }
+            pair.cache = caches[lane];
+            *cached = match &result.patch() {
+                Some(patch) if patch.time > 0.0 => self.use_impact((id, pair), patch, contacts, step.0, job),
+                patch => {
+                    let replacement =
+                        Replacement::begin(self, (id, pair), queue.entries[lane], contacts, &mut job.edits);
+                    self.take_result(replacement, (result, patch), step.0, &mut job.closing)
+                }
             };
         }
     }
@@ -141,11 +189,11 @@ impl Sim {
     fn take_result(
         &self,
         mut replacement: Replacement,
-        result: &LaneResult,
+        (result, patch): (&LaneResult, &Option<ShapePatch>),
         settings: &StepSettings,
         closing: &mut Vec<ClosingContact>,
     ) -> CachedPoses {
-        let Some(patch) = &result.patch() else { return replacement.finish(result.allowance, false) };
+        let Some(patch) = patch else { return replacement.finish(result.allowance, false) };
         let (surface, mut allowance) = (combined_surface(replacement.entries, patch, settings), result.allowance);
         if let Some(time) = result.closing_time().filter(|_| replacement.pair.flags & BOTH_DYNAMIC == 0) {
             let (collider, normal) = (replacement.pair.colliders[1], patch.manifold.normal);

@@ -74,8 +74,9 @@ pub struct WidePoint<I: Isa> {
 const SECOND_FEATURE: f32 = 65_536.0;
 
 impl<I: Isa> WidePoint<I> {
+    /// Picks lane by lane.
     #[inline(always)]
-    fn select(mask: Mask<I>, a: &Self, b: &Self) -> Self {
+    pub fn select(mask: Mask<I>, a: &Self, b: &Self) -> Self {
         Self {
             position: WideVec3::select(mask, a.position, b.position),
             separation: mask.select(a.separation, b.separation),

@@ -109,8 +109,9 @@ impl<I: Isa> WideShape<I> {
         WideVec3::new(self.axes[0].dot(vector), self.axes[1].dot(vector), self.axes[2].dot(vector))
     }
 
+    /// The reverse of [`to_local`](Self::to_local).
     #[inline(always)]
-    pub(super) fn to_world(&self, vector: WideVec3<I>) -> WideVec3<I> {
+    pub fn to_world(&self, vector: WideVec3<I>) -> WideVec3<I> {
         self.axes[0] * vector.x + self.axes[1] * vector.y + self.axes[2] * vector.z
     }
 

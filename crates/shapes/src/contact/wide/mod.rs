@@ -1,15 +1,17 @@
 //! [`collide`](super::collide) for many pairs of spheres, capsules, boxes and hulls at once, with one pair in each SIMD lane.
 //!
-//! It takes the steps of [`convex`](super::convex), in the world's axes. A pair that needs more, such as a time of impact
-//! along arcs, is *declined*, and the caller passes it to `collide`. Whether it is depends on that pair alone.
+//! It takes the steps of [`convex`](super::convex), in the world's axes. A pair that needs more, such as the depth of a
+//! deep overlap, is *declined*, and the caller passes it to `collide`. Whether it is depends on that pair alone.
 
+mod arcs;
+mod lines;
 mod motion;
 mod seam;
 mod side_faces;
 
 use bytemuck::{Pod, Zeroable};
 use drystone_geom::simd::{Cpu, Isa, Lanes, Row, Wide, WideQuat, WideVec3};
-use drystone_geom::wide::{LaneShapes, PairKind, ShapeSizes, WideManifold, WidePair, WideShape};
+use drystone_geom::wide::{LaneShapes, PairKind, ShapeSizes, WidePair, WideShape};
 use drystone_geom::{ContactPoint, Convex, Manifold, dispatch};
 use glam::{Quat, Vec3};
 
@@ -18,8 +20,7 @@ use crate::Shape;
 use crate::compound::Leaf;
 use crate::shape::ShapeView;
 use crate::tolerances::{LIP_PER_THICKNESS, MAX_LIP, MAX_TURNED_OFFSET};
-use motion::WideMotion;
-use seam::SeamVerdict;
+use lines::along_lines;
 
 /// One shape of a pair, and its body's motion. Positions are measured from the second body's centre of mass.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -49,7 +50,7 @@ pub struct LaneSide {
 #[repr(C, align(32))]
 pub struct LaneResult {
     normal: Vec3,
-    /// The number of points, or [`DECLINED`].
+    /// The number of points, [`DECLINED`] or [`NEEDS_ARCS`].
     count: f32,
     first_offset: Vec3,
     /// As [`collide`](super::collide) returns it.
@@ -58,13 +59,24 @@ pub struct LaneResult {
     features: [f32; 4],
     radii: [f32; 2],
     closing_time: f32,
-    unused: f32,
+    time: f32,
 
     /// Each point's position and separation.
     points: [[f32; 4]; 4],
 }
 
 const DECLINED: f32 = -1.0;
+const NEEDS_ARCS: f32 = -2.0;
+
+/// How closely pairs are followed through the step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Path {
+    /// Along straight lines. The few pairs that [need more](LaneResult::needs_arcs) have no result, so that the caller
+    /// can fill the lanes with them.
+    Lines,
+    /// Along arcs too, where a pair needs that.
+    Arcs,
+}
 
 const LANE_NUMBERS: Lanes =
     Lanes([0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0, 9.0, 10.0, 11.0, 12.0, 13.0, 14.0, 15.0]);
@@ -76,7 +88,14 @@ impl LaneResult {
         self.count == DECLINED
     }
 
-    /// In the world's axes, from the second body's centre of mass.
+    /// Whether the pair must be collided again, along [arcs](Path::Arcs).
+    #[inline(always)]
+    pub fn needs_arcs(&self) -> bool {
+        self.count == NEEDS_ARCS
+    }
+
+    /// In the world's axes, from the second body's centre of mass. One with a [`time`](ShapePatch::time) is in the first
+    /// shape's frame instead, as those of [`collide`](super::collide) are.
     #[inline(always)]
     pub fn patch(&self) -> Option<ShapePatch> {
         (self.count > 0.0).then(|| {
@@ -84,11 +103,11 @@ impl LaneResult {
             for (&[x, y, z, separation], feature) in self.points.iter().zip(self.features).take(self.count as usize) {
                 manifold.push(ContactPoint { position: Vec3::new(x, y, z), separation, feature: feature as u32 });
             }
-            ShapePatch { first_offset: self.first_offset, ..ShapePatch::new(manifold) }
+            ShapePatch { first_offset: self.first_offset, time: self.time, ..ShapePatch::new(manifold) }
         })
     }
 
-    /// The patch's [`closing_time`](super::closing_time).
+    /// The [`closing_time`](super::closing_time) of a patch that has no time of impact.
     #[inline(always)]
     pub fn closing_time(&self) -> Option<f32> {
         Some(self.closing_time).filter(|&time| time < f32::INFINITY)
@@ -107,12 +126,24 @@ pub fn lane_shapes([first, second]: [&Shape; 2]) -> Option<(PairKind, [&Convex; 
 }
 
 /// Gives each pair, all of which are of one kind, its result. The other lists have an item for each pair too.
-pub fn collide_lanes(cpu: Cpu, kind: PairKind, pairs: &[[LaneSide; 2]], lanes: LaneShapes, results: &mut [LaneResult]) {
+pub fn collide_lanes(
+    cpu: Cpu,
+    kind: (PairKind, Path),
+    pairs: &[[LaneSide; 2]],
+    lanes: LaneShapes,
+    results: &mut [LaneResult],
+) {
     dispatch!(cpu, isa => collide_all(isa, kind, pairs, lanes, results));
 }
 
 #[inline(always)]
-fn collide_all<I: Isa>(isa: I, kind: PairKind, pairs: &[[LaneSide; 2]], lanes: LaneShapes, results: &mut [LaneResult]) {
+fn collide_all<I: Isa>(
+    isa: I,
+    kind: (PairKind, Path),
+    pairs: &[[LaneSide; 2]],
+    lanes: LaneShapes,
+    results: &mut [LaneResult],
+) {
     for start in (0..pairs.len()).step_by(I::LANES) {
         let run = start..pairs.len().min(start + I::LANES);
         let lanes = LaneShapes { shapes: &lanes.shapes[run.clone()], caches: &mut lanes.caches[run.clone()] };
@@ -170,79 +201,54 @@ fn lip<I: Isa>(thickness: Wide<I>) -> Wide<I> {
 }
 
 #[inline(always)]
-fn collide_register<I: Isa>(isa: I, kind: PairKind, pairs: &[[Row; 6]], lanes: LaneShapes, results: &mut [[Row; 4]]) {
+fn collide_register<I: Isa>(
+    isa: I,
+    (kind, path): (PairKind, Path),
+    pairs: &[[Row; 6]],
+    lanes: LaneShapes,
+    results: &mut [[Row; 4]],
+) {
     let (first, first_body, first_margin, first_sine) = load_side(isa, pairs, 0);
     let (second, second_body, second_margin, _) = load_side(isa, pairs, 1);
     let (mut pair, bodies) = (WidePair { kind, shapes: [first, second], lanes }, [first_body, second_body]);
-    let (margin, thickness) = (first_margin.min(second_margin), first.thickness.min(second.thickness));
-    let (motion, lip, zero) = (WideMotion::between(&pair.shapes, &bodies), lip(thickness), isa.splat(0.0));
-
-    let is_used = isa.load(&LANE_NUMBERS, 0).lt(isa.splat(pairs.len() as f32));
-    let mut closest = pair.closest(WideVec3::zero(isa), margin + motion.most(), is_used);
+    let (margin, zero) = (first_margin.min(second_margin), isa.splat(0.0));
     // Turning a long offset in `f32` would round away a small shape's detail.
-    let mut declined = closest.declined | (first.origin.length() * first_sine).gt(thickness * MAX_TURNED_OFFSET);
-    let distance = closest.separation.at_least(0.0);
-    let mut hits = is_used & !declined & motion.brings_within(&pair.shapes, &closest, margin);
-    let (mut shift, mut allowance) = (WideVec3::zero(isa), isa.splat(f32::INFINITY));
-    if hits.any() {
-        (shift, hits) = motion.advance(&mut pair, &mut closest, hits, thickness);
-        if (hits & (first.radius + second.radius).is_positive()).any() {
-            allowance = motion.pass_by(&mut pair, (&mut shift, &mut closest), hits);
-        }
-        declined = declined | closest.declined;
-        hits = hits & !declined;
+    let is_far = (first.origin.length() * first_sine).gt(first.thickness.min(second.thickness) * MAX_TURNED_OFFSET);
+    let active = isa.load(&LANE_NUMBERS, 0).lt(isa.splat(pairs.len() as f32)) & !is_far;
+
+    let mut patch = along_lines(&mut pair, &bodies, &(margin, active));
+    let (mut needs_arcs, pushes) = arcs::needed(&pair.shapes, &bodies, &patch, margin);
+    let cannot_follow = if kind == PairKind::Hull { needs_arcs } else { needs_arcs & arcs::outruns_series(&bodies) };
+    patch.declined = patch.declined | is_far | cannot_follow;
+    needs_arcs = needs_arcs & active & !patch.declined;
+    let (mut closing_time, mut time) = (isa.splat(f32::INFINITY), zero);
+    if let Some(manifold) = &patch.manifold {
+        closing_time = motion::closing_time(manifold, &bodies, second.thickness);
+    }
+    if path == Path::Arcs && needs_arcs.any() {
+        let (misses, at_impact);
+        (misses, time, at_impact) = arcs::follow(&mut pair, &bodies, &(margin, needs_arcs));
+        // With no impact, a patch that would push is dropped. Any other still guards against motion from other contacts.
+        patch.allowance = (!(time.is_positive() | (misses & patch.hits))).keep(patch.allowance);
+        patch.hits = patch.hits & !(misses & pushes);
+        patch.take_lanes(time.is_positive(), &at_impact);
+        needs_arcs = zero.is_positive();
     }
 
-    let (mut count, mut first_offset, mut normal) = (zero, WideVec3::zero(isa), closest.normal);
-    allowance = hits.select(allowance, distance);
-    let mut needs_arcs = motion::is_unbounded(&pair.shapes, &bodies, margin);
-    if hits.any() {
-        let mut manifold = pair.manifold(shift, &closest, hits);
-        declined = declined | (hits & manifold.declined);
-        first_offset = move_back(&mut manifold, shift);
-        allowance = (hits & shift.dot(shift).is_positive()).select(zero, allowance);
-        if kind != PairKind::Round {
-            let mut verdict = SeamVerdict::new(manifold.normal, closest.separation, lip);
-            if kind == PairKind::Hull {
-                let (shapes, patch) = ((&pair.shapes, pair.lanes.shapes), (&manifold, first_offset));
-                declined =
-                    declined | side_faces::judge_hulls(&mut verdict, shapes, patch, (lip, &motion), hits & !declined);
-            } else {
-                verdict.judge_boxes(&pair.shapes, &motion);
-            }
-            let (is_dropped, most) = verdict.apply(&pair.shapes, &mut manifold, margin);
-            allowance = hits.select(is_dropped.select(most.max(distance), allowance.min(most)), allowance);
-            hits = hits & !is_dropped;
-        }
-        if (hits & motion::turns_fast(&bodies)).any() {
-            let strays = motion::strays(&pair.shapes, &bodies, (&manifold, first_offset), needs_arcs, thickness);
-            needs_arcs = (hits & strays) | (!hits & needs_arcs);
-        }
-        (count, normal) = (hits.keep(manifold.count), manifold.normal);
-
-        let ([a, b, c, d], time) = (manifold.points, motion::closing_time(&manifold, &bodies, second.thickness));
-        scatter(results, 1, [a.feature, b.feature, c.feature, d.feature, first.radius, second.radius, time, zero]);
+    let (mut count, mut normal, WideVec3 { x, y, z }) = (zero, WideVec3::zero(isa), patch.first_offset);
+    if let Some(manifold) = &patch.manifold {
+        (count, normal) = (patch.hits.keep(manifold.count), manifold.normal);
+        let [a, b, c, d] = manifold.points;
+        scatter(
+            results,
+            1,
+            [a.feature, b.feature, c.feature, d.feature, first.radius, second.radius, closing_time, time],
+        );
         for (row, [a, b]) in [(2, [a, b]), (3, [c, d])] {
             let (p, q) = (a.position, b.position);
             scatter(results, row, [p.x, p.y, p.z, a.separation, q.x, q.y, q.z, b.separation]);
         }
     }
-    count = (declined | (needs_arcs & motion::turns_fast(&bodies))).select(isa.splat(DECLINED), count);
-    scatter(
-        results,
-        0,
-        [normal.x, normal.y, normal.z, count, first_offset.x, first_offset.y, first_offset.z, allowance],
-    );
-}
-
-/// As the scalar [`move_back`](super::linear_motion::move_back).
-#[inline(always)]
-fn move_back<I: Isa>(manifold: &mut WideManifold<I>, shift: WideVec3<I>) -> WideVec3<I> {
-    let (normal, along) = (manifold.normal, shift.dot(manifold.normal));
-    let back = normal * (along * 0.5) - shift;
-    for point in &mut manifold.points {
-        point.position += back;
-        point.separation -= along;
-    }
-    shift - normal * along
+    count = patch.declined.select(isa.splat(DECLINED), needs_arcs.select(isa.splat(NEEDS_ARCS), count));
+    scatter(results, 0, [normal.x, normal.y, normal.z, count, x, y, z, patch.allowance]);
 }

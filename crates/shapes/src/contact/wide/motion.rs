@@ -1,14 +1,12 @@
 //! The coming step's motion of one pair in each lane: [`linear_motion`](super::super::linear_motion) and
-//! [`near_miss`](super::super::near_miss), and the test of whether a pair needs [arcs](super::super::arc_motion).
+//! [`near_miss`](super::super::near_miss).
 
 use drystone_geom::simd::{Isa, Mask, Wide, WideVec3};
 use drystone_geom::wide::{WideClosest, WideManifold, WidePair, WideShape};
 
 use super::super::{linear_motion, near_miss};
 use super::{WideBody, lip};
-use crate::tolerances::{
-    FAST_TRAVEL, HORIZON, IMPACT_GAP, MISS_GAP, MODEST_TURN, SLOW_FIRST_TURN, SLOW_SECOND_TURN, STEADY_FRAME_TURN,
-};
+use crate::tolerances::{FAST_TRAVEL, HORIZON, IMPACT_GAP, MISS_GAP, STEADY_FRAME_TURN};
 
 /// As [`LinearMotion`](linear_motion::LinearMotion).
 pub(super) struct WideMotion<I: Isa> {
@@ -21,13 +19,13 @@ pub(super) struct WideMotion<I: Isa> {
 
 /// As the scalar [`swing`](linear_motion::swing).
 #[inline(always)]
-fn swing<I: Isa>(shape: &WideShape<I>, turn: WideVec3<I>) -> WideVec3<I> {
+pub(super) fn swing<I: Isa>(shape: &WideShape<I>, turn: WideVec3<I>) -> WideVec3<I> {
     let axis = shape.axes[1];
     (turn - axis * shape.radius.is_positive().keep(turn.dot(axis))) * shape.reach
 }
 
 #[inline(always)]
-fn exceeds<I: Isa>(turn: WideVec3<I>, angle: f32) -> Mask<I> {
+pub(super) fn exceeds<I: Isa>(turn: WideVec3<I>, angle: f32) -> Mask<I> {
     turn.dot(turn).gt(turn.x.constant(angle * angle))
 }
 
@@ -162,47 +160,6 @@ impl<I: Isa> WideMotion<I> {
         let least = closest.separation + (opening * -time).min(opening * (HORIZON - time));
         least.gt(self.swing(closest.normal) + MISS_GAP)
     }
-}
-
-/// As [`PairQuery::turns_fast`](super::super::PairQuery::turns_fast).
-#[inline(always)]
-pub(super) fn turns_fast<I: Isa>([first, second]: &[WideBody<I>; 2]) -> Mask<I> {
-    exceeds(first.turn, SLOW_FIRST_TURN) | exceeds(second.turn, SLOW_SECOND_TURN)
-}
-
-/// Whether the first shape orbits its body's centre of mass too fast for the linear bound to cover it.
-#[inline(always)]
-pub(super) fn is_unbounded<I: Isa>(shapes: &[WideShape<I>; 2], bodies: &[WideBody<I>; 2], margin: Wide<I>) -> Mask<I> {
-    let orbit = (shapes[0].origin - bodies[0].center_of_mass).abs();
-    (bodies[0].turn.dot(bodies[0].turn) * (orbit.x + orbit.y + orbit.z)).gt(margin)
-}
-
-/// Whether a patch of a pair that turns fast must be found again along arcs, as
-/// [`ArcMotion::if_needed`](super::super::arc_motion::ArcMotion::if_needed) decides it.
-#[inline(always)]
-pub(super) fn strays<I: Isa>(
-    shapes: &[WideShape<I>; 2],
-    bodies: &[WideBody<I>; 2],
-    (manifold, first_offset): (&WideManifold<I>, WideVec3<I>),
-    is_unbounded: Mask<I>,
-    thickness: Wide<I>,
-) -> Mask<I> {
-    let (normal, mut deviation) = (manifold.normal, thickness.constant(0.0));
-    for (shape, body) in shapes.iter().zip(bodies) {
-        let orbit = body.turn.cross(shape.origin - body.center_of_mass);
-        deviation += body.turn.length() * (orbit.length() + swing(shape, body.turn).length()) * 0.5;
-    }
-    let mut may_push = is_unbounded | exceeds(bodies[0].turn, MODEST_TURN) | exceeds(bodies[1].turn, MODEST_TURN);
-    let tilts = [bodies[0].turn.cross(normal).length(), bodies[1].turn.cross(normal).length()];
-    for point in &manifold.points {
-        let on_first = point.position + first_offset - normal * (point.separation * 0.5 + shapes[0].radius);
-        let on_second = point.position + normal * (point.separation * 0.5 + shapes[1].radius);
-        let swings = [bodies[0].turn.cross(on_first - bodies[0].center_of_mass), bodies[1].turn.cross(on_second)];
-        let closing = normal.dot(bodies[0].travel + swings[0] - bodies[1].travel - swings[1]);
-        let curve = (tilts[0] * swings[0].length() + tilts[1] * swings[1].length()) * 0.5;
-        may_push = may_push | (closing.at_least(0.0) * HORIZON + curve).gt(point.separation);
-    }
-    manifold.least_separation().gt(thickness * IMPACT_GAP) & may_push & deviation.gt(lip(thickness))
 }
 
 /// As the scalar [`closing_time`](super::super::closing_time), with infinity for none.

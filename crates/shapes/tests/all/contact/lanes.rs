@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 use drystone_geom::Convex;
 use drystone_geom::wide::{LaneShapes, PairKind};
-use drystone_shapes::contact::{LaneResult, LaneSide, collide_lanes, lane_shapes};
+use drystone_shapes::contact::{LaneResult, LaneSide, Path, collide_lanes, lane_shapes};
 
 use super::*;
 
@@ -56,14 +56,20 @@ fn in_lanes(cpu: Cpu, cases: &[&Case], caches: &mut [PairCache], frame: Quat) ->
         shapes.push(convexes);
     }
     let mut results = vec![LaneResult::zeroed(); cases.len()];
-    collide_lanes(cpu, cases[0].kind().unwrap(), &sides, LaneShapes { shapes: &shapes, caches }, &mut results);
+    collide_lanes(
+        cpu,
+        (cases[0].kind().unwrap(), Path::Arcs),
+        &sides,
+        LaneShapes { shapes: &shapes, caches },
+        &mut results,
+    );
     results
 }
 
-/// Runs a check on a batch of each pair of kinds, at rest and at two speeds.
+/// Runs a check on a batch of each pair of kinds, at rest and at three speeds, the last of which needs arcs.
 fn for_each_batch(count: usize, mut check: impl FnMut(&[&Case], Quat, &str)) {
     let mut dice = Dice(7);
-    for (kinds, speed) in (0..16).flat_map(|kinds| [0.0, 0.02, 0.2].map(|speed| ([kinds / 4, kinds % 4], speed))) {
+    for (kinds, speed) in (0..16).flat_map(|kinds| [0.0, 0.02, 0.2, 0.7].map(|speed| ([kinds / 4, kinds % 4], speed))) {
         let cases: Vec<_> = (0..count).map(|_| Case::new(&mut dice, kinds, speed)).collect();
         let served: Vec<_> = cases.iter().filter(|case| case.kind().is_some()).collect();
         check(&served, dice.rotation(), &format!("kinds {kinds:?} at {speed}"));
@@ -72,7 +78,7 @@ fn for_each_batch(count: usize, mut check: impl FnMut(&[&Case], Quat, &str)) {
 
 #[test]
 fn lanes_find_the_contacts_that_the_scalar_routines_find() {
-    let (mut compared, mut differing, mut declined, mut all) = (0, 0, 0, 0);
+    let (mut compared, mut differing, mut declined, mut all, mut impacts) = (0, 0, 0, 0, 0);
     for_each_batch(200, |cases, frame, name| {
         let mut caches = vec![PairCache::default(); cases.len()];
         // The second round is warm started.
@@ -91,10 +97,18 @@ fn lanes_find_the_contacts_that_the_scalar_routines_find() {
                     continue;
                 };
                 compared += 1;
-                let normal = math::rotate(frame.conjugate(), found.manifold.normal);
+                // A patch at a time of impact is in the first shape's frame already.
+                let (back, origin) = if found.time > 0.0 {
+                    (Quat::IDENTITY, Vec3::ZERO)
+                } else {
+                    (frame.conjugate(), case.query.second.origin)
+                };
+                let normal = math::rotate(back, found.manifold.normal);
+                impacts += usize::from(found.time > 0.0);
+                differing += usize::from((found.time - expected.time).abs() > 0.01);
                 let depth = found.manifold.least_separation() - expected.manifold.least_separation();
                 let is_alike = |point: &drystone_geom::ContactPoint| {
-                    let position = math::rotate(frame.conjugate(), point.position) + case.query.second.origin;
+                    let position = math::rotate(back, point.position) + origin;
                     expected.manifold.points().iter().any(|other| other.position.distance(position) < 5e-3)
                 };
                 let alike = found.manifold.points().iter().filter(|point| is_alike(point)).count();
@@ -107,7 +121,8 @@ fn lanes_find_the_contacts_that_the_scalar_routines_find() {
             }
         }
     });
-    assert!(compared > all / 2 && declined < all / 6, "{compared} compared and {declined} declined of {all}");
+    assert!(compared > all / 2 && declined < all / 5, "{compared} compared and {declined} declined of {all}");
+    assert!(impacts > 500, "{impacts} impacts along arcs");
     assert!(differing < compared / 100, "{differing} of {compared} differ");
 }
 
