@@ -23,7 +23,7 @@ const PAIRS_PER_RUN: usize = 32;
 const MIN_PAIRS_PER_JOB: usize = 128;
 /// The pairs that are examined before their new contacts are added: few enough for those to be in the cache, or with
 /// threads so many that each gets about the same pairs in every step.
-const PAIRS_PER_BATCH: [usize; 2] = [1024, 16_384];
+const PAIRS_PER_BATCH: [usize; 2] = [512, 16_384];
 const JOBS_PER_THREAD: usize = 16;
 const MOST_JOBS: usize = 128;
 /// How many pairs ahead of the one that is examined their bodies and contacts are fetched.

@@ -13,11 +13,12 @@ use crate::tolerances::{
 pub(super) fn separating_axis<I: Isa>(first: &WideShape<I>, second: &WideShape<I>) -> WideClosest<I> {
     let offset = second.origin - first.origin;
     // A row for each axis of the first box, with its cosines to the second's.
-    let rows = [second.to_local(first.axes[0]), second.to_local(first.axes[1]), second.to_local(first.axes[2])];
-    let (sizes, along) = ([rows[0].abs(), rows[1].abs(), rows[2].abs()], first.to_local(offset));
+    let rows =
+        [second.local_vector(first.axes[0]), second.local_vector(first.axes[1]), second.local_vector(first.axes[2])];
+    let (sizes, along) = ([rows[0].abs(), rows[1].abs(), rows[2].abs()], first.local_vector(offset));
     let (a, b) = (first.half, second.half);
     let own = along.abs() - a - WideVec3::new(sizes[0].dot(b), sizes[1].dot(b), sizes[2].dot(b));
-    let theirs = second.to_local(offset).abs() - b - (sizes[0] * a.x + sizes[1] * a.y + sizes[2] * a.z);
+    let theirs = second.local_vector(offset).abs() - b - (sizes[0] * a.x + sizes[1] * a.y + sizes[2] * a.z);
 
     // Near ties go to faces before edges, and to the first box before the second, so that the choice does not flicker
     // from step to step.
@@ -102,7 +103,7 @@ impl<I: Isa> BoxFace<I> {
     }
 
     #[inline(always)]
-    fn to_local(&self, vector: WideVec3<I>) -> WideVec3<I> {
+    fn local_vector(&self, vector: WideVec3<I>) -> WideVec3<I> {
         WideVec3::new(self.axes[0].dot(vector), self.axes[1].dot(vector), self.axes[2].dot(vector))
     }
 }
@@ -113,7 +114,7 @@ pub(super) fn manifold<I: Isa>(
     second: &WideShape<I>,
     closest: &WideClosest<I>,
 ) -> WideManifold<I> {
-    let (own, theirs) = (first.to_local(closest.normal), second.to_local(-closest.normal));
+    let (own, theirs) = (first.local_vector(closest.normal), second.local_vector(-closest.normal));
     let swapped = theirs.abs().largest().gt(own.abs().largest() + BOX_REFERENCE_BIAS);
     let (base, other) = (WideShape::select(swapped, second, first), WideShape::select(swapped, first, second));
     let (one, shifted) = (own.x.constant(1.0), own.x.constant(SECOND_FEATURE));
@@ -123,8 +124,8 @@ pub(super) fn manifold<I: Isa>(
     let (half, reach) = (reference.half, incident.half);
     let slack = half.x.max(half.y).min(reach.x.max(reach.y)) * FEATURE_SLOP;
     let (zero, [x, y, z]) = (one.constant(0.0), incident.axes);
-    let axes = [reference.to_local(x), reference.to_local(y), reference.to_local(z)];
-    let mut center = reference.to_local(other.origin - base.origin);
+    let axes = [reference.local_vector(x), reference.local_vector(y), reference.local_vector(z)];
+    let mut center = reference.local_vector(other.origin - base.origin);
     center.z -= half.z;
     let own_axes = [WideVec3::new(one, zero, zero), WideVec3::new(zero, one, zero), WideVec3::new(zero, zero, zero)];
     let outlines = [reference.outline(own_axes, own_axes[2]), incident.outline(axes, center)];

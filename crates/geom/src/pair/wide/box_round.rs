@@ -18,8 +18,8 @@ fn in_order<I: Isa>(first: &WideShape<I>, second: &WideShape<I>) -> (WideShape<I
 #[inline(always)]
 pub(super) fn closest<I: Isa>(first: &WideShape<I>, second: &WideShape<I>) -> WideClosest<I> {
     let (cuboid, round, flipped) = in_order(first, second);
-    let (half, middle) = (cuboid.half, cuboid.to_local(round.origin - cuboid.origin));
-    let along = cuboid.to_local(round.half_axis());
+    let (half, middle) = (cuboid.half, cuboid.local_vector(round.origin - cuboid.origin));
+    let along = cuboid.local_vector(round.half_axis());
 
     let axis = Axis::of_largest(middle.abs() - half);
     let up = axis.component(middle).sign();
@@ -41,7 +41,7 @@ pub(super) fn closest<I: Isa>(first: &WideShape<I>, second: &WideShape<I>) -> Wi
         (gap, fraction) = (declined.select(distance, gap), declined.select(nearest, fraction));
         declined = declined & !distance.gt(round.radius * SEGMENT_BOX_CLEARANCE);
     }
-    let normal = cuboid.to_world(normal);
+    let normal = cuboid.world_vector(normal);
     WideClosest {
         normal: WideVec3::select(flipped, -normal, normal),
         separation: gap - round.radius,
@@ -92,7 +92,7 @@ pub(super) fn manifold<I: Isa>(
         let (one, shifted) = (separation.constant(1.0), separation.constant(SECOND_FEATURE));
         let capsule = Edge::of_capsule(&round, flipped.select(one, shifted));
         let slack = cuboid.outer_radius().min(round.outer_radius()) * FEATURE_SLOP;
-        let local = cuboid.to_local(normal);
+        let local = cuboid.local_vector(normal);
         let mut lanes = round.half.y.is_positive();
         let on_edge = lanes & local.abs().largest().lt(one * EDGE_CONTACT_COSINE);
         if on_edge.any() {
@@ -116,7 +116,7 @@ fn leading_edge<I: Isa>(cuboid: &WideShape<I>, normal: WideVec3<I>, unit: Wide<I
         let id = end.x.lt(zero).keep(zero + 1.0) + end.y.lt(zero).keep(zero + 2.0) + end.z.lt(zero).keep(zero + 4.0);
         *feature = (id + 1.0) * unit;
     }
-    Edge { start: cuboid.origin + cuboid.to_world(corner), run: cuboid.to_world(run), radius: zero, features }
+    Edge { start: cuboid.origin + cuboid.world_vector(corner), run: cuboid.world_vector(run), radius: zero, features }
 }
 
 /// Adds the ends of the part of a capsule that lies over the face toward `normal`, which is in the box's frame.
@@ -133,12 +133,12 @@ fn over_face<I: Isa>(
     let (up, cosine) = (axis.component(normal).sign(), axis.component(normal).abs());
     let is_flat = lanes & cosine.gt(cosine.constant(FACE_NORMAL_COSINE));
     let (normal, cosine) = (WideVec3::select(is_flat, axis.vector(up), normal), is_flat.select(up.abs(), cosine));
-    manifold.normal = WideVec3::select(is_flat, cuboid.to_world(normal), manifold.normal);
+    manifold.normal = WideVec3::select(is_flat, cuboid.world_vector(normal), manifold.normal);
 
     // The core is clipped as if moved along the normal until it touches the box. The two then overlap even if they meet
     // only at their borders.
-    let start = axis.last(cuboid.to_local(capsule.start - cuboid.origin) - normal * (separation + capsule.radius));
-    let (run, half) = (axis.last(cuboid.to_local(capsule.run)), axis.last(cuboid.half));
+    let start = axis.last(cuboid.local_vector(capsule.start - cuboid.origin) - normal * (separation + capsule.radius));
+    let (run, half) = (axis.last(cuboid.local_vector(capsule.run)), axis.last(cuboid.half));
     let (end, mut span) = (start + run, Span::whole(slack.isa()));
     for (reach, start, end) in [(half.x + slack, start.x, end.x), (half.y + slack, start.y, end.y)] {
         span.cut(reach - start, reach - end);

@@ -88,7 +88,7 @@ fn face_of<I: Isa>(
     isa.run(
         #[inline(always)]
         || {
-            let direction = shape.to_local(if side == 0 { closest.normal } else { -closest.normal });
+            let direction = shape.local_vector(if side == 0 { closest.normal } else { -closest.normal });
             let (mut directions, mut corners) = ([Lanes::default(); 3], Lanes::default());
             direction.store(&mut directions, 0);
             closest.corners.store(&mut corners, 0);
@@ -98,10 +98,10 @@ fn face_of<I: Isa>(
             let mut outline =
                 Outline { corners: [direction; 4], features: [unit; 4], is_quad: count.gt(isa.splat(3.0)) };
             for at in 0..4 {
-                outline.corners[at] = shape.origin + shape.to_world(WideVec3::load(isa, &found.corners[at], 0));
+                outline.corners[at] = shape.origin + shape.world_vector(WideVec3::load(isa, &found.corners[at], 0));
                 outline.features[at] = (isa.load(&found.ids[at], 0) + 1.0) * unit;
             }
-            let normal = shape.to_world(WideVec3::load(isa, &found.normal, 0));
+            let normal = shape.world_vector(WideVec3::load(isa, &found.normal, 0));
             let mut face = Face { outline, normal, offset: normal.dot(outline.corners[0]) };
             if shape.is_box().any() {
                 let own = BoxFace::toward(shape, direction, unit);
@@ -148,19 +148,20 @@ pub(super) fn manifold<I: Isa>(
     // their borders.
     let (mut outlines, shift) = ([reference.outline, incident.outline], normal * (-sign * separation));
     for at in 0..4 {
-        outlines[0].corners[at] = frame.to_local(outlines[0].corners[at]);
-        outlines[1].corners[at] = frame.to_local(outlines[1].corners[at] + shift);
+        outlines[0].corners[at] = frame.local_vector(outlines[0].corners[at]);
+        outlines[1].corners[at] = frame.local_vector(outlines[1].corners[at] + shift);
         outlines[1].corners[at].z -= reference.offset;
     }
     let slack = first.outer_radius().min(second.outer_radius()) * FEATURE_SLOP;
-    let at = frame.to_local(closest.witness - closest.normal * (!swapped).keep(separation));
+    let at = frame.local_vector(closest.witness - closest.normal * (!swapped).keep(separation));
     let extra = Candidate { at: WideVec3 { z: zero, ..at }, feature: zero, is_present: lanes };
-    let (chosen, count) = contact_points(&outlines, &frame.to_local(incident.normal), &(extra, slack / cosine), &slack);
+    let (chosen, count) =
+        contact_points(&outlines, &frame.local_vector(incident.normal), &(extra, slack / cosine), &slack);
 
     for (point, Candidate { at, feature, .. }) in manifold.points.iter_mut().zip(chosen) {
         let rise = is_flat.select(at.z, (at.z * cosine).at_least(0.0));
-        let raised =
-            frame.to_world(WideVec3 { z: at.z + reference.offset, ..at }) + normal * swapped.select(rise, separation);
+        let raised = frame.world_vector(WideVec3 { z: at.z + reference.offset, ..at })
+            + normal * swapped.select(rise, separation);
         let on_second = WideVec3::select(feature.is_positive(), raised, closest.witness);
         *point =
             WidePoint::select(lanes, &WidePoint::below(on_second, normal, separation + rise, zero, feature), point);

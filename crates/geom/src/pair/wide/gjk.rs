@@ -56,8 +56,8 @@ struct Vertex<I: Isa> {
 impl<I: Isa> Vertex<I> {
     #[inline(always)]
     fn new(isa: I, shapes: [&WideShape<I>; 2], [first, second]: &[VertexLanes; 2]) -> Self {
-        let on_first = shapes[0].origin + shapes[0].to_world(WideVec3::load(isa, &first.position, 0));
-        let on_second = shapes[1].origin + shapes[1].to_world(WideVec3::load(isa, &second.position, 0));
+        let on_first = shapes[0].origin + shapes[0].world_vector(WideVec3::load(isa, &first.position, 0));
+        let on_second = shapes[1].origin + shapes[1].world_vector(WideVec3::load(isa, &second.position, 0));
         Self { point: on_first - on_second, on_second, ids: isa.load(&first.id, 0) + isa.load(&second.id, 0) * IDS }
     }
 
@@ -192,16 +192,24 @@ pub(super) fn closest<I: Isa>(
         declined: zero.is_positive(),
     };
 
+    // A search starts from a box's face. Of the normals that are equally good where two edges just touch, it then keeps
+    // that one, which the seam rule can judge.
+    if (active & second.is_box()).any() {
+        let center = second.local_vector(found.normal);
+        let axis = Axis::of_largest(center.abs() - second.half);
+        let normal = axis.pick_vector(second.axes) * axis.component(center).sign();
+        found.normal = WideVec3::select(second.is_box(), normal, found.normal);
+    }
     // Most contacts with a box are in the interior of the face that the other shape's centre is in front of.
     let mut searching = active;
     if (active & first.is_box()).any() {
-        let (is_box, center) = (active & first.is_box(), first.to_local(found.normal));
+        let (is_box, center) = (active & first.is_box(), first.local_vector(second.origin - first.origin));
         let axis = Axis::of_largest(center.abs() - first.half);
         let up = axis.component(center).sign();
         let normal = axis.pick_vector(first.axes) * up;
-        find_supports(lanes.shapes, 1, is_box.bits(), &second.to_local(-normal), &mut supports[1]);
-        let arm = second.to_world(WideVec3::load(isa, &supports[1].position, 0));
-        let lowest = center + first.to_local(arm);
+        find_supports(lanes.shapes, 1, is_box.bits(), &second.local_vector(-normal), &mut supports[1]);
+        let arm = second.world_vector(WideVec3::load(isa, &supports[1].position, 0));
+        let lowest = center + first.local_vector(arm);
         let (outside, gap) =
             (axis.last(lowest.abs() - first.half), axis.component(lowest) * up - axis.component(first.half));
         let is_over = is_box & (gap.gt(limit) | outside.x.max(outside.y).le(gap.at_most(0.0)));
@@ -258,7 +266,7 @@ fn search<I: Isa>(
     let (isa, zero) = (limit.isa(), limit.constant(0.0));
     let (normals, cached, counts) = read_caches(lanes, searched.bits());
     let known = WideVec3::load(isa, &normals, 0);
-    let guess = WideVec3::select(known.dot(known).is_positive(), first.to_world(known), guess);
+    let guess = WideVec3::select(known.dot(known).is_positive(), first.world_vector(known), guess);
     let mut direction = guess * (1.0 / guess.length());
     let mut active = searched & direction.dot(direction).is_positive();
     let (mut declined, mut is_converged) = (searched & !active, zero.is_positive());
@@ -270,8 +278,8 @@ fn search<I: Isa>(
     let (mut weights, mut height) = ([zero; 4], zero + f32::NEG_INFINITY);
     let mut was_apart = is_converged;
     for step in 0..MAX_STEPS {
-        find_supports(lanes.shapes, 0, active.bits(), &first.to_local(direction), &mut supports[0]);
-        find_supports(lanes.shapes, 1, active.bits(), &second.to_local(-direction), &mut supports[1]);
+        find_supports(lanes.shapes, 0, active.bits(), &first.local_vector(direction), &mut supports[0]);
+        find_supports(lanes.shapes, 1, active.bits(), &second.local_vector(-direction), &mut supports[1]);
         let vertex = Vertex::new(isa, shapes, &supports);
         let new_gap = -direction.dot(vertex.point);
         is_converged = active & (-new_gap - height).le(tolerance);
@@ -334,7 +342,7 @@ fn search<I: Isa>(
         witness += WideVec3::select(has_weight, simplex[at].on_second * weights[at], WideVec3::zero(isa));
         has_weight.select(simplex[at].ids, zero - 1.0).store(&mut ids[at], 0);
     }
-    write_caches(lanes.caches, (searched & !declined).bits(), first.to_local(normal), &ids);
+    write_caches(lanes.caches, (searched & !declined).bits(), first.local_vector(normal), &ids);
     WideClosest { normal, separation: gap, witness, corners, declined }
 }
 

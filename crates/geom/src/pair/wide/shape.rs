@@ -100,18 +100,18 @@ impl<I: Isa> WideShape<I> {
     /// How far a shape other than a hull reaches from its centre along a unit direction.
     #[inline(always)]
     pub fn extent(&self, direction: WideVec3<I>) -> Wide<I> {
-        self.to_local(direction).abs().dot(self.half) + self.radius
+        self.local_vector(direction).abs().dot(self.half) + self.radius
     }
 
     /// A vector in its axes.
     #[inline(always)]
-    pub fn to_local(&self, vector: WideVec3<I>) -> WideVec3<I> {
+    pub fn local_vector(&self, vector: WideVec3<I>) -> WideVec3<I> {
         WideVec3::new(self.axes[0].dot(vector), self.axes[1].dot(vector), self.axes[2].dot(vector))
     }
 
-    /// The reverse of [`to_local`](Self::to_local).
+    /// The reverse of [`local_vector`](Self::local_vector).
     #[inline(always)]
-    pub fn to_world(&self, vector: WideVec3<I>) -> WideVec3<I> {
+    pub fn world_vector(&self, vector: WideVec3<I>) -> WideVec3<I> {
         self.axes[0] * vector.x + self.axes[1] * vector.y + self.axes[2] * vector.z
     }
 

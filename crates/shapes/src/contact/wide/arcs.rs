@@ -97,7 +97,7 @@ fn moved<I: Isa>(shapes: &[WideShape<I>; 2], bodies: &[WideBody<I>; 2], &time: &
 /// The second shape's gap to a plane through the first one's centre, which has this normal in the first one's axes.
 #[inline(always)]
 fn gap_along<I: Isa>([first, second]: &[WideShape<I>; 2], normal: WideVec3<I>) -> Wide<I> {
-    let normal = first.to_world(normal);
+    let normal = first.world_vector(normal);
     normal.dot(second.origin - first.origin) - second.extent(normal)
 }
 
@@ -116,7 +116,7 @@ fn time_of_impact<I: Isa>(
     let (rate, frame_rate, speed) = (turn.length(), first.turn.length(), (second.travel - first.travel).length());
     let distance = first.center_of_mass.length() + speed * ARC_LOOK_AHEAD;
     let steady = lever * first.turn.cross(turn).length() + frame_rate * (frame_rate * distance + speed * 2.0);
-    let local_turn = start[0].to_local(turn);
+    let local_turn = start[0].local_vector(turn);
 
     let (mut time, mut span) = (zero, isa.splat(ARC_LOOK_AHEAD));
     let (mut misses, mut declined) = (zero.is_positive(), zero.is_positive());
@@ -129,7 +129,7 @@ fn time_of_impact<I: Isa>(
         }
         let is_last = span.ge(ARC_LOOK_AHEAD - time);
         span = span.min(ARC_LOOK_AHEAD - time);
-        let normal = pair.shapes[0].to_local(closest.normal);
+        let normal = pair.shapes[0].local_vector(closest.normal);
         let opening = gap_along(&moved(&start, bodies, &(time + span)), normal) - gap_along(&pair.shapes, normal);
         let across = (local_turn.cross(normal).length() + frame_rate * rate * ARC_LOOK_AHEAD).min(rate);
         let (gap, acceleration) = (closest.separation - tolerance * 0.5, lever * rate * across + steady);
@@ -167,9 +167,9 @@ pub(super) fn follow<I: Isa>(
             let first = &pair.shapes[0];
             if let Some(manifold) = &mut patch.manifold {
                 (manifold.normal, patch.first_offset) =
-                    (first.to_local(manifold.normal), first.to_local(patch.first_offset));
+                    (first.local_vector(manifold.normal), first.local_vector(patch.first_offset));
                 for point in &mut manifold.points {
-                    point.position = first.to_local(point.position - first.origin);
+                    point.position = first.local_vector(point.position - first.origin);
                 }
             }
             patch.declined = patch.declined | declined;

@@ -62,8 +62,8 @@ pub(super) fn judge_hulls<I: Isa>(
             shape.axes[axis].store(&mut side.axes[axis], 0);
         }
         shape.origin.store(&mut side.center, 0);
-        shape.to_local(point - shape.origin).store(&mut side.point, 0);
-        shape.to_local(normal).store(&mut side.normal, 0);
+        shape.local_vector(point - shape.origin).store(&mut side.point, 0);
+        shape.local_vector(normal).store(&mut side.normal, 0);
     }
     lip.store(&mut lips, 0);
     let (isa, mut faces) = (lip.isa(), [FaceLanes::default(); MOST_FACES + 1]);
