@@ -61,6 +61,10 @@ pub(crate) const UNLOADING_WEIGHTS: f32 = 30.0;
 /// the inverse of this ratio of an impact's speed, which the next sweeps take out.
 pub(crate) const COPY_MASS_RATIO: f32 = 4.0;
 
+/// A body is split only if it has this many times the mass of all the light bodies that touch it. Under a heavier load,
+/// a copy that some of them push down turns up into the others, and throws them.
+pub(crate) const HUB_LOAD_RATIO: f32 = 8.0;
+
 // ---- Sleep ----
 
 /// The speed of its farthest point, in m/s, under which a body of ordinary size counts as slow.

@@ -4,7 +4,7 @@ use drystone_geom::math::Bounded;
 
 use super::Plan;
 use crate::graph::{Link, OVERFLOW};
-use crate::tolerances::COPY_MASS_RATIO;
+use crate::tolerances::{COPY_MASS_RATIO, HUB_LOAD_RATIO};
 use crate::{Bodies, SolverState};
 
 /// A hub has at most 2 to this power of copies, which fill enough blocks for a stage to run at full speed.
@@ -25,6 +25,8 @@ pub(crate) struct Hub {
     pub copies: u32,
     /// Its contacts with other dynamic bodies, by how often [it could be halved](halvings) for them.
     contacts: [u32; MOST_DOUBLINGS + 1],
+    /// The mass of the partners that are light enough for a copy, in kilograms, counted once for each contact.
+    load: f32,
     /// The copy that gets the next contact.
     next: u32,
 }
@@ -53,7 +55,10 @@ fn halvings(bodies: &Bodies, slot: u32, partner: u32) -> usize {
 
 impl Hub {
     /// The number of copies that leaves the fewest stages. More copies are lighter, and so take fewer of the contacts.
-    fn best_copies(&self) -> u32 {
+    fn best_copies(&self, bodies: &Bodies) -> u32 {
+        if bodies.velocities[self.slot as usize].inverse_mass * self.load * HUB_LOAD_RATIO > 1.0 {
+            return 0;
+        }
         let all: u32 = self.contacts.iter().sum();
         let choices = (FEWEST_DOUBLINGS..=MOST_DOUBLINGS).filter_map(|doublings| {
             let (split, copies) = (self.contacts[doublings..].iter().sum::<u32>(), 1 << doublings);
@@ -83,8 +88,12 @@ impl Plan {
             (link.support == 0 && numbers[side] != 0 && numbers[1 - side] == 0)
                 .then(|| (side, numbers[side] - 1, halvings(&state.bodies, link.bodies[side], link.bodies[1 - side])))
         };
-        for (_, index, halvings) in self.awake_contacts.iter().filter_map(|(_, link)| heavier_end(link)) {
+        for (_, link) in &self.awake_contacts {
+            let Some((side, index, halvings)) = heavier_end(link) else { continue };
             hubs[index].contacts[halvings] += 1;
+            if halvings >= FEWEST_DOUBLINGS {
+                hubs[index].load += 1.0 / state.bodies.velocities[link.bodies[1 - side] as usize].inverse_mass;
+            }
         }
         for hub in hubs.iter_mut() {
             let placement = placements[hub.slot as usize];
@@ -92,7 +101,8 @@ impl Plan {
             if batch.copies.is_empty() {
                 batch.copies = copied.len()..copied.len();
             }
-            (hub.row, hub.first_copy, hub.copies) = (placement.row, batch.writable_rows() as u32, hub.best_copies());
+            (hub.row, hub.first_copy, hub.copies) =
+                (placement.row, batch.writable_rows() as u32, hub.best_copies(&state.bodies));
             copied.resize(copied.len() + hub.copies as usize, hub.slot);
             batch.copies.end = copied.len();
         }

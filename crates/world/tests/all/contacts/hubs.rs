@@ -99,6 +99,17 @@ fn a_load_that_is_dropped_on_a_deck_or_sunk_into_it_comes_to_rest_on_top() {
 }
 
 #[test]
+fn a_loaded_deck_that_lands_flat_throws_nothing_up() {
+    hold(12, [("upward speed over the landing speed", 0.1)], |dice| {
+        let (mut world, design) = (on_floor(Settings::default()), Design::weighing(dice, 1.5, 100.0));
+        let height = dice.between(0.15, 1.0);
+        let cargo = design.add(&mut world, dice, Vec3::Y * height);
+        let rising = |world: &World| highest(cargo.crates.iter().map(|&piece| world.get(piece).velocity().y));
+        peaks(&mut world, 45, |world| [rising(world) / (2.0 * G * height).sqrt()])
+    });
+}
+
+#[test]
 fn a_hail_on_a_free_deck_keeps_momentum_and_gains_no_energy() {
     hold(10, [("linear", 1e-4), ("angular", 2e-3), ("energy", 1.0001), ("overlap in sizes", 0.02)], |dice| {
         let (mut world, design) = (World::with_settings(weightless()).unwrap(), Design::random(dice));
