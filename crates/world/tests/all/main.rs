@@ -16,6 +16,7 @@ mod debug;
 mod destruction;
 mod determinism;
 mod events;
+mod fast_crowds;
 mod files;
 mod flat_faces;
 mod ground;

@@ -1,6 +1,6 @@
 //! Closest points and manifolds of spheres, capsules, boxes and hulls, with one pair in each SIMD lane.
 //!
-//! These are the scalar routines of [`pair`](super) without their branches. Everything is in the world's axes. A lane
+//! These are the scalar routines of `pair` without their branches. Everything is in the world's axes. A lane
 //! that needs a rare case, such as a deep overlap, is marked as *declined*, and its pair is left to the scalar routines.
 //! No lane's result depends on any other lane.
 
@@ -66,7 +66,7 @@ impl<I: Isa> WideClosest<I> {
 pub struct WidePoint<I: Isa> {
     pub position: WideVec3<I>,
     pub separation: Wide<I>,
-    /// The [feature id](super::face_contact::feature), as a number. It is small enough for a float to hold exactly.
+    /// The feature id, as a number. It is small enough for a float to hold exactly.
     pub feature: Wide<I>,
 }
 

@@ -53,7 +53,7 @@ pub struct LaneResult {
     /// The number of points, [`DECLINED`] or [`NEEDS_ARCS`].
     count: f32,
     first_offset: Vec3,
-    /// As [`collide`](super::collide) returns it.
+    /// As `collide` returns it.
     pub allowance: f32,
 
     features: [f32; 4],
