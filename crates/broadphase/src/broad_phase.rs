@@ -166,8 +166,7 @@ impl BroadPhase {
         }
     }
 
-    /// A proxy's activity, and its boxes now and at the last update: with its filter and its
-    /// [`travel`](Self::travel), all that later updates depend on.
+    /// A proxy's activity, and its boxes now and at the last update: with its filter, all that later updates depend on.
     pub fn history(&self, id: u32) -> Option<(Activity, [Aabb; 2])> {
         let location = self.location(id);
         let activity = location.activity()?;
@@ -231,6 +230,7 @@ impl BroadPhase {
     /// A fast proxy pairs only with what that box [meets](Self::meet) on its way, and every update reports all such
     /// pairs. Queries see the whole of `bounds`. The travel is dropped unless the proxy is awake, and its box is
     /// finite and at least as long as the travel.
+    #[doc(hidden)]
     #[inline]
     pub fn set_swept_bounds(&mut self, id: u32, bounds: Aabb, travel: Vec3) {
         let location = self.location(id);
@@ -280,7 +280,9 @@ impl BroadPhase {
         }
     }
 
-    /// The travel of a fast proxy, and zero for any other id.
+    /// The travel of a fast proxy, and zero for any other id. It is no part of the proxy's [`history`](Self::history), and
+    /// must be stored beside that.
+    #[doc(hidden)]
     #[inline]
     pub fn travel(&self, id: u32) -> Vec3 {
         let location = self.location(id);
@@ -290,7 +292,9 @@ impl BroadPhase {
         }
     }
 
-    /// Whether two proxies overlap. If one is fast, they must do so at the same moment of their travels.
+    /// Whether two proxies overlap. If one is fast, they must do so at the same moment of their travels. A caller
+    /// who has fast proxies drops a pair by this test.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn meet(&self, first: u32, second: u32) -> bool {
         let (a, b) = (self.bounds(first), self.bounds(second));

@@ -82,7 +82,7 @@ impl BroadPhase {
     /// Replaces `pairs` with the accepted pairs that overlap now and did not at the previous update. They are sorted,
     /// and the lower id comes first.
     ///
-    /// Pairs that part are not reported: drop a pair when, at an update, its proxies no longer [meet](Self::meet).
+    /// Pairs that part are not reported: drop a pair when, at an update, its boxes no longer overlap.
     pub fn update(&mut self, cpu: Cpu, pairs: &mut Vec<[u32; 2]>) {
         self.update_among(Team::SOLO, cpu, pairs);
     }

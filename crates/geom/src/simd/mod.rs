@@ -12,7 +12,7 @@ mod vector;
 mod wide;
 
 pub use isa::{Cpu, HAS_SCALAR_KERNELS, Isa, SimdLevel};
-pub use prefetch::{prefetch, prefetch_ahead, prefetch_line_of};
+pub use prefetch::{prefetch, prefetch_ahead};
 pub use vector::{WideQuat, WideSym3, WideVec3};
 pub use wide::{Mask, Wide};
 

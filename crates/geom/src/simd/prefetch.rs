@@ -19,12 +19,6 @@ pub fn prefetch_ahead<T>(value: *const T, bytes: usize) {
     }
 }
 
-/// Starts fetching only the part of a value that is `bytes` into it.
-#[inline(always)]
-pub fn prefetch_line_of<T>(value: &T, bytes: usize) {
-    prefetch_line(std::ptr::from_ref(value).cast::<i8>().wrapping_add(bytes));
-}
-
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]
 fn prefetch_line(address: *const i8) {

@@ -2,7 +2,7 @@
 
 use drystone_broadphase::Activity;
 use drystone_geom::math::{self, Bounded};
-use drystone_geom::simd::{prefetch, prefetch_line_of};
+use drystone_geom::simd::prefetch;
 use drystone_geom::{Aabb, Pose, Transform};
 use drystone_shapes::Shape;
 use drystone_solver::WORLD;
@@ -140,16 +140,9 @@ impl Sim {
         self.bodies.get(body as usize).into_iter().for_each(prefetch);
     }
 
-    /// Starts fetching what a contact needs of a collider.
+    /// Starts fetching a collider.
     #[inline(always)]
     pub(super) fn prefetch_entry(&self, collider: u32) {
-        let entry = &self.colliders[collider as usize];
-        prefetch_line_of(entry, 0);
-        prefetch_line_of(entry, 64);
-    }
-
-    #[inline(always)]
-    pub(super) fn prefetch_whole_entry(&self, collider: u32) {
         prefetch(&self.colliders[collider as usize]);
     }
 

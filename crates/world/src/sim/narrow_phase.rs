@@ -220,7 +220,7 @@ impl Sim {
     #[inline(always)]
     fn prefetch_pair(&self, pair: &Pair) {
         for side in 0..2 {
-            self.prefetch_whole_entry(pair.colliders[side]);
+            self.prefetch_entry(pair.colliders[side]);
             self.motion().prefetch(pair.slots[side]);
         }
     }

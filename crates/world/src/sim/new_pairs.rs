@@ -51,7 +51,7 @@ impl Sim {
                 for (at, &colliders) in run.iter().enumerate() {
                     if let Some(&later) = run.get(at + LOOK_AHEAD) {
                         self.flat.pairs.prefetch_place(later);
-                        later.into_iter().for_each(|collider| self.prefetch_whole_entry(collider));
+                        later.into_iter().for_each(|collider| self.prefetch_entry(collider));
                     }
                     found.extend(self.new_pair(colliders, settings));
                 }
