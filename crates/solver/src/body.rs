@@ -19,6 +19,9 @@ use crate::{PlainState, Renumbering, SolverState};
 /// The slot that stands for every static body. It is at the origin and never moves.
 pub const WORLD: u32 = 0;
 
+/// A row for each of more bodies than this does not fit a core's own cache, so passes then fetch the rows ahead.
+pub(crate) const CACHED_BODIES: usize = 30_000;
+
 /// The unit of a wrapped position, in metres. Differences of two are exact up to [`WRAPPED_RANGE`].
 pub(crate) const WRAPPED_UNIT: f32 = 1.0 / (1 << 24) as f32;
 pub(crate) const WRAPPED_RANGE: f32 = 127.0;

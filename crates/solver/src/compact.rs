@@ -2,6 +2,8 @@
 //!
 //! Ids keep their order and every record keeps its values, so the bodies go on as they would have.
 
+use std::ops::Deref;
+
 use crate::{IdPool, IdSet, Solver, SolverState};
 
 /// The ids of one [`IdPool`] before and after the gaps between them were closed.
@@ -30,8 +32,9 @@ impl Renumbering {
     }
 
     /// Closes the gaps in an array by id, which may end before the highest id.
-    pub fn compact<T: Copy>(&self, items: &mut Vec<T>) {
-        *items = self.old_ids.iter().map_while(|&old| items.get(old as usize).copied()).collect();
+    pub fn compact<T: Copy>(&self, items: &mut (impl Deref<Target = [T]> + FromIterator<T>)) {
+        let kept = self.old_ids.partition_point(|&old| (old as usize) < items.len());
+        *items = self.old_ids[..kept].iter().map(|&old| items[old as usize]).collect();
     }
 
     /// Renumbers a set that has no free id.

@@ -10,11 +10,11 @@
 use bytemuck::{Pod, Zeroable};
 use drystone_geom::dispatch;
 use drystone_geom::math::Bounded;
-use drystone_geom::simd::{BLOCK, Cpu, Isa, Row, WideVec3, prefetch};
+use drystone_geom::simd::{BLOCK, Cpu, Isa, Row, WideVec3, prefetch, prefetch_ahead};
 use glam::Quat;
 
 use crate::batch::column;
-use crate::body::{Bodies, WORLD, WRAPPED_RANGE, WRAPPED_UNIT};
+use crate::body::{Bodies, CACHED_BODIES, WORLD, WRAPPED_RANGE, WRAPPED_UNIT};
 use crate::ids::set_bits;
 use crate::tolerances::{MAX_REUSE_SLACK, MAX_REUSE_TURN};
 
@@ -82,9 +82,16 @@ fn find_stale_kernel<I: Isa>(
 ) {
     let poses: &[Row] = bytemuck::cast_slice(&bodies.poses);
     let velocities: &[Row] = bytemuck::cast_slice(&bodies.velocities);
+    let scattered = poses.len() > CACHED_BODIES;
     for (index, run) in ids.chunks(I::LANES).enumerate() {
-        for &id in ids.iter().skip(index * I::LANES + 3 * BLOCK).take(I::LANES) {
+        for &id in ids.iter().skip(index * I::LANES + 4 * BLOCK).take(I::LANES) {
             prefetch(&cached_poses[id as usize]);
+        }
+        for &id in ids.iter().skip(index * I::LANES + BLOCK).take(if scattered { I::LANES } else { 0 }) {
+            for slot in cached_poses[id as usize].bodies {
+                prefetch_ahead(poses.as_ptr().wrapping_add(slot as usize), 0);
+                prefetch_ahead(velocities.as_ptr().wrapping_add(slot as usize), 0);
+            }
         }
         let mut records = [&cached_poses[run[0] as usize]; BLOCK];
         for lane in 0..run.len() {

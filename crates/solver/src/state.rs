@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 pub use drystone_derive::PlainState;
+use drystone_tasks::{AlignedVec, Growable};
 
 use crate::body::Bodies;
 use crate::constraint::contact::Contacts;
@@ -27,6 +28,12 @@ impl<'a> ByteReader<'a> {
     pub fn value<T: Pod>(&mut self) -> Result<T, Damaged> {
         Ok(bytemuck::pod_read_unaligned(self.take(size_of::<T>())?))
     }
+
+    /// A count, and then that many values.
+    fn items<T: Pod, List: FromIterator<T>>(&mut self) -> Result<List, Damaged> {
+        let length = (self.value::<u32>()? as usize).checked_mul(size_of::<T>()).ok_or(Damaged)?;
+        Ok(self.take(length)?.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect())
+    }
 }
 
 /// A part of the state that is made of plain data. A struct derives it, and its fields are then stored in the order of
@@ -47,15 +54,35 @@ impl<T: Pod> PlainState for Vec<T> {
     }
 
     fn write(&self, out: &mut dyn FnMut(&[u8])) {
-        (self.len() as u32).write(out);
-        out(bytemuck::cast_slice(self));
+        write_items(self, out);
     }
 
     fn read(&mut self, bytes: &mut ByteReader) -> Result<(), Damaged> {
-        let length = (bytes.value::<u32>()? as usize).checked_mul(size_of::<T>()).ok_or(Damaged)?;
-        *self = bytes.take(length)?.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect();
+        *self = bytes.items()?;
         Ok(())
     }
+}
+
+impl<T: Pod> PlainState for AlignedVec<T> {
+    fn copy_from(&mut self, source: &Self) {
+        let more = source.len().saturating_sub(self.len());
+        make_room(self, more);
+        self.assign(source);
+    }
+
+    fn write(&self, out: &mut dyn FnMut(&[u8])) {
+        write_items(self, out);
+    }
+
+    fn read(&mut self, bytes: &mut ByteReader) -> Result<(), Damaged> {
+        *self = bytes.items()?;
+        Ok(())
+    }
+}
+
+fn write_items<T: Pod>(items: &[T], out: &mut dyn FnMut(&[u8])) {
+    (items.len() as u32).write(out);
+    out(bytemuck::cast_slice(items));
 }
 
 impl PlainState for u32 {
@@ -109,7 +136,7 @@ impl SolverState {
 /// Makes room for more items. These arrays are most of a world's memory, so they grow by a fifth and not the usual
 /// double.
 #[inline]
-pub fn make_room<T>(items: &mut Vec<T>, more: usize) {
+pub fn make_room<T>(items: &mut impl Growable<T>, more: usize) {
     if items.capacity() - items.len() < more {
         let capacity = items.capacity() + items.capacity() / 5 + 8;
         items.reserve_exact(more.max(capacity - items.len()));
@@ -118,12 +145,13 @@ pub fn make_room<T>(items: &mut Vec<T>, more: usize) {
 
 /// Writes an item, first growing with zeroed ones if its id is past the end.
 #[inline]
-pub fn put<T: Zeroable>(items: &mut Vec<T>, id: u32, item: T) {
+pub fn put<T: Zeroable>(items: &mut impl Growable<T>, id: u32, item: T) {
     match items.get_mut(id as usize) {
         Some(place) => *place = item,
         None => {
-            make_room(items, id as usize + 1 - items.len());
-            items.resize_with(id as usize, T::zeroed);
+            let skipped = id as usize - items.len();
+            make_room(items, skipped + 1);
+            (0..skipped).for_each(|_| items.push(T::zeroed()));
             items.push(item);
         }
     }

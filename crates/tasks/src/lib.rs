@@ -9,10 +9,12 @@
 //! | scattered, with one owner each | [`KeyRangeMut`], [`SharedItems`] | a key for each item, checked at each access |
 //! | the bodies of one colour's constraints | [`SharedRows`] | a [`Schedule`], checked once when it is made |
 //!
-//! It also has [`Picked`], with which a kernel checks the indices of all its lanes at once.
+//! It also has [`Picked`], with which a kernel checks the indices of all its lanes at once, and
+//! [`AlignedVec`], which holds the largest arrays.
 #![allow(unsafe_code)]
 #![deny(clippy::undocumented_unsafe_blocks)]
 
+mod aligned_vec;
 mod arbiter;
 mod executor;
 mod items;
@@ -24,6 +26,7 @@ mod schedule;
 mod scheduler;
 mod team;
 
+pub use aligned_vec::{AlignedVec, Growable};
 pub use arbiter::{Arbiter, Permit, Split};
 pub use executor::{Executor, Job};
 pub use items::{ItemsView, SharedItems};

@@ -55,6 +55,12 @@ impl<'a, T: Copy> RowsView<'a, T> {
         Self { cells, writable: &cells[..writable], rows: Span::ALL, blocks: Span::ALL }
     }
 
+    /// Where the rows start, for hints to the cache. It gives no right to read them.
+    #[inline(always)]
+    pub fn address(&self) -> *const T {
+        self.cells.as_ptr().cast()
+    }
+
     /// A run of the task's own rows.
     #[inline(always)]
     pub fn run(&self, rows: Range<usize>) -> &'a [Cell<T>] {

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ops::{Deref, Range};
 
-use drystone_geom::simd::{BLOCK, Isa, Row, Wide, WideQuat, WideVec3};
+use drystone_geom::simd::{BLOCK, Isa, Row, Wide, WideQuat, WideVec3, prefetch_ahead};
 use drystone_tasks::{Ends, LaneRows, RowsView};
 use glam::DVec3;
 
@@ -115,6 +115,14 @@ impl<'a> BodyRows<'a> {
             #[inline(always)]
             |lane| rows.get(lane),
         )
+    }
+
+    /// Starts fetching the rows of one SIMD vector of a block's lanes.
+    #[inline(always)]
+    pub fn prefetch<I: Isa>(&self, rows: &[u32; BLOCK], at: usize) {
+        for lane in 0..I::LANES {
+            prefetch_ahead(self.0.address().wrapping_add(rows[I::start(at) + lane] as usize), 0);
+        }
     }
 
     /// Reads the SIMD vector of rows from `first` on.
@@ -297,6 +305,8 @@ pub(crate) struct StepParameters<'a> {
     pub may_be_hard: bool,
     /// Whether the blocks are too many to stay in the cache.
     pub streaming: bool,
+    /// Whether the bodies' rows are too, and a pass comes to them in no order that the processor could foresee.
+    pub scattered: bool,
 }
 
 /// The number of [`BodyRows`] in a [`StepContext`].

@@ -12,6 +12,7 @@
 use bytemuck::Zeroable;
 use drystone_geom::dispatch;
 use drystone_geom::simd::{BLOCK, Cpu, Isa, Row, SimdLevel};
+use drystone_tasks::{AlignedVec, Growable};
 
 use super::contacts::{self, ContactPasses, store_coupled};
 use super::integrate::{self, BodyBlock};
@@ -21,6 +22,7 @@ use super::rows::{StepContext, StepParameters};
 use super::runner::{Access, Runner};
 use super::timing::Timing;
 use super::wavefront::{Pass, Wavefront};
+use crate::body::CACHED_BODIES;
 use crate::constraint::contact::{BOUNCY, ContactBlock, MOST_ROUNDS, MultiPoint, Newton, SinglePoint};
 use crate::constraint::general::{self, ActiveConstraint, PlannedConstraint};
 use crate::constraint::joint::iterative::{BallBlock, JointBlock};
@@ -40,11 +42,11 @@ pub(crate) struct Workspace {
     mechanism_rows: [Vec<Row>; 2],
     mechanisms: mechanism::MechanismMemory,
     newton: Newton,
-    bodies: Vec<BodyBlock>,
-    multi_point: Vec<ContactBlock<MultiPoint>>,
-    single_point: Vec<ContactBlock<SinglePoint>>,
-    joints: Vec<JointBlock>,
-    balls: Vec<BallBlock>,
+    bodies: AlignedVec<BodyBlock>,
+    multi_point: AlignedVec<ContactBlock<MultiPoint>>,
+    single_point: AlignedVec<ContactBlock<SinglePoint>>,
+    joints: AlignedVec<JointBlock>,
+    balls: AlignedVec<BallBlock>,
     general: Vec<ActiveConstraint>,
     cursors: Vec<[usize; 2]>,
     pub report: StepReport,
@@ -72,13 +74,13 @@ kernels! {
     finish_bodies = integrate::finish, usize, &mut [BodyBlock];
 }
 
-pub(crate) fn grow<T>(items: &mut Vec<T>, len: usize, new: impl FnMut() -> T) {
+pub(crate) fn grow<T>(items: &mut impl Growable<T>, len: usize, mut new: impl FnMut() -> T) {
     if items.len() < len {
         // Blocks are large, so they grow by a sixteenth and not the usual double.
         if items.capacity() < len {
             items.reserve_exact(len + items.len() / 16 - items.len());
         }
-        items.resize_with(len, new);
+        (items.len()..len).for_each(|_| items.push(new()));
     }
 }
 
@@ -151,6 +153,7 @@ impl Workspace {
             mechanisms: layout.is_some(),
             may_be_hard: substeps::most_substeps(settings, batch.fewest_constraints) > settings.substeps,
             streaming: batch.weight > CACHED_WEIGHT,
+            scattered: batch.rows() > CACHED_BODIES && batch.passes_per_wave == 0,
         };
         let runner = &mut Runner::new(access.reborrow(), parameters, rows);
         let bodies = &mut self.bodies[..batch.rows().div_ceil(BLOCK)];

@@ -161,7 +161,7 @@ impl State {
             colliders().for_each(|collider| names.bodies.prefetch(names.colliders[collider].body));
             list.extend(run.iter().copied().filter_map(translate));
         }
-        self.sim.events_mut().clear();
+        self.sim.clear_events();
     }
 }
 

@@ -96,6 +96,12 @@ impl Sim {
 
     /// Gives new boxes to those of these bodies' colliders that need them.
     pub(super) fn refit(&mut self, slots: &[u32], settings: &StepSettings, team: Team) {
+        let batch = if team.size() > 1 { usize::MAX } else { SLOTS_PER_JOB };
+        // One thread reuses one job's buffers, and finds the boxes that it replaces still in the cache.
+        slots.chunks(batch).for_each(|slots| self.refit_batch(slots, settings, team));
+    }
+
+    fn refit_batch(&mut self, slots: &[u32], settings: &StepSettings, team: Team) {
         let mut all_jobs = std::mem::take(&mut self.scratch.bounds.jobs);
         let count = slots.len().div_ceil(SLOTS_PER_JOB);
         all_jobs.resize_with(all_jobs.len().max(count), BoundsJob::default);

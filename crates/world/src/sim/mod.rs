@@ -53,6 +53,9 @@ use self::pair_map::PairMap;
 /// Stands for no body or collider.
 const NONE: u32 = u32::MAX;
 
+/// Room for this many events is always kept.
+const MIN_EVENT_BURST: usize = 4096;
+
 /// The state that is plain data, which a snapshot copies whole.
 #[derive(Default, PlainState)]
 struct FlatState {
@@ -134,6 +137,14 @@ impl Sim {
     /// Builds the trees that the next step or query would otherwise have to.
     pub fn prepare(&mut self) {
         self.broad_phase.prepare();
+    }
+
+    /// A burst, as when a level is loaded and all its contacts begin at once, gives its memory back.
+    pub fn clear_events(&mut self) {
+        if self.events.len() > MIN_EVENT_BURST.max(self.flat.solver.contacts().awake_count() / 2) {
+            self.events = Vec::new();
+        }
+        self.events.clear();
     }
 
     /// What steps and edits have caused, for the world to drain.

@@ -6,6 +6,7 @@
 use bytemuck::{Pod, Zeroable};
 use drystone_shapes::contact::PairCache;
 use drystone_solver::{CachedPoses, Compaction, IdPool, IdSet, PlainState, Renumbering, Solver, WORLD};
+use drystone_tasks::AlignedVec;
 
 use super::lists::{Cursor, LinkedLists, renumbered_end};
 use super::new_pairs::NewPair;
@@ -47,7 +48,7 @@ pub(super) struct Pair {
 pub(super) struct Pairs {
     pub records: Vec<Pair>,
     /// How each pair stood when it was last examined.
-    pub cached_poses: Vec<CachedPoses>,
+    pub cached_poses: AlignedVec<CachedPoses>,
     /// The triangle of each pair's reported begin. Only as long as the last pair that has had one.
     triangles: Vec<TriangleId>,
     /// A list for each slot, and one for each static collider.
@@ -128,7 +129,7 @@ impl Pairs {
     }
 
     pub fn renumber(&mut self, solver: &Compaction) {
-        for (pair, cached) in self.records.iter_mut().zip(&mut self.cached_poses) {
+        for (pair, cached) in self.records.iter_mut().zip(self.cached_poses.iter_mut()) {
             pair.slots.iter_mut().for_each(|slot| solver.slots.update(slot));
             solver.contacts.update(&mut pair.first_contact);
             cached.renumber(&solver.slots);
@@ -136,7 +137,7 @@ impl Pairs {
     }
 
     pub fn invalidate_all(&mut self) {
-        for (pair, cached) in self.records.iter_mut().zip(&mut self.cached_poses) {
+        for (pair, cached) in self.records.iter_mut().zip(self.cached_poses.iter_mut()) {
             pair.flags &= !EXAMINED;
             *cached = CachedPoses::stale(pair.slots);
         }

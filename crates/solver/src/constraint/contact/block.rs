@@ -39,6 +39,14 @@ impl ContactLanes {
         [first, rows.motion(isa, (&self.ends, 1), at, locks)]
     }
 
+    /// Starts fetching the rows of both sides' dynamic bodies.
+    #[inline(always)]
+    pub(super) fn prefetch<I: Isa>(&self, rows: BodyRows, at: usize) {
+        for side in usize::from(self.support)..2 {
+            rows.prefetch::<I>(&self.ends[side], at);
+        }
+    }
+
     /// Both bodies' poses or displacements. The world is at the origin and not turned, so its row need not be read.
     #[inline(always)]
     pub(super) fn pose_rows<I: Isa>(&self, isa: I, rows: BodyRows, at: usize) -> [[Wide<I>; 8]; 2] {

@@ -4,7 +4,7 @@
 //! split by ranges of owners, so that each thread can write its own while all read the rest of the state.
 
 use drystone_geom::simd::{prefetch, prefetch_ahead};
-use drystone_tasks::KeyRangeMut;
+use drystone_tasks::{AlignedVec, KeyRangeMut};
 
 use super::record::{ContactExtras, ContactForces};
 use super::{Contact, Contacts, EXTRAS, NewContact};
@@ -12,8 +12,8 @@ use crate::SolverState;
 
 /// The contacts' records, while they are out of the state so that the rest of it can be read.
 pub struct DetachedContacts {
-    records: Vec<Contact>,
-    forces: Vec<ContactForces>,
+    records: AlignedVec<Contact>,
+    forces: AlignedVec<ContactForces>,
 }
 
 /// The contacts of a run of owners.

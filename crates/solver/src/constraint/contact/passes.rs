@@ -16,18 +16,23 @@ use crate::batch::StepContext;
 /// The registers that go through the loops together.
 const GROUP: usize = 4;
 
-/// Runs the body for each register of a group that has a contact in it, and fetches parts of later blocks.
+/// Runs the body for each register of a group that has a contact in it, and fetches parts of later blocks and
+/// their bodies' rows.
 macro_rules! each_register {
     (
-        $step:ident, $blocks:ident, $plan:ident, $group:ident, $relaxing:literal, [$($part:ident),*],
+        $step:ident, $blocks:ident, $plan:ident, $group:ident, $relaxing:literal, [$($part:ident),*] $(+ $rows:ident)?,
         |$register:ident, $block:ident, $lanes:ident, $at:ident| $body:block
     ) => {
         for first in ($group.start..$group.end).map(|register| register * I::LANES) {
             let ($register, $at) = (first / I::LANES % GROUP, first % BLOCK);
             let ($block, $lanes) = (&mut $blocks[first / BLOCK], &$plan[first / BLOCK]);
+            let blocks_on = (GROUP * I::LANES / BLOCK).max(2);
             if $step.streaming && $at == 0 {
-                $($block.prefetch_later($lanes, (GROUP * I::LANES / BLOCK).max(2), Fetch::$part, $relaxing);)*
+                $($block.prefetch_later($lanes, blocks_on, Fetch::$part, $relaxing);)*
             }
+            $(if let Some(later) = $plan.get(first / BLOCK + blocks_on).filter(|_| $step.scattered) {
+                later.prefetch::<I>($step.$rows, $at);
+            })?
             if $at < usize::from($lanes.count) $body
         }
     };
@@ -78,9 +83,8 @@ pub(crate) fn solve_biased<I: Isa, P: PointSet>(
     plan: &[ContactLanes],
     blocks: &mut [ContactBlock<P>],
 ) {
-    let plan = &plan[..blocks.len()];
     let (mut inverse_masses, mut rates) = ([[WideVec3::zero(isa); 2]; GROUP], [WideVec3::zero(isa); GROUP]);
-    for group in groups::<I>(plan) {
+    for group in groups::<I>(&plan[..blocks.len()]) {
         let mut sweeps = no_sweeps();
         each_register!(step, blocks, plan, group, false, [Frame], |k, block, lanes, at| {
             let now = lanes.motions(isa, step.velocities, at, step.locks);
@@ -93,7 +97,7 @@ pub(crate) fn solve_biased<I: Isa, P: PointSet>(
             rates[k] = Sweep::begin(block, (at, P::count(lanes)), (&step.timing, mode), rates[k], &mut sweeps[k]);
         });
         finish_sweeps(blocks, &group, (&mut sweeps, &mut rates), Some(step.timing.contact_scale));
-        each_register!(step, blocks, plan, group, false, [Rows], |k, block, lanes, at| {
+        each_register!(step, blocks, plan, group, false, [Rows] + velocities, |k, block, lanes, at| {
             block.apply(step.velocities, lanes, at, &inverse_masses[k], block.normal_wrench(isa, at, rates[k]));
         });
     }
@@ -123,10 +127,10 @@ pub(crate) fn relax<I: Isa, P: PointSet>(
     plan: &[ContactLanes],
     blocks: &mut [ContactBlock<P>],
 ) {
-    let (plan, zero) = (&plan[..blocks.len()], WideVec3::zero(isa));
+    let zero = WideVec3::zero(isa);
     let (mut inverse_masses, mut wrenches, mut rates) = ([[zero; 2]; GROUP], [[zero; 2]; GROUP], [zero; GROUP]);
     let mut sliding = [Sliding { along: [zero.x; 2], twist: zero.x }; GROUP];
-    for group in groups::<I>(plan) {
+    for group in groups::<I>(&plan[..blocks.len()]) {
         let mut sweeps = no_sweeps();
         each_register!(step, blocks, plan, group, true, [Frame, Gaps], |k, block, lanes, at| {
             block.measure_and_follow(isa, step, lanes, at);
@@ -135,12 +139,12 @@ pub(crate) fn relax<I: Isa, P: PointSet>(
             inverse_masses[k] = [now[0].inverse_mass_per_axis(), now[1].inverse_mass_per_axis()];
             (rates[k], sliding[k]) = block.rates(isa, at, &now);
         });
-        each_register!(step, blocks, plan, group, true, [Rows], |k, block, lanes, at| {
+        each_register!(step, blocks, plan, group, true, [Rows] + displacements, |k, block, lanes, at| {
             let mode = NormalMode { springs: false, pushes_out: false, bouncy: lanes.flags & BOUNCY != 0 };
             rates[k] = Sweep::begin(block, (at, P::count(lanes)), (&step.timing, mode), rates[k], &mut sweeps[k]);
         });
         finish_sweeps(blocks, &group, (&mut sweeps, &mut rates), None);
-        each_register!(step, blocks, plan, group, true, [Friction], |k, block, lanes, at| {
+        each_register!(step, blocks, plan, group, true, [Friction] + velocities, |k, block, lanes, at| {
             block.accumulate(isa, lanes, at);
             wrenches[k] = friction::solve(block, lanes, at, sliding[k], rates[k], None);
         });

@@ -15,7 +15,7 @@
 use drystone_geom::math::Bounded;
 use drystone_geom::simd::{BLOCK, Isa, Wide, WideSym3, WideVec3};
 
-use super::block::{ContactBlock, ContactLanes, PointSet, each_point};
+use super::block::{ContactBlock, ContactLanes, Fetch, PointSet, each_point};
 use super::normal::{PointRow, sweep};
 use super::prepare::set_point_masses;
 use crate::batch::{StepContext, column, displacement, displacement_columns, displacements, mask_of, rotate_steadily};
@@ -75,7 +75,11 @@ pub(crate) fn push_out<I: Isa, P: PointSet>(
     (plan, against): (&[ContactLanes], Against),
     blocks: &mut [ContactBlock<P>],
 ) {
-    for (block, lanes) in blocks.iter_mut().zip(plan) {
+    for index in 0..blocks.len() {
+        if let Some(next) = blocks.get(index + 1).filter(|next| step.scattered && next.penetrating != 0) {
+            prefetch_for_push_out::<I, P>(step, next, &plan[index + 1]);
+        }
+        let (block, lanes) = (&mut blocks[index], &plan[index]);
         let world = step.world_row() as u32;
         let is_static = || (0..BLOCK).map(|lane| u32::from(lanes.ends[0][lane] == world) << lane).sum::<u32>();
         let looked_at = if lanes.support { u32::MAX } else { block.penetrating };
@@ -94,6 +98,17 @@ pub(crate) fn push_out<I: Isa, P: PointSet>(
                 }
             }
         }
+    }
+}
+
+#[inline(always)]
+fn prefetch_for_push_out<I: Isa, P: PointSet>(step: &StepContext, block: &ContactBlock<P>, lanes: &ContactLanes) {
+    for part in [Fetch::Frame, Fetch::Gaps, Fetch::Rows, Fetch::Inertias] {
+        block.prefetch_later(lanes, 0, part, true);
+    }
+    for at in (0..usize::from(lanes.count)).step_by(I::LANES) {
+        lanes.prefetch::<I>(step.displacements, at);
+        lanes.prefetch::<I>(step.velocities, at);
     }
 }
 

@@ -33,9 +33,18 @@ pub(crate) fn prepare<I: Isa, P: PointSet>(
         block.anisotropic = step.anisotropic && is_anisotropic(step, lanes);
         for at in (0..usize::from(lanes.count)).step_by(I::LANES) {
             let fetching = step.streaming && at == 0;
+            let next = plan.get(index + 1).filter(|_| step.scattered);
+            macro_rules! fetch_next {
+                ($rows:expr) => {
+                    if let Some(next) = next {
+                        next.prefetch::<I>($rows, at);
+                    }
+                };
+            }
             if fetching {
                 block.prefetch_later(lanes, 1, Fetch::Frame, true);
             }
+            fetch_next!(step.poses);
             let (count, turns) = place_points(isa, step, block, lanes, at);
             prefetch_records::<I>(step, later, at, 0);
             if !lanes.grounded {
@@ -43,10 +52,12 @@ pub(crate) fn prepare<I: Isa, P: PointSet>(
             }
             let motions = lanes.motions(isa, step.velocities, at, step.locks);
             let inverse_masses = [motions[0].inverse_mass_per_axis(), motions[1].inverse_mass_per_axis()];
+            fetch_next!(step.velocities);
             lever_arms::begin(step, block, lanes, at, turns, &motions);
             note_approach(isa, block, at, &motions);
             prefetch_records::<I>(step, later, at, 1);
             let response = free_response(step, block, lanes, at, inverse_masses);
+            fetch_next!(step.inertias);
             set_masses(block, lanes, at, count, &response, immovable(&response));
             if fetching {
                 block.prefetch_later(lanes, 1, Fetch::Gaps, true);
@@ -54,6 +65,7 @@ pub(crate) fn prepare<I: Isa, P: PointSet>(
             }
             prefetch_records::<I>(step, later, at, 2);
             load_impulses(isa, step, block, lanes, at);
+            fetch_next!(step.baselines);
             let [impulse, torque] = block.wrench(isa, lanes, at);
             block.apply(step.baselines, lanes, at, &inverse_masses, [-impulse, -torque]);
             prefetch_records::<I>(step, later, at, 3);

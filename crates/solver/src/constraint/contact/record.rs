@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use drystone_geom::math::{self, Bounded};
 use drystone_geom::simd::prefetch;
+use drystone_tasks::AlignedVec;
 use glam::{Quat, Vec3};
 
 use super::NewContact;
@@ -146,8 +147,8 @@ impl Contact {
 /// All contacts, by id.
 #[derive(PlainState)]
 pub struct Contacts {
-    pub(crate) records: Vec<Contact>,
-    pub(crate) forces: Vec<ContactForces>,
+    pub(crate) records: AlignedVec<Contact>,
+    pub(crate) forces: AlignedVec<ContactForces>,
     /// Only as long as the last contact that has needed it.
     pub(crate) extras: Vec<ContactExtras>,
     pub(crate) links: Vec<Link>,
@@ -162,8 +163,12 @@ pub struct Contacts {
 impl Default for Contacts {
     fn default() -> Self {
         Self {
-            records: vec![Contact { normal: Vec3::Y, rotations: [Quat::IDENTITY; 2], ..Contact::zeroed() }],
-            forces: vec![Zeroable::zeroed()],
+            records: AlignedVec::from_iter([Contact {
+                normal: Vec3::Y,
+                rotations: [Quat::IDENTITY; 2],
+                ..Contact::zeroed()
+            }]),
+            forces: AlignedVec::from_iter([Zeroable::zeroed()]),
             extras: Vec::new(),
             links: vec![Zeroable::zeroed()],
             owners: vec![0],
