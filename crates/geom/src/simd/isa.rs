@@ -71,6 +71,16 @@ impl Cpu {
         Self::Scalar(Fallback::new())
     }
 
+    /// The same set if it has four lanes, and otherwise the one that has.
+    #[doc(hidden)]
+    pub fn with_four_lanes(self) -> Self {
+        match self {
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Self::Avx2(_) | Self::Avx512(_) => Self::up_to(SimdLevel::Sse),
+            _ => self,
+        }
+    }
+
     /// The set at each ceiling, for checking that all of them agree.
     pub fn all() -> [Self; 4] {
         [SimdLevel::Scalar, SimdLevel::Sse, SimdLevel::Avx2, SimdLevel::Avx512].map(Self::up_to)

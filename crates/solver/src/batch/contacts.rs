@@ -82,7 +82,7 @@ impl ContactPasses<'_> {
     fn each_in(&mut self, runner: &mut Runner, stages: &[Stage], (of_multi_point, of_single_point): ContactPass) {
         let tasks = |stage: &Stage| (stage.blocks[0].len() + stage.blocks[1].len() / 2) / CONSTRAINT_GRAIN;
         let is_whole = matches!(runner, Runner::Whole(_));
-        let is_serial = |stage: &Stage| is_whole || tasks(stage) <= 1;
+        let is_serial = |stage: &Stage| is_whole || stage.is_serial || tasks(stage) <= 1;
         // A body with very many contacts makes hundreds of tiny stages, which must not each pay for being shared.
         for stages in stages.chunk_by(|first, second| is_serial(first) && is_serial(second)) {
             match stages {
@@ -103,7 +103,7 @@ impl ContactPasses<'_> {
                         let lanes = stage.blocks.clone().map(|blocks| &self.schedule[first + blocks.start..]);
                         let (multi_point, single_point) = self.blocks_of(stage);
                         if !multi_point.is_empty() {
-                            of_multi_point(step, lanes[0], multi_point);
+                            step.for_stage(stage, |step| of_multi_point(step, lanes[0], multi_point));
                         }
                         if !single_point.is_empty() {
                             of_single_point(step, lanes[1], single_point);

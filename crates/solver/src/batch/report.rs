@@ -42,10 +42,11 @@ impl StepReport {
 
     pub(super) fn note_contacts<P>(&mut self, step: &StepContext, plan: &[ContactLanes], blocks: &[ContactBlock<P>]) {
         for (lanes, block) in plan.iter().zip(blocks) {
-            let touch_changed = used_lanes(block.touch_changed, lanes.count);
+            let used_lanes = |bits: u32| used_lanes(bits, lanes.count).filter(|&lane| lanes.ids[lane] != 0);
+            let touch_changed = used_lanes(block.touch_changed);
             self.touch_changed.extend(touch_changed.map(|lane| (lanes.ids[lane], block.approach.0[lane])));
-            self.tops.extend(used_lanes(block.tops, lanes.count).map(|lane| step.slot(lanes.ends[1][lane] as usize)));
-            let loaded = used_lanes(block.loaded, lanes.count);
+            self.tops.extend(used_lanes(block.tops).map(|lane| step.slot(lanes.ends[1][lane] as usize)));
+            let loaded = used_lanes(block.loaded);
             self.loads
                 .extend(loaded.map(|lane| (step.slot(lanes.ends[1][lane] as usize), block.squared_substeps().0[lane])));
         }

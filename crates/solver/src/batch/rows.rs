@@ -13,6 +13,7 @@ use super::store::StateView;
 use super::timing::Timing;
 use crate::SolveSettings;
 use crate::ids::set_bits;
+use crate::plan::Stage;
 
 /// The velocities and inverse masses of one SIMD vector of bodies.
 #[derive(Clone, Copy)]
@@ -307,6 +308,8 @@ pub(crate) struct StepParameters<'a> {
     pub streaming: bool,
     /// Whether the bodies' rows are too, and a pass comes to them in no order that the processor could foresee.
     pub scattered: bool,
+    /// Whether the blocks in hand are those of a serial stage, so that each register must wait for the one before it.
+    pub in_order: bool,
 }
 
 /// The number of [`BodyRows`] in a [`StepContext`].
@@ -369,6 +372,16 @@ impl<'a> StepContext<'a> {
             predictions: BodyRows(array(8)),
             loads: BodyRows(array(9)),
         }
+    }
+
+    /// Runs a pass over one stage, with the registers that the stage was laid out for.
+    #[inline]
+    pub(super) fn for_stage(&self, stage: &Stage, pass: impl FnOnce(&StepContext)) {
+        if !stage.is_serial {
+            return pass(self);
+        }
+        let settings = &SolveSettings { cpu: self.settings.cpu.with_four_lanes(), ..*self.settings };
+        pass(&StepContext { parameters: StepParameters { settings, in_order: true, ..self.parameters }, ..*self });
     }
 
     /// The centre of mass of the body in a row, at the start of the step.

@@ -154,6 +154,7 @@ impl Workspace {
             may_be_hard: substeps::most_substeps(settings, batch.fewest_constraints) > settings.substeps,
             streaming: batch.weight > CACHED_WEIGHT,
             scattered: batch.rows() > CACHED_BODIES && batch.passes_per_wave == 0,
+            in_order: false,
         };
         let runner = &mut Runner::new(access.reborrow(), parameters, rows);
         let bodies = &mut self.bodies[..batch.rows().div_ceil(BLOCK)];

@@ -64,7 +64,8 @@ fn run<L, B>(
     kernel: fn(&StepContext, &[L], &mut [B]),
 ) {
     if !taken.is_empty() {
-        kernel(step, &lanes[stage.blocks[kind].start + taken.start..], &mut blocks[stage.stored(kind)][taken]);
+        let lanes = &lanes[stage.blocks[kind].start + taken.start..];
+        step.for_stage(stage, |step| kernel(step, lanes, &mut blocks[stage.stored(kind)][taken]));
     }
 }
 

@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 use drystone_geom::simd::BLOCK;
 
-use super::{Batch, NEEDS_ROW, Placement, Plan, Stage};
+use super::{Batch, NEEDS_ROW, Placement, Plan, Stage, serial};
 use crate::batch::Ends;
 use crate::constraint::contact::ContactLanes;
 use crate::graph::{Link, OVERFLOW};
@@ -89,6 +89,7 @@ fn open_stage(
     stages.push(Stage {
         blocks: [start - first..middle - first, middle - first..end - first],
         stored_at: [batch.contact_blocks.len() - batch.single_point_blocks, batch.single_point_blocks],
+        is_serial: false,
     });
     batch.single_point_blocks += end - middle;
     (batch.contact_blocks.end, batch.contact_stages.end) = (end, stages.len());
@@ -151,6 +152,17 @@ impl Plan {
                 while let Some(round) = rounds.next_if(|round| (round[0].batch, round[0].group) == (index, group)) {
                     let (contacts, mut cursors) = (round.iter().map(unpack), [0; CLASSES]);
                     contacts.clone().for_each(|(_, link, _)| cursors[class(&link)] += 1);
+                    // Newton's method takes a block's lanes to have no gaps.
+                    if round.len() <= serial::LONGEST_SHORT_ROUND && !batch.direct {
+                        if batch.contact_stages.len() == first_stage || !stages[stages.len() - 1].is_serial {
+                            serial::open_stage(batch, stages);
+                        }
+                        let points = CLASS_POINTS[cursors.iter().take_while(|&&count| count == 0).count()];
+                        let stage = stages.last_mut().expect("one is open");
+                        let mut cursor = serial::add_round((batch, stage), lanes, support, (round.len(), points));
+                        contacts.for_each(|(id, link, rows)| place(lanes, &mut cursor, id, &link, rows));
+                        continue;
+                    }
                     open_stage(batch, support, &mut cursors, lanes, stages);
                     contacts.for_each(|(id, link, rows)| place(lanes, &mut cursors[class(&link)], id, &link, rows));
                 }

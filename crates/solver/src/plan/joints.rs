@@ -108,6 +108,7 @@ impl Plan {
                 self.joint_stages.push(Stage {
                     blocks: [from..to - balls, to - balls..to],
                     stored_at: [from - batch.ball_blocks, batch.ball_blocks],
+                    is_serial: false,
                 });
                 batch.ball_blocks += balls;
             }

@@ -14,6 +14,7 @@ mod mechanisms;
 mod reaches;
 mod read_only;
 mod regions;
+mod serial;
 mod sharing;
 mod width;
 
@@ -117,13 +118,15 @@ impl Batch {
     }
 }
 
-/// Blocks of contacts or of joints that share no dynamic body. They are counted from the batch's first.
+/// Blocks of contacts or of joints that share no dynamic body, unless the stage is serial. They are counted from the batch's first.
 #[derive(Clone)]
 pub(crate) struct Stage {
     /// Those of the general kind, and right after them the smaller ones: contacts with one point, or ball joints.
     pub blocks: [Range<usize>; 2],
     /// How many of the batch's blocks of each kind come before.
     pub stored_at: [usize; 2],
+    /// Whether it is a run of [short rounds](serial), whose lanes must be solved four at a time and in order.
+    pub is_serial: bool,
 }
 
 impl Stage {

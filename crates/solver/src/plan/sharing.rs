@@ -52,7 +52,7 @@ impl Plan {
     fn check_colouring(&mut self, team: Team) {
         let batches = || self.batches.iter().filter(|batch| DEBUG_CHECKS || batch.is_shared);
         let contacts = batches().flat_map(|batch| {
-            let stages = self.contact_stages[batch.contact_stages.clone()].iter();
+            let stages = self.contact_stages[batch.contact_stages.clone()].iter().filter(|stage| !stage.is_serial);
             stages.map(|stage| (stage.in_schedule(batch.contact_blocks.start), batch.writable_rows()))
         });
         let joints = batches().flat_map(|batch| {
@@ -118,5 +118,7 @@ impl Plan {
             };
             mark_batch(keys, batch, batch.first_keys, 1);
         }
+        // The gaps in serial stages have marked the inert contact.
+        keys.contacts[0] = READ_ONLY;
     }
 }

@@ -15,6 +15,7 @@ pub(crate) struct ContactLanes {
     pub ends: Ends,
     /// 0 in empty lanes.
     pub ids: [u32; BLOCK],
+    /// The lanes up to the last contact. Only a serial stage has empty lanes among those.
     pub count: u8,
     /// 1, 2 or 4: enough for every lane.
     pub points: u8,

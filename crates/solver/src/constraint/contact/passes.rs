@@ -40,10 +40,10 @@ macro_rules! each_register {
 
 /// The registers up to the last contact, in groups.
 #[inline(always)]
-fn groups<I: Isa>(plan: &[ContactLanes]) -> impl Iterator<Item = Range<usize>> {
+fn groups<I: Isa>(plan: &[ContactLanes], in_order: bool) -> impl Iterator<Item = Range<usize>> {
     let lanes = plan.last().map_or(0, |last| (plan.len() - 1) * BLOCK + usize::from(last.count));
-    let registers = lanes.div_ceil(I::LANES);
-    (0..registers.div_ceil(GROUP)).map(move |group| group * GROUP..registers.min((group + 1) * GROUP))
+    let (registers, size) = (lanes.div_ceil(I::LANES), if I::LANES == 4 && in_order { 1 } else { GROUP });
+    (0..registers.div_ceil(size)).map(move |group| group * size..registers.min((group + 1) * size))
 }
 
 /// `[None; GROUP]` would clear kilobytes, which takes as long as solving a register.
@@ -84,7 +84,7 @@ pub(crate) fn solve_biased<I: Isa, P: PointSet>(
     blocks: &mut [ContactBlock<P>],
 ) {
     let (mut inverse_masses, mut rates) = ([[WideVec3::zero(isa); 2]; GROUP], [WideVec3::zero(isa); GROUP]);
-    for group in groups::<I>(&plan[..blocks.len()]) {
+    for group in groups::<I>(&plan[..blocks.len()], step.in_order) {
         let mut sweeps = no_sweeps();
         each_register!(step, blocks, plan, group, false, [Frame], |k, block, lanes, at| {
             let now = lanes.motions(isa, step.velocities, at, step.locks);
@@ -130,7 +130,7 @@ pub(crate) fn relax<I: Isa, P: PointSet>(
     let zero = WideVec3::zero(isa);
     let (mut inverse_masses, mut wrenches, mut rates) = ([[zero; 2]; GROUP], [[zero; 2]; GROUP], [zero; GROUP]);
     let mut sliding = [Sliding { along: [zero.x; 2], twist: zero.x }; GROUP];
-    for group in groups::<I>(&plan[..blocks.len()]) {
+    for group in groups::<I>(&plan[..blocks.len()], step.in_order) {
         let mut sweeps = no_sweeps();
         each_register!(step, blocks, plan, group, true, [Frame, Gaps], |k, block, lanes, at| {
             block.measure_and_follow(isa, step, lanes, at);
