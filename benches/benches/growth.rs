@@ -14,6 +14,8 @@ use drystone_geom::math::Bounded;
 static HEAP: Cap<System> = Cap::new(System, usize::MAX);
 
 const MOST_STEPS: usize = 150;
+/// The least of this many measurements counts.
+const ROUNDS: usize = 3;
 
 fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
     let clock = Instant::now();
@@ -61,9 +63,15 @@ fn main() -> ExitCode {
     println!("|---|--:|--:|--:|--:|--:|");
     for (name, course) in RACES {
         if names.is_empty() || names.iter().any(|part| name.contains(part)) {
-            let [usual, larger] = [1, 10].map(|size| pool.install(|| cost(&course(size))));
-            let growth: Vec<_> =
-                larger.iter().zip(usual).map(|(large, small)| format!("{:.1}", large / small)).collect();
+            // The sizes take turns, so that a busy spell of the machine does not fall on one of them alone.
+            let (courses, mut least) = ([1, 10].map(course), [[f64::INFINITY; 5]; 2]);
+            for size in (0..ROUNDS).flat_map(|_| 0..2) {
+                let now = pool.install(|| cost(&courses[size]));
+                least[size] = std::array::from_fn(|at| now[at].at_most(least[size][at]));
+            }
+            let [usual, larger] = least;
+            let ratio = |(large, small)| if small > 0.0 { format!("{:.1}", large / small) } else { "none".into() };
+            let growth: Vec<_> = larger.into_iter().zip(usual).map(ratio).collect();
             println!("| `{name}` | {} |", growth.join(" | "));
         }
     }

@@ -122,7 +122,8 @@ impl AwakeSet {
             self.fast_count = self.fast_count + usize::from(travel != Vec3::ZERO) - usize::from(old != Vec3::ZERO);
         }
         let row = &mut self.now[slot as usize].0;
-        row[..MOVED].copy_from_slice(&row_of(bounds).0[..MOVED]);
+        let [.., moved, mover_index] = std::mem::replace(row, row_of(bounds).0);
+        (row[MOVED], row[MOVER_INDEX]) = (moved, mover_index);
         if row[MOVED] == 0.0 {
             (row[MOVED], row[MOVER_INDEX]) = (1.0, f32::from_bits(self.movers.len() as u32));
             self.movers.push(slot);

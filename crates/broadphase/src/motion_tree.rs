@@ -51,16 +51,16 @@ impl Node {
     #[inline(always)]
     fn lane(&self, lane: usize) -> [f32; 12] {
         let mut faces = [0.0; 12];
-        for (face, column) in faces.iter_mut().zip(&self.0) {
-            *face = column.0[lane % BLOCK];
+        for face in 0..12 {
+            faces[face] = self.0[face].0[lane % BLOCK];
         }
         faces
     }
 
     #[inline(always)]
     fn set_lane(&mut self, lane: usize, faces: [f32; 12]) {
-        for (face, column) in faces.into_iter().zip(&mut self.0) {
-            column.0[lane % BLOCK] = face;
+        for face in 0..12 {
+            self.0[face].0[lane % BLOCK] = faces[face];
         }
     }
 

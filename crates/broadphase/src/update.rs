@@ -96,6 +96,10 @@ impl BroadPhase {
         if changes == 0 {
             return;
         }
+        if !statics.changes.is_empty() {
+            // A level pays for its tree as it is loaded, and not in the step in which a first body needs it.
+            self.resting_tree(Activity::Static);
+        }
         let sweeps = self.should_sweep();
         let (mut jobs, mut spare) = (std::mem::take(&mut self.scratch.jobs), std::mem::take(&mut self.scratch.spare));
         if sweeps {

@@ -52,7 +52,7 @@ impl Sim {
     /// `None` if neither side is a conveyor.
     #[inline(always)]
     pub(super) fn conveyor_between(&self, entries: [&ColliderEntry; 2], settings: &StepSettings) -> Option<Conveyor> {
-        let runs = entries.map(|entry| entry.is_conveyor());
+        let runs = [entries[0].is_conveyor(), entries[1].is_conveyor()];
         (runs[0] || runs[1]).then(|| {
             // Each is taken as it will be in the middle of the step, or a track would lag behind its turning body.
             let [first, second] = entries.map(|entry| {

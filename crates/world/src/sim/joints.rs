@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use drystone_geom::math;
-use drystone_solver::{JointFrame, PlainState, Renumbering, WORLD};
+use drystone_solver::{IdSet, JointFrame, PlainState, Renumbering, WORLD};
 use glam::{DVec3, Quat, Vec3};
 
 use super::lists::{Cursor, LinkedLists};
@@ -29,6 +29,8 @@ pub(super) struct Joints {
     ids: Vec<u32>,
     /// A list for each body.
     lists: LinkedLists,
+    /// The bodies that may have a joint to one which is not dynamic. A body stays in it until it has no joints.
+    anchored: IdSet,
 }
 
 impl Joints {
@@ -38,7 +40,7 @@ impl Joints {
 
     /// Follows the solver's new ids, and calls `set_head` with each body whose list of joints now has another head.
     pub fn renumber(&mut self, joints: &Renumbering, mut set_head: impl FnMut(u32, u32)) {
-        let Self { entries, ids, lists } = self;
+        let Self { entries, ids, lists, anchored: _ } = self;
         joints.compact(entries);
         ids.iter_mut().for_each(|id| joints.update(id));
         lists.renumber(joints);
@@ -86,6 +88,9 @@ impl Sim {
         for side in (0..2).filter(|&side| bodies[side] != NONE) {
             if let Some(head) = self.flat.joints.lists.unlink(id, side) {
                 self.bodies[bodies[side] as usize].first_joint = head;
+                if Cursor(head).next(&self.flat.joints.lists).is_none() {
+                    self.flat.joints.anchored.set(bodies[side], false);
+                }
             }
         }
         self.flat.joints.ids[joint as usize] = 0;
@@ -117,6 +122,11 @@ impl Sim {
             }
         });
         self.flat.solver.set_joint_frames(id, frames);
+        for side in 0..2 {
+            if entry.bodies[side] != NONE && !self.motion().is_dynamic(slots[1 - side]) {
+                self.flat.joints.anchored.set(entry.bodies[side], true);
+            }
+        }
         slots.into_iter().for_each(|slot| self.wake_if_dynamic(slot));
         let has_work = slots.iter().any(|&slot| self.motion().is_dynamic(slot));
         self.flat.solver.set_joint_awake(id, has_work);
@@ -154,10 +164,11 @@ impl Sim {
     /// join it to bodies which are not dynamic.
     #[inline]
     pub(super) fn to_pivot(&self, slot: u32) -> Vec3 {
-        if !self.motion().is_dynamic(slot) {
+        let index = || self.flat.moving_bodies[slot as usize].body;
+        if !self.motion().is_dynamic(slot) || !self.flat.joints.anchored.contains(index()) {
             return Vec3::ZERO;
         }
-        let body = &self.bodies[self.flat.moving_bodies[slot as usize].body as usize];
+        let body = &self.bodies[index() as usize];
         let (mut cursor, mut slowest) = (Cursor(body.first_joint), Vec3::ZERO);
         while let Some((id, side)) = cursor.next(&self.flat.joints.lists) {
             let holder = self.joint_slots(id)[1 - side];

@@ -1,4 +1,5 @@
-//! A dynamic body under very many others is split into copies, which must behave as the one body.
+//! A dynamic body under very many others is split into copies, which must behave as the one body. One that is not split
+//! has its contacts solved in order.
 
 use super::*;
 
@@ -211,5 +212,50 @@ fn a_deck_gets_the_same_bits_beside_others_at_any_width_and_on_any_threads() {
     let alone = run(SimdLevel::Scalar, 1, 0);
     for (level, threads) in [(SimdLevel::Sse, 1), (SimdLevel::Avx2, 3), (SimdLevel::Avx512, 2)] {
         assert!(run(level, threads, 3) == alone, "{level:?}");
+    }
+}
+
+/// A square of tiles as one compound, with as many contacts as tiles when it lies on a floor.
+fn raft(side: usize, size: f32) -> BodyDesc {
+    let line = |at: usize| 1.1 * size * (at as f32 - 0.5 * (side - 1) as f32);
+    let tile = |at: usize| ShapeDesc::cuboid([size; 3]).position([line(at % side), 0.0, line(at / side)]);
+    BodyDesc::dynamic(Shape::static_compound((0..side * side).map(tile)).unwrap()).position(Vec3::Y * 0.5 * size)
+}
+
+#[test]
+fn a_raft_of_many_parts_slides_as_far_as_friction_allows() {
+    for mut dice in (0..6).map(Dice) {
+        let (side, size, friction) = (dice.spread(7.0, 16.0) as usize, dice.spread(0.1, 1.0), dice.spread(0.3, 0.8));
+        let (mut world, velocity) = (on_floor(Settings::default().friction(friction)), dice.heading() * Vec3::X * 3.0);
+        let body = world.add_body(raft(side, size).mass(dice.spread(0.1, 1e4)).velocity(velocity)).unwrap();
+        world.run(10);
+        assert!(world.statistics().contacts as usize >= side * side);
+        world.run(80);
+        let expected = velocity * velocity.length() / (2.0 * friction * 9.81) + Vec3::Y * 0.5 * size;
+        let reached = world.get(body).position();
+        assert!(reached.distance(expected) < 0.03 * expected.length(), "{reached} for {expected}");
+    }
+}
+
+#[cfg(feature = "parallel")]
+#[test]
+fn rafts_of_many_parts_get_the_same_bits_beside_others_at_any_width_and_on_any_threads() {
+    use drystone::SimdLevel;
+
+    // With more rafts, the rounds of their contacts go from a part of a register to two registers and to whole blocks.
+    let run = |level: SimdLevel, threads: usize, rafts: usize| {
+        let mut world = on_floor(Settings::default().simd(level).restitution(0.3));
+        world.set_thread_pool(pool(threads));
+        let add = |at: usize| {
+            let falling = raft(7, 0.2).position([0.0, 0.15, 3.0 * at as f32]).velocity([1.0, -2.0, 0.0]);
+            world.add_body(falling.angular_velocity([0.1, 1.0, 0.0])).unwrap()
+        };
+        let first = (0..rafts).map(add).collect::<Vec<_>>()[0];
+        world.run(25);
+        (world.get(first).pose(), world.get(first).velocity())
+    };
+    let alone = run(SimdLevel::Scalar, 1, 1);
+    for (level, threads, rafts) in [(SimdLevel::Sse, 1, 3), (SimdLevel::Avx2, 3, 7), (SimdLevel::Avx512, 1, 10)] {
+        assert!(run(level, threads, rafts) == alone, "{level:?}");
     }
 }
