@@ -44,9 +44,10 @@ pub(super) fn push_out_gap<I: Isa>(skin: Wide<I>) -> Wide<I> {
 /// Sums the normal impulses on each body.
 pub(crate) fn sum_loads<P: PointSet>(step: &StepContext, plan: &[ContactLanes], blocks: &mut [ContactBlock<P>]) {
     for (block, lanes) in blocks.iter().zip(plan) {
-        for side in usize::from(lanes.support)..2 {
-            let rows = step.displacements.lanes((&lanes.ends, side));
-            for lane in 0..usize::from(lanes.count) {
+        let sides = [step.displacements.lanes((&lanes.ends, 0)), step.displacements.lanes((&lanes.ends, 1))];
+        // Lane by lane, since in a serial stage one body may be on either side, and its sum must keep its order.
+        for lane in 0..usize::from(lanes.count) {
+            for rows in &sides[usize::from(lanes.support)..] {
                 if let Some(cell) = rows.cell(lane) {
                     let mut row = cell.get();
                     row.0[column::LOAD] += block.total.0[lane];

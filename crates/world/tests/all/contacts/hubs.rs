@@ -259,3 +259,23 @@ fn rafts_of_many_parts_get_the_same_bits_beside_others_at_any_width_and_on_any_t
         assert!(run(level, threads, rafts) == alone, "{level:?}");
     }
 }
+
+#[test]
+fn a_crowd_with_more_contacts_than_colours_parts_with_the_same_bits_beside_other_crowds() {
+    let run = |crowds: usize, seed: u64| {
+        let (mut world, mut bodies) = (on_floor(Settings::default()), Vec::new());
+        for crowd in 0..crowds {
+            let (mut dice, place) = (Dice(seed), Vec3::new(20.0 * crowd as f32, 0.2, 0.0));
+            for _ in 0..36 {
+                let rock = ShapeDesc::convex((0..10).map(|_| dice.vector(0.3)).collect::<Vec<_>>());
+                bodies
+                    .push(world.add_body(BodyDesc::dynamic(rock).position(place).velocity(dice.vector(1.0))).unwrap());
+            }
+        }
+        world.run(10);
+        bodies[..36].iter().map(|&body| world.get(body).pose()).collect::<Vec<_>>()
+    };
+    for seed in 0..4 {
+        assert!(run(1, seed) == run(3, seed), "{seed}");
+    }
+}
