@@ -229,7 +229,7 @@ fn a_raft_of_many_parts_slides_as_far_as_friction_allows() {
         let (mut world, velocity) = (on_floor(Settings::default().friction(friction)), dice.heading() * Vec3::X * 3.0);
         let body = world.add_body(raft(side, size).mass(dice.spread(0.1, 1e4)).velocity(velocity)).unwrap();
         world.run(10);
-        assert!(world.statistics().contacts as usize >= side * side);
+        assert!(world.statistics().contacts >= side * side);
         world.run(80);
         let expected = velocity * velocity.length() / (2.0 * friction * 9.81) + Vec3::Y * 0.5 * size;
         let reached = world.get(body).position();
