@@ -1,4 +1,4 @@
-//! Finds the batches whose blocks are mostly under half full: a handful of bodies, or one body with many contacts.
+//! Finds the batches whose blocks are mostly under half full: a handful of bodies, or a few with many contacts each.
 
 use drystone_geom::simd::BLOCK;
 
