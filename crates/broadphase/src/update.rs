@@ -14,7 +14,7 @@
 use std::ops::Range;
 
 use drystone_geom::Bvh;
-use drystone_geom::simd::Cpu;
+use drystone_geom::simd::{Cpu, prefetch};
 use drystone_tasks::Team;
 
 use crate::broad_phase::Proxy;
@@ -163,16 +163,18 @@ impl BroadPhase {
         let everyone = set.changes.len() > awake.len();
         let seekers = share.of(if everyone { awake.len() } else { awake.movers.len() });
         if !seekers.is_empty() {
-            let tree = self.resting_tree(activity);
-            for at in seekers {
-                search(
-                    awake.proxy(if everyone { at as u32 } else { awake.movers[at] }),
-                    tree,
-                    &set.filter_summary,
-                    resting,
-                    pairs,
-                );
-            }
+            let slots = seekers.map(|at| if everyone { at as u32 } else { awake.movers[at] });
+            self.resting_tree(activity).for_each_overlap_of_many(
+                slots.filter(|&slot| set.filter_summary.may_accept(awake.proxy(slot).filter)),
+                |slot| awake.proxy(slot).now,
+                |id| prefetch(&self.records[id as usize]),
+                |slot, id| {
+                    let proxy = awake.proxy(slot);
+                    if proxy.is_new_with(&resting(id)) {
+                        pairs.push(proxy.id, id);
+                    }
+                },
+            );
         }
         if !everyone {
             for &RestingChange { id, .. } in &set.changes[share.of(set.changes.len())] {

@@ -27,7 +27,7 @@ mod triangle;
 pub use triangle::{EdgeKind, Triangle};
 
 mod bvh;
-pub use bvh::{Bvh, BvhItem, InvalidStructure};
+pub use bvh::{Bvh, BvhItem, InvalidStructure, Neighborhood};
 
 mod heightfield;
 pub use heightfield::{Heightfield, HeightfieldError};

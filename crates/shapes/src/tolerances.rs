@@ -68,6 +68,9 @@ pub(crate) const MESH_CLEARANCE_PER_SIZE: f32 = 0.25;
 /// The number of steps of travel in that distance.
 pub(crate) const MESH_CLEARANCE_STEPS: f32 = 3.0;
 
+/// The triangles that are kept for a shape are those within this fraction of its size. It changes no result.
+pub(crate) const NEIGHBORHOOD_PER_SIZE: f32 = 0.5;
+
 // ---- Speculative contacts along arcs ----
 
 /// Up to this turn in a step, in radians, the first body is followed along straight lines. It is the larger or the

@@ -3,13 +3,16 @@
 mod build;
 mod cook;
 mod edit;
+mod interleave;
 pub(crate) mod lanes;
+mod neighborhood;
 mod node;
 mod pages;
 mod traverse;
 mod validate;
 
 pub use build::BvhItem;
+pub use neighborhood::Neighborhood;
 pub(crate) use traverse::{BoxProbe, RayProbe};
 pub use validate::InvalidStructure;
 pub(crate) use validate::ensure;

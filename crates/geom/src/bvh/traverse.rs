@@ -64,7 +64,7 @@ impl BoxProbe {
     }
 
     #[inline(always)]
-    fn meets_node(&self, node: &BvhNode) -> u32 {
+    pub(super) fn meets_node(&self, node: &BvhNode) -> u32 {
         self.meets(
             #[inline(always)]
             |axis| (load(&node.planes[MIN + axis]), load(&node.planes[MAX + axis])),
@@ -163,7 +163,7 @@ impl Bvh {
         }
     }
 
-    fn any_below<const TIGHT: bool>(
+    pub(super) fn any_below<const TIGHT: bool>(
         &self,
         mut index: u32,
         probe: &BoxProbe,

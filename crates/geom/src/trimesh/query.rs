@@ -9,7 +9,7 @@ use crate::bvh::lanes::{load, set_lanes};
 use crate::bvh::{BoxProbe, RayProbe};
 use crate::simd::prefetch;
 use crate::triangle::{NearestPoint, ShearedRay};
-use crate::{Aabb, Ray, RayHit, Triangle};
+use crate::{Aabb, Neighborhood, Ray, RayHit, Triangle};
 
 impl TriMesh {
     /// Visits each triangle whose bounds overlap or touch `bounds`, in an order that is fixed for the mesh.
@@ -35,6 +35,30 @@ impl TriMesh {
     pub fn any_triangle_vertices(&self, bounds: &Aabb, mut test: impl FnMut([Vec3; 3], [u32; 2]) -> bool) -> bool {
         let Some(probe) = BoxProbe::new(bounds) else { return false };
         self.tree.any_probed(&probe, |index| {
+            let pack = &self.packs[index as usize];
+            set_lanes(self.lanes_in(index, &probe)).any(|lane| test(pack.vertices(lane), [index, lane as u32]))
+        })
+    }
+
+    /// Where the triangles in a region are in its tree, if there are some and not too many.
+    #[doc(hidden)]
+    pub fn neighborhood(&self, region: Aabb) -> Option<Neighborhood> {
+        self.tree.neighborhood(region)
+    }
+
+    /// As `any_triangle_vertices`, but quicker where this mesh's neighbourhood `near` covers the box.
+    #[doc(hidden)]
+    #[inline]
+    pub fn any_triangle_vertices_near(
+        &self,
+        near: &Neighborhood,
+        bounds: &Aabb,
+        mut test: impl FnMut([Vec3; 3], [u32; 2]) -> bool,
+    ) -> bool {
+        let Some(probe) = BoxProbe::new(bounds).filter(|_| near.covers(bounds)) else {
+            return self.any_triangle_vertices(bounds, test);
+        };
+        self.tree.any_nearby(near, &probe, |index| {
             let pack = &self.packs[index as usize];
             set_lanes(self.lanes_in(index, &probe)).any(|lane| test(pack.vertices(lane), [index, lane as u32]))
         })

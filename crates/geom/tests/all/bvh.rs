@@ -131,3 +131,18 @@ fn streaming_keeps_the_tree_shallow_and_small() {
     tree.validate().unwrap();
     assert!(tree.depth() <= 8 && tree.memory_bytes() < 150_000, "{} {}", tree.depth(), tree.memory_bytes());
 }
+
+#[test]
+fn interleaved_queries_find_what_single_ones_do() {
+    let mut dice = Dice::new(31);
+    for count in [0, 100, 60_000] {
+        let tree = Bvh::new((0..count).map(|id| (id, dice.bounds(EXTENT, 0.3))));
+        let queries: Vec<_> = (0..150).map(|_| any_box(&mut dice)).collect();
+        let (mut together, mut singly) = (Vec::new(), Vec::new());
+        tree.for_each_overlap_of_many(0..150, |at| queries[at as usize], |_| {}, |at, id| together.push((at, id)));
+        (0..).zip(&queries).for_each(|(at, query)| tree.for_each_overlap(query, |id| singly.push((at, id))));
+        together.sort_unstable();
+        singly.sort_unstable();
+        assert!(together == singly && singly.len() >= count as usize, "{count} items");
+    }
+}

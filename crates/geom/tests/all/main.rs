@@ -5,6 +5,7 @@ mod casts;
 mod convex;
 mod decompose;
 mod dice;
+mod facet_lanes;
 mod heightfield;
 mod hull;
 mod manifolds;

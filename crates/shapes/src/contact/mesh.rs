@@ -13,7 +13,7 @@ use drystone_geom::math::Bounded;
 use drystone_geom::{ContactPoint, Convex, ConvexCore, EdgeKind, Facet, Manifold, NarrowPhase, Transform};
 use glam::Vec3;
 
-use super::candidates::{CandidateTriangle, MovingConvex, face_points, gather, is_over};
+use super::candidates::{CandidateTriangle, Candidates, MovingConvex};
 use super::ghost::{ContactPlane, GrazedPlanes, HoldingPlane, is_hidden, nearby, replace_normal};
 use super::linear_motion::{LinearMotion, is_on_rim, move_back, moved};
 use super::merge::PatchMerger;
@@ -27,7 +27,7 @@ use crate::tolerances::{
 /// The buffers of the search.
 #[derive(Debug, Default)]
 pub(super) struct MeshContacts {
-    candidates: Vec<CandidateTriangle>,
+    candidates: Candidates,
     grazed_planes: GrazedPlanes,
     holding_planes: Vec<HoldingPlane>,
     merger: PatchMerger,
@@ -68,32 +68,33 @@ impl MeshContacts {
             lip: seam::lip(shape.thickness()),
             slack: LEVEL_HEIGHT * shape.thickness() + 2.0 * f32::EPSILON * query.second.origin.abs().max_element(),
         };
-        gather(&mover, &mut self.candidates);
-        if self.candidates.is_empty() {
+        self.candidates.gather(&mover, narrow);
+        if self.candidates.list.is_empty() {
             return query.margin;
         }
-        self.grazed_planes.gather(&mut self.candidates, &mover);
+        self.grazed_planes.gather(&mut self.candidates.list, &mover);
         self.allowance = query.margin;
         self.holding_planes.clear();
-        for at in 0..self.candidates.len() {
-            if self.candidates[at].pending && self.is_under_lowest_point(at, &mover) {
-                self.candidates[at].pending = false;
-                let candidate = &self.candidates[at];
+        for at in 0..self.candidates.list.len() {
+            if self.candidates.list[at].pending && self.is_under_lowest_point(at, &mover) {
+                self.candidates.list[at].pending = false;
+                let candidate = &self.candidates.list[at];
                 if candidate.has_active_edge() && near_miss::may_miss(&[shape], &candidate.closest, &motion).is_some() {
                     self.allowance = self.allowance.at_most(near_miss::allowance(&candidate.closest, &motion));
                 }
                 let holding = self.add(
-                    &mut face_points(candidate, &mover, true, narrow),
+                    &mut self.candidates.face_points(at, &mover, true, narrow),
                     ContactPlane::of(candidate),
                     at,
                     &mover,
                 );
-                self.holding_planes.push(HoldingPlane { plane: holding, vertices: self.candidates[at].facet.vertices });
+                self.holding_planes
+                    .push(HoldingPlane { plane: holding, vertices: self.candidates.list[at].facet.vertices });
             }
         }
         let (mut distance, face_contacts) = (query.margin, self.holding_planes.len());
-        for at in 0..self.candidates.len() {
-            if self.candidates[at].pending {
+        for at in 0..self.candidates.list.len() {
+            if self.candidates.list[at].pending {
                 distance = distance.at_most(self.collide_off_face(at, &mover, narrow));
             }
         }
@@ -102,7 +103,8 @@ impl MeshContacts {
             return distance.at_most(self.allowance).at_least(0.0);
         }
         // A contact keeps its material while it is reused, so near a border between two it is not reused for long.
-        let is_near_border = self.candidates.iter().any(|other| other.material != self.candidates[0].material);
+        let is_near_border =
+            self.candidates.list.iter().any(|other| other.material != self.candidates.list[0].material);
         let allowance = if is_near_border { self.allowance.at_most(mover.lip) } else { self.allowance };
         let start = patches.len();
         self.merger.finish(&mover, narrow, patches);
@@ -124,7 +126,7 @@ impl MeshContacts {
         at: usize,
         mover: &MovingConvex,
     ) -> ContactPlane {
-        let candidate = &self.candidates[at];
+        let candidate = &self.candidates.list[at];
         if let Some(grazed) = self.grazed_planes.grazing_plane(&plane, candidate, &self.holding_planes, mover) {
             let dropped = replace_normal(manifold, &grazed, mover.lip);
             if candidate.has_active_edge() {
@@ -140,9 +142,9 @@ impl MeshContacts {
 
     #[inline]
     fn is_under_lowest_point(&self, at: usize, mover: &MovingConvex) -> bool {
-        let CandidateTriangle { facet, closest, shift, .. } = &self.candidates[at];
+        let CandidateTriangle { closest, is_under_lowest, .. } = &self.candidates.list[at];
         let shallow = closest.separation + mover.shape.radius() > -DEEP_UNDER_TRIANGLE * mover.shape.thickness();
-        is_over(facet, closest.points[1] + shift) & shallow
+        is_under_lowest & shallow
     }
 
     /// Adds a contact under the centre of a shape that has sunk nearly to its centre, or that has sunk in and has no
@@ -151,12 +153,12 @@ impl MeshContacts {
     #[inline]
     fn hold_buried_center(&mut self, mover: &MovingConvex, narrow: &mut NarrowPhase) {
         let (middle, is_unheld) = (mover.place.vector(mover.shape.center()), self.merger.is_empty());
-        let buries = |CandidateTriangle { facet, closest, .. }: &&CandidateTriangle| {
+        let buries = |CandidateTriangle { facet, closest, is_under_center, .. }: &&CandidateTriangle| {
             let is_deep = || facet.normal.dot(middle - facet.vertices[0]) < BURIED_CENTER * mover.shape.thickness();
             let mut cuts = || narrow.closest_to_facet(facet, mover.shape, &mover.place, 0.0).separation < -mover.lip;
-            closest.separation < -mover.lip && is_over(facet, middle) && (is_deep() || (is_unheld && cuts()))
+            closest.separation < -mover.lip && *is_under_center && (is_deep() || (is_unheld && cuts()))
         };
-        let Some(candidate) = self.candidates.iter().find(buries) else { return };
+        let Some(candidate) = self.candidates.list.iter().find(buries) else { return };
         let mut manifold = Manifold::new(candidate.facet.normal, [0.0; 2]);
         let separation = candidate.closest.separation.at_least(-mover.shape.thickness());
         manifold.push(ContactPoint { position: middle, separation, feature: 0 });
@@ -166,7 +168,7 @@ impl MeshContacts {
     /// Collides a triangle that does not have its lowest point over it. If that adds nothing, the result is a lower
     /// bound on the distance.
     fn collide_off_face(&mut self, at: usize, mover: &MovingConvex, narrow: &mut NarrowPhase) -> f32 {
-        let (candidate, shape) = (self.candidates[at], mover.shape);
+        let (candidate, shape) = (self.candidates.list[at], mover.shape);
         let holding =
             nearby(&self.holding_planes).find(|holding| holding.covers(&candidate, mover)).map(|holding| holding.plane);
         // Over a gentle bend, the points of a polyhedron's face are all that can touch. A curved shape may rest on the
@@ -182,7 +184,7 @@ impl MeshContacts {
             }
         }
 
-        let mut manifold = face_points(&candidate, mover, false, narrow);
+        let mut manifold = self.candidates.face_points(at, mover, false, narrow);
         let least = manifold.least_separation();
         if let Some(holding) = holding {
             // The triangle is no closer than the plane that covers it, so points that seem deeper are round a corner
@@ -234,7 +236,7 @@ impl MeshContacts {
     /// Finds the nearest points of the shape and a triangle, and adds them if they are on an edge or a vertex that
     /// sticks out.
     fn collide_edges(&mut self, at: usize, mover: &MovingConvex, narrow: &mut NarrowPhase) -> EdgeTest {
-        let (candidate, MovingConvex { shape, place, motion, margin, .. }) = (&self.candidates[at], mover);
+        let (candidate, MovingConvex { shape, place, motion, margin, .. }) = (&self.candidates.list[at], mover);
         let face = candidate.facet.normal;
         let mut closest = narrow.closest_to_facet(&candidate.facet, shape, place, margin + motion.most());
         let separation = closest.separation;
@@ -278,7 +280,7 @@ impl MeshContacts {
                 ContactPlane::new(closest.normal, closest.points[0], manifold.least_separation())
             };
         let holding = self.add(&mut manifold, holding, at, mover);
-        self.holding_planes.push(HoldingPlane { plane: holding, vertices: self.candidates[at].facet.vertices });
+        self.holding_planes.push(HoldingPlane { plane: holding, vertices: self.candidates.list[at].facet.vertices });
         EdgeTest::Edge
     }
 }

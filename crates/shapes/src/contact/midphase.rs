@@ -9,12 +9,13 @@
 //!
 //! Any axis gives a safe answer, so the second need not be exact.
 
-use drystone_geom::simd::{BLOCK, Cpu, Isa, Lanes, Wide, WideVec3};
+use drystone_geom::simd::{BLOCK, Cpu, Isa, Lanes, Mask, Wide, WideVec3};
 use drystone_geom::{Aabb, Convex, ConvexCore, Transform, Triangle, dispatch};
 use glam::Vec3;
 
 use super::any_triangle_vertices;
 use super::linear_motion::LinearMotion;
+use super::nearby::KeptSearch;
 use crate::compound::Leaf;
 use crate::tolerances::INNER_BOX_INSET;
 
@@ -27,7 +28,8 @@ const MOST_SCANNED: usize = 256;
 /// The triangles of a mesh or a heightfield in some region.
 #[derive(Debug, Default)]
 pub(super) struct Midphase {
-    cpu: Cpu,
+    pub cpu: Cpu,
+    pub search: KeptSearch,
     /// For each triangle, the key that fetches its edges and material. Only those that survive culling are fetched.
     keys: Vec<[u32; 2]>,
     /// Their vertices, one triangle to a lane. Lanes past the last hold anything.
@@ -35,9 +37,9 @@ pub(super) struct Midphase {
 }
 
 /// The shape and its motion, in its own frame.
-struct TriangleCuller<'a> {
+pub(super) struct TriangleCuller<'a> {
     shape: &'a Convex,
-    place: &'a Transform,
+    place: Transform,
     travel: Vec3,
     /// The widest gap that counts, apart from the travel.
     margin: f32,
@@ -73,7 +75,10 @@ impl Midphase {
             self.keys.push(key);
             self.keys.len() > most
         };
-        !any_triangle_vertices(ground, bounds, add)
+        match ground {
+            Leaf::Mesh(mesh) => !self.search.any(mesh, bounds, add),
+            _ => !any_triangle_vertices(ground, bounds, add),
+        }
     }
 
     /// The first four of a mesh's packs of triangles that it took from. Spare places hold 0.
@@ -86,34 +91,16 @@ impl Midphase {
         packs
     }
 
-    /// Visits, in order, the triangles that it took from `ground` and that may come within `margin` of a shape.
     #[inline]
-    pub fn for_each_candidate(
-        &self,
-        ground: &Leaf,
-        shape: &Convex,
-        place: &Transform,
-        motion: &LinearMotion,
-        margin: f32,
-        mut visit: impl FnMut(Triangle),
-    ) {
-        let culler = TriangleCuller {
-            shape,
-            place,
-            travel: place.inverse_vector(motion.travel),
-            margin: margin + motion.most_swing() + shape.radius(),
-            inner_box: inner_box(shape),
-            rounds: if matches!(shape.core(), ConvexCore::Point | ConvexCore::Hull(_)) { 1 } else { 3 },
-        };
-        for (at, keys) in self.keys.chunks(BLOCK).enumerate() {
-            let mut kept = !self.out_of_reach(&self.blocks[at], keys.len(), &culler) & ((1 << keys.len()) - 1);
-            while kept != 0 {
-                let lane = kept.trailing_zeros() as usize % BLOCK;
-                let Some(triangle) = self.triangle(ground, at * BLOCK + lane) else { return };
-                visit(triangle);
-                kept &= kept - 1;
-            }
-        }
+    pub fn len(&self) -> usize {
+        self.keys.len()
+    }
+
+    /// The vertices of one register of triangles, from an index that is a multiple of its width.
+    #[inline(always)]
+    pub fn register<I: Isa>(&self, isa: I, first: usize) -> [WideVec3<I>; 3] {
+        let ([a, b, c], at) = (&self.blocks[first / BLOCK], first % BLOCK);
+        [WideVec3::load(isa, a, at), WideVec3::load(isa, b, at), WideVec3::load(isa, c, at)]
     }
 
     /// Whether `test` holds for a triangle that has both these vertices, given its key and all its vertices. These are
@@ -157,16 +144,12 @@ impl Midphase {
     }
 
     #[inline(always)]
-    fn triangle(&self, ground: &Leaf, index: usize) -> Option<Triangle> {
+    pub fn triangle(&self, ground: &Leaf, index: usize) -> Triangle {
         match ground {
-            Leaf::Mesh(mesh) => Some(mesh.triangle_at(self.keys[index])),
-            Leaf::Heightfield(field) => Some(field.triangle_at(self.vertices(index), self.keys[index])),
-            Leaf::Convex(_) | Leaf::Plane => None,
+            Leaf::Mesh(mesh) => mesh.triangle_at(self.keys[index]),
+            Leaf::Heightfield(field) => field.triangle_at(self.vertices(index), self.keys[index]),
+            Leaf::Convex(_) | Leaf::Plane => Triangle::new(self.vertices(index)),
         }
-    }
-
-    fn out_of_reach(&self, block: &[[Lanes; 3]; 3], count: usize, culler: &TriangleCuller) -> u32 {
-        dispatch!(self.cpu, isa => culler.misses(isa, block, count))
     }
 }
 
@@ -200,38 +183,42 @@ fn inner_box(shape: &Convex) -> Aabb {
     }
 }
 
-impl TriangleCuller<'_> {
-    /// A bit for each triangle that one of the two axes separates from the shape.
-    #[inline(always)]
-    fn misses<I: Isa>(&self, isa: I, block: &[[Lanes; 3]; 3], count: usize) -> u32 {
-        let (mut misses, mut at) = (0, 0);
-        while at < count {
-            let a = self.local(WideVec3::load(isa, &block[0], at));
-            let b = self.local(WideVec3::load(isa, &block[1], at));
-            let c = self.local(WideVec3::load(isa, &block[2], at));
-
-            let normal = (b - a).cross(c - a);
-            let facing = normal.dot(WideVec3::splat(isa, self.shape.center()) - a).is_positive();
-            let normal = WideVec3::select(facing, normal, -normal);
-
-            // Each round brings the two points nearer to being the nearest.
-            let (mut on_inner_box, mut on_edge) = (self.on_inner_box((a + b + c) * (1.0 / 3.0)), a);
-            for _ in 0..self.rounds {
-                let of_two = nearer(on_inner_box, on_segment(a, b, on_inner_box), on_segment(b, c, on_inner_box));
-                on_edge = nearer(on_inner_box, of_two, on_segment(c, a, on_inner_box));
-                on_inner_box = self.on_inner_box(on_edge);
-            }
-            let across = on_inner_box - on_edge;
-
-            // Rounding grows with the triangle's size.
-            let size = (a.dot(a).max(b.dot(b)).max(c.dot(c))).sqrt();
-            let margin = size * (8.0 * f32::EPSILON) + self.margin;
-            let apart = self.gap(normal, [a, b, c]).gt(margin * normal.length())
-                | self.gap(across, [a, b, c]).gt(margin * across.length());
-            misses |= apart.bits() << at;
-            at += I::LANES;
+impl<'a> TriangleCuller<'a> {
+    /// For the triangles that may come within `margin` of a shape.
+    #[inline]
+    pub fn new(shape: &'a Convex, place: Transform, motion: &LinearMotion, margin: f32) -> Self {
+        Self {
+            shape,
+            place,
+            travel: place.inverse_vector(motion.travel),
+            margin: margin + motion.most_swing() + shape.radius(),
+            inner_box: inner_box(shape),
+            rounds: if matches!(shape.core(), ConvexCore::Point | ConvexCore::Hull(_)) { 1 } else { 3 },
         }
-        misses
+    }
+
+    /// The triangles that one of the two axes separates from the shape.
+    #[inline(always)]
+    pub fn misses<I: Isa>(&self, [a, b, c]: [WideVec3<I>; 3]) -> Mask<I> {
+        let (a, b, c) = (self.local(a), self.local(b), self.local(c));
+        let normal = (b - a).cross(c - a);
+        let facing = normal.dot(WideVec3::splat(a.x.isa(), self.shape.center()) - a).is_positive();
+        let normal = WideVec3::select(facing, normal, -normal);
+
+        // Each round brings the two points nearer to being the nearest.
+        let (mut on_inner_box, mut on_edge) = (self.on_inner_box((a + b + c) * (1.0 / 3.0)), a);
+        for _ in 0..self.rounds {
+            let of_two = nearer(on_inner_box, on_segment(a, b, on_inner_box), on_segment(b, c, on_inner_box));
+            on_edge = nearer(on_inner_box, of_two, on_segment(c, a, on_inner_box));
+            on_inner_box = self.on_inner_box(on_edge);
+        }
+        let across = on_inner_box - on_edge;
+
+        // Rounding grows with the triangle's size.
+        let size = (a.dot(a).max(b.dot(b)).max(c.dot(c))).sqrt();
+        let margin = size * (8.0 * f32::EPSILON) + self.margin;
+        self.gap(normal, [a, b, c]).gt(margin * normal.length())
+            | self.gap(across, [a, b, c]).gt(margin * across.length())
     }
 
     #[inline(always)]

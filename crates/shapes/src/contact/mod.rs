@@ -12,8 +12,9 @@
 //! │  ├─ seam                hides the seams between flush shapes
 //! │  └─ anti_rocking        steadies a small shape on a large round one
 //! ├─ mesh                   a convex part against a mesh or a heightfield
+//! │  ├─ nearby              keeps a shape's triangles from step to step
 //! │  ├─ midphase            culls the triangles that are out of reach
-//! │  ├─ candidates          tests the rest against their planes
+//! │  ├─ candidates          tests the rest against their planes, and clips a face to them
 //! │  ├─ ghost               removes ghost contacts on internal edges
 //! │  └─ merge               merges the triangles' contacts into patches
 //! ├─ linear_motion          moves a fast pair along a line to where it hits
@@ -44,6 +45,7 @@ mod merge;
 mod mesh;
 mod midphase;
 mod near_miss;
+mod nearby;
 mod overlap;
 mod query;
 mod rigid_motion;
@@ -54,6 +56,7 @@ mod wide;
 pub use collide::{collide, prefetch_ground, routine_of};
 pub use drystone_geom::PairCache;
 pub use hidden::{Exposure, closing_time, exposure, part_extent};
+pub use nearby::{NearbyTriangles, collide_nearby};
 pub use overlap::overlaps;
 pub use query::{PairQuery, ShapePatch};
 pub use rigid_motion::rewind_patch;

@@ -50,7 +50,7 @@ impl Sim {
                 (entry.slot, collider) = (slot, entry.next);
             }
         }
-        self.scratch = Scratch::default();
+        (self.scratch, self.nearby_triangles) = (Scratch::default(), Vec::new());
     }
 
     /// Frees the memory of the body and collider indices that are not in use. It changes no result.

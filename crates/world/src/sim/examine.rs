@@ -8,7 +8,7 @@ use drystone_geom::Transform;
 use drystone_geom::math::{self, Bounded};
 use drystone_geom::simd::Cpu;
 use drystone_shapes::Shape;
-use drystone_shapes::contact::{self, PairCache, PairQuery, ShapePatch};
+use drystone_shapes::contact::{self, NearbyTriangles, PairCache, PairQuery, ShapePatch};
 use drystone_solver::{CachedPoses, ContactPartition, ContactSurface, WORLD};
 use glam::{DVec3, Vec3};
 
@@ -33,6 +33,8 @@ pub(super) struct NarrowJob {
     pub edits: ContactEdits,
     /// The contacts that may be ghosts.
     pub closing: Vec<ClosingContact>,
+    /// The colliders that have left their nearby triangles behind, with those to keep now.
+    pub renewed: Vec<(u32, NearbyTriangles)>,
     patches: Vec<ShapePatch>,
     shapes: Option<(std::mem::Discriminant<Cpu>, contact::CollideScratch)>,
 }
@@ -76,7 +78,9 @@ impl Sim {
         job.patches.clear();
         let (first, second, scratch) =
             (&entries[0].params.shape, &entries[1].params.shape, scratch_for(&mut job.shapes, cpu));
-        let allowance = contact::collide(first, second, &frames.0, &mut pair.cache, scratch, &mut job.patches);
+        let kept = (&mut pair.cache, || self.nearby_triangles.get(pair.colliders[1] as usize));
+        let (allowance, renewed) = contact::collide_nearby([first, second], &frames.0, kept, scratch, &mut job.patches);
+        job.renewed.extend(renewed.map(|nearby| (pair.colliders[1], nearby)));
         self.use_patches((id, pair), (&frames, allowance), contacts, settings, job, hook)
     }
 

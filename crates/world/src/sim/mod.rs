@@ -103,6 +103,8 @@ pub(crate) struct Sim {
     flat: FlatState,
     events: Vec<SimEvent>,
     statistics: SimStatistics,
+    /// By collider, and empty until one comes near a mesh. They change no result, and so are not saved.
+    nearby_triangles: Vec<drystone_shapes::contact::NearbyTriangles>,
     scratch: Scratch,
 }
 

@@ -209,6 +209,7 @@ impl Sim {
                 self.prefetch_pair(pair);
                 contacts.prefetch(pair.first_contact);
                 contact::prefetch_ground(&self.collider(pair.colliders[0]).shape, &pair.cache);
+                self.nearby_triangles.get(pair.colliders[1] as usize).into_iter().for_each(prefetch);
                 pair.first_contact
             });
             if let Some((_, id)) = at.checked_sub(LOOK_AHEAD).map(|at| singles[at]) {
@@ -244,6 +245,12 @@ impl Sim {
         }
         added.clear();
         removed.clear();
+        for (collider, nearby) in job.renewed.drain(..) {
+            if collider as usize >= self.nearby_triangles.len() {
+                self.nearby_triangles.resize_with(self.colliders.len(), Default::default);
+            }
+            self.nearby_triangles[collider as usize] = nearby;
+        }
         self.scratch.ghost.add(&mut job.closing);
         self.scratch.touches.recheck(maybe_ended.drain(..));
         self.scratch.sleep.queue(to_wake.drain(..).map(|[_, slot]| slot));

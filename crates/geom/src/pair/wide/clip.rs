@@ -80,8 +80,8 @@ pub(super) fn contact_points<I: Isa>(
         #[inline(always)]
         || {
             let mut found = [*closest; 13];
-            clip_edges(reference, incident, *slack, &mut found);
-            add_reference_corners(reference, incident, *facing, *slack, &mut found);
+            clip_edges::<I, 4>(reference, incident, *slack, &mut found);
+            add_reference_corners::<I, 4>(reference, incident, *facing, *slack, &mut found);
             for at in 0..12 {
                 found[12].is_present = found[12].is_present & !(found[at].is_present & found[at].at.z.le(*low));
             }
@@ -90,32 +90,80 @@ pub(super) fn contact_points<I: Isa>(
     )
 }
 
+/// The vertices of the overlap of a triangle and a face. The last two are never present.
+#[inline(always)]
+pub(super) fn overlap_with_triangle<I: Isa>(
+    triangle: &Outline<I>,
+    incident: &Outline<I>,
+    facing: WideVec3<I>,
+    slack: Wide<I>,
+) -> [Candidate<I>; 13] {
+    let mut found = [Candidate { at: facing, feature: slack, is_present: triangle.is_quad }; 13];
+    clip_edges::<I, 3>(triangle, incident, slack, &mut found);
+    add_reference_corners::<I, 3>(triangle, incident, facing, slack, &mut found);
+    found
+}
+
+/// The ends of the part of a segment that is over a triangle. `unit` is what its half of a feature id is multiplied by.
+#[inline(always)]
+pub(super) fn clip_segment<I: Isa>(
+    triangle: &Outline<I>,
+    [start, end]: [WideVec3<I>; 2],
+    unit: Wide<I>,
+    slack: Wide<I>,
+) -> [Candidate<I>; 2] {
+    let (span, [enters_by, leaves_by]) = cut_by_sides::<I, 3>(triangle, [start, end], slack);
+    let (run, is_present) = (end - start, span.is_kept());
+    [
+        Candidate { at: start + run * span.enter, feature: unit + enters_by, is_present },
+        Candidate {
+            at: start + run * span.leave,
+            feature: unit + leaves_by.is_positive().select(leaves_by, unit),
+            is_present,
+        },
+    ]
+}
+
+/// The part of an edge that is over a face, and the features of the sides by which it enters and leaves, or 0.
+#[inline(always)]
+fn cut_by_sides<I: Isa, const SIDES: usize>(
+    face: &Outline<I>,
+    [start, end]: [WideVec3<I>; 2],
+    slack: Wide<I>,
+) -> (Span<I>, [Wide<I>; 2]) {
+    let (mut span, mut by) = (Span::whole(slack.isa()), [slack.constant(0.0); 2]);
+    // A triangle's fourth side has no length, and cuts nothing.
+    for at in 0..SIDES {
+        let side = Side::new(face.corners[at], face.corners[(at + 1) % 4], slack);
+        let [enters, leaves] = span.cut(side.left_of(start), side.left_of(end));
+        by = [enters.select(face.features[at], by[0]), leaves.select(face.features[at], by[1])];
+    }
+    (span, by)
+}
+
 /// Writes where each incident edge enters the reference face, and then where each leaves it.
 #[inline(always)]
-fn clip_edges<I: Isa>(reference: &Outline<I>, incident: &Outline<I>, slack: Wide<I>, found: &mut [Candidate<I>; 13]) {
-    let ([a, b, c, d], zero) = (reference.corners, slack.constant(0.0));
-    // A triangle's fourth side has no length, and cuts nothing.
-    let sides = [Side::new(a, b, slack), Side::new(b, c, slack), Side::new(c, d, slack), Side::new(d, a, slack)];
+fn clip_edges<I: Isa, const SIDES: usize>(
+    reference: &Outline<I>,
+    incident: &Outline<I>,
+    slack: Wide<I>,
+    found: &mut [Candidate<I>; 13],
+) {
     for edge in 0..4 {
-        let (start, end, mut span) =
-            (incident.corners[edge], incident.corners[(edge + 1) % 4], Span::whole(zero.isa()));
-        let (mut enters_by, mut leaves_by) = (zero, zero);
-        for (side, feature) in sides.iter().zip(reference.features) {
-            let [enters, leaves] = span.cut(side.left_of(start), side.left_of(end));
-            (enters_by, leaves_by) = (enters.select(feature, enters_by), leaves.select(feature, leaves_by));
-        }
+        let (start, end) = (incident.corners[edge], incident.corners[(edge + 1) % 4]);
+        let (span, [enters_by, leaves_by]) = cut_by_sides::<I, SIDES>(reference, [start, end], slack);
         let (run, own) = (end - start, incident.features[edge]);
         let is_present = if edge == 3 { span.is_kept() & incident.is_quad } else { span.is_kept() };
         found[edge] = Candidate { at: start + run * span.enter, feature: own + enters_by, is_present };
         // An end that was not cut is the next edge's start.
-        let is_present = is_present & span.leave.lt(zero + 1.0);
+        let is_present = is_present & span.leave.lt(slack.constant(1.0));
         found[4 + edge] = Candidate { at: start + run * span.leave, feature: own + leaves_by, is_present };
     }
 }
 
 /// Writes the reference face's corners that lie inside the incident face, unless that is seen edge on.
 #[inline(always)]
-fn add_reference_corners<I: Isa>(
+fn add_reference_corners<I: Isa, const CORNERS: usize>(
     reference: &Outline<I>,
     incident: &Outline<I>,
     facing: WideVec3<I>,
@@ -128,7 +176,7 @@ fn add_reference_corners<I: Isa>(
     // The bounds exclude points from a face so small that it has rounded to a point.
     let (low, high, scale) = (a.min(b).min(c.min(d)), a.max(b).max(c.max(d)), 1.0 / facing.z);
     let is_facing = facing.z.lt(zero - EDGE_ON_COSINE);
-    for corner in 0..4 {
+    for corner in 0..CORNERS {
         let mut at = reference.corners[corner];
         let mut outside = (low.x - at.x).max(at.x - high.x).max((low.y - at.y).max(at.y - high.y));
         for side in &sides {

@@ -37,8 +37,8 @@ impl<I: Isa> Face<I> {
 }
 
 /// A face of each lane's hull, from the hull's centre and in its axes.
-#[derive(Default)]
-struct FaceLanes {
+#[derive(Debug, Default)]
+pub(super) struct FaceLanes {
     corners: [[Lanes; 3]; 4],
     ids: [Lanes; 4],
     normal: [Lanes; 3],
@@ -57,22 +57,42 @@ impl FaceLanes {
     fn find(shapes: &[[&Convex; 2]], side: usize, lanes: u32, directions: &[Lanes; 3], corners: &Lanes) -> Self {
         let mut found = Self::default();
         for_each_lane(lanes, |lane| {
-            let shape = shapes[lane][side & 1];
-            let ConvexCore::Hull(polytope) = &shape.core else { return };
             let direction = Vec3::new(directions[0].0[lane], directions[1].0[lane], directions[2].0[lane]);
-            let hull = polytope.hull();
-            let face = face_toward(hull, split_ids(corners.0[lane])[side & 1] as usize, direction);
-            let ids = hull.face_vertices(face);
-            if ids.len() <= 4 && polytope.merged_face(face).is_none() {
-                for (at, id) in [ids[0], ids[1], ids[2], ids[3 % ids.len()]].into_iter().enumerate() {
-                    set_vector(&mut found.corners[at], lane, hull.vertices()[id as usize] - shape.center);
-                    found.ids[at].0[lane] = id as i32 as f32;
-                }
-                set_vector(&mut found.normal, lane, hull.planes()[face].normal);
-                found.count.0[lane] = ids.len() as i32 as f32;
-            }
+            found.set(lane, shapes[lane][side & 1], split_ids(corners.0[lane])[side & 1] as usize, direction);
         });
         found
+    }
+
+    /// The same for one lane, if its shape is a hull.
+    #[inline(always)]
+    pub fn set(&mut self, lane: usize, shape: &Convex, vertex: usize, direction: Vec3) {
+        self.count.0[lane] = 0.0;
+        let ConvexCore::Hull(polytope) = &shape.core else { return };
+        let hull = polytope.hull();
+        let face = face_toward(hull, vertex, direction);
+        let ids = hull.face_vertices(face);
+        if ids.len() <= 4 && polytope.merged_face(face).is_none() {
+            for (at, id) in [ids[0], ids[1], ids[2], *ids.get(3).unwrap_or(&ids[0])].into_iter().enumerate() {
+                set_vector(&mut self.corners[at], lane, hull.vertices()[id as usize] - shape.center);
+                self.ids[at].0[lane] = id as i32 as f32;
+            }
+            set_vector(&mut self.normal, lane, hull.planes()[face].normal);
+            self.count.0[lane] = ids.len() as i32 as f32;
+        }
+    }
+
+    /// The faces and their normals with each hull at a pose, and the lanes that have one. `unit` is what the hull's half of
+    /// a feature id is multiplied by.
+    #[inline(always)]
+    pub fn place<I: Isa>(&self, shape: &WideShape<I>, unit: Wide<I>) -> (Outline<I>, WideVec3<I>, Mask<I>) {
+        let (isa, count) = (unit.isa(), unit.isa().load(&self.count, 0));
+        let mut outline =
+            Outline { corners: [shape.origin; 4], features: [unit; 4], is_quad: count.gt(isa.splat(3.0)) };
+        for at in 0..4 {
+            outline.corners[at] = shape.origin + shape.world_vector(WideVec3::load(isa, &self.corners[at], 0));
+            outline.features[at] = (isa.load(&self.ids[at], 0) + 1.0) * unit;
+        }
+        (outline, shape.world_vector(WideVec3::load(isa, &self.normal, 0)), count.is_positive())
     }
 }
 
@@ -94,14 +114,8 @@ fn face_of<I: Isa>(
             closest.corners.store(&mut corners, 0);
             let found = FaceLanes::find(shapes, side, lanes.bits(), &directions, &corners);
 
-            let (unit, count) = (isa.splat([1.0, SECOND_FEATURE][side & 1]), isa.load(&found.count, 0));
-            let mut outline =
-                Outline { corners: [direction; 4], features: [unit; 4], is_quad: count.gt(isa.splat(3.0)) };
-            for at in 0..4 {
-                outline.corners[at] = shape.origin + shape.world_vector(WideVec3::load(isa, &found.corners[at], 0));
-                outline.features[at] = (isa.load(&found.ids[at], 0) + 1.0) * unit;
-            }
-            let normal = shape.world_vector(WideVec3::load(isa, &found.normal, 0));
+            let unit = isa.splat([1.0, SECOND_FEATURE][side & 1]);
+            let (outline, normal, is_found) = found.place(shape, unit);
             let mut face = Face { outline, normal, offset: normal.dot(outline.corners[0]) };
             if shape.is_box().any() {
                 let own = BoxFace::toward(shape, direction, unit);
@@ -109,7 +123,7 @@ fn face_of<I: Isa>(
                 let own = Face { outline, normal, offset: normal.dot(shape.origin) + own.half.z };
                 face = Face::select(shape.is_box(), &own, &face);
             }
-            (face, count.is_positive() | shape.is_box())
+            (face, is_found | shape.is_box())
         },
     )
 }

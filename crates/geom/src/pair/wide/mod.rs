@@ -9,11 +9,13 @@ mod box_box;
 mod box_round;
 mod clip;
 mod face_contact;
+mod facet;
 mod gjk;
 mod reduce;
 mod round;
 mod shape;
 
+pub use facet::{FacetLanes, WideFacet};
 pub use gjk::LaneShapes;
 pub use shape::{PairKind, ShapeSizes, WideShape};
 

@@ -1,6 +1,7 @@
 //! Meshes, heightfields and planes.
 
 use drystone_geom::{Heightfield, Triangle, proximity};
+use drystone_shapes::contact::{NearbyTriangles, collide_nearby};
 use drystone_shapes::{HeightfieldDesc, HeightfieldMaterial};
 
 use super::*;
@@ -135,4 +136,32 @@ fn each_material_under_a_shape_has_its_own_patch() {
             patch.material.is_some() && patch.manifold.points().iter().all(|point| point.position.x * side > -0.01)
         );
     }
+}
+
+#[test]
+fn kept_triangles_give_the_contacts_of_a_fresh_search_even_if_the_mesh_is_swapped() {
+    let mut dice = Dice(11);
+    let meshes = [0.15, 0.4].map(|spacing| grounds(spacing, |_, _| 0.03 * dice.signed()).0[1].clone());
+    let (mut scratch, mut kept) = (CollideScratch::default(), NearbyTriangles::default());
+    let (mut touching, mut renewals) = (0, 0);
+    for round in 0..6 * KINDS {
+        let ((shape, convex), mut place) = (dice.solid(round), placed(dice.vector(), dice.rotation()));
+        place.origin.y = convex.extent(place.inverse_vector(Vec3::NEG_Y));
+        for step in 0..40 {
+            let (mesh, travel) =
+                (&meshes[usize::from(step % 20 > 3)], dice.vector().with_y(0.0) * 0.1 + Vec3::X * 0.03);
+            place.origin += travel;
+            let (query, mut patches) = (query(place, travel), Vec::new());
+            let memory = (&mut PairCache::default(), || Some(&kept));
+            let (allowance, renewed) = collide_nearby([mesh, &shape], &query, memory, &mut scratch, &mut patches);
+            let fresh = contacts(mesh, &shape, &query);
+            assert!(patches.iter().map(|patch| patch.manifold).eq(fresh.0.iter().map(|patch| patch.manifold)));
+            assert_eq!(allowance, fresh.1);
+            (touching, renewals) =
+                (touching + usize::from(!patches.is_empty()), renewals + usize::from(renewed.is_some()));
+            kept = renewed.unwrap_or(kept);
+        }
+    }
+    // Of 1,920 steps.
+    assert!(touching > 1_000 && (48..600).contains(&renewals), "{touching} touching, {renewals} renewals");
 }
