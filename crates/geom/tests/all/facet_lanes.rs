@@ -31,13 +31,9 @@ fn compare<I: Isa>(isa: I, (shape, pose): (&Convex, &Transform), cases: &[(Facet
             let wanted = narrow.over_facet(facet, shape, &Transform { origin: pose.origin + shift, ..*pose }, &closest);
             let found = lanes.manifold(lane, shape, &mut narrow);
             assert_eq!((found.points().len(), found.rolling_radii), (wanted.points().len(), wanted.rolling_radii));
-            for point in wanted.points() {
-                let is_same = found.points().iter().any(|own| {
-                    own.feature == point.feature
-                        && own.position.distance(point.position).at_least((own.separation - point.separation).abs())
-                            < near
-                });
-                assert!(is_same, "{found:?} {wanted:?}");
+            for (own, point) in found.points().iter().zip(wanted.points()) {
+                let error = own.position.distance(point.position).at_least((own.separation - point.separation).abs());
+                assert!(own.feature == point.feature && error < near, "{found:?} {wanted:?}");
                 compared += 1;
             }
         }

@@ -102,6 +102,19 @@ impl<I: Isa> BoxFace<I> {
         Outline { corners, features: self.features, is_quad: self.half.x.is_positive() }
     }
 
+    /// Its outline in the world's axes, begun at the same corner as in the scalar routines. The order of the corners
+    /// breaks ties in contact reduction, and is the order in which the solver takes the points.
+    #[inline(always)]
+    pub fn outline_from_least_id(&self, center: WideVec3<I>) -> Outline<I> {
+        let (own, is_back) = (self.outline(self.axes, center), self.features[1].lt(self.features[0]));
+        let mut outline = own;
+        for at in 0..4 {
+            outline.corners[at] = WideVec3::select(is_back, own.corners[(at + 1) % 4], own.corners[at]);
+            outline.features[at] = is_back.select(own.features[(at + 1) % 4], own.features[at]);
+        }
+        outline
+    }
+
     #[inline(always)]
     fn local_vector(&self, vector: WideVec3<I>) -> WideVec3<I> {
         WideVec3::new(self.axes[0].dot(vector), self.axes[1].dot(vector), self.axes[2].dot(vector))

@@ -193,7 +193,7 @@ impl FacetLanes {
             }
             _ => {
                 let face = BoxFace::toward(&local, down, unit);
-                (face.outline(face.axes, local.origin), face.axes[2])
+                (face.outline_from_least_id(local.origin), face.axes[2])
             }
         };
         self.store_points(&overlap_with_triangle(&triangle, &face, facing, slack)[..MOST_POINTS], &frame, a.z);
