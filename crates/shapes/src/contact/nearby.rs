@@ -46,7 +46,7 @@ impl KeptSearch {
     }
 }
 
-/// As [`collide`], given what was kept for the second shape. If that is out of date, what to keep instead is returned too.
+/// As `collide`, given what was kept for the second shape. If that is out of date, what to keep instead is returned too.
 #[inline]
 pub fn collide_nearby<'a>(
     [first, second]: [&Shape; 2],
