@@ -34,10 +34,13 @@ impl TriMesh {
     #[inline]
     pub fn any_triangle_vertices(&self, bounds: &Aabb, mut test: impl FnMut([Vec3; 3], [u32; 2]) -> bool) -> bool {
         let Some(probe) = BoxProbe::new(bounds) else { return false };
-        self.tree.any_probed(&probe, |index| {
-            let pack = &self.packs[index as usize];
-            set_lanes(self.lanes_in(index, &probe)).any(|lane| test(pack.vertices(lane), [index, lane as u32]))
-        })
+        self.tree.any_probed(&probe, |index| self.any_in_pack(index, &probe, &mut test))
+    }
+
+    #[inline(always)]
+    fn any_in_pack(&self, index: u32, probe: &BoxProbe, test: &mut impl FnMut([Vec3; 3], [u32; 2]) -> bool) -> bool {
+        let pack = &self.packs[index as usize];
+        set_lanes(self.lanes_in(index, probe)).any(|lane| test(pack.vertices(lane), [index, lane as u32]))
     }
 
     /// Where the triangles in a region are in its tree, if there are some and not too many.
@@ -58,10 +61,7 @@ impl TriMesh {
         let Some(probe) = BoxProbe::new(bounds).filter(|_| near.covers(bounds)) else {
             return self.any_triangle_vertices(bounds, test);
         };
-        self.tree.any_nearby(near, &probe, |index| {
-            let pack = &self.packs[index as usize];
-            set_lanes(self.lanes_in(index, &probe)).any(|lane| test(pack.vertices(lane), [index, lane as u32]))
-        })
+        self.tree.any_nearby(near, &probe, |index| self.any_in_pack(index, &probe, &mut test))
     }
 
     #[doc(hidden)]

@@ -102,7 +102,7 @@ impl<I: Isa> BoxFace<I> {
         Outline { corners, features: self.features, is_quad: self.half.x.is_positive() }
     }
 
-    /// Its outline in the world's axes, begun at the same corner as in the scalar routines. The order of the corners
+    /// Its outline about `center`, begun at the same corner as in the scalar routines. The order of the corners
     /// breaks ties in contact reduction, and is the order in which the solver takes the points.
     #[inline(always)]
     pub fn outline_from_least_id(&self, center: WideVec3<I>) -> Outline<I> {
