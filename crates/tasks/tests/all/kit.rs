@@ -39,6 +39,9 @@ pub fn with_team<R>(threads: usize, lead: impl FnOnce(Team) -> R) -> R {
 
 /// Holds tasks until so many are running at once. Unlike a `Barrier` it orders no memory, and so hides no race from the
 /// sanitizer.
+///
+/// A whole team is sure to meet only if no worker is left from an earlier parallel for. Such a worker may steal another's
+/// task before it takes its own, and the robbed one then goes back to its pool. Two tasks can always meet.
 pub struct Meeting(AtomicUsize);
 
 impl Meeting {

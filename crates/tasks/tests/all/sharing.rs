@@ -65,7 +65,7 @@ fn stages_on_any_number_of_threads_give_what_a_plain_loop_gives() {
                 let rows = SharedRows::new(&mut numbers, ROWS);
                 for _ in 0..20 {
                     for colour in 0..3 {
-                        let meeting = Meeting::of(threads);
+                        let meeting = Meeting::of(threads.min(2));
                         let solve = |permit: &_, blocks: &[Edges], _: &mut [()]| {
                             meeting.attend();
                             for Edges(ends) in blocks {

@@ -60,7 +60,8 @@ fn a_worker_from_a_larger_team_takes_no_task_of_a_smaller_one() {
 
 #[test]
 fn a_panic_on_any_thread_reaches_the_leader_and_the_team_goes_on() {
-    with_team(3, |team| {
+    let spawner = Spawner::default();
+    Workers::default().scope(&spawner, 3, |team| {
         for victim in 0..3 {
             let meeting = Meeting::of(3);
             let task = |index, _: &mut ()| {
@@ -69,6 +70,7 @@ fn a_panic_on_any_thread_reaches_the_leader_and_the_team_goes_on() {
             };
             assert_eq!(panic_of(|| team.for_each(&mut [(); 3], task)), format!("task {victim} failed"));
             count_in_stages(team, 3);
+            spawner.join();
         }
     });
 }
