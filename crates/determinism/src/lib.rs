@@ -3,14 +3,30 @@
 use std::hash::{Hash, Hasher};
 
 use drystone::prelude::*;
-use drystone::{Error, Noise, SurfaceMaterial, TerrainOptions, generate_heightfield};
+use drystone::{Error, Explosion, Noise, RagdollDesc, SurfaceMaterial, TerrainOptions, generate_heightfield};
 
 const STEPS: usize = 120;
-const SCENES: [fn() -> Result<World, Error>; 7] =
-    [every_field, || rough_ground(Noise::Psrd), || rough_ground(Noise::Simplex), machines, crowds, loads, street];
+const SCENES: [fn() -> Result<World, Error>; 8] = [
+    every_field,
+    || rough_ground(Noise::Psrd),
+    || rough_ground(Noise::Simplex),
+    machines,
+    crowds,
+    loads,
+    street,
+    fairground,
+];
 
 fn every_field() -> Result<World, Error> {
     World::from_desc(&WorldDesc::from_json(include_bytes!("every_field.json"))?)
+}
+
+/// Vehicles, couplings, a pulley, a path, ragdolls, water and wind, after a blast.
+fn fairground() -> Result<World, Error> {
+    let mut world = World::from_desc(&WorldDesc::from_json(include_bytes!("fairground.json"))?)?;
+    world.add_ragdoll(&RagdollDesc::humanoid(1.8, 75.0).position([4.0, 0.0, 5.0]).strength(1.0).root_strength(0.3))?;
+    world.explode(Explosion::new([3.0, 0.5, 4.0], 4.0, 300.0))?;
+    Ok(world)
 }
 
 /// Every sort of body is thrown on noisy terrain, far from the origin, while a character walks through.

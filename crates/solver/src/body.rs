@@ -346,7 +346,7 @@ impl Bodies {
     }
 
     /// In world axes, with locked axes held.
-    fn inverse_inertia(&self, slot: u32) -> Mat3 {
+    pub(crate) fn inverse_inertia(&self, slot: u32) -> Mat3 {
         let row = &self.inertias[slot as usize];
         let axes = math::rotation_matrix(math::compose(self.rotation(slot), row.axes));
         let mut inverse = axes * Mat3::from_diagonal(row.inverse) * axes.transpose();

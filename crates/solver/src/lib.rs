@@ -36,6 +36,7 @@ mod sleep;
 mod solver;
 mod stale;
 mod state;
+mod stiff_forces;
 mod substeps;
 mod tolerances;
 
@@ -46,10 +47,13 @@ pub use constraint::contact::{
     NewContact, PreviousContact,
 };
 pub use constraint::general::{
-    Constraint, ConstraintEnd, ConstraintFrame, ConstraintHost, ConstraintRow, ConstraintRows, MAX_ENDS, MAX_ROWS,
-    Substep,
+    Constraint, ConstraintEnd, ConstraintFrame, ConstraintHost, ConstraintMethod, ConstraintRow, ConstraintRows,
+    MAX_ENDS, MAX_ROWS, Substep,
 };
-pub use constraint::joint::{DriveSpec, JointFrame, JointSpec, LimitSpec};
+pub use constraint::joint::{DriveSpec, JointFrame, JointSpec, LimitSpec, RotationDriveSpec};
+pub use constraint::vehicle::{
+    EngineSpec, ShaftSpec, SuspensionSpec, TyreSpec, VehicleSpec, Vehicles, WheelContact, WheelMotion, WheelSpec,
+};
 pub use ids::{IdPool, IdSet};
 pub use solver::{Outcome, SolveSettings, Solver};
 pub use stale::{CachedPoses, find_stale};

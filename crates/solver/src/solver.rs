@@ -7,8 +7,10 @@ use drystone_tasks::{Arbiter, Split, Team};
 use glam::Vec3;
 
 use crate::batch::{Access, SharedState, StepReport, Workspace};
+use crate::constraint::vehicle::{PlannedVehicles, Vehicles};
 use crate::initial_forces::InitialForces;
 use crate::plan::{Batch, FIRST_WHOLE_KEY, Plan};
+use crate::stiff_forces::StiffForces;
 use crate::tolerances::SLEEP_DELAY;
 use crate::{ByteReader, Damaged, PlainState, SolverState};
 
@@ -46,6 +48,8 @@ pub struct Solver {
     workspaces: Vec<Mutex<Workspace>>,
     report: StepReport,
     initial_forces: InitialForces,
+    vehicles: PlannedVehicles,
+    pub(crate) stiff_forces: StiffForces,
     /// For any one stage.
     ids: Vec<u32>,
     has_impact: Vec<Option<bool>>,
@@ -72,7 +76,11 @@ impl Solver {
         self.initial_forces.estimate(&mut self.state, settings, &mut self.ids);
         self.state.predict_impacts(settings, &mut self.ids);
         self.plan.update(&self.state, settings, team);
+        self.state.share_torque_caps(settings.time_step, &mut self.ids);
+        self.vehicles.sort_into_batches(&self.plan);
+        self.stiff_forces.add_inertias(&mut self.state.bodies);
         self.run_batches(settings, team);
+        self.stiff_forces.remove_inertias(&mut self.state.bodies);
 
         let report = &mut self.report;
         report.touch_changed.clear();
@@ -80,7 +88,9 @@ impl Solver {
         let lists = [&mut report.broken_joints, &mut report.capped, &mut report.not_finite];
         lists.into_iter().for_each(Vec::clear);
         for workspace in &mut self.workspaces {
-            report.absorb(&mut workspace.get_mut().unwrap_or_else(PoisonError::into_inner).report);
+            let workspace = workspace.get_mut().unwrap_or_else(PoisonError::into_inner);
+            report.absorb(&mut workspace.report);
+            self.vehicles.absorb(&mut workspace.vehicle_results);
         }
         report.touch_changed.sort_unstable_by_key(|flip| flip.0);
         let lists = [&mut report.broken_joints, &mut report.capped, &mut report.not_finite];
@@ -91,7 +101,7 @@ impl Solver {
     }
 
     fn run_batches(&mut self, settings: &SolveSettings, team: Team) {
-        let Self { state, plan, workspaces, .. } = self;
+        let Self { state, plan, workspaces, vehicles, .. } = self;
         if plan.has_mechanisms() {
             state.bodies.added_inertias.resize(state.bodies.nodes.len(), Default::default());
         }
@@ -102,9 +112,14 @@ impl Solver {
             batches.filter(|batch| worker == 0 || !batch.is_shared).for_each(|batch| workspace.fit(batch));
         }
 
-        let (plan, workspaces) = (&*plan, &*workspaces);
+        let (plan, workspaces, vehicles) = (&*plan, &*workspaces, &*vehicles);
         let run = |worker: usize, access: Access, batch: &Batch| {
-            workspaces[worker].lock().unwrap_or_else(PoisonError::into_inner).run(access, settings, plan, batch);
+            workspaces[worker].lock().unwrap_or_else(PoisonError::into_inner).run(
+                access,
+                settings,
+                (plan, batch),
+                vehicles,
+            );
         };
         let kinematic = Some(&plan.kinematic).filter(|batch| !batch.bodies.is_empty());
         Arbiter::scope(|mut arbiter| {
@@ -130,6 +145,15 @@ impl Solver {
                 run(0, Access::Shared { team, arbiter: &mut arbiter, store }, batch);
             }
         });
+    }
+
+    /// The vehicles of the coming step, which the caller fills in and clears. After the step they hold its motion.
+    pub fn vehicles_mut(&mut self) -> &mut Vehicles {
+        &mut self.vehicles.given
+    }
+
+    pub(crate) fn forget_plan(&mut self) {
+        self.plan.forget();
     }
 
     /// Of the last step.

@@ -448,3 +448,18 @@ pub(crate) const LOCKED_PIVOT_FRACTION: f32 = 1e-2;
 /// A force under this, in newtons or newton metres, is stored as zero, so that one which dies away never becomes a slow
 /// subnormal number.
 pub(crate) const MIN_STORED_FORCE: f32 = 1e-20;
+
+/// A row that is solved directly is redundant if its pivot is under this fraction of its own response. A joint's rule would
+/// not do, since gears can make a row far harder to move than their whole mass.
+pub(crate) const REDUNDANT_GENERAL_RESPONSE: f32 = 1e-4;
+
+// ---- Vehicles ----
+
+/// A tyre's peak slip follows its load between these fractions of the load at rest.
+pub(crate) const TYRE_LOAD_RANGE: [f32; 2] = [0.25, 2.0];
+
+/// An anti-lock brake uses at most this fraction of a tyre's grip, so that a wheel which has begun to slide spins up again.
+pub(crate) const ANTI_LOCK_GRIP: f32 = 0.9;
+
+/// A wheel whose solve changes a speed by more than this, in m/s, has upset the others, so its vehicle is swept again.
+pub(crate) const VEHICLE_RESWEEP_SPEED: f32 = 0.05;

@@ -89,7 +89,7 @@ fn add_joint(solver: &mut Solver, bodies: [u32; 2]) {
     let (id, position) = (solver.add_joint(), DVec3::ZERO);
     let rope = LimitSpec { axes: [true; 3], angular: false, minimum: 0.0, maximum: 0.9, stiffness: None, damping: 0.0 };
     solver.set_joint_frames(id, bodies.map(|slot| JointFrame { slot, position, rotation: Quat::IDENTITY }));
-    solver.configure_joint(id, &JointSpec { limits: &[rope], drives: &[] }, [f32::INFINITY; 2]);
+    solver.configure_joint(id, &JointSpec { limits: &[rope], ..JointSpec::default() }, [f32::INFINITY; 2]);
     solver.set_joint_awake(id, true);
 }
 

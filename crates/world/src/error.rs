@@ -6,6 +6,7 @@ use drystone_shapes::ShapeError;
 
 use crate::scene::NodeId;
 use crate::{BodyHandle, CharacterHandle, ColliderHandle, InstancesHandle, JointHandle};
+use crate::{CouplingHandle, PathHandle, PulleyHandle, RagdollHandle, VehicleHandle, WaterHandle, WindHandle};
 
 /// Why a call was refused. A refused call has changed nothing.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -81,6 +82,27 @@ pub enum Error {
         /// How the two differ.
         problem: String,
     },
+    /// The vehicle has been removed, or never was in this world.
+    #[error("{0:?} is stale: the vehicle was removed, or is of another world")]
+    StaleVehicle(VehicleHandle),
+    /// The coupling has been removed, or never was in this world.
+    #[error("{0:?} is stale: the coupling was removed, or is of another world")]
+    StaleCoupling(CouplingHandle),
+    /// The pulley has been removed, or never was in this world.
+    #[error("{0:?} is stale: the pulley was removed, or is of another world")]
+    StalePulley(PulleyHandle),
+    /// The path has been removed, or never was in this world.
+    #[error("{0:?} is stale: the path was removed, or is of another world")]
+    StalePath(PathHandle),
+    /// The ragdoll has been removed, or never was in this world.
+    #[error("{0:?} is stale: the ragdoll was removed, or is of another world")]
+    StaleRagdoll(RagdollHandle),
+    /// The water has been removed, or never was in this world.
+    #[error("{0:?} is stale: the water was removed, or is of another world")]
+    StaleWater(WaterHandle),
+    /// The wind has been removed, or never was in this world.
+    #[error("{0:?} is stale: the wind was removed, or is of another world")]
+    StaleWind(WindHandle),
 }
 
 fn prefix(field: &str) -> String {

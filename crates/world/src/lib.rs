@@ -14,6 +14,10 @@
 //! | contacts and sensors | [`Event`], [`ContactEdit`] |
 //! | rays, sweeps and overlaps | [`World::cast_ray`], [`QueryFilter`] |
 //! | characters | [`World::add_character`] |
+//! | cars and tanks | [`World::add_vehicle`] |
+//! | gears, pulleys and rails | [`World::add_coupling`], [`World::add_pulley`], [`World::add_path`] |
+//! | ragdolls | [`World::add_ragdoll`] |
+//! | water, wind and blasts | [`World::add_water`], [`World::add_wind`], [`World::explode`] |
 //! | instanced meshes | [`World::add_instances`] |
 //! | rollback and netcode | [`Snapshot`], [`World::sync_hash`] |
 //! | a scene graph | [`Scene`] |
@@ -51,7 +55,7 @@ mod debug;
 pub use debug::{DebugKind, DebugLine, DebugMesh, DebugOptions};
 
 mod desc;
-pub use desc::{Attachment, BodyId, Drive, DriveMode, JointDesc, Limit, Space};
+pub use desc::{Attachment, BodyId, Drive, DriveMode, JointDesc, JointId, Limit, RotationDrive, Space};
 pub use desc::{BodyDesc, BodyKind, ColliderDesc, Combine, Filter, Settings, ShapeSource, WorldDesc};
 
 mod error;

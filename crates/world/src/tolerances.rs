@@ -165,3 +165,51 @@ pub(crate) const MIN_KNOCKBACK: f32 = 0.01;
 pub(crate) const CHARACTER_RELEASE_GAP: f32 = 0.02;
 /// Two directions are opposite when the cosine between them is below minus this.
 pub(crate) const OPPOSITE_COSINE: f32 = 0.999_999;
+
+// Couplings and paths
+
+/// Near half a turn of swing a twist has no gradient. `1 + a · a'` is taken as at least this, which bounds it.
+pub(crate) const MIN_TWIST_DIVISOR: f32 = 0.02;
+/// A path takes its up direction from the one that is asked for only if the sine of its angle to the path is above this.
+pub(crate) const MIN_PATH_UP_SINE: f64 = 0.3;
+
+// Vehicles
+
+/// In m/s². Default springs, brakes and muscles are sized for it.
+pub(crate) const STANDARD_GRAVITY: f32 = 9.81;
+/// A wheel stands on no face that is steeper than 80° to its chassis, which has this cosine,
+pub(crate) const LEAST_GROUND_COSINE: f32 = 0.1736;
+/// and this tangent.
+pub(crate) const MAX_GROUND_SLOPE: f32 = 5.67;
+/// A wheel looks for ground this many radii beyond its reach, so that it is carried to the end of a step in which it lifts off.
+pub(crate) const WHEEL_CAST_MARGIN: f32 = 0.5;
+/// It rises onto nothing that is higher than this many radii,
+pub(crate) const MAX_WHEEL_RISE: f32 = 0.9;
+/// and this fraction of its travel in a step. What is higher is a wall or a roof, and is left to the chassis.
+pub(crate) const MAX_WHEEL_CLIMB: f32 = 0.4;
+/// Over less travel in a step than this many radii, a change of the ground's height is rounding and not a slope.
+pub(crate) const SECANT_TRAVEL: f32 = 0.1;
+/// A wheel that finds itself in the ground rises out of it at this many radii a second.
+pub(crate) const WHEEL_RECOVERY_RATE: f32 = 3.0;
+/// A vehicle stays awake while a wheel turns faster than this, in rad/s.
+pub(crate) const RESTING_WHEEL_SPIN: f32 = 0.15;
+
+// Water, wind and blasts
+
+/// The drag coefficient of a surface that the flow runs along, as a fraction of that of one which faces it.
+pub(crate) const SKIN_FRICTION: f32 = 0.005;
+/// What wheels stand on moves as if it had at least this fraction of the mass that they carry, which is about that of real
+/// wheels. A far lighter body would be pressed through its own ground.
+pub(crate) const UNSPRUNG_FRACTION: f32 = 0.05;
+/// A sleeping vehicle looks for what has moved under its wheels once in this many steps.
+pub(crate) const PARKED_WATCH_STEPS: u64 = 8;
+/// A part whose radius is under this fraction of the shortest wave sees the surface as a plane.
+pub(crate) const SMALL_TO_WAVE: f32 = 0.04;
+/// A larger one is cut into pieces until it has this many to a wave.
+pub(crate) const SAMPLES_PER_WAVE: f32 = 8.0;
+/// A body that drifts at over this fraction of the current is being carried, and stays awake however slow that is.
+pub(crate) const CARRIED_FRACTION: f32 = 0.1;
+/// A blast takes a part in pieces of at most its width over this.
+pub(crate) const BLAST_PIECES: f32 = 6.0;
+/// The ray that tests a piece for cover goes this fraction of the way, so that what the piece lies on does not hide it.
+pub(crate) const SHORT_OF_SURFACE: f32 = 0.999;

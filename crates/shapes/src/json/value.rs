@@ -220,7 +220,7 @@ macro_rules! whole {
     ($type:ty) => {
         impl<Format> JsonValue<Format> for $type {
             fn expected() -> String {
-                format!("a whole number from 0 to {}", Self::MAX)
+                format!("a whole number from {} to {}", Self::MIN, Self::MAX)
             }
 
             #[inline]
@@ -241,6 +241,7 @@ macro_rules! whole {
 }
 whole!(u8);
 whole!(u32);
+whole!(i32);
 
 /// A mask, or a user's data. A large one is written as text, which survives programs that round large numbers.
 impl JsonValue for u64 {

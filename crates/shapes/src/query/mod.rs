@@ -1,12 +1,17 @@
 //! Rays, sweeps, overlaps and nearest points against any shape, in that shape's frame.
 
 mod cast;
+mod four_wide;
 mod overlap;
 mod point;
+mod wheel;
 
 pub use cast::{cast_ray, cast_shape};
 pub use overlap::{overlap, overlap_convex};
 pub use point::{closest_point, contains_point};
+pub use wheel::{WheelCast, cast_wheel};
+
+pub use crate::solid::Skin;
 
 use drystone_geom::{Aabb, Convex, Transform, Triangle};
 use glam::Vec3;

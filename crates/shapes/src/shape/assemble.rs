@@ -63,8 +63,20 @@ pub(crate) fn assemble(mut base_desc: ShapeDesc, mut builder: ShapeBuilder) -> R
         _ => PartStorage::Many(Compound::new(parts)),
     };
     let totals = parts.totals();
-    let (mass, (dynamic, key)) = (editable.mass(&totals), Default::default());
-    Ok(Shape(Arc::new(ShapeData { parts, totals, mass, base_desc, editable, warnings, strategy, hulls, dynamic, key })))
+    let (mass, (dynamic, key, skins)) = (editable.mass(&totals), Default::default());
+    Ok(Shape(Arc::new(ShapeData {
+        parts,
+        totals,
+        mass,
+        base_desc,
+        editable,
+        warnings,
+        strategy,
+        hulls,
+        dynamic,
+        key,
+        skins,
+    })))
 }
 
 /// Builds the mutable compound that lies under some decorators. Its children lie `depth` deep.

@@ -56,6 +56,8 @@ pub(crate) struct ShapeData {
     dynamic: [OnceLock<Shape>; 2],
     /// Its descriptor's key, once that has been asked for.
     key: OnceLock<u64>,
+    /// Once a fluid or a blast has needed them.
+    skins: OnceLock<Box<[solid::Skin]>>,
 }
 
 // Most shapes are a single part, which the step should reach without another pointer.
@@ -260,6 +262,15 @@ impl Shape {
         })
     }
 
+    /// The surfaces of its convex parts. They are worked out once.
+    #[doc(hidden)]
+    pub fn skins(&self) -> &[solid::Skin] {
+        self.0.skins.get_or_init(|| match &self.0.parts {
+            PartStorage::Single(part) => solid::Skin::of(part).into_iter().collect(),
+            PartStorage::Many(compound) => compound.parts().filter_map(|(_, part)| solid::Skin::of(part)).collect(),
+        })
+    }
+
     /// A close box around it after a rigid motion. That of an empty compound is a point.
     #[doc(hidden)]
     #[inline]
@@ -382,7 +393,7 @@ impl Shape {
         change(built);
         built.totals = built.parts.totals();
         built.mass = built.editable.mass(&built.totals);
-        (built.dynamic, built.key) = Default::default();
+        (built.dynamic, built.key, built.skins) = Default::default();
     }
 }
 

@@ -2,10 +2,12 @@
 
 mod profile;
 mod rounded;
+mod skin;
 
 use drystone_geom::{Convex, ConvexCore, Moments};
 use glam::{DMat3, DVec3, Vec2, Vec3};
 use profile::RevolvedProfile;
+pub use skin::Skin;
 
 use crate::MeshData;
 use crate::compound::Leaf;

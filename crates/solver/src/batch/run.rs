@@ -26,6 +26,7 @@ use crate::body::CACHED_BODIES;
 use crate::constraint::contact::{BOUNCY, ContactBlock, MOST_ROUNDS, MultiPoint, Newton, SinglePoint};
 use crate::constraint::general::{self, ActiveConstraint, PlannedConstraint};
 use crate::constraint::joint::iterative::{BallBlock, JointBlock};
+use crate::constraint::vehicle::{ActiveVehicles, PlannedVehicles, VehicleResults};
 use crate::mechanism::{self, Mechanisms};
 use crate::plan::{Batch, Plan};
 use crate::{SolveSettings, substeps};
@@ -48,7 +49,9 @@ pub(crate) struct Workspace {
     joints: AlignedVec<JointBlock>,
     balls: AlignedVec<BallBlock>,
     general: Vec<ActiveConstraint>,
+    vehicles: ActiveVehicles,
     cursors: Vec<[usize; 2]>,
+    pub vehicle_results: VehicleResults,
     pub report: StepReport,
 }
 
@@ -114,15 +117,21 @@ impl Workspace {
     }
 
     /// Takes a batch that it has been fitted to through one step.
-    pub fn run(&mut self, mut access: Access, settings: &SolveSettings, plan: &Plan, batch: &Batch) {
+    pub fn run(
+        &mut self,
+        mut access: Access,
+        settings: &SolveSettings,
+        (plan, batch): (&Plan, &Batch),
+        vehicles: &PlannedVehicles,
+    ) {
         let settings =
             &SolveSettings { cpu: if batch.is_sparse { narrowed(settings.cpu) } else { settings.cpu }, ..*settings };
-        let solved = batch.direct && self.attempt(access.reborrow(), settings, (plan, batch), true);
+        let solved = batch.direct && self.attempt(access.reborrow(), settings, (plan, batch), vehicles, true);
         if batch.direct {
             self.report.direct_solves.push((batch.bodies.clone(), solved));
         }
         if !solved {
-            self.attempt(access.reborrow(), settings, (plan, batch), false);
+            self.attempt(access.reborrow(), settings, (plan, batch), vehicles, false);
         }
         let substeps = if solved { settings.substeps } else { batch.substeps };
         self.report.most_substeps = self.report.most_substeps.max(substeps);
@@ -134,6 +143,7 @@ impl Workspace {
         mut access: Access,
         settings: &SolveSettings,
         (plan, batch): (&Plan, &Batch),
+        vehicles: &PlannedVehicles,
         direct: bool,
     ) -> bool {
         let layout = batch.layout.map(|index| &plan.layouts[index]);
@@ -200,6 +210,11 @@ impl Workspace {
                     runner.serial(|step| constraints.for_each(|(planned, active)| pass(step, planned, active)));
                 }
             };
+        let mut with_vehicles = |runner: &mut Runner, pass: &mut dyn FnMut(&mut ActiveVehicles, &StepContext)| {
+            if batch.has_ties {
+                runner.serial(|step| pass(&mut self.vehicles, step));
+            }
+        };
         joints.each(runner, joints::LOAD);
         each_general(runner, general::load);
         contacts.prepare(runner);
@@ -212,6 +227,7 @@ impl Workspace {
                 runner.serial(|step| pass(Mechanisms::resume(step, layout, topologies, &mut self.mechanisms)));
             }
         };
+        with_vehicles(runner, &mut |own, step| own.load(step, plan, batch, vehicles));
         let is_bouncy = batch.contact_flags & BOUNCY != 0;
         for _ in 0..timing.substeps {
             for _ in 0..MOST_ROUNDS {
@@ -244,10 +260,13 @@ impl Workspace {
             }
             each_body(runner, accelerate_bodies);
             each_general(runner, general::warm_start);
+            with_vehicles(runner, &mut ActiveVehicles::warm_start);
             joints.each(runner, joints::SOLVE_BIASED);
             with_mechanisms(runner, &mut |mut mechanisms| mechanisms.solve());
             each_general(runner, general::solve);
+            with_vehicles(runner, &mut ActiveVehicles::solve);
             contacts.solve_biased(runner);
+            with_vehicles(runner, &mut ActiveVehicles::advance);
             each_body(runner, advance_bodies);
             joints.each(runner, joints::RELAX);
             with_mechanisms(runner, &mut |mut mechanisms| mechanisms.relax());
@@ -256,6 +275,7 @@ impl Workspace {
         }
         joints.each(runner, joints::STORE);
         each_general(runner, general::store);
+        with_vehicles(runner, &mut |own, step| own.store(step, &mut self.vehicle_results));
         if let Some(layout) = layout {
             runner.serial(|step| {
                 let mechanisms = Mechanisms::resume(step, layout, topologies, &mut self.mechanisms);

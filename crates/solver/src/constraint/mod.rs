@@ -4,3 +4,4 @@ pub(crate) mod contact;
 pub(crate) mod general;
 pub(crate) mod joint;
 pub(crate) mod rows;
+pub(crate) mod vehicle;

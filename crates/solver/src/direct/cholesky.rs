@@ -207,7 +207,7 @@ mod tests {
     #[test]
     fn the_solution_meets_the_equations_of_a_graph_with_loops() {
         let (sizes, cliques) = ([1, 2, 1, 3, 1], [vec![0, 1], vec![1, 2], vec![2, 3], vec![3, 0, 4]]);
-        let (pattern, firsts) = Pattern::new(&sizes, &cliques, u64::MAX).unwrap();
+        let (pattern, firsts) = Pattern::new(&sizes, &cliques, &|_| false, u64::MAX).unwrap();
         let mut dense = [[0.0_f32; 24]; 24];
         for (clique, seed) in cliques.iter().zip(1..) {
             let rows_of =

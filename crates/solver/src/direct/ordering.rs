@@ -13,9 +13,14 @@ pub(super) struct Eliminated {
     pub neighbours: Vec<u32>,
 }
 
-/// Orders the vertices of a graph that is a union of cliques. Each vertex stands for `sizes[vertex]` blocks. Gives up
-/// as soon as the factorisation would take more than `budget` products of blocks.
-pub(super) fn minimum_degree(sizes: &[u32], cliques: &[Vec<u32>], mut budget: u64) -> Option<Vec<Eliminated>> {
+/// Orders the vertices of a graph that is a union of cliques. Each vertex stands for `sizes[vertex]` blocks. Those
+/// that `is_last` picks come after all others. Gives up as soon as the factorisation would take more than `budget` products of blocks.
+pub(super) fn minimum_degree(
+    sizes: &[u32],
+    cliques: &[Vec<u32>],
+    is_last: &dyn Fn(u32) -> bool,
+    mut budget: u64,
+) -> Option<Vec<Eliminated>> {
     let blocks = |vertices: &[u32]| vertices.iter().map(|&vertex| u64::from(sizes[vertex as usize])).sum::<u64>();
     // A clique is a dense matrix in any order. Checked first, since even listing a large one takes long.
     if cliques.iter().any(|clique| blocks(clique).saturating_pow(3) / 6 > budget) {
@@ -24,10 +29,15 @@ pub(super) fn minimum_degree(sizes: &[u32], cliques: &[Vec<u32>], mut budget: u6
     let mut adjacent = vec![Vec::new(); sizes.len()];
     cliques.iter().for_each(|clique| join_all(&mut adjacent, clique));
 
-    let (mut left, mut order): (Vec<u32>, _) = ((0..sizes.len() as u32).collect(), Vec::new());
+    let (mut last, mut left): (Vec<u32>, _) = (0..sizes.len() as u32).partition(|&vertex| is_last(vertex));
+    let mut order = Vec::new();
     // The last round in which a neighbour of each vertex was eliminated.
     let (mut touched, mut round) = (vec![0_u32; sizes.len()], 0);
-    while let Some(least) = left.iter().map(|&vertex| adjacent[vertex as usize].len()).min() {
+    loop {
+        if left.is_empty() {
+            left = std::mem::take(&mut last);
+        }
+        let Some(least) = left.iter().map(|&vertex| adjacent[vertex as usize].len()).min() else { break };
         let most = if left.len() > SHORT_CHAIN { least + 1 } else { least };
         round += 1;
         for vertex in std::mem::take(&mut left) {

@@ -18,8 +18,14 @@ pub(crate) struct Pattern {
 impl Pattern {
     /// The pattern for vertices of `sizes[vertex]` blocks each, of which those in one clique are coupled, and each
     /// vertex's first column. `None` if a factorisation would take more than `budget` products of blocks.
-    pub fn new(sizes: &[u32], cliques: &[Vec<u32>], budget: u64) -> Option<(Self, Vec<u32>)> {
-        let order = minimum_degree(sizes, cliques, budget)?;
+    /// The vertices that `is_last` picks get the last columns.
+    pub fn new(
+        sizes: &[u32],
+        cliques: &[Vec<u32>],
+        is_last: &dyn Fn(u32) -> bool,
+        budget: u64,
+    ) -> Option<(Self, Vec<u32>)> {
+        let order = minimum_degree(sizes, cliques, is_last, budget)?;
         let (mut firsts, mut count) = (vec![0; sizes.len()], 0);
         for step in &order {
             firsts[step.vertex as usize] = count;
@@ -129,21 +135,21 @@ mod tests {
     #[test]
     fn a_long_chain_has_a_shallow_tree_and_linear_cost() {
         let cliques: Vec<_> = (0..4095).map(|link| vec![link, link + 1]).collect();
-        let (pattern, _) = Pattern::new(&[1; 4096], &cliques, 6 * 4096).unwrap();
+        let (pattern, _) = Pattern::new(&[1; 4096], &cliques, &|_| false, 6 * 4096).unwrap();
         assert!(depth(&pattern) < 24 && pattern.entries() <= 3 * 4096, "{}", depth(&pattern));
     }
 
     #[test]
     fn a_spine_with_legs_has_a_shallow_tree() {
         let cliques: Vec<_> = (0..1000).map(|segment| (3 * segment..3 * segment + 4).collect()).collect();
-        let (pattern, _) = Pattern::new(&[1; 3001], &cliques, u64::MAX).unwrap();
+        let (pattern, _) = Pattern::new(&[1; 3001], &cliques, &|_| false, u64::MAX).unwrap();
         assert!(depth(&pattern) < 30, "{}", depth(&pattern));
     }
 
     #[test]
     fn a_graph_over_its_budget_is_refused() {
         let cliques = [(0..30).collect::<Vec<u32>>()];
-        assert!(Pattern::new(&[1; 30], &cliques, 4600).is_none());
-        assert_eq!(Pattern::new(&[1; 30], &cliques, 5000).unwrap().0.entries(), 30 * 31 / 2);
+        assert!(Pattern::new(&[1; 30], &cliques, &|_| false, 4600).is_none());
+        assert_eq!(Pattern::new(&[1; 30], &cliques, &|_| false, 5000).unwrap().0.entries(), 30 * 31 / 2);
     }
 }

@@ -260,7 +260,7 @@ impl Factored<'_> {
     fn couple<I: Isa>(&self, isa: I, [mechanism, body]: [u32; 2], jacobian: &[Row; 6], pending: &mut [[Row; 3]]) {
         let topology = &self.topologies[self.layout.group_of(mechanism as usize).0.topology as usize];
         for end in &topology.ends[body as usize] {
-            let (block, lane) = self.layout.place(mechanism as usize, end.node as usize);
+            let (block, lane) = self.layout.place(mechanism as usize, end.place as usize);
             let own = &self.rows[block].jacobians[usize::from(end.side) % 2];
             for (row, pending) in pending[end.node as usize].iter_mut().enumerate() {
                 let mut sum = isa.row(*pending);

@@ -11,6 +11,7 @@ use drystone_geom::simd::BLOCK;
 use super::bodies::BodyLanes;
 use crate::batch::Ends;
 use crate::constraint::contact::ContactLanes;
+use crate::constraint::general::DirectConstraint;
 use crate::constraint::joint::direct::JointRowLanes;
 use crate::constraint::rows::RowLanes;
 
@@ -88,10 +89,12 @@ pub(crate) struct Breakable {
 pub(crate) struct MechanismLayout {
     pub members: Vec<Member>,
     pub groups: Vec<Group>,
-    /// For each group and node, the block times 16 plus the first member's lane.
+    /// For each group and node, and then for its extensions, the block times 16 plus the first member's lane.
     pub places: Vec<u32>,
     pub rows: Vec<RowLanes>,
+    /// For the leading blocks of rows. The rest are those of the general constraints.
     pub joint_rows: Vec<JointRowLanes>,
+    pub general: Vec<DirectConstraint>,
     /// The mechanism in each lane of the rows.
     pub owners: Vec<[u32; BLOCK]>,
     pub bodies: Vec<BodyLanes>,
@@ -104,13 +107,26 @@ pub(crate) struct MechanismLayout {
 
 impl MechanismLayout {
     pub fn clear(&mut self) {
-        let Self { members, groups, places, rows, joint_rows, owners, bodies, contacts, touched, stages, breakables } =
-            self;
+        let Self {
+            members,
+            groups,
+            places,
+            rows,
+            joint_rows,
+            general,
+            owners,
+            bodies,
+            contacts,
+            touched,
+            stages,
+            breakables,
+        } = self;
         members.clear();
         groups.clear();
         places.clear();
         rows.clear();
         joint_rows.clear();
+        general.clear();
         owners.clear();
         bodies.clear();
         contacts.clear();
@@ -126,7 +142,7 @@ impl MechanismLayout {
         (group, mechanism - group.members.start)
     }
 
-    /// The block and lane of a node of a mechanism.
+    /// The block and lane of a node of a mechanism, or of an extension.
     #[inline(always)]
     pub fn place(&self, mechanism: usize, node: usize) -> (usize, usize) {
         let (group, lane) = self.group_of(mechanism);

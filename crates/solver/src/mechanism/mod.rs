@@ -1,4 +1,5 @@
-//! Mechanisms: sets of dynamic bodies that joints connect, solved directly in each substep.
+//! Mechanisms: sets of dynamic bodies that joints and [general constraints](crate::constraint::general) connect,
+//! solved directly in each substep.
 //!
 //! A solve finds the impulses of all active rows at once, from `(J M⁻¹ Jᵀ + Γ) Δλ = −(J v + b + Γ λ)`. The contacts on
 //! a mechanism are solved between its forward and its back substitution. A substep goes as follows.
@@ -44,6 +45,7 @@ use self::topology::Topology;
 use crate::batch::{StepContext, grow};
 use crate::constraint::contact::coupled::{self, BlockOperation, ContactPass};
 use crate::constraint::contact::{BOUNCY, ContactBlock, ContactLanes, MultiPoint, PHASES, StartLanes};
+use crate::constraint::general::{DirectConstraints, DirectState};
 use crate::constraint::joint::direct::{self as joint, JointRowBlock, JointRowBlocks, RopeDamping, SolveGoal};
 use crate::constraint::rows::{self, Apply, RowBlock, RowLanes};
 use crate::ids::set_bits;
@@ -82,6 +84,7 @@ pub(crate) struct MechanismMemory {
     bodies: Vec<MechanismBodyBlock>,
     rows: Vec<RowBlock>,
     joint_rows: Vec<JointRowBlock>,
+    general: Vec<DirectState>,
     contacts: CoupledContacts,
     factors: Vec<Lanes>,
     vectors: Vec<Lanes>,
@@ -121,7 +124,9 @@ impl<'a> Mechanisms<'a> {
         let last = &layout.groups[layout.groups.len() - 1];
         grow(&mut memory.bodies, layout.bodies.len(), Zeroable::zeroed);
         grow(&mut memory.rows, layout.rows.len(), Zeroable::zeroed);
-        grow(&mut memory.joint_rows, layout.rows.len(), Zeroable::zeroed);
+        grow(&mut memory.joint_rows, layout.joint_rows.len(), Zeroable::zeroed);
+        grow(&mut memory.general, layout.general.len(), DirectState::default);
+        memory.rows[layout.joint_rows.len()..layout.rows.len()].fill(Zeroable::zeroed());
         grow(&mut memory.factors, last.factor.end.div_ceil(BLOCK), Lanes::default);
         grow(&mut memory.vectors, last.vector.end.div_ceil(BLOCK), Lanes::default);
         for flags in [
@@ -150,13 +155,16 @@ impl<'a> Mechanisms<'a> {
         update_body_inertias(step, (&layout.bodies, InertiaUpdate::Begin), &mut all.memory.bodies);
         load_joints(step, (), &mut all.joint_rows());
         measure_joints(step, false, &mut all.joint_rows());
-        update_row_responses(step, &layout.rows, &mut all.memory.rows);
+        all.with_general(|general, _| general.load());
+        all.update_responses();
         if layout.groups.iter().any(|group| group.accelerates) {
             start_joints(step, true, &mut all.joint_rows());
+            all.with_general(|general, _| general.start(true));
             all.each_system(Operation::Factorize(OMITTING_SOFTENING), |_, group| group.accelerates);
             all.each_system(Operation::FindDriveMasses, |_, group| group.accelerates);
         }
         start_joints(step, false, &mut all.joint_rows());
+        all.with_general(|general, _| general.start(false));
         damp_ropes(step, RopeDamping::Set, &mut all.joint_rows());
         all.each_contact_block(|touched, _| BlockOperation::Prepare(&touched.other_ends));
         all.factorize_selected();
@@ -180,11 +188,11 @@ impl<'a> Mechanisms<'a> {
             apply_joint_friction(step, (), &mut self.joint_rows());
             bodies::set_baselines(step, &layout.bodies);
         }
-        set_targets(step, SolveGoal::Correct, &mut self.joint_rows());
+        self.set_targets(SolveGoal::Correct);
         self.flag_by_rows();
         self.memory.correction.copy_from_slice(&self.memory.flagged);
-        self.memory.flagged.fill(false);
         self.take_curvature();
+        self.memory.flagged.fill(false);
         self.warm_start();
         self.settle_and_retry();
         // Taking the curvature again once damps the nutation of a fast top, but further rounds can feed it. So every
@@ -216,12 +224,13 @@ impl<'a> Mechanisms<'a> {
                 retried.iter_mut().zip(selected).for_each(|(retried, selected)| *retried |= *selected);
                 damp_ropes(step, RopeDamping::Raise, &mut self.joint_rows());
                 update_body_inertias(step, (&layout.bodies, InertiaUpdate::Retry), &mut self.memory.bodies);
-                update_row_responses(step, &layout.rows, &mut self.memory.rows);
+                self.update_responses();
                 self.factorize_selected();
                 self.warm_start();
             }
             self.settle(ContactPass::Biased);
             add_loads(step, (), &mut self.joint_rows());
+            self.with_general(|general, _| general.add_loads());
             find_needed_inertias(step, &layout.bodies, &mut self.memory.bodies);
             if retry < RETRIES {
                 damp_ropes(step, RopeDamping::Check, &mut self.joint_rows());
@@ -244,9 +253,10 @@ impl<'a> Mechanisms<'a> {
             predict_bodies(step, plan, &mut self.memory.bodies);
             bodies::keep_predictions(step, plan, &mut self.memory.bodies);
             for curved in [false, true] {
-                set_targets(step, SolveGoal::Move, &mut self.joint_rows());
+                self.set_targets(SolveGoal::Move);
                 if curved {
                     self.take_curvature();
+                    self.memory.flagged.fill(false);
                 }
                 self.settle(ContactPass::Biased);
             }
@@ -261,12 +271,17 @@ impl<'a> Mechanisms<'a> {
         update_body_inertias(step, (&layout.bodies, InertiaUpdate::Follow), &mut self.memory.bodies);
         measure_joints(step, false, &mut self.joint_rows());
         damp_ropes(step, RopeDamping::Set, &mut self.joint_rows());
-        update_row_responses(step, &layout.rows, &mut self.memory.rows);
+        self.with_general(|general, _| {
+            general.advance();
+            general.measure();
+        });
+        self.update_responses();
         self.each_contact_block(|_, _| BlockOperation::Measure);
         self.factorize_selected();
-        set_targets(step, SolveGoal::Relax, &mut self.joint_rows());
+        self.set_targets(SolveGoal::Relax);
         self.settle(ContactPass::Relax);
         accumulate_joints(step, false, &mut self.joint_rows());
+        self.with_general(|general, _| general.keep_forces(false));
         self.each_contact_block(|_, _| BlockOperation::Accumulate);
         bodies::set_baselines(step, &layout.bodies);
     }
@@ -283,9 +298,10 @@ impl<'a> Mechanisms<'a> {
         }
         let any = self.select_flagged();
         if any {
-            set_targets(self.step, SolveGoal::Relax, &mut self.joint_rows());
+            self.set_targets(SolveGoal::Relax);
             PHASES.into_iter().for_each(|phase| self.solve_once(ContactPass::Bounce(phase)));
             accumulate_joints(self.step, true, &mut self.joint_rows());
+            self.with_general(|general, _| general.keep_forces(true));
             self.select_all();
             bodies::set_baselines(self.step, &layout.bodies);
         }
@@ -300,6 +316,7 @@ impl<'a> Mechanisms<'a> {
             self.each_system(Operation::Share, |_, group| group.has_loops);
         }
         store_joints(self.step, (), &mut self.joint_rows());
+        self.with_general(|general, _| general.store());
         store_bodies(self.step, &self.layout.bodies, &mut self.memory.bodies);
         broken.extend(
             self.layout
@@ -314,6 +331,33 @@ impl<'a> Mechanisms<'a> {
     fn joint_rows(&mut self) -> JointRowBlocks<'_> {
         let MechanismMemory { joint_rows, rows, .. } = self.memory;
         JointRowBlocks { lanes: &self.layout.joint_rows, blocks: joint_rows, row_lanes: &self.layout.rows, rows }
+    }
+
+    /// Runs a pass over the general constraints, if there are any. It may flag their mechanisms.
+    #[inline]
+    fn with_general(&mut self, pass: impl FnOnce(&mut DirectConstraints, &mut [bool])) {
+        if !self.layout.general.is_empty() {
+            let MechanismMemory { general: states, rows: blocks, selected, flagged, .. } = self.memory;
+            pass(
+                &mut DirectConstraints { step: self.step, plan: &self.layout.general, states, blocks, selected },
+                flagged,
+            );
+        }
+    }
+
+    fn update_responses(&mut self) {
+        update_row_responses(self.step, &self.layout.rows, &mut self.memory.rows);
+        self.with_general(|general, _| general.finish_responses());
+    }
+
+    fn set_targets(&mut self, goal: SolveGoal) {
+        set_targets(self.step, goal, &mut self.joint_rows());
+        self.with_general(|general, flagged| general.set_targets(goal, flagged));
+    }
+
+    fn apply(&mut self, what: Apply) {
+        self.with_general(|general, _| general.share_impulses(what));
+        apply_rows(self.step, (&self.layout.rows, what), &mut self.memory.rows);
     }
 
     fn each_contact_block(&mut self, operation: impl Fn(&layout::ContactMechanisms, u32) -> BlockOperation) {
@@ -332,10 +376,11 @@ impl<'a> Mechanisms<'a> {
     fn take_curvature(&mut self) {
         predict_bodies(self.step, &self.layout.bodies, &mut self.memory.bodies);
         measure_joints(self.step, true, &mut self.joint_rows());
+        self.with_general(|general, flagged| general.take_curvature(flagged));
     }
 
     fn warm_start(&mut self) {
-        apply_rows(self.step, (&self.layout.rows, Apply::WarmStart), &mut self.memory.rows);
+        self.apply(Apply::WarmStart);
         self.each_contact_block(|touched, selected| BlockOperation::WarmStart(&touched.jointed_ends, selected));
     }
 }

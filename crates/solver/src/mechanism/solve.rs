@@ -5,9 +5,7 @@ use drystone_geom::dispatch;
 use super::contacts::Factored;
 use super::layout::Group;
 use super::system::{JointSystem, Operation};
-use super::{
-    MechanismMemory, Mechanisms, apply_rows, find_residuals, prepare_load_sharing, softening, update_active_set,
-};
+use super::{MechanismMemory, Mechanisms, find_residuals, prepare_load_sharing, softening, update_active_set};
 use crate::constraint::contact::coupled::ContactPass;
 use crate::constraint::rows::Apply;
 
@@ -22,8 +20,13 @@ impl Mechanisms<'_> {
         self.memory.settling.copy_from_slice(&self.memory.selected);
         let mut narrowed = false;
         for round in 1..MOST_ROUNDS {
+            self.with_general(|general, _| general.write_biases());
             update_active_set(self.step, (&self.layout.rows, round < GROWING_ROUNDS), &mut self.memory.rows);
             self.flag_by_rows();
+            // The joints' blocks have their flags replaced by each later check, and these have not.
+            self.memory.rows[self.layout.joint_rows.len()..self.layout.rows.len()]
+                .iter_mut()
+                .for_each(|block| block.flagged = 0);
             if pass == ContactPass::Relax {
                 self.break_overloaded();
             }
@@ -32,7 +35,7 @@ impl Mechanisms<'_> {
             }
             self.factorize_flagged();
             narrowed = self.select_flagged();
-            apply_rows(self.step, (&self.layout.rows, Apply::Correction), &mut self.memory.rows);
+            self.apply(Apply::Correction);
             self.solve_once(pass);
         }
         if narrowed {
@@ -45,6 +48,7 @@ impl Mechanisms<'_> {
         let (step, layout) = (self.step, self.layout);
         let is_selected =
             |memory: &MechanismMemory, group: &Group| memory.selected[group.members.clone()].contains(&true);
+        self.with_general(|general, _| general.write_biases());
         find_residuals(step, &layout.rows, &mut self.memory.rows);
         self.each_system(Operation::Forward, is_selected);
         let (contacts, vectors) = (&mut self.memory.contacts, bytemuck::cast_slice_mut(&mut self.memory.vectors));
@@ -52,7 +56,7 @@ impl Mechanisms<'_> {
             dispatch!(step.settings.cpu, isa => contacts.solve(isa, step, (layout, pass), vectors));
         }
         self.each_system(Operation::Back, is_selected);
-        apply_rows(step, (&layout.rows, Apply::Solution), &mut self.memory.rows);
+        self.apply(Apply::Solution);
     }
 
     /// In each selected mechanism whose active set has settled, breaks the joint that is most overloaded.

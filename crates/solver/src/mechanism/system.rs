@@ -69,7 +69,8 @@ impl JointSystem<'_> {
 
     #[inline(always)]
     fn run_at<W: Width>(&mut self, width: W, operation: Operation) {
-        let (topology, places, rows) = (self.topology, &self.places[self.group.places.clone()], &mut *self.rows);
+        let (topology, all_places, rows) = (self.topology, &self.places[self.group.places.clone()], &mut *self.rows);
+        let places = &all_places[..topology.nodes.len()];
         let blocks = bytemuck::cast_slice_mut::<_, W::Cell>(&mut self.factors[self.group.factor.clone()]);
         let vector = bytemuck::cast_slice_mut::<_, W::Cell>(&mut self.vectors[self.group.vector.clone()]);
         let (blocks, vector) = (blocks.as_chunks_mut().0.as_chunks_mut().0, vector.as_chunks_mut().0);
@@ -77,7 +78,7 @@ impl JointSystem<'_> {
         match operation {
             Operation::Factorize(_) | Operation::Share => {
                 let softening = if let Operation::Factorize(softening) = operation { Some(softening) } else { None };
-                factorize(&mut factor, topology, places, rows, softening);
+                factorize(&mut factor, topology, all_places, rows, softening);
                 if softening.is_none() {
                     self_stress::find_self_stress(&mut factor, places, rows);
                 }
@@ -118,10 +119,11 @@ impl JointSystem<'_> {
 fn factorize<W: Width>(
     factor: &mut Factor<W>,
     topology: &Topology,
-    places: &[u32],
+    all_places: &[u32],
     rows: &mut [RowBlock],
     softening: Option<f32>,
 ) {
+    let places = &all_places[..topology.nodes.len()];
     let (width, pattern, zero) = (factor.width, &topology.pattern, factor.width.splat(0.0));
     for (node, &place) in places.iter().enumerate() {
         let (block, lane) = (&rows[place as usize / BLOCK], place as usize);
@@ -145,7 +147,7 @@ fn factorize<W: Width>(
         }
     }
     for coupling in &topology.couplings {
-        factor.add_to_block(coupling.entry as usize, couple(width, coupling, places, rows));
+        factor.add_to_block(coupling.entry as usize, couple(width, coupling, all_places, rows));
     }
     let mut updates = 0;
     for (node, &place) in places.iter().enumerate() {
@@ -181,8 +183,8 @@ fn vector<W: Width>(width: W, [x, y, z]: &[Lanes; 3], lane: usize) -> [W::Real; 
 /// `Jᵢ M⁻¹ Jⱼᵀ` for the one body that two nodes share.
 #[inline(always)]
 fn couple<W: Width>(width: W, coupling: &Coupling, places: &[u32], rows: &[RowBlock]) -> [[W::Real; 3]; 3] {
-    let find = |NodeEnd { node, side }: NodeEnd| {
-        let place = places[node as usize] as usize;
+    let find = |NodeEnd { place, side, .. }: NodeEnd| {
+        let place = places[place as usize] as usize;
         (&rows[place / BLOCK].jacobians[usize::from(side) % 2], place)
     };
     let ((later, at_later), (earlier, at_earlier)) = (find(coupling.ends[0]), find(coupling.ends[1]));

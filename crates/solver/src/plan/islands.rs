@@ -87,8 +87,15 @@ impl Plan {
         }
         for mechanism in &self.mechanisms.list {
             let island = placements[self.mechanisms.bodies[mechanism.bodies.start] as usize].island;
-            self.islands[island as usize].direct_joints += mechanism.joints.len() as u32;
+            let direct = mechanism.joints.len() + mechanism.constraints.len();
+            self.islands[island as usize].extra_weight += DIRECT_WEIGHT * direct as u32;
         }
+        state.constraints.awake.for_each(|id| {
+            let link = &state.constraints.links[id as usize];
+            if let Some(slot) = link.movers(bodies).next() {
+                self.islands[placements[slot as usize].island as usize].extra_weight += u32::from(link.row_count);
+            }
+        });
         for island in self.islands.iter_mut().filter(|island| island.needed > island.substeps) {
             // Newton's method has no substeps, so it is not for an island in which the user has asked for more.
             let is_small = island.bodies.len() <= MOST_BODIES && island.constraints < BATCH_WEIGHT;
@@ -109,7 +116,7 @@ impl Plan {
                 continue;
             }
             let count = island.bodies.len();
-            let weight = island.constraints + DIRECT_WEIGHT * island.direct_joints + count.div_ceil(2) as u32;
+            let weight = island.constraints + island.extra_weight + count.div_ceil(2) as u32;
             let fits =
                 |batch: &Batch| !direct && batch.substeps == island.substeps && batch.weight + weight <= BATCH_WEIGHT;
             // Few substep counts are in use, so an open batch with this one is among the last.

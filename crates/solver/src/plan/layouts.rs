@@ -3,11 +3,13 @@
 use bytemuck::Zeroable;
 use drystone_geom::simd::BLOCK;
 
+use super::general::plan_constraint;
 use super::mechanisms::{MechanismList, root, unite};
 use super::{NEEDS_ROW, Placement, Plan};
 use crate::SolverState;
 use crate::batch::Ends;
 use crate::constraint::contact::ContactLanes;
+use crate::constraint::general::{DirectConstraint, MAX_ENDS};
 use crate::constraint::joint::direct::{BlockKind, JointRowLanes};
 use crate::constraint::rows::RowLanes;
 use crate::graph::Link;
@@ -79,6 +81,7 @@ impl Plan {
             run.iter().zip(0..).for_each(|(one, place)| scratch.places[one.source as usize] = place);
             form_groups(layout, state, all, run);
             place_nodes(layout, state, all, (placements, world), &mut scratch.nodes);
+            place_constraints(layout, state, all, (placements, world));
             for mechanism in 0..layout.members.len() {
                 let slots = &all.bodies[all.list[layout.members[mechanism].source as usize].bodies.clone()];
                 slots
@@ -179,7 +182,7 @@ fn form_groups(layout: &mut MechanismLayout, state: &SolverState, all: &Mechanis
             }
         }
         let [factor, vector] = layout.groups.last().map_or([0; 2], |last| [last.factor.end, last.vector.end]);
-        let places = layout.places.len()..layout.places.len() + topology.nodes.len();
+        let places = layout.places.len()..layout.places.len() + topology.places;
         layout.places.resize(places.end, 0);
         let mut group = Group {
             topology: members[0].topology,
@@ -209,7 +212,8 @@ fn place_nodes(
 ) {
     nodes.clear();
     for (group, index) in layout.groups.iter().zip(0..) {
-        let numbered = all.topologies[group.topology as usize].nodes.iter().zip(0..);
+        let topology = &all.topologies[group.topology as usize];
+        let numbered = topology.nodes.iter().zip(0..).filter(|(node, _)| (node.joint as usize) < topology.joints.len());
         nodes.extend(numbered.map(|(node, number)| (node.kind, group.members.len() == 1, index, number)));
     }
     nodes.sort_unstable();
@@ -251,6 +255,59 @@ fn place_nodes(
                     if state.bodies.is_dynamic(slot) { placements[slot as usize].row } else { slot | NEEDS_ROW };
             }
             rows.count += 1;
+        }
+    }
+}
+
+/// Puts the rows of the general constraints into blocks after all the joints'.
+fn place_constraints(
+    layout: &mut MechanismLayout,
+    state: &SolverState,
+    all: &MechanismList,
+    (placements, world): (&[Placement], u32),
+) {
+    let mut is_open = false;
+    for group in &layout.groups {
+        for (index, vertex) in all.topologies[group.topology as usize].constraints.iter().enumerate() {
+            let first = layout.general.len();
+            for mechanism in group.members.clone() {
+                let id = all.constraints[all.list[layout.members[mechanism].source as usize].constraints.start + index];
+                let (link, mut movers) = (&state.constraints.links[id as usize], [None; MAX_ENDS]);
+                for (mover, end) in movers.iter_mut().zip(link.ends()) {
+                    *mover = link.movers(&state.bodies).position(|slot| slot == end.slot).map(|at| at as u8);
+                }
+                layout.general.push(DirectConstraint {
+                    planned: plan_constraint(state, placements, id),
+                    mechanism: mechanism as u32,
+                    row_count: link.row_count.into(),
+                    movers,
+                    places: Default::default(),
+                    has_extension: vertex.extensions.is_some(),
+                });
+            }
+            let halves = [Some(vertex.nodes.start), vertex.extensions].into_iter().flatten().enumerate();
+            for (part, (half, start)) in halves.flat_map(|half| (0..vertex.nodes.len()).map(move |part| (part, half))) {
+                let is_alone = group.members.len() == 1;
+                if !(is_open && is_alone) || layout.rows.last().is_some_and(|last| usize::from(last.count) == BLOCK) {
+                    layout.rows.push(RowLanes { ends: Ends::filled(world), count: 0, linear: true, bounded: true });
+                    layout.owners.push([NONE; BLOCK]);
+                }
+                is_open = is_alone;
+                let block = layout.rows.len() - 1;
+                let rows = &mut layout.rows[block];
+                layout.places[group.places.start + start + part] = (block * BLOCK) as u32 + u32::from(rows.count);
+                for one in &mut layout.general[first..] {
+                    let lane = usize::from(rows.count);
+                    (one.places[part][half], layout.owners[block][lane]) =
+                        ((block * BLOCK + lane) as u32, one.mechanism);
+                    for (mover, &row) in one.movers.iter().zip(&one.planned.bodies) {
+                        if let Some(mover) = mover.map(usize::from).filter(|mover| mover / 2 == half) {
+                            rows.ends[mover % 2][lane] = row;
+                        }
+                    }
+                    rows.count += 1;
+                }
+            }
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Finds the mechanisms among the awake joints, and decides which are solved directly.
+//! Finds the mechanisms among the awake joints and general constraints, and decides which are solved directly.
 //!
 //! The choice follows from a mechanism's own joints and masses, and from nothing around it.
 
@@ -7,10 +7,11 @@ use std::ops::Range;
 
 use drystone_geom::math::{self, Bounded};
 
-use crate::SolverState;
+use crate::constraint::general::MAX_ENDS;
 use crate::mechanism::layout::NONE;
-use crate::mechanism::topology::{FIXED, Topology};
+use crate::mechanism::topology::{FIXED, GeneralVertex, Topology};
 use crate::tolerances::LIGHT_RAGDOLL_MASS_RATIO;
+use crate::{ConstraintMethod, SolverState};
 
 /// A net with more closed loops than this iterates, without the work of finding what a factor would cost.
 const MOST_LOOPS: usize = 500;
@@ -25,8 +26,9 @@ const LIGHT_SPAN: u32 = 8;
 pub(super) struct Mechanism {
     pub topology: u32,
     pub is_ragdoll: bool,
-    /// In [`MechanismList::joints`] and [`MechanismList::bodies`].
+    /// In the lists of the same names in [`MechanismList`].
     pub joints: Range<usize>,
+    pub constraints: Range<usize>,
     pub bodies: Range<usize>,
 }
 
@@ -37,12 +39,27 @@ pub(super) struct Membership {
     pub body: u32,
 }
 
-/// A joint, as they are sorted into mechanisms.
+/// A joint or a general constraint, as they are sorted into mechanisms.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct JointKey {
     /// The lowest slot of its mechanism.
     root: u32,
+    is_general: bool,
     id: u32,
+}
+
+impl JointKey {
+    /// The slots of its dynamic bodies, of which there is at least one.
+    fn movers(self, state: &SolverState) -> impl Iterator<Item = u32> {
+        let mut slots = [crate::WORLD; MAX_ENDS];
+        if self.is_general {
+            let ends = state.constraints.links[self.id as usize].ends();
+            slots.iter_mut().zip(ends).for_each(|(slot, end)| *slot = end.slot);
+        } else {
+            slots[..2].copy_from_slice(&state.joints.links[self.id as usize].bodies);
+        }
+        slots.into_iter().take(if self.is_general { MAX_ENDS } else { 2 }).filter(|&slot| state.bodies.is_dynamic(slot))
+    }
 }
 
 const LOOSE: Membership = Membership { mechanism: NONE, body: NONE };
@@ -52,6 +69,7 @@ pub(crate) struct MechanismList {
     pub(super) list: Vec<Mechanism>,
     /// Ids and slots.
     pub(super) joints: Vec<u32>,
+    pub(super) constraints: Vec<u32>,
     pub(super) bodies: Vec<u32>,
     pub topologies: Vec<Topology>,
     /// By a mechanism's layouts and bodies, its topology, or [`NONE`] if that is too costly.
@@ -78,21 +96,26 @@ impl MechanismList {
         self.bodies.drain(..).for_each(|slot| self.members[slot as usize] = LOOSE);
         self.list.clear();
         self.joints.clear();
+        self.constraints.clear();
         if self.known_size > 4 * self.used_size + (1 << 16) {
             (self.topologies, self.known, self.known_size) = Default::default();
         }
-        if awake.is_empty() {
+        self.list_direct(state, awake);
+        if self.sorted.is_empty() {
             return;
         }
         self.members.resize(self.members.len().max(state.bodies.nodes.len()), LOOSE);
-        self.sort_by_mechanism(state, awake);
+        self.sort_by_mechanism(state);
         let sorted = std::mem::take(&mut self.sorted);
         let mut used_size = 0;
         for joints in sorted.chunk_by(|a, b| a.root == b.root) {
-            let (first_joint, first_body) = (self.joints.len(), self.bodies.len());
-            self.joints.extend(joints.iter().map(|joint| joint.id));
-            for slot in joints.iter().flat_map(|joint| state.joints.links[joint.id as usize].bodies) {
-                if state.bodies.is_dynamic(slot) && self.members[slot as usize].mechanism == NONE {
+            let (first_joint, first_constraint, first_body) =
+                (self.joints.len(), self.constraints.len(), self.bodies.len());
+            for joint in joints {
+                if joint.is_general { &mut self.constraints } else { &mut self.joints }.push(joint.id);
+            }
+            for slot in joints.iter().flat_map(|joint| joint.movers(state)) {
+                if self.members[slot as usize].mechanism == NONE {
                     let body = (self.bodies.len() - first_body) as u32;
                     self.members[slot as usize] = Membership { mechanism: self.list.len() as u32, body };
                     self.bodies.push(slot);
@@ -100,8 +123,10 @@ impl MechanismList {
             }
             let mut mechanism = Mechanism {
                 topology: NONE,
-                is_ragdoll: Self::is_ragdoll(state, &self.joints[first_joint..], self.bodies.len() - first_body),
+                is_ragdoll: self.constraints.len() == first_constraint
+                    && Self::is_ragdoll(state, &self.joints[first_joint..], self.bodies.len() - first_body),
                 joints: first_joint..self.joints.len(),
+                constraints: first_constraint..self.constraints.len(),
                 bodies: first_body..self.bodies.len(),
             };
             if !(mechanism.is_ragdoll && self.is_light(state, &mechanism)) {
@@ -109,6 +134,7 @@ impl MechanismList {
             }
             if mechanism.topology == NONE {
                 awake.extend(self.joints.drain(first_joint..));
+                self.constraints.truncate(first_constraint);
                 self.bodies.drain(first_body..).for_each(|slot| self.members[slot as usize] = LOOSE);
             } else {
                 used_size += self.topologies[mechanism.topology as usize].size();
@@ -118,20 +144,26 @@ impl MechanismList {
         (self.sorted, self.used_size) = (sorted, self.used_size.max(used_size));
     }
 
-    /// Moves the joints that hold anything from `awake` to `sorted`.
-    fn sort_by_mechanism(&mut self, state: &SolverState, awake: &mut Vec<u32>) {
-        let dynamic_ends = |id: u32| {
-            let [a, b] = state.joints.links[id as usize].bodies;
-            [if state.bodies.is_dynamic(a) { a } else { b }, if state.bodies.is_dynamic(b) { b } else { a }]
-        };
+    /// Moves the joints that hold anything from `awake` to `sorted`, and adds the general constraints that ask for a factor.
+    fn list_direct(&mut self, state: &SolverState, awake: &mut Vec<u32>) {
+        let key = |is_general, id| JointKey { root: 0, is_general, id };
         self.sorted.clear();
-        self.sorted.extend(
-            awake.extract_if(.., |id| !state.joints.codes_of(*id).is_empty()).map(|id| JointKey { root: 0, id }),
-        );
+        self.sorted.extend(awake.extract_if(.., |id| !state.joints.codes_of(*id).is_empty()).map(|id| key(false, id)));
+        let constraints = &state.constraints;
+        constraints
+            .awake
+            .for_each(|id| self.sorted.extend(constraints.links[id as usize].is_direct().then(|| key(true, id))));
+    }
+
+    fn sort_by_mechanism(&mut self, state: &SolverState) {
         self.parents.resize(self.members.len(), 0);
-        self.sorted.iter().flat_map(|joint| dynamic_ends(joint.id)).for_each(|slot| self.parents[slot as usize] = slot);
-        self.sorted.iter().for_each(|joint| unite(&mut self.parents, dynamic_ends(joint.id)));
-        self.sorted.iter_mut().for_each(|joint| joint.root = root(&mut self.parents, dynamic_ends(joint.id)[0]));
+        self.sorted.iter().flat_map(|joint| joint.movers(state)).for_each(|slot| self.parents[slot as usize] = slot);
+        for joint in &mut self.sorted {
+            let mut movers = joint.movers(state);
+            joint.root = movers.next().expect("it is awake with a dynamic body");
+            movers.for_each(|other| unite(&mut self.parents, [joint.root, other]));
+        }
+        self.sorted.iter_mut().for_each(|joint| joint.root = root(&mut self.parents, joint.root));
         self.sorted.sort_unstable();
     }
 
@@ -142,9 +174,23 @@ impl MechanismList {
             .map(|slot| if state.bodies.is_dynamic(slot) { self.members[slot as usize].body } else { FIXED })
     }
 
+    fn vertex(&self, state: &SolverState, id: u32) -> GeneralVertex {
+        let (link, mut bodies) = (&state.constraints.links[id as usize], [FIXED; MAX_ENDS]);
+        bodies
+            .iter_mut()
+            .zip(link.movers(&state.bodies))
+            .for_each(|(body, slot)| *body = self.members[slot as usize].body);
+        GeneralVertex {
+            bodies,
+            blocks: link.row_count.div_ceil(3).into(),
+            is_geared: link.has_method(ConstraintMethod::Geared),
+        }
+    }
+
     fn topology_of(&mut self, state: &SolverState, mechanism: &Mechanism) -> u32 {
         let (ids, bodies) = (&self.joints[mechanism.joints.clone()], mechanism.bodies.len());
-        let loops = ids.len().saturating_sub(bodies);
+        let constraints = &self.constraints[mechanism.constraints.clone()];
+        let loops = (ids.len() + constraints.len()).saturating_sub(bodies);
         if loops > MOST_LOOPS {
             return NONE;
         }
@@ -159,11 +205,16 @@ impl MechanismList {
                     .chain(codes.iter().map(|&code| u32::from(code))),
             );
         }
+        for GeneralVertex { bodies, blocks, is_geared } in constraints.iter().map(|&id| self.vertex(state, id)) {
+            // No joint has two fixed ends, so these two numbers mark a general constraint.
+            key.extend([FIXED, FIXED, blocks, is_geared.into()].into_iter().chain(bodies));
+        }
         let index = if let Some(&known) = self.known.get(&key) {
             known
         } else {
             let joints: Vec<_> = ids.iter().map(|&id| (state.joints.codes_of(id), self.ends(state, id))).collect();
-            let topology = Topology::new(&joints, bodies, loops);
+            let general: Vec<_> = constraints.iter().map(|&id| self.vertex(state, id)).collect();
+            let topology = Topology::new(&joints, &general, bodies, loops);
             let index = if topology.is_some() { self.topologies.len() as u32 } else { NONE };
             self.known_size += key.len() + topology.as_ref().map_or(0, Topology::size);
             self.topologies.extend(topology);

@@ -41,8 +41,8 @@ pub(crate) struct Island {
     /// In [`Plan::slots`].
     pub bodies: Range<usize>,
     pub constraints: u32,
-    /// Those of them that are joints of mechanisms.
-    direct_joints: u32,
+    /// The work of its mechanisms and vehicles, beyond that of as many contacts.
+    extra_weight: u32,
     pub substeps: u32,
     /// The most substeps that any of its bodies' contacts need.
     needed: u32,
@@ -97,6 +97,8 @@ pub(crate) struct Batch {
     pub ball_blocks: usize,
     /// In [`Plan::general`].
     pub general: Range<usize>,
+    /// Whether it has vehicles, which is where ties are used.
+    pub has_ties: bool,
     /// In [`Plan::layouts`], if it has mechanisms.
     pub layout: Option<usize>,
     /// If threads share it.
@@ -175,7 +177,7 @@ pub(crate) struct Plan {
     /// By block. Only filled for wavefronts.
     pub contact_reaches: Vec<Reach>,
     pub joint_reaches: Vec<Reach>,
-    /// By batch, and then by id.
+    /// Those that iterate, by batch and then by id.
     pub general: Vec<PlannedConstraint>,
     pub mechanisms: mechanisms::MechanismList,
     /// By batch.
@@ -247,6 +249,16 @@ impl Plan {
     /// The island of an awake dynamic body.
     pub fn island_of(&self, slot: u32) -> usize {
         self.placements[slot as usize].island as usize
+    }
+
+    /// The batch of an awake dynamic body.
+    pub fn batch_of(&self, slot: u32) -> &Batch {
+        &self.batches[self.placements[slot as usize].batch as usize]
+    }
+
+    /// Its row there.
+    pub fn row_of(&self, slot: u32) -> u32 {
+        self.placements[slot as usize].row
     }
 
     fn list_awake(&mut self, state: &SolverState) {

@@ -56,6 +56,7 @@ impl Batch {
     /// mechanisms, general constraints and hubs wait for the whole batch, and so do the readers of a kinematic body.
     fn has_only_local_passes(&self) -> bool {
         let waits = self.contact_flags & BOUNCY != 0 || self.layout.is_some() || !self.general.is_empty();
+        let waits = waits || self.has_ties;
         !waits && self.hubs.is_empty() && self.read_only.len() == 1
     }
 }

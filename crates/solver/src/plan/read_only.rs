@@ -46,6 +46,7 @@ impl Plan {
             }
             layout.rows.iter_mut().for_each(|lanes| (0..2).for_each(|side| assign_rows(&mut lanes.ends[side])));
             self.general[batch.general.clone()].iter_mut().for_each(|planned| assign_rows(&mut planned.bodies));
+            layout.general.iter_mut().for_each(|one| assign_rows(&mut one.planned.bodies));
             batch.read_only = first..self.read_only.len();
             if !layout.members.is_empty() {
                 batch.layout = Some(index);

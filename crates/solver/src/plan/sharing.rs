@@ -98,7 +98,8 @@ impl Plan {
         for &index in &self.whole_batches {
             let (key, layout) = (take(1), &self.layouts[index]);
             mark_batch(keys, &self.batches[index], FirstKeys { bodies: key, contacts: key, joints: key }, 0);
-            for planned in &self.general[self.batches[index].general.clone()] {
+            let direct = layout.general.iter().map(|one| &one.planned);
+            for planned in self.general[self.batches[index].general.clone()].iter().chain(direct) {
                 keys.constraints[planned.id as usize] = key;
             }
             for lanes in &layout.contacts {

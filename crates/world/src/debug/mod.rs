@@ -32,7 +32,7 @@ pub enum DebugKind {
     Bounds,
     /// The normal at a point of contact.
     Contact,
-    /// From a body's centre of mass to its joint, or across the joint.
+    /// From a body's centre of mass to its joint, or across the joint. Also a coupling, a pulley's rope or a path.
     Joint,
     /// The X axis of a joint's frame, or of a body at its centre of mass.
     AxisX,
@@ -40,6 +40,12 @@ pub enum DebugKind {
     AxisY,
     /// Likewise Z.
     AxisZ,
+    /// A vehicle's wheel.
+    Wheel,
+    /// The surface of water.
+    Water,
+    /// A streak of wind, as long as the air goes in a quarter of a second.
+    Wind,
 }
 
 impl DebugKind {
@@ -57,6 +63,9 @@ impl DebugKind {
             Self::AxisX => [235, 60, 60, 255],
             Self::AxisY => [70, 200, 70, 255],
             Self::AxisZ => [70, 110, 245, 255],
+            Self::Wheel => [225, 225, 235, 255],
+            Self::Water => [60, 150, 220, 160],
+            Self::Wind => [190, 225, 230, 160],
         }
     }
 }
@@ -65,13 +74,13 @@ impl DebugKind {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct DebugOptions {
-    /// The colliders' shapes. By default shown.
+    /// The colliders' shapes, and as lines the wheels, the water's surface and the wind. By default shown.
     pub shapes: bool,
     /// Their bounds, as lines. By default not shown.
     pub bounds: bool,
     /// The points of contact, also those of characters, as lines. By default shown.
     pub contacts: bool,
-    /// The joints, as lines. By default shown.
+    /// The joints, couplings, pulleys and paths, as lines. By default shown.
     pub joints: bool,
     /// The dynamic bodies' centres of mass, as lines. By default not shown.
     pub centers_of_mass: bool,

@@ -38,6 +38,16 @@ pub(crate) fn positive(field: &str, value: f32) -> Result<f32, Error> {
     require(field, value, (MIN_MAGNITUDE..=MAX_MAGNITUDE).contains(&value), "finite and from 1e-18 to 1e18")
 }
 
+pub(crate) fn between(field: &str, value: f32, least: f32, most: f32) -> Result<f32, Error> {
+    require(field, value, (least..=most).contains(&value), format_args!("from {least} to {most}"))
+}
+
+/// A list whose length must be in a range.
+pub(crate) fn length<T>(field: &str, items: &[T], least: usize, most: usize) -> Result<(), Error> {
+    require(field, items.len(), (least..=most).contains(&items.len()), format_args!("from {least} to {most} long"))
+        .map(drop)
+}
+
 /// A stiffness or damping, which may be as large as a number can be.
 pub(crate) fn gain(field: &str, value: f32) -> Result<f32, Error> {
     require(field, value, (0.0..=f32::MAX).contains(&value), "finite and 0 or more")
@@ -74,6 +84,11 @@ pub(crate) fn position(field: &str, value: DVec3) -> Result<DVec3, Error> {
 
 pub(crate) fn offset(field: &str, value: Vec3) -> Result<Vec3, Error> {
     position(field, value.as_dvec3()).map(|_| value)
+}
+
+/// The place of a wheel on its chassis, or of a bone in its skeleton.
+pub(crate) fn part_position(field: &str, value: Vec3) -> Result<Vec3, Error> {
+    require(field, value, value.abs().cmple(Vec3::splat(1e4)).all(), "finite and within ±10,000")
 }
 
 pub(crate) fn rotation(field: &str, value: Quat) -> Result<Quat, Error> {

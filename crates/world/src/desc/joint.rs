@@ -1,7 +1,7 @@
 use drystone_geom::math;
 use glam::{DVec3, Quat, Vec3};
 
-use super::{Attachment, Drive, Limit, Space, check};
+use super::{Attachment, Drive, Limit, RotationDrive, Space, check};
 use crate::Error;
 use crate::hash::StateHash;
 
@@ -43,6 +43,8 @@ drystone_shapes::json_object! {
         pub limits: Vec<Limit>,
         /// All of them act at once.
         pub drives: Vec<Drive>,
+        /// Acts on the whole rotation between the frames, along with the other drives.
+        pub rotation_drive: Option<RotationDrive>,
         /// Whether the two bodies collide with each other. By default they do not.
         pub collide_connected: bool,
         /// A disabled joint does nothing.
@@ -72,6 +74,7 @@ impl JointDesc {
             second: second.into(),
             limits: Vec::new(),
             drives: Vec::new(),
+            rotation_drive: None,
             collide_connected: false,
             enabled: true,
             break_force: f32::INFINITY,
@@ -184,13 +187,17 @@ impl JointDesc {
         Self { name: Some(name.into()), ..self }
     }
 
-    builders!(collide_connected: bool, enabled: bool, break_force: f32, break_torque: f32, hinge_angle: f32, user_data: u64);
+    builders!(rotation_drive: RotationDrive, collide_connected: bool, enabled: bool, break_force: f32, break_torque: f32, hinge_angle: f32, user_data: u64);
 
     /// Checks every value but the bodies, which are looked up when the joint is added.
     pub fn validate(&self) -> Result<(), Error> {
         self.first.validate().map_err(|error| error.within("first"))?;
         self.second.validate().map_err(|error| error.within("second"))?;
         Self::validate_parts(&self.limits, &self.drives)?;
+        self.rotation_drive
+            .iter()
+            .try_for_each(RotationDrive::validate)
+            .map_err(|error| error.within("rotationDrive"))?;
         check::optional("hingeAngle", self.hinge_angle, check::number)?;
         check::cap("breakForce", self.break_force)?;
         check::cap("breakTorque", self.break_torque).map(drop)
@@ -206,7 +213,7 @@ impl JointDesc {
 }
 
 /// The shortest turn from X to a direction. It is NaN if there is no direction.
-fn rotation_from_x(direction: Vec3) -> Quat {
+pub(crate) fn rotation_from_x(direction: Vec3) -> Quat {
     let unit = direction / direction.abs().max_element();
     let unit = unit / unit.length();
     let sideways = unit.y * unit.y + unit.z * unit.z;

@@ -1,6 +1,8 @@
 //! What a joint does along its axes. The coordinates are those of the second frame seen from the first, and are
 //! zero where the two coincide.
 
+use glam::{Quat, Vec3};
+
 use super::check;
 use crate::Error;
 use crate::hash::StateHash;
@@ -163,5 +165,65 @@ impl Drive {
         check::gain("stiffness", self.stiffness)?;
         check::gain("damping", self.damping)?;
         check::cap("maximumForce", self.maximum_force).map(drop)
+    }
+}
+
+drystone_shapes::json_object! {
+    #[json(expecting = "a rotation drive", default = Self::default())]
+    /// A muscle: a spring and a damper that turn a joint's second frame to a whole rotation in its first, by the shortest
+    /// way. It is stable at any gain.
+    #[derive(Clone, Copy, Debug, PartialEq, StateHash)]
+    #[non_exhaustive]
+    pub struct RotationDrive {
+        /// What the gains produce.
+        pub mode: DriveMode,
+        /// The second frame's rotation in the first frame.
+        pub rotation_target: Quat,
+        /// The second frame's angular velocity relative to the first, along the first frame's axes, in rad/s.
+        pub angular_velocity_target: Vec3,
+        /// The gain on the angle that is left, in force mode in N·m/rad.
+        pub stiffness: f32,
+        /// The gain on angular velocity, in force mode in N·m·s/rad.
+        pub damping: f32,
+        /// One cap for all directions, in N·m. By default infinity.
+        pub maximum_torque: f32,
+    }
+}
+
+impl Default for RotationDrive {
+    fn default() -> Self {
+        Self {
+            mode: DriveMode::Force,
+            rotation_target: Quat::IDENTITY,
+            angular_velocity_target: Vec3::ZERO,
+            stiffness: 0.0,
+            damping: 0.0,
+            maximum_torque: f32::INFINITY,
+        }
+    }
+}
+
+impl RotationDrive {
+    /// A drive with these gains, which holds the two frames together.
+    pub fn new(stiffness: f32, damping: f32) -> Self {
+        Self { stiffness, damping, ..Self::default() }
+    }
+
+    builders! {
+        mode: DriveMode,
+        rotation_target: Quat,
+        angular_velocity_target: impl Into<Vec3>,
+        stiffness: f32,
+        damping: f32,
+        maximum_torque: f32,
+    }
+
+    /// Checks every value.
+    pub fn validate(&self) -> Result<(), Error> {
+        check::rotation("rotationTarget", self.rotation_target)?;
+        check::vector("angularVelocityTarget", self.angular_velocity_target)?;
+        check::gain("stiffness", self.stiffness)?;
+        check::gain("damping", self.damping)?;
+        check::cap("maximumTorque", self.maximum_torque).map(drop)
     }
 }

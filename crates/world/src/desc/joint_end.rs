@@ -2,7 +2,7 @@ use drystone_geom::Pose;
 use glam::{DVec3, Quat, Vec3};
 
 use super::check;
-use crate::{BodyHandle, Error};
+use crate::{BodyHandle, Error, JointHandle};
 
 /// Which body a descriptor means. A handle, an index and a name each convert into one.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -29,6 +29,36 @@ impl From<usize> for BodyId {
 }
 
 impl From<&str> for BodyId {
+    fn from(name: &str) -> Self {
+        Self::Name(name.into())
+    }
+}
+
+/// Which joint a descriptor means. A handle, an index and a name each convert into one.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum JointId {
+    /// A joint that is already in the world.
+    Handle(JointHandle),
+    /// A place in the [`joints`](crate::WorldDesc::joints) of the same [`WorldDesc`](crate::WorldDesc).
+    Index(usize),
+    /// The name of one of those joints.
+    Name(Box<str>),
+}
+
+impl From<JointHandle> for JointId {
+    fn from(handle: JointHandle) -> Self {
+        Self::Handle(handle)
+    }
+}
+
+impl From<usize> for JointId {
+    fn from(index: usize) -> Self {
+        Self::Index(index)
+    }
+}
+
+impl From<&str> for JointId {
     fn from(name: &str) -> Self {
         Self::Name(name.into())
     }

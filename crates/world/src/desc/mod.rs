@@ -47,8 +47,9 @@ pub use collider::{ColliderDesc, ShapeSource};
 pub use combine::Combine;
 pub use filter::Filter;
 pub use joint::JointDesc;
-pub use joint_axes::{Drive, DriveMode, Limit};
-pub use joint_end::{Attachment, BodyId, Space};
+pub(crate) use joint::rotation_from_x;
+pub use joint_axes::{Drive, DriveMode, Limit, RotationDrive};
+pub use joint_end::{Attachment, BodyId, JointId, Space};
 pub use settings::Settings;
 #[cfg(feature = "serde")]
 pub(crate) use world::Version;

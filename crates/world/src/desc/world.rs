@@ -5,6 +5,8 @@ use drystone_shapes::ShapeDesc;
 use super::{BodyDesc, BodyId, JointDesc, Settings};
 use crate::systems::character::SavedCharacter;
 use crate::systems::instances::world_file::SetDesc;
+use crate::systems::ragdoll::SavedRagdoll;
+use crate::{CouplingDesc, PathDesc, PulleyDesc, RagdollDesc, VehicleDesc, WaterDesc, WindDesc};
 
 drystone_shapes::json_object! {
     #[json(expecting = "a world", default = Self::default())]
@@ -35,6 +37,22 @@ drystone_shapes::json_object! {
         pub joints: Vec<JointDesc>,
         /// Pairs of bodies that never collide.
         pub excluded_pairs: Vec<[BodyId; 2]>,
+        /// Gears and the like, between joints.
+        pub couplings: Vec<CouplingDesc>,
+        /// Ropes over two points.
+        pub pulleys: Vec<PulleyDesc>,
+        /// Rails that bodies ride.
+        pub paths: Vec<PathDesc>,
+        /// The vehicles, each of which names its chassis. Add one with [`vehicle`](Self::vehicle).
+        pub vehicles: Vec<VehicleDesc>,
+        /// Ragdolls to make. Their bodies and joints come after those that are listed.
+        pub ragdolls: Vec<RagdollDesc>,
+        /// The volumes of water.
+        pub water: Vec<WaterDesc>,
+        /// The volumes of moving air.
+        pub wind: Vec<WindDesc>,
+        /// Which bodies and joints make up ragdolls, in a world that was saved.
+        pub(crate) saved_ragdolls: Vec<SavedRagdoll>,
         /// Which bodies are characters, in a world that was saved or read from a file.
         pub(crate) characters: Vec<SavedCharacter>,
         /// Which bodies are instances, in a world that was saved.
@@ -67,6 +85,13 @@ impl WorldDesc {
     #[must_use]
     pub fn joint(mut self, joint: JointDesc) -> Self {
         self.joints.push(joint);
+        self
+    }
+
+    /// Makes one of its bodies a vehicle's chassis.
+    #[must_use]
+    pub fn vehicle(mut self, chassis: impl Into<BodyId>, vehicle: VehicleDesc) -> Self {
+        self.vehicles.push(VehicleDesc { body: Some(chassis.into()), ..vehicle });
         self
     }
 

@@ -5,12 +5,13 @@
 mod world;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 pub(crate) use drystone_derive::StateHash;
 use drystone_geom::MassProperties;
 use drystone_geom::cow_vec::CowVec;
 use drystone_shapes::{DynamicMeshStrategy, SubShape};
-use glam::{DVec3, Mat3, Quat, Vec3};
+use glam::{DVec3, Mat3, Quat, Vec2, Vec3};
 use smallvec::SmallVec;
 
 /// Like [`std::hash::Hash`], but floats count by their bits, and no word size or byte order shows.
@@ -97,6 +98,7 @@ hash_as! {
     usize: number => number as u64;
     f32: number => number.to_bits();
     f64: number => number.to_bits();
+    Vec2: vector => vector.to_array();
     Vec3: vector => vector.to_array();
     DVec3: vector => vector.to_array();
     Quat: rotation => rotation.to_array();
@@ -148,6 +150,12 @@ impl<T: StateHash> StateHash for &T {
 }
 
 impl<T: StateHash> StateHash for Box<T> {
+    fn hash_state(&self, hasher: &mut StateHasher) {
+        T::hash_state(self, hasher);
+    }
+}
+
+impl<T: StateHash> StateHash for Arc<T> {
     fn hash_state(&self, hasher: &mut StateHasher) {
         T::hash_state(self, hasher);
     }

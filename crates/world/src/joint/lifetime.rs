@@ -12,12 +12,12 @@ use crate::{Attachment, BodyId, BodyRef, Error, JointDesc, JointHandle, Space, W
 
 const ORIGIN: WorldPose = WorldPose { position: DVec3::ZERO, rotation: Quat::IDENTITY };
 
-pub(super) fn to_world(body: WorldPose, local: WorldPose) -> WorldPose {
+pub(crate) fn to_world(body: WorldPose, local: WorldPose) -> WorldPose {
     let position = body.position + math::rotate_f64(body.rotation, local.position);
     WorldPose { position, rotation: math::compose(body.rotation, local.rotation) }
 }
 
-pub(super) fn to_local(body: WorldPose, world: WorldPose) -> WorldPose {
+pub(crate) fn to_local(body: WorldPose, world: WorldPose) -> WorldPose {
     let back = body.rotation.conjugate();
     WorldPose {
         position: math::rotate_f64(back, world.position - body.position),
@@ -26,7 +26,7 @@ pub(super) fn to_local(body: WorldPose, world: WorldPose) -> WorldPose {
 }
 
 impl State {
-    pub(super) fn pose_of_end(&self, body: Option<u32>) -> WorldPose {
+    pub fn pose_of_end(&self, body: Option<u32>) -> WorldPose {
         body.map_or(ORIGIN, |body| self.body_pose(body))
     }
 
@@ -63,7 +63,7 @@ impl State {
     }
 
     /// Outside a [`WorldDesc`](crate::WorldDesc), only a handle names a body.
-    pub(super) fn find_by_handle(&self, id: &BodyId) -> Result<u32, Error> {
+    pub fn find_by_handle(&self, id: &BodyId) -> Result<u32, Error> {
         match id {
             BodyId::Handle(handle) => self.find_body(*handle),
             _ => Err(Error::invalid("", "an index or a name works only within a WorldDesc; use the body's handle")),

@@ -6,13 +6,16 @@ mod write;
 
 use std::sync::Arc;
 
+pub(crate) use lifetime::{to_local, to_world};
 pub use read::JointRef;
 use smallvec::SmallVec;
 pub use write::JointMut;
 
-use crate::sim::{DriveSpec, JointParams, JointSpec, LimitSpec, WorldPose};
+use crate::desc::check;
+use crate::sim::{DriveSpec, JointParams, JointSpec, LimitSpec, RotationDriveSpec, WorldPose};
 use crate::state::State;
-use crate::{Attachment, Drive, DriveMode, JointDesc, Limit};
+use crate::systems::Systems;
+use crate::{Attachment, Drive, DriveMode, JointDesc, Limit, RotationDrive};
 
 #[derive(Clone)]
 pub(crate) struct JointRecord {
@@ -60,6 +63,14 @@ fn drive_spec(drive: &Drive) -> DriveSpec {
     }
 }
 
+/// `None` for one that does nothing.
+fn rotation_drive_spec(drive: RotationDrive) -> Option<RotationDriveSpec> {
+    let RotationDrive { mode, rotation_target, angular_velocity_target, stiffness, damping, maximum_torque } = drive;
+    let (acceleration, target) = (mode == DriveMode::Acceleration, check::rotation("", rotation_target).ok()?);
+    let spec = RotationDriveSpec { acceleration, target, angular_velocity_target, stiffness, damping, maximum_torque };
+    (stiffness > 0.0 || damping > 0.0).then_some(spec)
+}
+
 impl State {
     /// Whether it and its bodies are enabled.
     pub fn is_joint_active(&self, joint: u32) -> bool {
@@ -71,8 +82,9 @@ impl State {
         let JointRecord { setup, bodies, frames } = &self.joints[joint];
         let limits: SmallVec<[_; 6]> = setup.limits.iter().map(limit_spec).collect();
         let drives: SmallVec<[_; 6]> = setup.drives.iter().map(drive_spec).collect();
+        let rotation_drive = setup.rotation_drive.and_then(rotation_drive_spec);
         let (spec, break_force, break_torque) =
-            (JointSpec { limits: &limits, drives: &drives }, setup.break_force, setup.break_torque);
+            (JointSpec { limits: &limits, drives: &drives, rotation_drive }, setup.break_force, setup.break_torque);
         self.sim.set_joint(joint, &JointParams { bodies: *bodies, frames: *frames, spec, break_force, break_torque });
     }
 
@@ -113,6 +125,7 @@ impl State {
             self.remove_joint_from_sim(joint);
             Arc::make_mut(&mut self.joints[joint].setup).enabled = enabled;
             self.insert_joint_into_sim(joint);
+            Systems::after_joint_change(self, joint);
         }
     }
 
@@ -122,5 +135,6 @@ impl State {
             self.bodies[body].extras_mut().joints.remove(&joint);
         }
         self.joints.remove(joint);
+        Systems::after_joint_change(self, joint);
     }
 }

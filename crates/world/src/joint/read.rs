@@ -9,7 +9,7 @@ use crate::access::{debug_as_handle, getters};
 use crate::body::single;
 use crate::sim::{JointReading, WorldPose};
 use crate::state::State;
-use crate::{Attachment, BodyHandle, Drive, JointDesc, JointHandle, Limit, Space};
+use crate::{Attachment, BodyHandle, Drive, JointDesc, JointHandle, Limit, RotationDrive, Space};
 
 /// A joint in a world, for reading.
 ///
@@ -90,7 +90,7 @@ impl<'a> JointRef<'a> {
         self.setup().enabled
     }
 
-    getters!(JointDesc { collide_connected: bool, break_force: f32, break_torque: f32, user_data: u64 });
+    getters!(JointDesc { rotation_drive: Option<RotationDrive>, collide_connected: bool, break_force: f32, break_torque: f32, user_data: u64 });
 
     /// The second frame's origin along the first frame's axes, in metres. A slider's travel is the `x`.
     pub fn offsets(&self) -> Vec3 {

@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
+use glam::{Quat, Vec3};
+
 use super::{JointRecord, JointRef};
 use crate::access::debug_as_handle;
 use crate::desc::check;
 use crate::state::State;
-use crate::{Attachment, Drive, Error, JointDesc, JointHandle, Limit, World};
+use crate::systems::Systems;
+use crate::{Attachment, Drive, Error, JointDesc, JointHandle, Limit, RotationDrive, World};
 
 /// A joint in a world, for changing. A change wakes its bodies; writing a value that it already has wakes nothing.
 ///
@@ -65,6 +68,38 @@ impl JointMut<'_> {
         Ok(())
     }
 
+    /// Changes where one of its drives aims, in metres or radians.
+    pub fn set_position_target(&mut self, index: usize, target: f32) -> Result<(), Error> {
+        self.set_drive(index, find("drives", &self.setup().drives, index)?.position_target(target))
+    }
+
+    /// Changes the speed that one of its drives aims for, in m/s or rad/s.
+    pub fn set_velocity_target(&mut self, index: usize, target: f32) -> Result<(), Error> {
+        self.set_drive(index, find("drives", &self.setup().drives, index)?.velocity_target(target))
+    }
+
+    /// Gives it a drive to a whole rotation, or with `None` takes that away.
+    pub fn set_rotation_drive(&mut self, drive: impl Into<Option<RotationDrive>>) -> Result<(), Error> {
+        let drive = drive.into();
+        drive.iter().try_for_each(RotationDrive::validate).map_err(|error| error.within("rotationDrive"))?;
+        self.edit_if(self.setup().rotation_drive != drive, |setup| setup.rotation_drive = drive);
+        Ok(())
+    }
+
+    /// Changes the rotation that its [`RotationDrive`] aims for.
+    pub fn set_rotation_target(&mut self, target: Quat) -> Result<(), Error> {
+        self.set_rotation_drive(self.rotation_drive()?.rotation_target(target))
+    }
+
+    /// Changes the angular velocity that its [`RotationDrive`] aims for, in rad/s along the first frame's axes.
+    pub fn set_angular_velocity_target(&mut self, target: impl Into<Vec3>) -> Result<(), Error> {
+        self.set_rotation_drive(self.rotation_drive()?.angular_velocity_target(target))
+    }
+
+    fn rotation_drive(&self) -> Result<RotationDrive, Error> {
+        self.setup().rotation_drive.ok_or_else(|| Error::invalid("rotationDrive", "the joint has none"))
+    }
+
     /// Replaces all its limits.
     pub fn set_limits(&mut self, limits: &[Limit]) -> Result<(), Error> {
         JointDesc::validate_parts(limits, &[])?;
@@ -97,7 +132,10 @@ impl JointMut<'_> {
             state.insert_joint_into_sim(joint);
         } else if frames != old.frames {
             state.edit_joint(joint, |record| record.frames = frames);
+        } else {
+            return Ok(());
         }
+        Systems::after_joint_change(state, joint);
         Ok(())
     }
 

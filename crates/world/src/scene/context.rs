@@ -13,7 +13,7 @@ pub enum Solidity {
     NotSolid,
     /// It is solid and has no rigid body above it, so it is a static body.
     Scenery,
-    /// It has a rigid body, instances or a character.
+    /// It has a rigid body, instances, a character or a ragdoll.
     OwnBody,
     /// Its shape is part of this other node's body.
     PartOf(NodeId),
@@ -47,10 +47,12 @@ pub(super) struct Context {
     pub(super) compound: Option<RelativeFrame>,
     /// The nearest piece of scenery that is not a sensor.
     pub(super) scenery: Option<NodeId>,
+    /// The nearest vehicle or ragdoll.
+    pub(super) rig: Option<NodeId>,
     pub(super) source: Option<Source>,
     /// Its shape is a child of `compound`, not a collider of its own.
     pub(super) is_compound_child: bool,
-    /// A rigid body set to none is at or above it.
+    /// A rigid body set to none, a wheel or a ragdoll is at or above it.
     pub(super) is_excluded: bool,
     pub(super) is_hidden: bool,
     /// A collider at or above it replaces its geometry.
@@ -65,6 +67,7 @@ impl Context {
         character: None,
         compound: None,
         scenery: None,
+        rig: None,
         source: None,
         is_compound_child: false,
         is_excluded: false,
@@ -76,8 +79,11 @@ impl Context {
         let node = &*slot.node;
         let world = self.world.child(node);
         let depth = self.depth + 1;
-        if self.is_excluded || node.rigid_body.as_ref().is_some_and(|body| body.kind == RigidBodyKind::None) {
-            return Self { world, depth, is_excluded: true, scenery: self.scenery, ..Self::ROOT };
+        let is_excluded =
+            self.is_excluded || node.rigid_body.as_ref().is_some_and(|body| body.kind == RigidBodyKind::None);
+        let rig = if !is_excluded && (node.vehicle.is_some() || node.ragdoll.is_some()) { Some(id) } else { self.rig };
+        if is_excluded || node.ragdoll.is_some() || node.wheel.or(node.bone).is_some() {
+            return Self { world, depth, is_excluded: true, scenery: self.scenery, rig, ..Self::ROOT };
         }
         let here = Some(RelativeFrame { node: id, frame: world.scale_only() });
         let below =
@@ -95,7 +101,7 @@ impl Context {
                 ..*self
             },
         };
-        (context.source, context.is_compound_child) = (None, false);
+        (context.source, context.is_compound_child, context.rig) = (None, false, rig);
         if node.instances.is_some() || context.character.is_some() {
             return context;
         }
@@ -122,6 +128,11 @@ impl Context {
     pub(super) fn of(id: NodeId, tree: &Tree, settings: &SceneSettings) -> Self {
         let path: Vec<_> = tree.ancestors(id).collect();
         path.into_iter().rev().fold(Self::ROOT, |context, id| context.child(id, &tree[id], settings))
+    }
+
+    /// Whether the bodies that its node asks for are made.
+    pub(super) fn takes_part(&self, id: NodeId) -> bool {
+        !self.is_excluded || self.rig == Some(id)
     }
 
     pub(super) fn is_scenery(&self) -> bool {
@@ -184,10 +195,12 @@ impl Scene {
     pub fn solidity(&self, node: NodeId) -> Result<Solidity, Error> {
         let slot = self.graph.tree.get(node)?;
         let context = Context::of(node, &self.graph.tree, &self.graph.settings);
-        let has_bodies =
-            slot.node.rigid_body.is_some() || slot.node.instances_kind().is_some() || context.character == Some(node);
+        let has_bodies = slot.node.rigid_body.is_some()
+            || slot.node.instances_kind().is_some()
+            || context.character == Some(node)
+            || context.rig == Some(node);
         Ok(match context.owner(node) {
-            _ if has_bodies && !context.is_excluded => Solidity::OwnBody,
+            _ if has_bodies && context.takes_part(node) => Solidity::OwnBody,
             Some(_) if context.is_scenery() => Solidity::Scenery,
             Some(owner) if context.source.is_some() => Solidity::PartOf(owner),
             _ => Solidity::NotSolid,

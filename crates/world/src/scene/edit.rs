@@ -146,7 +146,7 @@ impl Scene {
     fn check(&self, node: &mut Node, before: &Node) -> Result<(), Error> {
         fn named(node: &Node) -> impl Iterator<Item = NodeId> {
             let ends = node.joints.iter().flat_map(|joint| [joint.first, joint.second]);
-            ends.chain(node.collider.as_ref().and_then(|collider| collider.reported_as))
+            ends.chain(node.linked_nodes()).chain(node.collider.as_ref().and_then(|collider| collider.reported_as))
         }
         node.validate()?;
         let stale = named(node).find(|&id| !self.graph.tree.contains(id) && !named(before).any(|old| old == id));

@@ -9,6 +9,7 @@ mod floors;
 mod frame;
 mod inspect;
 mod live;
+mod machines;
 mod node;
 mod pick;
 mod play;
@@ -28,7 +29,10 @@ use context::{Context, ContextCache};
 pub use edit::ShapeRequest;
 use frame::Frame;
 use live::Live;
-pub use node::{Collider, Instances, Node, NodeId, NodeJoint, RigidBody, RigidBodyKind};
+pub use node::{
+    Collider, Instances, Node, NodeCoupledJoint, NodeCoupling, NodeId, NodeJoint, NodePath, NodePulley, RigidBody,
+    RigidBodyKind,
+};
 pub use pick::{Pick, PickFilter, PickSurfaces};
 pub use resolve::ResolvedEnd;
 pub use settings::SceneSettings;

@@ -125,7 +125,7 @@ impl Scene {
 
     pub(super) fn start_if_needed(&mut self, nodes: &[NodeId]) -> Result<(), Error> {
         let graph = &mut self.graph;
-        let is_needed = nodes.iter().any(|&id| graph.tree[id].node.can_move() && !graph.context(id).is_excluded);
+        let is_needed = nodes.iter().any(|&id| graph.tree[id].node.can_move() && graph.context(id).takes_part(id));
         if is_needed { self.start().map(drop) } else { Ok(()) }
     }
 

@@ -30,13 +30,17 @@ impl ResolvedEnd {
             let problem = "a joint's end is sheared: it is turned below a node that is scaled unevenly";
             return Err(tree.error_at(id, Error::invalid("rotation", problem)));
         }
+        Ok(Self::at(context))
+    }
+
+    pub(super) fn at(context: &Context) -> Self {
         let frame = context.body.map_or(context.world, |body| body.frame);
-        Ok(Self {
+        Self {
             body: context.body.map(|body| body.node),
             scenery: context.scenery.filter(|_| context.body.is_none()),
             position: frame.position,
             rotation: frame.rotation.as_quat(),
-        })
+        }
     }
 }
 

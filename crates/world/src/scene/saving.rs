@@ -63,7 +63,10 @@ impl Scene {
         let (mut solid, mut asking) = (Vec::new(), Vec::new());
         for id in tree.all() {
             let (node, context) = (&tree[id].node, contexts.get(id, tree, &self.graph.settings));
-            let has_bodies = node.rigid_body.is_some() || node.instances.is_some() || node.character.is_some();
+            let has_bodies = node.rigid_body.is_some()
+                || node.instances.is_some()
+                || node.character.is_some()
+                || node.ragdoll.is_some();
             // Geometry that is hidden is solid again once it is shown.
             if !(has_bodies || node.collider.is_some() || node.geometry.is_some()) {
                 continue;

@@ -195,6 +195,11 @@ impl Sim {
         Some(angles[axis?])
     }
 
+    /// Drops a joint's warm start.
+    pub fn forget_joint_forces(&mut self, joint: u32) {
+        self.flat.joints.id(joint).into_iter().for_each(|id| self.flat.solver.forget_joint_forces(id));
+    }
+
     /// Has a hinge count the whole turns that bring its angle nearest to this one.
     pub fn wind_hinge(&mut self, joint: u32, angle: f32) {
         if let Some(id) = self.flat.joints.id(joint) {

@@ -6,6 +6,7 @@
 //! [`bodies`], [`colliders`], [`joints`] and [`pairs`] hold the objects, which every stage reads. [`step`] runs the
 //! stages in order. Each stage is a module whose own data has private fields, so the others reach it only by its methods.
 
+mod access;
 mod approach;
 mod bodies;
 mod bounds;
@@ -40,6 +41,7 @@ mod solve;
 mod step;
 mod touches;
 
+pub(crate) use access::BodyMotion;
 use drystone_broadphase::BroadPhase;
 use drystone_geom::cow_vec::CowVec;
 use drystone_solver::{PlainState, Solver, make_room, put};

@@ -6,7 +6,7 @@ use drystone_broadphase::ProxyFilter;
 use drystone_geom::simd::SimdLevel;
 use drystone_geom::{Pose, math};
 use drystone_shapes::Shape;
-pub(crate) use drystone_solver::{BodyProperties, DriveSpec, JointSpec, LimitSpec};
+pub(crate) use drystone_solver::{BodyProperties, DriveSpec, JointSpec, LimitSpec, RotationDriveSpec};
 use glam::{DVec3, Quat, Vec3};
 
 use crate::Combine;

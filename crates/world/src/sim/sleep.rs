@@ -13,6 +13,8 @@ use super::{NONE, Sim, SimEvent};
 pub(super) struct SleepState {
     /// The slots that the user has put to sleep since the last step. One that lies on something that moves wakes again.
     put_to_sleep: IdSet,
+    /// The bits of the farthest that any vehicle's wheels have reached from its chassis, in metres.
+    wheel_reach: u32,
 }
 
 impl SleepState {
@@ -67,6 +69,17 @@ impl Sim {
         if self.motion().is_dynamic(slot) {
             self.wake(self.flat.moving_bodies[slot as usize].body);
         }
+    }
+
+    /// Starts an awake body's wait for sleep afresh.
+    pub fn keep_awake(&mut self, body: u32) {
+        self.flat.solver.reset_sleep_timer(self.slot(body));
+    }
+
+    /// Has edits to colliders wake the vehicles that are within this many metres of them.
+    pub fn allow_for_wheels(&mut self, reach: f32) {
+        // The bits of numbers that are not negative are in the numbers' order.
+        self.flat.sleep.wheel_reach = self.flat.sleep.wheel_reach.max(reach.to_bits());
     }
 
     pub fn wake_all(&mut self) {
@@ -231,6 +244,22 @@ impl Sim {
                 queue.push(entry.slot);
             }
         });
+        // A parked vehicle stands on what its chassis does not touch.
+        if self.flat.sleep.wheel_reach != 0 {
+            self.broad_phase.for_each_overlap(
+                &bounds.grown(f32::from_bits(self.flat.sleep.wheel_reach)),
+                Activities::ASLEEP,
+                |other| {
+                    let entry = self.entry(other);
+                    if self.motion().is_dynamic(entry.slot)
+                        && self.flat.solver.is_chassis(entry.body())
+                        && filter.accepts(&entry.params.filter)
+                    {
+                        queue.push(entry.slot);
+                    }
+                },
+            );
+        }
         queue.sort_unstable();
         self.scratch.sleep.queue = queue;
         self.wake_queued();

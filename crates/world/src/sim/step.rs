@@ -48,7 +48,14 @@ impl Sim {
         ((self.flat.solver.last_work() + 4 * items as u64) / WORK_PER_THREAD).min(1 << 16) as usize
     }
 
-    pub fn step(&mut self, settings: &StepSettings, team: Team, mut hook: Option<Hook>) {
+    /// `before_solve` is called once the contacts have woken all that they will.
+    pub fn step(
+        &mut self,
+        settings: &StepSettings,
+        team: Team,
+        mut hook: Option<Hook>,
+        before_solve: &mut dyn FnMut(&mut Self),
+    ) {
         (self.flat.steps, self.statistics) = (self.flat.steps.wrapping_add(1), SimStatistics::default());
         self.flat.moved.clear();
         if settings.time_step == 0.0 {
@@ -74,6 +81,7 @@ impl Sim {
         self.predict_hits(settings);
         watch.lap(Stage::Events);
 
+        before_solve(self);
         let moving = self.solve(settings, cpu, team);
         self.land_on_targets();
         watch.lap(Stage::Solve);

@@ -1,12 +1,26 @@
 //! What the world asks of each system.
 
+use drystone_tasks::Team;
+
+use crate::body::BodyRecord;
+use crate::collider::ColliderRecord;
 use crate::debug::Pen;
 use crate::hash::StateHash;
-use crate::state::State;
-use crate::{BodyHandle, BodyId, BodyKind, Error, World, WorldDesc};
+use crate::sim::Sim;
+use crate::state::{Slots, State};
+use crate::{BodyHandle, BodyId, BodyKind, ColliderHandle, Error, Settings, World, WorldDesc};
 
 /// Gives the slot of the body that a world file names by index or by name.
 pub(crate) type FindBody<'a> = &'a dyn Fn(&State, &BodyId) -> Result<u32, Error>;
+
+/// The world in the middle of a step, just before the solver runs.
+pub(crate) struct Solving<'a> {
+    pub settings: &'a Settings,
+    pub bodies: &'a Slots<BodyHandle, BodyRecord>,
+    pub colliders: &'a Slots<ColliderHandle, ColliderRecord>,
+    pub sim: &'a mut Sim,
+    pub team: Team<'a>,
+}
 
 /// The state of one kind of object that is built on bodies. It is a field of `state.systems`.
 ///
@@ -19,6 +33,10 @@ pub(crate) trait System: Clone + Default + StateHash {
     /// Runs before the bodies move, in each step that has a length. Forces belong here.
     fn before_step(_world: &mut World) {}
 
+    /// Runs in each step that has a length, once the contacts have woken all that they will. What must act on a body
+    /// whenever it is awake, as its buoyancy does, belongs here.
+    fn before_solve(&mut self, _scratch: &mut Self::Scratch, _step: &mut Solving<'_>) {}
+
     /// Runs after the bodies have moved, and before the step's events are delivered.
     fn after_step(_world: &mut World) {}
 
@@ -27,6 +45,9 @@ pub(crate) trait System: Clone + Default + StateHash {
 
     /// Runs before a body is removed, while it can still be read. The system must drop every reference to its slot.
     fn before_body_removal(_state: &mut State, _body: BodyHandle) {}
+
+    /// Runs after the joint in a slot has been removed, enabled, disabled or broken, or has had its ends moved.
+    fn after_joint_change(_state: &mut State, _joint: u32) {}
 
     /// Is told which bodies have a new pose to draw, after a step, a teleport or a restore.
     fn bodies_moved(&self, _scratch: &mut Self::Scratch, _bodies: &[BodyHandle]) {}
@@ -120,6 +141,14 @@ macro_rules! systems {
 
                 pub fn before_step(world: &mut World) {
                     $(<$system>::before_step(world);)*
+                }
+
+                pub fn before_solve(&mut self, scratch: &mut SystemScratch, step: &mut Solving<'_>) {
+                    $(self.$name.before_solve(&mut scratch.$name, step);)*
+                }
+
+                pub fn after_joint_change(state: &mut State, joint: u32) {
+                    $(<$system>::after_joint_change(state, joint);)*
                 }
 
                 pub fn after_step(world: &mut World) {

@@ -11,7 +11,7 @@ use crate::collider::Library;
 use crate::state::State;
 use crate::systems::Systems;
 use crate::text::quoted;
-use crate::{BodyDesc, BodyId, BodyKind, Error, ShapeSource, World, WorldDesc};
+use crate::{BodyId, BodyKind, Error, ShapeSource, World, WorldDesc};
 
 impl World {
     /// Makes the world that a descriptor describes. Each handle's `index` is the place of its body or joint there.
@@ -26,14 +26,12 @@ impl World {
         world.load_bodies(&desc.bodies, &library, budget)?;
         world.state.check_crowding()?;
 
-        let names = LazyCell::new(|| places_by_name(&desc.bodies));
+        let names =
+            LazyCell::new(|| Listed::new(["body", "bodies"], desc.bodies.iter().map(|body| body.name.as_deref())));
         let find = |_: &State, id: &BodyId| match id {
             BodyId::Index(index) if *index < desc.bodies.len() => Ok(*index as u32),
-            BodyId::Index(index) => Err(Error::invalid(
-                "",
-                format_args!("there is no body {index}: there are {}, from 0", desc.bodies.len()),
-            )),
-            BodyId::Name(name) => find_named(&names, name),
+            BodyId::Index(index) => names.at(*index),
+            BodyId::Name(name) => names.named(name),
             BodyId::Handle(_) => {
                 Err(Error::invalid("", "a WorldDesc names its bodies by index or name, not by handle"))
             }
@@ -113,29 +111,46 @@ impl State {
     }
 }
 
-/// For each name, the first body that has it and the second, if any.
-fn places_by_name(bodies: &[BodyDesc]) -> BTreeMap<&str, (u32, Option<u32>)> {
-    let mut places = BTreeMap::new();
-    for (name, place) in bodies.iter().zip(0..).filter_map(|(body, place)| Some((body.name.as_deref()?, place))) {
-        places
-            .entry(name)
-            .and_modify(|(_, again): &mut (_, Option<_>)| *again = again.or(Some(place)))
-            .or_insert((place, None));
-    }
-    places
+/// The bodies or the joints of a descriptor, for finding one by its place or its name.
+pub(crate) struct Listed<'a> {
+    /// What one is called, and several.
+    nouns: [&'static str; 2],
+    count: usize,
+    /// For each name, the first that has it and the second, if any.
+    places: BTreeMap<&'a str, (u32, Option<u32>)>,
 }
 
-fn find_named(places: &BTreeMap<&str, (u32, Option<u32>)>, name: &str) -> Result<u32, Error> {
-    let problem = match places.get(name) {
-        Some(&(place, None)) => return Ok(place),
-        Some((first, Some(second))) => {
-            format!("bodies {first} and {second} are both named {}; use an index", quoted(name))
+impl<'a> Listed<'a> {
+    pub fn new(nouns: [&'static str; 2], names: impl ExactSizeIterator<Item = Option<&'a str>>) -> Self {
+        let (count, mut places) = (names.len(), BTreeMap::new());
+        for (name, place) in names.zip(0..).filter_map(|(name, place)| Some((name?, place))) {
+            places
+                .entry(name)
+                .and_modify(|(_, again): &mut (_, Option<_>)| *again = again.or(Some(place)))
+                .or_insert((place, None));
         }
-        None => {
-            let guess = nearest_name(name, places.keys().copied());
-            let guess = guess.map(|known| format!("; did you mean {}?", quoted(known))).unwrap_or_default();
-            format!("no body is named {}{guess}", quoted(name))
-        }
-    };
-    Err(Error::invalid("", problem))
+        Self { nouns, count, places }
+    }
+
+    pub fn at(&self, index: usize) -> Result<u32, Error> {
+        let Self { nouns: [one, _], count, .. } = *self;
+        let problem = || Error::invalid("", format_args!("there is no {one} {index}: there are {count}, from 0"));
+        (index < count).then_some(index as u32).ok_or_else(problem)
+    }
+
+    pub fn named(&self, name: &str) -> Result<u32, Error> {
+        let [one, several] = self.nouns;
+        let problem = match self.places.get(name) {
+            Some(&(place, None)) => return Ok(place),
+            Some((first, Some(second))) => {
+                format!("{several} {first} and {second} are both named {}; use an index", quoted(name))
+            }
+            None => {
+                let guess = nearest_name(name, self.places.keys().copied());
+                let guess = guess.map(|known| format!("; did you mean {}?", quoted(known))).unwrap_or_default();
+                format!("no {one} is named {}{guess}", quoted(name))
+            }
+        };
+        Err(Error::invalid("", problem))
+    }
 }

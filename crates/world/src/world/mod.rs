@@ -16,6 +16,7 @@ use std::fmt;
 
 use drystone_shapes::ShapeCache;
 pub(crate) use limits::ShapeBudget;
+pub(crate) use load::Listed;
 pub use statistics::Statistics;
 pub(crate) use step::MOST_STEPS_IN_AN_UPDATE;
 

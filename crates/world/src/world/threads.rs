@@ -8,6 +8,7 @@ use drystone_tasks::{Executor, Job, Workers};
 use crate::World;
 use crate::events::{HandleLookup, Hook, offer};
 use crate::state::State;
+use crate::systems::Solving;
 
 #[derive(Default)]
 pub(super) struct Threads {
@@ -82,12 +83,18 @@ impl World {
     }
 
     pub(super) fn simulate(&mut self, hook: Option<Hook<'_>>) {
-        let State { settings, bodies, colliders, sim, .. } = &mut self.state;
-        let (settings, names) = (settings.for_step(), HandleLookup { bodies, colliders });
+        let State { settings, bodies, colliders, sim, systems, .. } = &mut self.state;
+        let (settings, bodies, colliders, scratch) = (&*settings, &*bodies, &*colliders, &mut self.scratch);
+        let (step, names) = (settings.for_step(), HandleLookup { bodies, colliders });
         let Threads { executor, workers } = &mut self.threads;
-        workers.scope(executor.as_deref().unwrap_or(&DefaultExecutor), sim.useful_threads(), |team| match hook {
-            Some(hook) => sim.step(&settings, team, Some(&mut |contact| offer(contact, names, hook))),
-            None => sim.step(&settings, team, None),
+        workers.scope(executor.as_deref().unwrap_or(&DefaultExecutor), sim.useful_threads(), |team| {
+            let before_solve = &mut |sim: &mut _| {
+                systems.before_solve(scratch, &mut Solving { settings, bodies, colliders, sim, team })
+            };
+            match hook {
+                Some(hook) => sim.step(&step, team, Some(&mut |contact| offer(contact, names, hook)), before_solve),
+                None => sim.step(&step, team, None, before_solve),
+            }
         });
     }
 }

@@ -55,9 +55,9 @@ pub trait ConstraintHost {
         state.constraints.set_ends(id, ends);
         write(&mut state.constraints.values[id as usize].bytes, &value);
         let link = &mut state.constraints.links[id as usize];
-        link.powered = value.is_powered().into();
-        if (link.powered, link.end_count) != (old.powered, old.end_count) {
-            state.graph_changed();
+        (link.powered, link.row_count, link.method) = (value.is_powered().into(), value.row_count(), C::METHOD as u8);
+        if (link.powered, link.end_count, link.row_count) != (old.powered, old.end_count, old.row_count) {
+            state.constraint_changed(id);
         }
         place(self, id, wake);
         // A body that it has let go of may have lost what held it up.
@@ -102,6 +102,8 @@ pub trait ConstraintHost {
         let mut id = 0;
         while let Some(next) = self.solver().state.constraints.next_on(body, id) {
             id = next;
+            // A body that has changed its kind may have its old slot again.
+            self.solver_mut().state.constraint_changed(id);
             place(self, id, true);
         }
     }
@@ -128,7 +130,7 @@ fn place(host: &mut (impl ConstraintHost + ?Sized), id: u32, wake: bool) {
     let state = &mut host.solver_mut().state;
     state.constraints.links[id as usize] = link;
     if has_new_slots {
-        state.graph_changed();
+        state.constraint_changed(id);
     }
     if !is_enabled {
         state.constraints.values[id as usize].forces = [0.0; MAX_ROWS];

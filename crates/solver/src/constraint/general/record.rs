@@ -1,12 +1,16 @@
 //! General constraints as they are kept between steps.
 
 use std::any::TypeId;
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Quat};
 
-use super::{Constraint, ConstraintEnd, ConstraintRows, MAX_ENDS, MAX_ROWS, Substep};
-use crate::{ByteReader, Damaged, IdPool, IdSet, PlainState, Renumbering, Solver, put};
+use super::{Constraint, ConstraintEnd, ConstraintMethod, ConstraintRows, MAX_ENDS, MAX_ROWS, Substep};
+use crate::batch::StepContext;
+use crate::tolerances::MIN_STORED_FORCE;
+use crate::{Bodies, ByteReader, Damaged, IdPool, IdSet, PlainState, Renumbering, Solver, SolverState, put};
 
 /// Stands for the world in place of a body.
 const NO_BODY: u32 = u32::MAX;
@@ -37,13 +41,14 @@ pub(crate) struct ConstraintKind {
     pub(super) advance: fn(&mut Bytes, &Substep),
 }
 
-/// The kinds that have been seen. They are code, so a copy has them and stored bytes do not.
+/// The kinds that have been seen, and the tables by [key](ConstraintLink::key). A copy has them, and stored bytes do not.
 #[derive(Default)]
-struct Kinds(Vec<ConstraintKind>);
+struct Kinds(Vec<ConstraintKind>, BTreeMap<[u32; 2], Arc<[f64]>>);
 
 impl PlainState for Kinds {
     fn copy_from(&mut self, source: &Self) {
         self.0.clone_from(&source.0);
+        self.1.clone_from(&source.1);
     }
 
     fn write(&self, _: &mut dyn FnMut(&[u8])) {}
@@ -81,7 +86,10 @@ pub(crate) struct ConstraintLink {
     pub(super) ends: [StoredEnd; MAX_ENDS],
     /// Its kind's tag, and the number that its owner gave it.
     pub(super) key: [u32; 2],
-    pub(super) end_count: u32,
+    pub(super) end_count: u16,
+    pub row_count: u8,
+    /// A [`ConstraintMethod`].
+    pub(super) method: u8,
     /// 1 while all its bodies are in the simulation.
     pub(super) enabled: u16,
     /// 1 or 0.
@@ -92,6 +100,22 @@ impl ConstraintLink {
     pub fn ends(&self) -> &[StoredEnd] {
         &self.ends[..self.end_count as usize]
     }
+
+    pub fn has_method(&self, method: ConstraintMethod) -> bool {
+        self.method == method as u8
+    }
+
+    /// Whether it belongs in a mechanism's factor.
+    pub fn is_direct(&self) -> bool {
+        self.has_method(ConstraintMethod::Direct) || self.has_method(ConstraintMethod::Geared)
+    }
+
+    /// The slots of its dynamic bodies, each once.
+    pub fn movers<'a>(&'a self, bodies: &'a Bodies) -> impl Iterator<Item = u32> + Clone + 'a {
+        let ends = self.ends();
+        let is_first = move |&at: &usize| ends[..at].iter().all(|earlier| earlier.slot != ends[at].slot);
+        (0..ends.len()).filter(is_first).map(|at| ends[at].slot).filter(|&slot| bodies.is_dynamic(slot))
+    }
 }
 
 /// What a step changes of a constraint.
@@ -101,6 +125,13 @@ pub(crate) struct ConstraintValues {
     pub(super) bytes: Bytes,
     /// Of the last substep. Unlike impulses, they stay right when the substep changes.
     pub(super) forces: [f32; MAX_ROWS],
+}
+
+impl ConstraintValues {
+    pub(super) fn store(self, step: &StepContext, id: u32) {
+        let forces = self.forces.map(|force| if force.abs() > MIN_STORED_FORCE { force } else { 0.0 });
+        step.store.constraint_values.cell(id as usize).set(Self { forces, ..self });
+    }
 }
 
 /// All general constraints, by id. A world without any has only empty lists here, and nothing in its bodies.
@@ -140,6 +171,10 @@ impl Constraints {
         *kind.expect("after stored bytes are read, each constraint's owner must call `restore_constraint`")
     }
 
+    pub fn table_of(&self, id: u32) -> Option<Arc<[f64]>> {
+        self.kinds.1.get(&self.links[id as usize].key).cloned()
+    }
+
     fn search(&self, key: [u32; 2]) -> Result<usize, usize> {
         self.by_key.binary_search_by_key(&key, |&[tag, index, _]| [tag, index])
     }
@@ -165,6 +200,7 @@ impl Constraints {
     pub(super) fn remove(&mut self, id: u32) {
         self.set_ends(id, &[]);
         self.by_key.remove(self.search(self.links[id as usize].key).expect("each constraint has a key"));
+        self.kinds.1.remove(&self.links[id as usize].key);
         self.ids.give_back(id);
     }
 
@@ -179,7 +215,7 @@ impl Constraints {
                 self.by_body.insert(self.by_body.partition_point(|&entry| entry < [body, id]), [body, id]);
             }
         }
-        link.end_count = ends.len() as u32;
+        link.end_count = ends.len() as u16;
         for (end, given) in link.ends.iter_mut().zip(ends) {
             end.body = given.body.unwrap_or(NO_BODY);
             (end.given_position, end.given_rotation) = (given.position, given.rotation);
@@ -208,6 +244,22 @@ impl Constraints {
     }
 }
 
+impl SolverState {
+    /// After a change to a constraint that the plan depends on.
+    pub(super) fn constraint_changed(&mut self, id: u32) {
+        if self.constraints.links[id as usize].is_direct() { self.joints_changed() } else { self.graph_changed() }
+    }
+}
+
+impl Solver {
+    /// Gives a constraint numbers to read that are too many for its value, such as a curve. They are not hashed or
+    /// stored, so its owner must do that, and give them again after `restore_constraint`.
+    pub fn set_constraint_table<C: Constraint>(&mut self, index: u32, table: Arc<[f64]>) {
+        self.state.constraints.kinds.1.insert([tag_of::<C>(), index], table);
+        self.forget_plan();
+    }
+}
+
 /// What sleep and waking need. A body is named by its owner's number, as in a [`ConstraintEnd`].
 impl Solver {
     /// Visits, perhaps more than once, the bodies that enabled general constraints tie to this one.
@@ -220,6 +272,14 @@ impl Solver {
             let bodies = link.ends().iter().filter_map(|end| end.given().body);
             bodies.filter(|&other| other != body && link.enabled != 0).for_each(&mut visit);
         }
+    }
+
+    /// Whether a body is a vehicle's chassis, which is the first end of its ties.
+    pub fn is_chassis(&self, body: u32) -> bool {
+        let constraints = &self.state.constraints;
+        let ids = std::iter::successors(constraints.next_on(body, 0), |&id| constraints.next_on(body, id));
+        ids.map(|id| &constraints.links[id as usize])
+            .any(|link| link.has_method(ConstraintMethod::Tie) && link.ends[0].body == body)
     }
 
     /// Has a dynamic body's general constraints sleep or wake with it.
@@ -244,7 +304,7 @@ impl Solver {
     pub(super) fn set_constraint_awake(&mut self, id: u32, awake: bool) {
         let constraints = &mut self.state.constraints;
         if constraints.awake.set(id, awake && constraints.links[id as usize].enabled != 0) {
-            self.state.graph_changed();
+            self.state.constraint_changed(id);
         }
     }
 }

@@ -24,6 +24,8 @@ pub struct Substep<'a> {
     pub forces: [f32; MAX_ROWS],
     /// The substep's length, in seconds.
     pub seconds: f32,
+    /// What [`set_constraint_table`](crate::Solver::set_constraint_table) gave it, or nothing.
+    pub table: &'a [f64],
 }
 
 /// What decides a row's force.
@@ -56,7 +58,7 @@ impl ConstraintRow {
         Self { law, error, target_speed, bounds: [f32::NEG_INFINITY, f32::INFINITY], ..Self::default() }
     }
 
-    /// Holds a coordinate at zero, as stiffly as a joint that iterates. `error` is its present value.
+    /// Holds a coordinate at zero. `error` is its present value.
     pub fn rigid(error: f32) -> Self {
         Self::new(Law::Position, error, 0.0)
     }
@@ -88,6 +90,11 @@ impl ConstraintRow {
     /// inequality: with `(−∞, 0)` it keeps the coordinate at or below zero, as a rope does.
     pub fn force_between(self, minimum: f32, maximum: f32) -> Self {
         Self { bounds: [minimum, maximum], ..self }
+    }
+
+    /// Whether a rigid row is an inequality that is not at its bound.
+    pub(super) fn is_slack(&self) -> bool {
+        (self.error < 0.0 && self.bounds[1] <= 0.0) || (self.error > 0.0 && self.bounds[0] >= 0.0)
     }
 }
 

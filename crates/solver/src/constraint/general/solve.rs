@@ -1,4 +1,4 @@
-//! Sequential impulses on the rows of a batch's general constraints, one after another in the order of their ids.
+//! Sequential impulses on the rows of the general constraints that iterate, one after another in the order of their ids.
 //!
 //! With `w = J M⁻¹ Jᵀ` the inverse of a row's effective mass, `h` the substep, and `u₀` the speed that the row would
 //! have without its own impulse `λ`, each pass sets
@@ -14,26 +14,13 @@
 //! after them, since only then do a mechanism's bodies have the velocities that their joints allow.
 
 use bytemuck::Zeroable;
-use drystone_geom::math::{self, Bounded};
-use glam::{Mat3, Quat, Vec3};
+use drystone_geom::math::Bounded;
+use glam::Vec3;
 
+use super::measure::{change_velocity, frames, response, velocity};
 use super::row::Law;
-use super::{
-    ConstraintFrame, ConstraintKind, ConstraintRow, ConstraintRows, ConstraintValues, MAX_ENDS, MAX_ROWS, Substep,
-};
-use crate::batch::{Softness, StepContext, column};
-use crate::body::free_axes;
-use crate::tolerances::MIN_STORED_FORCE;
-
-/// A constraint's place in a batch.
-#[derive(Clone, Copy)]
-pub(crate) struct PlannedConstraint {
-    pub batch: u32,
-    pub id: u32,
-    pub kind: ConstraintKind,
-    /// Each end's body, as a row of the batch. An end that it does not have is the world's.
-    pub bodies: [u32; MAX_ENDS],
-}
+use super::{ConstraintRow, ConstraintRows, ConstraintValues, MAX_ENDS, MAX_ROWS, PlannedConstraint};
+use crate::batch::{Softness, StepContext};
 
 /// A row that is ready to be solved. Its Jacobians are about the centres of mass.
 #[derive(Clone, Copy, Default)]
@@ -66,54 +53,19 @@ impl Default for ActiveConstraint {
     }
 }
 
-/// Linear and angular.
-fn velocity(step: &StepContext, body: u32) -> [Vec3; 2] {
-    let [x, y, z, _, wx, wy, wz, _] = step.velocities.all()[body as usize].get().0;
-    [Vec3::new(x, y, z), Vec3::new(wx, wy, wz)]
-}
-
-/// `M⁻¹` times an impulse and an angular impulse.
-fn response(step: &StepContext, body: u32, [linear, angular]: [Vec3; 2]) -> [Vec3; 2] {
-    let [.., inverse_mass, _, _, _, locks] = step.velocities.all()[body as usize].get().0;
-    let [xx, yy, zz, xy, xz, yz, ..] = step.inertias.all()[body as usize].get().0;
-    let inverse_inertia = Mat3::from_cols_array(&[xx, xy, xz, xy, yy, yz, xz, yz, zz]);
-    [linear * free_axes(locks) * inverse_mass, inverse_inertia * angular]
-}
-
 fn dot(a: [Vec3; 2], b: [Vec3; 2]) -> f32 {
     a[0].dot(b[0]) + a[1].dot(b[1])
 }
 
-/// The ends' frames as they are now, and their lever arms.
-fn frames(step: &StepContext, planned: &PlannedConstraint) -> ([ConstraintFrame; MAX_ENDS], [Vec3; MAX_ENDS]) {
-    let (mut frames, mut arms) = ([ConstraintFrame::default(); MAX_ENDS], [Vec3::ZERO; MAX_ENDS]);
-    for (index, end) in step.store.constraint_links[planned.id as usize].ends().iter().enumerate() {
-        let body = planned.bodies[index];
-        let [x, y, z, _, turn @ ..] = step.displacements.all()[body as usize].get().0;
-        let [_, _, _, _, start @ ..] = step.poses.all()[body as usize].get().0;
-        let rotation = math::compose(Quat::from_array(turn), Quat::from_array(start));
-        let (arm, [linear, angular]) = (math::rotate_f64(rotation, end.position), velocity(step, body));
-        arms[index] = arm.as_vec3();
-        frames[index] = ConstraintFrame {
-            position: step.center(body) + Vec3::new(x, y, z).as_dvec3() + arm,
-            rotation: math::compose(rotation, end.rotation),
-            velocity: linear + angular.cross(arms[index]),
-            angular_velocity: angular,
-        };
-    }
-    (frames, arms)
-}
-
 impl ActiveConstraint {
-    fn substep<'a>(&self, step: &StepContext, frames: &'a [ConstraintFrame]) -> Substep<'a> {
-        let forces = self.impulses.map(|impulse| impulse * step.timing.inverse_substep);
-        Substep { frames: &frames[..self.end_count], forces, seconds: step.timing.substep }
+    fn forces(&self, step: &StepContext) -> [f32; MAX_ROWS] {
+        self.impulses.map(|impulse| impulse * step.timing.inverse_substep)
     }
 
     /// Asks the constraint for its rows.
     fn measure(&mut self, step: &StepContext, planned: &PlannedConstraint, has_moved: bool) {
-        let ((frames, arms), mut rows) = (frames(step, planned), ConstraintRows::default());
-        (planned.kind.rows)(&self.values.bytes, &self.substep(step, &frames), &mut rows);
+        let ((frames, arms), mut rows) = (frames(step, planned, step.displacements), ConstraintRows::default());
+        (planned.kind.rows)(&self.values.bytes, &planned.substep(step, &frames, self.forces(step)), &mut rows);
         let bodies = &planned.bodies[..self.end_count];
         for (index, given) in rows.as_slice().iter().enumerate() {
             let mut row =
@@ -148,18 +100,8 @@ impl ActiveConstraint {
         }
         let change = impulse - std::mem::replace(&mut self.impulses[index], impulse);
         for (&body, [linear, angular]) in planned.bodies[..self.end_count].iter().zip(row.responses) {
-            if body as usize >= step.own_slots.len() {
-                continue;
-            }
-            // The baseline gets it too, or it would be repeated as part of the contacts' warm start.
-            for rows in [&step.velocities, &step.baselines] {
-                let cell = &rows.all()[body as usize];
-                let mut columns = cell.get();
-                for axis in 0..3 {
-                    columns.0[column::LINEAR][axis] += linear[axis] * change;
-                    columns.0[column::ANGULAR][axis] += angular[axis] * change;
-                }
-                cell.set(columns);
+            if (body as usize) < step.own_slots.len() {
+                change_velocity(step, body, [linear * change, angular * change]);
             }
         }
     }
@@ -171,9 +113,10 @@ impl ActiveConstraint {
             let ends = planned.bodies[..self.end_count].iter().zip(row.jacobians);
             let speed = ends.fold(0.0, |sum, (&body, jacobian)| sum + dot(jacobian, velocity(step, body)));
             let free_speed = speed - inverse_mass * self.impulses[index];
-            let is_slack = (row.error < 0.0 && row.bounds[1] <= 0.0) || (row.error > 0.0 && row.bounds[0] >= 0.0);
             let wanted = match row.law {
-                Law::Position if is_slack => -(free_speed + row.error * step.timing.correction_rate) / inverse_mass,
+                Law::Position if row.is_slack() => {
+                    -(free_speed + row.error * step.timing.correction_rate) / inverse_mass
+                }
                 Law::Position => -softness.scale * (free_speed + softness.rate * row.error) / inverse_mass,
                 Law::Speed => (row.target_speed - free_speed) / inverse_mass,
                 Law::Spring { stiffness, damping } => {
@@ -210,14 +153,12 @@ pub(crate) fn solve(step: &StepContext, planned: &PlannedConstraint, active: &mu
 pub(crate) fn relax(step: &StepContext, planned: &PlannedConstraint, active: &mut ActiveConstraint) {
     active.measure(step, planned, true);
     active.solve(step, planned, Softness::RIGID);
-    let (frames, _) = frames(step, planned);
-    let substep = active.substep(step, &frames);
+    let (frames, _) = frames(step, planned, step.displacements);
+    let substep = planned.substep(step, &frames, active.forces(step));
     (planned.kind.advance)(&mut active.values.bytes, &substep);
 }
 
 /// Writes the constraint's record back.
 pub(crate) fn store(step: &StepContext, planned: &PlannedConstraint, active: &mut ActiveConstraint) {
-    let forces = active.impulses.map(|impulse| impulse * step.timing.inverse_substep);
-    let forces = forces.map(|force| if force.abs() > MIN_STORED_FORCE { force } else { 0.0 });
-    step.store.constraint_values.cell(planned.id as usize).set(ConstraintValues { forces, ..active.values });
+    ConstraintValues { forces: active.forces(step), ..active.values }.store(step, planned.id);
 }

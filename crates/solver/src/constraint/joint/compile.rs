@@ -7,7 +7,7 @@ use drystone_geom::math::Bounded;
 use glam::{DVec3, Quat, Vec3};
 
 use super::element::Element;
-use super::spec::{DriveSpec, JointSpec, LimitSpec};
+use super::spec::{DriveSpec, JointSpec, LimitSpec, RotationDriveSpec};
 use crate::tolerances::{ENDLESS, UNBOUNDED};
 
 /// A number that a row limits or drives.
@@ -234,6 +234,23 @@ fn drive_element(spec: &JointSpec, drive: &DriveSpec) -> (ElementKind, Element) 
     (ElementKind::Drive(coordinate), element)
 }
 
+/// One of the three rows of a drive to a whole rotation. Its cap is set [before each step](super::torque_cap).
+fn rotation_element(drive: &RotationDriveSpec, axis: usize) -> Element {
+    let [stiffness, damping] = finite_gains(drive.stiffness, drive.damping);
+    Element {
+        axis: Vec3::AXES[axis],
+        range: [-ENDLESS, ENDLESS],
+        stiffness,
+        damping,
+        mode: f32::from(u8::from(drive.acceleration)),
+        velocity_target: finite(drive.angular_velocity_target[axis]),
+        maximum_force: drive.maximum_torque.at_most(UNBOUNDED),
+        reference: drive.target.w,
+        datum: drive.target.xyz(),
+        ..Element::zeroed()
+    }
+}
+
 /// The rotation that a joint is driven to, if it has exactly one spring on each of the three axes. A twist has no
 /// gradient at half a turn of swing. So such springs pull on the rotation that remains to this target, which always has
 /// one.
@@ -304,6 +321,9 @@ pub(super) fn compile(spec: &JointSpec, mut emit: impl FnMut(ElementKind, Elemen
         if let Some(axis) = third_axis(locked) {
             emit(kind, Element { axis: Vec3::AXES[axis], ..Element::zeroed() });
         }
+    }
+    if let Some(drive) = &spec.rotation_drive {
+        (0..3).for_each(|axis| emit(ElementKind::Drive(Coordinate::Turn), rotation_element(drive, axis)));
     }
     for drive in spec.drives.iter().filter(|drive| drive.stiffness > 0.0 || drive.damping > 0.0) {
         let (kind, element) = drive_element(spec, drive);

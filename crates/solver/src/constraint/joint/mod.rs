@@ -13,7 +13,8 @@ mod frames;
 pub(crate) mod iterative;
 mod record;
 mod spec;
+mod torque_cap;
 
 pub(crate) use element::Element;
 pub(crate) use record::{Joint, JointLayouts, Joints};
-pub use spec::{DriveSpec, JointFrame, JointSpec, LimitSpec};
+pub use spec::{DriveSpec, JointFrame, JointSpec, LimitSpec, RotationDriveSpec};

@@ -9,10 +9,11 @@ use glam::{DVec3, Quat, Vec3};
 
 use super::compile::{ElementKind, compile, hinge_axis, range_of};
 use super::element::Element;
-use super::spec::{JointFrame, JointSpec};
+use super::spec::{JointFrame, JointSpec, RotationDriveSpec};
 use crate::graph::{self, Family, Link};
 use crate::ids::{IdPool, IdSet};
 use crate::state::put;
+use crate::tolerances::UNBOUNDED;
 use crate::{PlainState, Renumbering, SolverState, WORLD};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -22,7 +23,7 @@ pub(crate) struct JointEnd {
     anchor: Vec3,
     /// For the first end the force that breaks the joint, and for the second the torque.
     strength: f32,
-    rotation: Quat,
+    pub(super) rotation: Quat,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -106,6 +107,9 @@ pub(crate) struct Joints {
     pub element_forces: Vec<Row>,
     pub layouts: JointLayouts,
     pub awake: IdSet,
+    /// Those that have a drive to a whole rotation with a finite cap, and by id that cap.
+    pub(super) with_torque_cap: IdSet,
+    pub(super) torque_caps: Vec<f32>,
     /// Goes up when the awake joints change, or anything that decides how they are solved.
     pub revision: u32,
     pub ids: IdPool,
@@ -123,6 +127,8 @@ impl Default for Joints {
             element_forces: vec![Row::default()],
             layouts: JointLayouts::default(),
             awake: IdSet::default(),
+            with_torque_cap: IdSet::default(),
+            torque_caps: Vec::new(),
             revision: 0,
             ids: IdPool::default(),
             element_ids: IdPool::default(),
@@ -142,7 +148,7 @@ impl Joints {
     }
 
     /// The kind and id of each of a joint's elements.
-    fn elements_of(&self, id: u32) -> impl Iterator<Item = (ElementKind, u32)> {
+    pub(super) fn elements_of(&self, id: u32) -> impl Iterator<Item = (ElementKind, u32)> {
         let ids = std::iter::successors(Some(self.records[id as usize].first_element), |&at| {
             Some(self.elements[at as usize].next)
         });
@@ -185,6 +191,8 @@ impl Joints {
             element_forces,
             layouts: _,
             awake,
+            with_torque_cap,
+            torque_caps,
             revision: _,
             ids,
             element_ids,
@@ -194,6 +202,8 @@ impl Joints {
         ids.compact(readings);
         ids.compact(links);
         ids.update_set(awake);
+        ids.update_set(with_torque_cap);
+        ids.compact(torque_caps);
         element_ids.compact(elements);
         element_ids.compact(element_forces);
         links.iter_mut().flat_map(|link| &mut link.bodies).for_each(|slot| slots.update(slot));
@@ -296,10 +306,16 @@ impl SolverState {
         let needs = |joints: &Joints| (joints.records[id as usize].is_breakable(), joints.has_acceleration_drive(id));
         let old_needs = needs(&self.joints);
         (0..2).for_each(|side| self.joints.records[id as usize].ends[side].strength = strengths[side]);
+        let cap = spec.rotation_drive.map(|drive| drive.maximum_torque).filter(|&cap| cap > 0.0 && cap < UNBOUNDED);
+        self.joints.with_torque_cap.set(id, cap.is_some());
+        cap.into_iter().for_each(|cap| put(&mut self.joints.torque_caps, id, cap));
+        let turns = |drive: RotationDriveSpec| drive.stiffness > 0.0 || drive.angular_velocity_target != Vec3::ZERO;
         let motorised = u8::from(
-            spec.drives
-                .iter()
-                .any(|drive| drive.stiffness > 0.0 || (drive.velocity_target != 0.0 && drive.damping > 0.0)),
+            spec.rotation_drive.is_some_and(turns)
+                || spec
+                    .drives
+                    .iter()
+                    .any(|drive| drive.stiffness > 0.0 || (drive.velocity_target != 0.0 && drive.damping > 0.0)),
         );
         let old_flags = std::mem::replace(&mut self.joints.links[id as usize].flags, motorised);
         if self.joints.write_elements(id, spec) || old_flags != motorised || needs(&self.joints) != old_needs {
@@ -324,6 +340,7 @@ impl SolverState {
         self.note_unloading(self.joints.links[id as usize].bodies, self.joints.readings[id as usize].force.length());
         self.detach_joint(id);
         self.joints.free_elements(self.joints.records[id as usize].first_element);
+        self.joints.with_torque_cap.set(id, false);
         self.joints.ids.give_back(id);
     }
 
@@ -347,7 +364,7 @@ impl SolverState {
     }
 
     /// The second frame's rotation in the first frame.
-    fn joint_rotation(&self, id: u32) -> Quat {
+    pub(super) fn joint_rotation(&self, id: u32) -> Quat {
         let (joint, slots) = (&self.joints.records[id as usize], self.joints.links[id as usize].bodies);
         let [a, b] = [0, 1].map(|side| math::compose(self.bodies.rotation(slots[side]), joint.ends[side].rotation));
         math::compose(a.conjugate(), b)

@@ -1,6 +1,6 @@
 //! A valid joint, as the solver is given it.
 
-use glam::{DVec3, Quat};
+use glam::{DVec3, Quat, Vec3};
 
 /// Where a joint is attached.
 #[derive(Clone, Copy, Debug)]
@@ -42,8 +42,23 @@ pub struct DriveSpec {
     pub maximum_force: f32,
 }
 
+/// A spring and a damper on the second frame's whole rotation in the first. It has a gain above 0.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RotationDriveSpec {
+    /// Whether the gains are for a unit of inertia.
+    pub acceleration: bool,
+    pub target: Quat,
+    /// In the first frame.
+    pub angular_velocity_target: Vec3,
+    pub stiffness: f32,
+    pub damping: f32,
+    /// May be infinite.
+    pub maximum_torque: f32,
+}
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct JointSpec<'a> {
     pub limits: &'a [LimitSpec],
     pub drives: &'a [DriveSpec],
+    pub rotation_drive: Option<RotationDriveSpec>,
 }

@@ -13,7 +13,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 use super::too_new;
 use crate::desc::Version;
 use crate::text::quoted;
-use crate::{BodyId, ShapeSource};
+use crate::{BodyId, JointId, ShapeSource};
 
 /// The format of a file's version: any up to the newest is read, and the newest is written.
 pub(crate) struct UpTo<const NEWEST: u32>;
@@ -41,31 +41,38 @@ impl<const NEWEST: u32> JsonValue<UpTo<NEWEST>> for Version {
     }
 }
 
-impl JsonValue for BodyId {
-    fn expected() -> String {
-        "a body's index or name".into()
-    }
+/// A body or a joint, by its place in a list or by its name.
+macro_rules! index_or_name {
+    ($id:ty, $expected:literal) => {
+        impl JsonValue for $id {
+            fn expected() -> String {
+                $expected.into()
+            }
 
-    fn from_scalar<E: Error>(given: Unexpected<'_>) -> Result<Self, E> {
-        let index = match (given, number(given)) {
-            (Unexpected::Str(name), _) => return Ok(name.into()),
-            (_, None) => return Err(Self::wrong_type(given)),
-            (Unexpected::Unsigned(index), _) => usize::try_from(index).ok(),
-            (_, Some(index)) => (f64::from(index as u32) == index).then_some(index as usize),
-        };
-        index.map(Self::Index).ok_or_else(|| E::invalid_value(given, &Self::expected().as_str()))
-    }
+            fn from_scalar<E: Error>(given: Unexpected<'_>) -> Result<Self, E> {
+                let index = match (given, number(given)) {
+                    (Unexpected::Str(name), _) => return Ok(name.into()),
+                    (_, None) => return Err(Self::wrong_type(given)),
+                    (Unexpected::Unsigned(index), _) => usize::try_from(index).ok(),
+                    (_, Some(index)) => (f64::from(index as u32) == index).then_some(index as usize),
+                };
+                index.map(Self::Index).ok_or_else(|| E::invalid_value(given, &Self::expected().as_str()))
+            }
 
-    fn write<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
-        match self {
-            Self::Index(index) => index.serialize(output),
-            Self::Name(name) => name.serialize(output),
-            Self::Handle(handle) => {
-                Err(ser::Error::custom(format_args!("a file cannot hold {handle:?}; use an index or name")))
+            fn write<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
+                match self {
+                    Self::Index(index) => index.serialize(output),
+                    Self::Name(name) => name.serialize(output),
+                    Self::Handle(handle) => {
+                        Err(ser::Error::custom(format_args!("a file cannot hold {handle:?}; use an index or name")))
+                    }
+                }
             }
         }
-    }
+    };
 }
+index_or_name!(BodyId, "a body's index or name");
+index_or_name!(JointId, "a joint's index or name");
 
 impl JsonValue for ShapeSource {
     fn expected() -> String {

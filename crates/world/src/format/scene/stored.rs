@@ -50,6 +50,19 @@ impl<T: Stored<Linked>> Stored<Linked> for Option<T> {
     }
 }
 
+/// A large descriptor that few nodes have is stored as it is.
+impl<T: Clone> Stored<Linked> for Box<T> {
+    type Saved = T;
+
+    fn save(&self, _: &mut Writer) -> T {
+        T::clone(self)
+    }
+
+    fn load(saved: T, _: &mut Reader) -> Result<Self, Error> {
+        Ok(Self::new(saved))
+    }
+}
+
 impl<T: Stored<Linked>> Stored<Linked> for Vec<T> {
     type Saved = Vec<T::Saved>;
 
@@ -83,6 +96,8 @@ macro_rules! linked {
 
 linked! {
     NodeId as NodeRef: |id, writer| writer.node(*id), |saved, reader| reader.node(&saved);
+    [NodeId; 2] as [NodeRef; 2]: |ids, writer| ids.map(|id| writer.node(id)),
+        |saved, reader| Ok([reader.node(&saved[0])?, reader.node(&saved[1])?]);
     Geometry as GeometryRef: |geometry, writer| writer.geometry(geometry), |saved, reader| reader.geometry(saved);
     ShapeSource as ShapeSource: |source, writer| writer.shape(source), |saved, reader| reader.shape(saved);
     Shape as ShapeSource: |shape, writer| writer.shape(&shape.into()), |saved, reader| reader.built_shape(saved);

@@ -123,7 +123,7 @@ impl Live {
                     joint.set_drives(&new.drives)?;
                 }
                 write_changes!(joint, old, new;
-                    checked { break_force: set_break_force, break_torque: set_break_torque }
+                    checked { rotation_drive: set_rotation_drive, break_force: set_break_force, break_torque: set_break_torque }
                     collide_connected: set_collide_connected, enabled: set_enabled, user_data: set_user_data,
                 );
                 Ok(Some((handle, new)))

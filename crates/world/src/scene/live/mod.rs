@@ -21,6 +21,7 @@ mod characters;
 mod colliders;
 mod instances;
 mod joints;
+mod machines;
 mod plan;
 mod shapes;
 mod table;
@@ -31,6 +32,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use bodies::BoundBody;
 use colliders::{BoundChild, BoundCollider};
+pub(super) use machines::{Made, Place};
 use plan::{EnclosingBody, NodePlan};
 use table::PerNode;
 
@@ -75,6 +77,7 @@ pub(super) struct Live {
     colliders: PerNode<BoundCollider>,
     children: PerNode<BoundChild>,
     joints: joints::Joints,
+    machines: machines::Machines,
     sets: instances::Sets,
     characters: PerNode<characters::BoundCharacter>,
     /// Pairs of an outer and an inner node. The inner one has bodies of its own, and the outer one is the nearest rigid
@@ -102,6 +105,7 @@ impl Live {
             colliders: PerNode::default(),
             children: PerNode::default(),
             joints: joints::Joints::default(),
+            machines: machines::Machines::default(),
             sets: instances::Sets::default(),
             characters: PerNode::default(),
             nested: BTreeSet::new(),
@@ -125,6 +129,8 @@ impl Live {
         let plan = |&id| self.plan(graph, id, &mut shapes).map_err(|error| graph.tree.error_at(id, error));
         let mut plans = nodes.iter().map(plan).collect::<Result<Vec<_>, _>>()?;
         let joints = self.joints.plan(graph, nodes)?;
+        let machines = self.plan_machines(graph, nodes.iter().copied().chain(joints.iter().map(|plan| plan.0)))?;
+        let followers = self.plan_followers(graph, nodes)?;
         self.add_sets(graph, &mut plans, earlier)?;
 
         // The bodies whose colliders come, go or change.
@@ -148,6 +154,8 @@ impl Live {
         reshaped.sort_by_key(|&id| self.bodies.get(id).map(|body| body.handle));
         reshaped.into_iter().try_for_each(|id| self.finish_body(graph, id))?;
         self.apply_joints(graph, joints)?;
+        self.apply_machines(graph, machines, motion)?;
+        self.apply_followers(followers);
         started.into_iter().try_for_each(|id| self.start_body(id))
     }
 

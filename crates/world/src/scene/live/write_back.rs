@@ -52,6 +52,7 @@ impl Live {
                 self.queue_nested(id);
             }
         }
+        self.write_followers(graph, fraction);
         self.write_instances(graph);
         self.written.moved.sort_unstable();
         self.written.moved.dedup();
@@ -65,7 +66,12 @@ impl Live {
 
     /// Puts a node where its body is, and says whether that changed it.
     fn write_node(&mut self, graph: &mut Graph, id: NodeId, fraction: f32) -> bool {
-        let Some((position, rotation)) = self.pose_to_write(id, fraction) else { return false };
+        self.pose_to_write(id, fraction)
+            .is_some_and(|(position, rotation)| self.put_node(graph, id, position, rotation))
+    }
+
+    /// Puts a node at a pose in the world, and says whether that changed it.
+    pub(super) fn put_node(&mut self, graph: &mut Graph, id: NodeId, position: DVec3, rotation: Quat) -> bool {
         let frame = graph.parent_frame(id);
         let Some((position, rotation)) = frame.local_pose(position, rotation) else { return false };
         let node = &mut graph.tree[id].node;

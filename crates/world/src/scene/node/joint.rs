@@ -1,5 +1,5 @@
 use super::NodeId;
-use crate::{Attachment, Drive, Error, JointDesc, Limit};
+use crate::{Attachment, Drive, Error, JointDesc, Limit, RotationDrive};
 
 shares_fields! {
     #[json(expecting = "a joint")]
@@ -31,6 +31,7 @@ shares_fields! {
     with JointDesc = free() => {
         limits: Vec<Limit>,
         drives: Vec<Drive>,
+        rotation_drive: Option<RotationDrive> = RotationDrive,
         collide_connected: bool = bool,
         enabled: bool = bool,
         break_force: f32 = f32,

@@ -50,6 +50,8 @@ macro_rules! shares_fields {
 mod collider;
 mod instances;
 mod joint;
+mod links;
+mod machines;
 mod rigid_body;
 
 use std::sync::Arc;
@@ -58,11 +60,14 @@ pub use collider::Collider;
 use glam::{DMat4, DVec3, Mat4, Quat, Vec3};
 pub use instances::Instances;
 pub use joint::NodeJoint;
+pub use links::{NodeCoupledJoint, NodeCoupling, NodePath, NodePulley};
 pub use rigid_body::{RigidBody, RigidBodyKind};
 
 use crate::desc::{builders, check, position_builders};
 use crate::handle::handle;
-use crate::{BodyKind, CharacterDesc, Error, Geometry, IntoScale, ShapeSource};
+use crate::{
+    BodyKind, CharacterDesc, Error, Geometry, IntoScale, RagdollDesc, ShapeSource, VehicleDesc, WaterDesc, WindDesc,
+};
 
 handle! {
     /// Names a node in a [`Scene`](super::Scene).
@@ -113,6 +118,27 @@ crate::format::scene_object! {
         pub character: Option<CharacterDesc> => Linked,
         /// Joints, between any two nodes. They last as long as this node does.
         pub joints: Vec<NodeJoint> => Linked,
+        /// Gives its rigid body wheels, which are in its own space. Drive it through
+        /// [`Scene::vehicle_mut`](super::Scene::vehicle_mut).
+        pub vehicle: Option<Box<VehicleDesc>> => Linked,
+        /// Makes it show this wheel of the vehicle above it. Physics puts it at the wheel's centre, and turns it from the
+        /// rotation that it has. Nothing at or below it is solid.
+        pub wheel: Option<u32>,
+        /// Makes a ragdoll here, whose bones are in its own space. Nothing else at or below it is solid.
+        pub ragdoll: Option<Box<RagdollDesc>> => Linked,
+        /// Makes it show this bone of the ragdoll above it, as [`wheel`](#structfield.wheel) does a wheel.
+        pub bone: Option<u32>,
+        /// Water whose level and region count from its position, and whose current and waves turn with it. The region
+        /// keeps the world's axes and scale. Geometry that shows the water needs a rigid body of the kind none.
+        pub water: Option<Box<WaterDesc>> => Linked,
+        /// Wind, placed as water is.
+        pub wind: Option<Box<WindDesc>> => Linked,
+        /// Couplings between any nodes' joints. They last as long as this node does.
+        pub couplings: Vec<NodeCoupling> => Linked,
+        /// Pulleys between any nodes, likewise.
+        pub pulleys: Vec<NodePulley> => Linked,
+        /// Paths in its own space.
+        pub paths: Vec<NodePath> => Linked,
         /// Yours.
         pub user_data: u64,
     }
@@ -144,6 +170,15 @@ impl Node {
             rigid_body: None,
             character: None,
             joints: Vec::new(),
+            vehicle: None,
+            wheel: None,
+            ragdoll: None,
+            bone: None,
+            water: None,
+            wind: None,
+            couplings: Vec::new(),
+            pulleys: Vec::new(),
+            paths: Vec::new(),
             user_data: 0,
         }
     }
@@ -210,7 +245,8 @@ impl Node {
     /// Whether something here moves, so that there has to be a world.
     pub(super) fn can_move(&self) -> bool {
         let mut kinds = [self.body_kind(), self.instances_kind()].into_iter().flatten();
-        self.active_character().is_some() || kinds.any(|kind| kind != BodyKind::Static)
+        let has_ragdoll = self.ragdoll.is_some() && !self.is_static;
+        has_ragdoll || self.active_character().is_some() || kinds.any(|kind| kind != BodyKind::Static)
     }
 
     pub(super) fn active_character(&self) -> Option<&CharacterDesc> {
@@ -255,6 +291,7 @@ impl Node {
             }
             character.validate().map_err(|error| error.within("character"))?;
         }
+        self.validate_machines()?;
         check::each("joints", &self.joints, NodeJoint::validate)
     }
 

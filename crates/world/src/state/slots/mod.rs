@@ -74,6 +74,21 @@ impl<H: Handle, T: Clone> Slots<H, T> {
         }
     }
 
+    /// Changes every record.
+    pub fn for_each_mut(&mut self, mut change: impl FnMut(&mut T)) {
+        for slot in 0..self.records.len() as u32 {
+            if self.get(slot).is_some() {
+                change(&mut self[slot]);
+            }
+        }
+    }
+
+    /// Removes the records that pass a test.
+    pub fn remove_where(&mut self, test: impl Fn(&T) -> bool) {
+        let doomed: Vec<_> = self.iter().filter(|(_, record)| test(record)).map(|(slot, _)| slot).collect();
+        doomed.into_iter().for_each(|slot| self.remove(slot));
+    }
+
     /// Frees the memory of long runs of empty slots.
     pub fn release_memory(&mut self) {
         self.records.release_blank_chunks(Option::is_none);

@@ -7,6 +7,7 @@ mod edits;
 mod files;
 mod instance_edits;
 mod joints;
+mod machines;
 mod parts;
 mod picking;
 mod playing;

@@ -26,6 +26,9 @@ impl ElementKind {
 }
 
 impl BlockKind {
+    /// Of a general constraint's rows, which are no joint's elements.
+    pub const GENERAL: Self = Self { codes: [0; 3], firsts: [0; 3], elements: 0, rows: 0, linear: true };
+
     #[inline(always)]
     pub fn len(self) -> usize {
         usize::from(self.elements).min(3)
