@@ -1,5 +1,7 @@
 //! `drystone inspect`.
 
+use drystone::BodyId;
+use std::collections::BTreeSet;
 use std::io::{BufWriter, Write};
 
 use anyhow::Result;
@@ -39,7 +41,24 @@ pub fn inspect(Options { input }: &Options) -> Result<()> {
     for (index, joint) in world.joints().enumerate() {
         writeln!(out, "\njoint {index}{}: {}", named(joint.name()), describe_joint(joint, &simulation))?;
         let parts = joint.limits().iter().map(describe_limit).chain(joint.drives().iter().map(describe_drive));
+        let parts = parts.chain(joint.rotation_drive().map(describe_rotation_drive));
         parts.into_iter().try_for_each(|part| writeln!(out, "    {part}"))?;
+    }
+
+    let others = [
+        (world.vehicles().count(), "vehicle", "vehicles"),
+        (world.ragdolls().count(), "ragdoll", "ragdolls"),
+        (world.couplings().count(), "coupling", "couplings"),
+        (world.pulleys().count(), "pulley", "pulleys"),
+        (world.paths().count(), "path", "paths"),
+        (world.waters().count(), "volume of water", "volumes of water"),
+        (world.winds().count(), "wind", "winds"),
+    ];
+    let others = Vec::from_iter(
+        others.into_iter().filter(|kind| kind.0 > 0).map(|(count, one, many)| counted(count, one, many)),
+    );
+    if !others.is_empty() {
+        writeln!(out, "\nalso {}", others.join(", "))?;
     }
 
     let warnings = [simulation.warnings(), likely_mistakes(&simulation)].concat();
@@ -64,9 +83,16 @@ fn likely_mistakes(simulation: &Simulation) -> Vec<String> {
     supports.sort_unstable_by_key(key);
     supports.dedup();
 
-    let falls =
-        |body: &BodyRef| body.mass().is_finite() && body.gravity_scale() != 0.0 && body.joints().next().is_none();
-    let has_gravity = world.settings().gravity != drystone::glam::Vec3::ZERO;
+    let ropes = world.pulleys().map(|pulley| pulley.desc()).flat_map(|desc| [desc.first, desc.second]);
+    let held = ropes.chain(world.paths().map(|path| path.desc().second));
+    let held: BTreeSet<_> =
+        held.filter_map(|end| if let Some(BodyId::Handle(body)) = end.body { Some(body) } else { None }).collect();
+    let falls = |body: &BodyRef| {
+        let is_held = body.joints().next().is_some() || held.contains(&body.handle());
+        body.mass().is_finite() && body.gravity_scale() != 0.0 && !is_held
+    };
+    // In water, a body needs nothing to land on.
+    let has_gravity = world.settings().gravity != drystone::glam::Vec3::ZERO && world.waters().next().is_none();
     let falling: Vec<_> = bodies.iter().filter(|(_, body)| has_gravity && body.is_enabled() && falls(body)).collect();
     if supports.is_empty() && !falling.is_empty() {
         return vec!["nothing static or kinematic is solid, so there is nothing to land on".to_owned()];
@@ -192,6 +218,15 @@ fn describe_drive(drive: &Drive) -> String {
     )
 }
 
+fn describe_rotation_drive(drive: drystone::RotationDrive) -> String {
+    let [stiffness, damping, most] = [drive.stiffness, drive.damping, drive.maximum_torque].map(number);
+    let (target, spin) = (numbers(drive.rotation_target.to_array()), numbers(drive.angular_velocity_target.to_array()));
+    let mode = format!("{:?}", drive.mode).to_lowercase();
+    format!(
+        "rotation drive, by {mode}: to {target} with stiffness {stiffness}, at {spin} with damping {damping}, at most {most}"
+    )
+}
+
 fn axes(axes: &[u8], angular: bool) -> String {
     let letters: String = axes.iter().map(|&axis| char::from(b'X' + axis)).collect();
     format!("{} {letters}", if angular { "about" } else { "along" })
@@ -213,7 +248,7 @@ fn number(value: impl Into<f64>) -> String {
     (rounded.unwrap_or(value.round()) + 0.0).to_string()
 }
 
-fn numbers<T: Into<f64>>(values: [T; 3]) -> String {
+fn numbers<T: Into<f64>, const N: usize>(values: [T; N]) -> String {
     let values = values.map(Into::into);
     // A part below a millionth of the largest is rounding error, and is shown as 0.
     let is_noise = |value: f64| values.iter().any(|other| other.is_finite() && value.abs() < 1e-6 * other.abs());

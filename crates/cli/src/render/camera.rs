@@ -58,7 +58,15 @@ impl Framing {
 
 fn bounds(world: &World, of_scenery: bool) -> Vec<Aabb> {
     let bodies = world.bodies().filter(|body| body.is_enabled() && (body.kind() == BodyKind::Static) == of_scenery);
-    bodies.map(|body| body.bounds()).filter(|bounds| !bounds.is_empty() && bounds.size().max_element() < 1e9).collect()
+    let mut all: Vec<_> = bodies.map(|body| body.bounds()).collect();
+    if !of_scenery {
+        let wheels = world.vehicles().flat_map(|vehicle| vehicle.wheels());
+        all.extend(wheels.map(|wheel| Aabb::from_points([wheel.pose().position]).grown(wheel.radius())));
+        all.extend(world.pulleys().map(|pulley| Aabb::from_points(pulley.points().map(|point| point.as_vec3()))));
+        all.extend(world.paths().map(|path| Aabb::from_points(path.outline().map(|point| point.as_vec3()))));
+    }
+    all.retain(|bounds| !bounds.is_empty() && bounds.size().max_element() < 1e9);
+    all
 }
 
 fn union<'a>(boxes: impl IntoIterator<Item = &'a Aabb>) -> Aabb {

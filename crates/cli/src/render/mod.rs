@@ -2,7 +2,9 @@
 
 mod camera;
 mod gif;
+mod props;
 mod shade;
+mod water;
 
 use std::path::PathBuf;
 
