@@ -2,7 +2,7 @@
 
 use drystone::glam::Mat4;
 use drystone::prelude::*;
-use drystone::{Error, HeightfieldDesc};
+use drystone::{Error, HeightfieldDesc, RotationDrive};
 
 use crate::{Input, shown};
 
@@ -16,6 +16,7 @@ macro_rules! call {
         $receiver.$method($(shown($argument)),*)
     }};
 }
+pub(crate) use call;
 
 /// A floor with a few bodies on it.
 pub fn start() -> World {
@@ -30,7 +31,7 @@ pub fn start() -> World {
 
 /// Makes one call. Says whether it stepped.
 pub fn make(world: &mut World, input: &mut Input) -> Result<bool, Error> {
-    match input.below(16) {
+    match input.below(20) {
         0..=3 => return step(world, input),
         4 | 5 => add_or_remove(world, input),
         6 | 7 => move_body(world, input),
@@ -39,7 +40,8 @@ pub fn make(world: &mut World, input: &mut Input) -> Result<bool, Error> {
         11 => edit_joints(world, input),
         12 | 13 => edit_characters(world, input),
         14 => change_settings(world, input),
-        _ => query(world, input),
+        15 => query(world, input),
+        _ => crate::machines::edit(world, input),
     }
     .map(|()| false)
 }
@@ -54,11 +56,15 @@ fn pick<H>(input: &mut Input, live: impl Iterator<Item = H>, from_bits: fn(u64) 
     }
 }
 
-fn body(world: &World, input: &mut Input) -> BodyHandle {
+pub(crate) fn body(world: &World, input: &mut Input) -> BodyHandle {
     shown(pick(input, world.bodies().map(|body| body.handle()), BodyHandle::from_bits))
 }
 
-fn spot(input: &mut Input) -> Vec3 {
+pub(crate) fn joint(world: &World, input: &mut Input) -> JointHandle {
+    shown(pick(input, world.joints().map(|joint| joint.handle()), JointHandle::from_bits))
+}
+
+pub(crate) fn spot(input: &mut Input) -> Vec3 {
     input.vector(2.0) + Vec3::Y
 }
 
@@ -219,6 +225,13 @@ fn limit(input: &mut Input) -> Limit {
     limit.damping(input.between(0.0, 1e3))
 }
 
+fn rotation_drive(input: &mut Input) -> RotationDrive {
+    RotationDrive::new(input.between(0.0, 1e5), input.between(0.0, 1e4))
+        .mode(input.one_of(&[DriveMode::Force, DriveMode::Acceleration]))
+        .angular_velocity_target(input.vector(9.0))
+        .maximum_torque(input.sometimes(|input| input.between(0.0, 1e4)).unwrap_or(f32::INFINITY))
+}
+
 fn drive(input: &mut Input) -> Drive {
     let make = input.one_of::<fn(u8) -> Drive>(&[Drive::angular, Drive::linear, |_| Drive::distance()]);
     make(input.below(3) as u8)
@@ -230,7 +243,7 @@ fn drive(input: &mut Input) -> Drive {
         .maximum_force(input.sometimes(|input| input.between(0.0, 1e4)).unwrap_or(f32::INFINITY))
 }
 
-fn attachment(world: &World, input: &mut Input) -> Attachment {
+pub(crate) fn attachment(world: &World, input: &mut Input) -> Attachment {
     match input.below(4) {
         0 | 1 => body(world, input).into(),
         2 => Attachment::local(body(world, input), input.vector(1.0)).rotation(input.rotation()),
@@ -256,15 +269,19 @@ fn edit_joints(world: &mut World, input: &mut Input) -> Result<(), Error> {
         desc.drives.extend(input.list(0, 2, drive));
         return call!(world.add_joint(desc)).map(drop);
     }
-    let handle = shown(pick(input, world.joints().map(|joint| joint.handle()), JointHandle::from_bits));
+    let handle = joint(world, input);
     let mut joint = world.joint_mut(handle)?;
-    match input.below(7) {
+    match input.below(11) {
         0 => call!(world.remove_joint(handle))?,
         1 => call!(joint.set_limits(&input.list(0, 3, limit)))?,
         2 => call!(joint.set_drives(&input.list(0, 3, drive)))?,
         3 => call!(joint.set_ends(first, second))?,
         4 => call!(joint.set_enabled(input.flip())),
         5 => call!(joint.set_collide_connected(input.flip())),
+        6 => call!(joint.set_rotation_drive(input.flip().then(|| rotation_drive(input))))?,
+        7 => call!(joint.set_rotation_target(input.rotation()))?,
+        8 => call!(joint.set_position_target(input.below(3), input.between(-4.0, 4.0)))?,
+        9 => call!(joint.set_velocity_target(input.below(3), input.between(-9.0, 9.0)))?,
         _ => call!(joint.set_break_force(input.between(0.0, 2e4)))?,
     }
     Ok(())

@@ -4,6 +4,7 @@ pub mod calls;
 pub mod geometry;
 mod input;
 pub mod json;
+mod machines;
 pub mod worlds;
 
 pub use input::{Input, shown};

@@ -31,6 +31,9 @@ pub fn check(world: &World) {
         let [first, second] = [contact.first, contact.second].map(|side| world.collider(side.collider).unwrap());
         assert!(first.is_enabled() && second.is_enabled() && first.body() != second.body());
     }
+    for wheel in world.vehicles().flat_map(|vehicle| vehicle.wheels()) {
+        assert!((wheel.spin() + wheel.load() + wheel.compression()).is_finite(), "a wheel is not finite");
+    }
     for character in world.characters() {
         assert!(character.velocity().is_finite() && character.momentum().is_finite(), "a character is not finite");
     }
