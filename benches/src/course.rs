@@ -51,6 +51,27 @@ pub struct Body {
     pub collides: bool,
 }
 
+/// Four wheels on a body, all driven, of which the front two steer.
+#[derive(Clone, Copy, Debug)]
+pub struct Car {
+    /// Its place in [`Course::bodies`].
+    pub body: usize,
+    /// From 0 to 1.
+    pub throttle: f32,
+    /// Toward +X, in radians.
+    pub steering: f32,
+}
+
+impl Car {
+    /// The wheels' centres at rest. The first two are at the front.
+    pub const WHEELS: [[f32; 3]; 4] =
+        [[0.8, -0.25, 1.35], [-0.8, -0.25, 1.35], [0.8, -0.25, -1.35], [-0.8, -0.25, -1.35]];
+    /// Of each wheel, in metres.
+    pub const RADIUS: f32 = 0.35;
+    /// At full lock, in radians.
+    pub const MAXIMUM_STEERING: f32 = 0.6;
+}
+
 /// A ball joint, or a hinge about the bodies' X.
 #[derive(Clone, Copy, Debug)]
 pub struct Joint {
@@ -98,6 +119,7 @@ pub struct Course {
     pub forms: Vec<Form>,
     pub bodies: Vec<Body>,
     pub joints: Vec<Joint>,
+    pub cars: Vec<Car>,
     pub never_sleeps: bool,
     pub weightless: bool,
     pub steps: usize,

@@ -4,6 +4,6 @@ mod course;
 mod races;
 mod world;
 
-pub use course::{Body, Course, Form, Joint, Kind, Rule};
-pub use races::RACES;
+pub use course::{Body, Car, Course, Form, Joint, Kind, Rule};
+pub use races::{RACES, cars};
 pub use world::Runner;

@@ -3,7 +3,7 @@
 use drystone::prelude::*;
 use drystone::{HeightfieldDesc, Pose, Wake};
 
-use crate::{Course, Form, Kind};
+use crate::{Car, Course, Form, Kind};
 
 /// A world, and its bodies in the course's order.
 pub struct Runner {
@@ -70,6 +70,13 @@ impl Runner {
                     .map(|[speed, torque]| Drive::angular(0).velocity_target(speed).damping(1e6).maximum_force(torque)),
             );
             world.add_joint(desc)?;
+        }
+        for car in &course.cars {
+            let desc = drystone::VehicleDesc::car(Car::WHEELS[0], Car::RADIUS);
+            world.add_vehicle(
+                bodies[car.body],
+                desc.throttle(car.throttle).steer(car.steering / Car::MAXIMUM_STEERING),
+            )?;
         }
         Ok(Self { world, bodies })
     }

@@ -1,9 +1,11 @@
 //! The courses.
 
+mod cars;
 mod fast;
 mod machines;
 mod piles;
 
+pub use cars::cars;
 use drystone_geom::math;
 use glam::{Quat, Vec3};
 
@@ -12,7 +14,7 @@ use crate::{Course, Form};
 /// A name, and what makes the course with about so many times its usual bodies. Its rules are for the usual size, 1.
 pub type Race = (&'static str, fn(usize) -> Course);
 
-/// Every course.
+/// Every course that all the engines can run.
 pub const RACES: [Race; 16] = [
     ("large_pyramid", piles::large_pyramid),
     ("many_pyramids", piles::many_pyramids),

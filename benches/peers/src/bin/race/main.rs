@@ -1,8 +1,11 @@
 //! Times whole steps of Drystone, Rapier, Box3D and Jolt on each course, and checks each engine's outcome.
 //!
 //! `cargo run --release --features jolt --bin race -- [--threads N] [--rounds N] [NAME...]`
+//!
+//! The name `cars` alone runs the course of vehicles.
 
 mod box3d;
+mod cars;
 #[cfg(feature = "jolt")]
 mod jolt;
 mod rapier;
@@ -68,6 +71,9 @@ fn main() {
         }
     }
     let pool = drystone::rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("a thread pool");
+    if names == ["cars"] {
+        return cars::race(&pool, rounds);
+    }
 
     let mut rows = Vec::new();
     for (name, course) in

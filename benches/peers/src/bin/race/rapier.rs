@@ -1,7 +1,8 @@
 //! A course in Rapier, with its default solver settings.
 
 use drystone::glam;
-use drystone_benches::{Course, Form, Kind};
+use drystone_benches::{Car, Course, Form, Kind};
+use rapier3d::control::{DynamicRayCastVehicleController, WheelTuning};
 use rapier3d::parry::shape::{HeightFieldFlags, TriMeshFlags};
 use rapier3d::parry::utils::Array2;
 use rapier3d::prelude::*;
@@ -85,11 +86,40 @@ pub fn start(course: &Course, threads: usize) -> Box<dyn Engine> {
             builder.contacts_enabled(false).build(),
         );
     }
-    Box::new((world, bodies))
+    let cars: Vec<_> = course.cars.iter().map(|car| vehicle(car, bodies[car.body])).collect();
+    Box::new((world, bodies, cars))
 }
 
-impl Engine for (PhysicsWorld, Vec<RigidBodyHandle>) {
+/// It has no engine, so each wheel gets a steady force. Its springs are for each kg of the chassis, and sag by 0.11 m.
+fn vehicle(car: &Car, chassis: RigidBodyHandle) -> DynamicRayCastVehicleController {
+    let tuning = WheelTuning {
+        suspension_stiffness: 22.0,
+        suspension_compression: 2.3,
+        suspension_damping: 2.3,
+        max_suspension_force: 1e5,
+        ..Default::default()
+    };
+    let mut vehicle = DynamicRayCastVehicleController::new(chassis);
+    vehicle.index_forward_axis = 2;
+    for center in Car::WHEELS {
+        let top = Vector::from(center) + Vector::Y * 0.25;
+        let wheel = vehicle.add_wheel(top, Vector::NEG_Y, Vector::NEG_X, 0.36, Car::RADIUS, &tuning);
+        (wheel.engine_force, wheel.steering) =
+            (1500.0 * car.throttle, if center[2] > 0.0 { car.steering } else { 0.0 });
+    }
+    vehicle
+}
+
+impl Engine for (PhysicsWorld, Vec<RigidBodyHandle>, Vec<DynamicRayCastVehicleController>) {
     fn step(&mut self) {
+        let PhysicsWorld { broad_phase, narrow_phase, bodies, colliders, .. } = &mut self.0;
+        for car in &mut self.2 {
+            let filter = QueryFilter::default().exclude_rigid_body(car.chassis);
+            car.update_vehicle(
+                1.0 / 60.0,
+                broad_phase.as_query_pipeline_mut(narrow_phase.query_dispatcher(), bodies, colliders, filter),
+            );
+        }
         self.0.step();
     }
 

@@ -1,5 +1,6 @@
 //! A course in Jolt, with its default solver: one collision step, of ten velocity and two position iterations.
 
+mod cars;
 mod shapes;
 
 use std::f32::consts::PI;
@@ -10,6 +11,7 @@ use drystone_benches::{Body, Course, Form, Joint, Kind};
 use oxijolt_sys::*;
 
 use crate::Engine;
+use cars::Cast;
 use shapes::Shape;
 
 /// Each layer has its own tree in the broad phase, so that Jolt never rebuilds the tree of static bodies.
@@ -179,14 +181,24 @@ impl Jolt {
 }
 
 pub fn start(course: &Course, threads: usize) -> Box<dyn Engine> {
+    start_with(course, threads, Cast::Ray)
+}
+
+pub fn start_with_cylinders(course: &Course, threads: usize) -> Box<dyn Engine> {
+    start_with(course, threads, Cast::Cylinder)
+}
+
+fn start_with(course: &Course, threads: usize, wheels: Cast) -> Box<dyn Engine> {
     let mut engine = Jolt::new(course, threads);
     let shapes: Vec<_> = course.forms.iter().map(Shape::new).collect();
     // Jolt's continuous collision is off by default, and then small bodies fall through triangles. Solid ground pushes
-    // them back out, so there it is spared the cost.
+    // them back out, so there it is spared the cost, as are cars.
     let has_triangles = course.forms.iter().any(|form| matches!(form, Form::Mesh(..) | Form::Field(..)));
-    let quality = if has_triangles { JPH_MotionQuality_LinearCast } else { JPH_MotionQuality_Discrete };
+    let quality =
+        if has_triangles && course.cars.is_empty() { JPH_MotionQuality_LinearCast } else { JPH_MotionQuality_Discrete };
     course.bodies.iter().for_each(|body| engine.add(body, &shapes[body.form], quality));
     course.joints.iter().for_each(|joint| engine.join(joint, course));
+    course.cars.iter().for_each(|car| engine.add_car(car, wheels));
     engine.exclude_joined_pairs(course);
     // SAFETY: the system is live. Bodies that were added one by one leave its trees unbalanced until this call.
     unsafe { JPH_PhysicsSystem_OptimizeBroadPhase(engine.system) };
