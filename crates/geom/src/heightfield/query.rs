@@ -75,6 +75,15 @@ impl Heightfield {
         self.labelled(vertices, self.tile(column, row), [column, row], place as usize % 2)
     }
 
+    /// The material of [`triangle_at`](Self::triangle_at).
+    #[doc(hidden)]
+    #[inline]
+    pub fn material_at(&self, [row, place]: [u32; 2]) -> Option<u8> {
+        let (column, row) = (place as usize / 2, row as usize);
+        let tile = self.tile(column, row);
+        tile.material(tile.index(column, row))
+    }
+
     #[inline]
     fn any_half(&self, bounds: &Aabb, mut test: impl FnMut(&SolidQuad, usize) -> bool) -> bool {
         if !self.bounds().overlaps(bounds) || bounds.is_empty() {

@@ -9,7 +9,7 @@ mod wheel;
 pub use cast::{cast_ray, cast_shape};
 pub use overlap::{overlap, overlap_convex};
 pub use point::{closest_point, contains_point};
-pub use wheel::{WheelCast, cast_wheel};
+pub use wheel::{WheelCast, WheelHit, cast_wheel};
 
 pub use crate::solid::Skin;
 

@@ -7,10 +7,9 @@
 //! A tyre has a round crown, and does not stand on its rim when it leans. So the height that the rim adds is taken off
 //! again, and the point of contact is put in the middle of the tread.
 
-use drystone_geom::{Aabb, Convex, ConvexCore, Transform, Triangle};
+use drystone_geom::{Aabb, Convex, ConvexCore, Transform};
 use glam::{Mat3, Vec3, Vec4};
 
-use super::PartHit;
 use super::four_wide::{
     LANES, Points, dot, is_left_of, lane_of, least, minus, most, nearer, root, set_lane, set_lanes,
 };
@@ -36,6 +35,27 @@ impl WheelCast {
     pub fn bounds(&self) -> Aabb {
         let Self { radius, half_width, range: [highest, lowest], .. } = *self;
         Aabb::new(Vec3::new(-half_width, -lowest - radius, -radius), Vec3::new(half_width, -highest, radius))
+    }
+}
+
+/// Where a wheel first touches a shape.
+#[derive(Clone, Copy, Debug)]
+pub struct WheelHit {
+    /// How far down it has gone, in metres.
+    pub distance: f32,
+    /// Out of the shape, along the wheel's axes.
+    pub normal: Vec3,
+    /// The key of the part.
+    pub part: u32,
+    /// The index of the triangle's material, if it has one.
+    pub material: Option<u8>,
+}
+
+impl WheelHit {
+    /// The point of contact, from the wheel's centre and along its axes.
+    #[inline]
+    pub fn point(&self, radius: f32) -> Vec3 {
+        self.normal.with_x(0.0).normalize() * -radius
     }
 }
 
@@ -198,9 +218,9 @@ impl Lowering<'_> {
         found
     }
 
-    /// If the leaf has the first touch so far, gives the triangle that has it, if any.
+    /// If the leaf has the first touch so far, gives the material there, if any.
     #[inline]
-    fn leaf(&mut self, wheel: &Transform, leaf: &Leaf) -> Option<Option<Triangle>> {
+    fn leaf(&mut self, wheel: &Transform, leaf: &Leaf) -> Option<Option<u8>> {
         let bounds = || self.cast.bounds().transformed(wheel);
         match leaf {
             Leaf::Convex(convex) => self.convex(wheel, convex).then_some(None),
@@ -210,12 +230,12 @@ impl Lowering<'_> {
                     let is_flipped = mesh.is_double_sided() && (b - a).cross(c - a).dot(wheel.basis.y_axis) < 0.0;
                     batch.add(self, wheel, if is_flipped { [a, c, b] } else { [a, b, c] }, key)
                 });
-                batch.finish(self, wheel).map(|(_, key)| Some(mesh.triangle_at(key)))
+                batch.finish(self, wheel).map(|key| mesh.triangle_at(key).material)
             }
             Leaf::Heightfield(field) => {
                 let mut batch = Batch::default();
                 field.any_triangle_vertices(&bounds(), |vertices, key| batch.add(self, wheel, vertices, key));
-                batch.finish(self, wheel).map(|(vertices, key)| Some(field.triangle_at(vertices, key)))
+                batch.finish(self, wheel).map(|key| field.material_at(key))
             }
             Leaf::Plane => {
                 let normal = wheel.inverse_vector(Vec3::Y);
@@ -232,8 +252,8 @@ struct Batch {
     vertices: [Points; 3],
     keys: [[u32; 2]; LANES],
     count: usize,
-    /// The one with the first touch so far.
-    first: Option<([Vec3; 3], [u32; 2])>,
+    /// The key of the one with the first touch so far.
+    first: Option<[u32; 2]>,
 }
 
 impl Batch {
@@ -251,33 +271,29 @@ impl Batch {
 
     /// A spare lane has no area, or a triangle that has been met before, so it changes nothing.
     #[inline]
-    fn finish(&mut self, search: &mut Lowering, wheel: &Transform) -> Option<([Vec3; 3], [u32; 2])> {
+    fn finish(&mut self, search: &mut Lowering, wheel: &Transform) -> Option<[u32; 2]> {
         if std::mem::take(&mut self.count) > 0
             && let Some(lane) = search.triangles(wheel, &self.vertices)
         {
-            let [a, b, c] = &self.vertices;
-            self.first = Some(([lane_of(a, lane), lane_of(b, lane), lane_of(c, lane)], self.keys[lane]));
+            self.first = Some(self.keys[lane]);
         }
         self.first
     }
 }
 
-/// Where a wheel first touches a shape. `wheel` is its place in the shape's frame at a distance of 0. The hit's point and
-/// normal are along the wheel's axes, and the point is counted from its centre as it touches.
+/// Lowers a wheel onto a shape. `wheel` is its place in the shape's frame at a distance of 0.
 #[inline]
-pub fn cast_wheel(shape: &Shape, wheel: &Transform, cast: &WheelCast) -> Option<PartHit> {
+pub fn cast_wheel(shape: &Shape, wheel: &Transform, cast: &WheelCast) -> Option<WheelHit> {
     let (mut search, mut first) = (Lowering { cast, distance: cast.range[1], normal: Vec3::Y }, None);
     match shape.kind() {
-        ShapeView::Leaf(leaf) => first = search.leaf(wheel, leaf).map(|triangle| (0, triangle)),
+        ShapeView::Leaf(leaf) => first = search.leaf(wheel, leaf).map(|material| (0, material)),
         ShapeView::Compound(compound) => compound.for_each_overlap(&cast.bounds().transformed(wheel), |key, part| {
-            if let Some(triangle) = search.leaf(&(part.transform.inverse() * *wheel), &part.leaf) {
-                first = Some((key, triangle));
+            if let Some(material) = search.leaf(&(part.transform.inverse() * *wheel), &part.leaf) {
+                first = Some((key, material));
             }
         }),
     }
-    let ((part, triangle), normal) = (first?, search.normal);
+    let ((part, material), normal) = (first?, search.normal);
     let distance = search.distance + cast.half_width * normal.x.abs() / normal.y;
-    let point = normal.with_x(0.0).normalize() * -cast.radius;
-    let hit = PartHit { distance, point, normal, part, ..PartHit::default() };
-    Some(triangle.map_or(hit, |triangle| hit.on(&triangle)))
+    Some(WheelHit { distance, normal, part, material })
 }

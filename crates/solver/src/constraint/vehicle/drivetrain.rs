@@ -4,63 +4,138 @@
 //! also every open differential: it gives each wheel a fixed share of the torque, whatever its speed. A *shaft* is dry
 //! friction between wheels, which limits a differential's slip or steers a pair of tracks.
 
-use drystone_geom::math::Bounded;
+use bytemuck::Zeroable;
+use drystone_geom::simd::{Isa, Lanes, Wide};
 
+use super::lanes::{Register, put};
 use super::wheel::Wheel;
 use super::{EngineSpec, ShaftSpec};
 
-#[inline]
-fn pass_through_clutch(engine: &mut EngineSpec, wheels: &mut [Wheel], impulse: f32) {
-    engine.speed -= impulse * engine.inverse_inertia;
-    wheels.iter_mut().for_each(|wheel| wheel.rim_speed += wheel.gearing * wheel.inverse_rim_mass * impulse);
+/// An [`EngineSpec`] in each lane.
+#[derive(Zeroable)]
+pub(super) struct Engine {
+    inverse_inertia: Lanes,
+    torque: Lanes,
+    drag_torque: Lanes,
+    speed_range: [Lanes; 2],
+    clutch_capacity: Lanes,
+    pub speed: Lanes,
+    pub clutch_torque: Lanes,
 }
 
-#[inline]
-fn pass_through_shaft(shaft: &ShaftSpec, wheels: &mut [Wheel], impulse: f32) {
-    for (index, weight) in shaft.wheels.into_iter().zip(shaft.weights) {
-        let wheel = &mut wheels[usize::from(index)];
-        wheel.rim_speed += weight * wheel.inverse_rim_mass * impulse;
+impl Engine {
+    #[inline]
+    pub fn put(&mut self, lane: usize, spec: &EngineSpec) {
+        self.inverse_inertia.0[lane] = spec.inverse_inertia;
+        self.torque.0[lane] = spec.torque;
+        self.drag_torque.0[lane] = spec.drag_torque;
+        put(&mut self.speed_range, lane, spec.speed_range);
+        self.clutch_capacity.0[lane] = spec.clutch_capacity;
+        self.speed.0[lane] = spec.speed;
+        self.clutch_torque.0[lane] = spec.clutch_torque;
+    }
+
+    /// The active lanes that have an engine.
+    #[inline(always)]
+    fn present<I: Isa>(&self, lanes: Register<I>) -> Register<I> {
+        lanes.only(lanes.get(&self.inverse_inertia).is_positive())
+    }
+
+    #[inline(always)]
+    fn pass_through_clutch<I: Isa>(&mut self, lanes: Register<I>, wheels: &mut [Wheel], impulse: Wide<I>) {
+        lanes.add(&mut self.speed, -impulse * lanes.get(&self.inverse_inertia));
+        for wheel in wheels {
+            lanes.add(&mut wheel.rim_speed, lanes.get(&wheel.gearing) * lanes.get(&wheel.inverse_rim_mass) * impulse);
+        }
+    }
+}
+
+/// A [`ShaftSpec`] in each lane, between the same wheels in all.
+#[derive(Zeroable)]
+pub(super) struct Shaft {
+    wheels: [u8; 4],
+    weights: [Lanes; 4],
+    target: Lanes,
+    capacity: [Lanes; 2],
+    pub force: Lanes,
+}
+
+impl Shaft {
+    #[inline]
+    pub fn put(&mut self, lane: usize, spec: &ShaftSpec) {
+        self.wheels = spec.wheels;
+        put(&mut self.weights, lane, spec.weights);
+        self.target.0[lane] = spec.target;
+        put(&mut self.capacity, lane, spec.capacity);
+        self.force.0[lane] = spec.force;
+    }
+
+    #[inline(always)]
+    fn pass_through<I: Isa>(&self, lanes: Register<I>, wheels: &mut [Wheel], impulse: Wide<I>) {
+        for end in 0..self.wheels.len() {
+            let wheel = &mut wheels[usize::from(self.wheels[end])];
+            let rate = lanes.get(&self.weights[end]) * lanes.get(&wheel.inverse_rim_mass);
+            lanes.add(&mut wheel.rim_speed, rate * impulse);
+        }
     }
 }
 
 /// Applies the engine's own torques, and the last substep's forces.
-#[inline]
-pub(super) fn warm_start(engine: &mut EngineSpec, shafts: &[ShaftSpec], wheels: &mut [Wheel], substep: f32) {
-    if engine.inverse_inertia > 0.0 {
-        pass_through_clutch(engine, wheels, engine.clutch_torque * substep);
-        let ([idle, limit], rate) = (engine.speed_range, engine.inverse_inertia * substep);
-        engine.speed -= (engine.drag_torque * rate).at_most(engine.speed - idle).at_least(0.0);
-        engine.speed += (engine.torque * rate).at_most(limit - engine.speed).at_least(0.0);
+#[inline(always)]
+pub(super) fn warm_start<I: Isa>(
+    lanes: Register<I>,
+    engine: &mut Engine,
+    shafts: &[Shaft],
+    wheels: &mut [Wheel],
+    substep: f32,
+) {
+    let own = engine.present(lanes);
+    engine.pass_through_clutch(own, wheels, own.get(&engine.clutch_torque) * substep);
+    let (idle, limit) = (own.get(&engine.speed_range[0]), own.get(&engine.speed_range[1]));
+    let (mut speed, rate) = (own.get(&engine.speed), own.get(&engine.inverse_inertia) * substep);
+    speed -= (own.get(&engine.drag_torque) * rate).min(speed - idle).at_least(0.0);
+    speed += (own.get(&engine.torque) * rate).min(limit - speed).at_least(0.0);
+    own.set(&mut engine.speed, speed);
+    for shaft in shafts {
+        shaft.pass_through(lanes, wheels, lanes.get(&shaft.force) * substep);
     }
-    shafts.iter().for_each(|shaft| pass_through_shaft(shaft, wheels, shaft.force * substep));
 }
 
-#[inline]
-pub(super) fn solve(engine: &mut EngineSpec, shafts: &mut [ShaftSpec], wheels: &mut [Wheel], substep: f32) {
+#[inline(always)]
+pub(super) fn solve<I: Isa>(
+    lanes: Register<I>,
+    engine: &mut Engine,
+    shafts: &mut [Shaft],
+    wheels: &mut [Wheel],
+    substep: f32,
+) {
     // Each row waits for the one before it, so it multiplies by inverses, which need not wait.
-    let per_substep = 1.0 / substep;
-    if engine.inverse_inertia > 0.0 {
-        let (mut slip, mut response) = (engine.speed, engine.inverse_inertia);
-        for wheel in &*wheels {
-            slip -= wheel.gearing * wheel.rim_speed;
-            response += wheel.gearing * wheel.gearing * wheel.inverse_rim_mass;
-        }
-        let (old, most) = (engine.clutch_torque * substep, engine.clutch_capacity * substep);
-        let stalling = (old + (engine.speed - engine.speed_range[0]) / engine.inverse_inertia).at_least(0.0);
-        let new = (old + slip * response.recip()).at_least(-most).at_most(most.at_most(stalling));
-        pass_through_clutch(engine, wheels, new - old);
-        engine.clutch_torque = new * per_substep;
+    let (per_substep, own) = (1.0 / substep, engine.present(lanes));
+    let (speed, inverse_inertia) = (own.get(&engine.speed), own.get(&engine.inverse_inertia));
+    let (mut slip, mut response) = (speed, inverse_inertia);
+    for wheel in &*wheels {
+        let gearing = own.get(&wheel.gearing);
+        slip -= gearing * own.get(&wheel.rim_speed);
+        response += gearing * gearing * own.get(&wheel.inverse_rim_mass);
     }
+    let (old, most) = (own.get(&engine.clutch_torque) * substep, own.get(&engine.clutch_capacity) * substep);
+    let stalling = (old + (speed - own.get(&engine.speed_range[0])) / inverse_inertia).at_least(0.0);
+    let new = (old + slip * (1.0 / response)).max(-most).min(most.min(stalling));
+    engine.pass_through_clutch(own, wheels, new - old);
+    own.set(&mut engine.clutch_torque, new * per_substep);
+
+    let torque = lanes.get(&engine.clutch_torque).abs();
     for shaft in shafts {
-        let (mut slip, mut response) = (shaft.target, 0.0);
-        for (index, weight) in shaft.wheels.into_iter().zip(shaft.weights) {
-            slip -= weight * wheels[usize::from(index)].rim_speed;
-            response += weight * weight * wheels[usize::from(index)].inverse_rim_mass;
+        let (mut slip, mut response) = (lanes.get(&shaft.target), torque.constant(0.0));
+        for end in 0..shaft.wheels.len() {
+            let (wheel, weight) = (&wheels[usize::from(shaft.wheels[end])], lanes.get(&shaft.weights[end]));
+            slip -= weight * lanes.get(&wheel.rim_speed);
+            response += weight * weight * lanes.get(&wheel.inverse_rim_mass);
         }
-        let most = (shaft.capacity[0] + shaft.capacity[1] * engine.clutch_torque.abs()) * substep;
-        let old = shaft.force * substep;
-        let new = (old + slip * response.recip()).at_least(-most).at_most(most);
-        pass_through_shaft(shaft, wheels, new - old);
-        shaft.force = new * per_substep;
+        let most = (lanes.get(&shaft.capacity[0]) + lanes.get(&shaft.capacity[1]) * torque) * substep;
+        let old = lanes.get(&shaft.force) * substep;
+        let new = (old + slip * (1.0 / response)).max(-most).min(most);
+        shaft.pass_through(lanes, wheels, new - old);
+        lanes.set(&mut shaft.force, new * per_substep);
     }
 }

@@ -1,349 +1,298 @@
 //! The three rows of a wheel between the chassis and the ground, and its brake.
 //!
-//! With `l` the suspension's length, `u` its rate without the row's own impulse, and `K` the row's response:
-//!
-//! ```text
-//! spring     λ = h (preload − k (l + h u) − c u) / (1 + h (h k + c) K)        implicit Euler
-//! blow-off   the same with a constant force in place of the damper, if that is less
-//! droop      λ ≤ ((longest − l) / h − u) / K          the wheel cannot push from beyond its reach
-//! stop       λ ≥ ((shortest − l) / h − u) / K, and λ ≥ 0
-//! ```
-//!
-//! The tyre and the brake are solved as one, since a wheel is far lighter than what it moves.
+//! The suspension is solved first, since its load bounds the tyre. The tyre and the brake are then solved as one, since a
+//! wheel is far lighter than what it moves.
 
-use drystone_geom::math::Bounded;
-use glam::{Mat3, Mat3A, Vec2, Vec3, Vec3A, Vec3Swizzles};
+use bytemuck::Zeroable;
+use drystone_geom::simd::{Isa, Lanes, Wide, WideSym3, WideVec3};
+use glam::Vec3;
 
-use super::tyre::Grip;
-use super::{SuspensionSpec, TyreSpec, WheelMotion, WheelSpec};
-use crate::WORLD;
+use super::ground::Ground;
+use super::lanes::{Register, Tangential, put};
+use super::suspension::Suspension;
+use super::tyre::{Grip, Tyre};
+use super::{WheelMotion, WheelSpec};
 use crate::batch::StepContext;
-use crate::constraint::general::{change_velocity, inverse_masses, velocity};
 use crate::tolerances::ANTI_LOCK_GRIP;
 
-/// A linear and an angular vector.
-pub(super) type Twist = [Vec3A; 2];
-
-#[inline(always)]
-pub(super) fn twist_of(step: &StepContext, body: u32) -> Twist {
-    let [linear, angular] = velocity(step, body);
-    [linear.into(), angular.into()]
+/// The bodies that the wheels push during a pass.
+pub(super) struct Bodies<'a, I: Isa> {
+    /// The chassis's velocities, and its inverse mass along each axis.
+    pub linear: WideVec3<I>,
+    pub angular: WideVec3<I>,
+    pub inverse_mass: WideVec3<I>,
+    /// What is under each wheel, if only one lane is active and it stands on a dynamic body. Otherwise it is empty.
+    pub grounds: &'a [Option<Ground>],
 }
 
-/// One body's part in the three rows.
-#[derive(Clone, Copy)]
-pub(super) struct Side {
-    /// The linear and the angular block of `J`.
-    jacobian: [Mat3A; 2],
-    /// Those of `M⁻¹ Jᵀ`.
-    responses: [Mat3A; 2],
-}
-
-/// Written out, so that the order of the sum is the same on every platform.
-#[inline(always)]
-fn times(matrix: &Mat3A, vector: Vec3A) -> Vec3A {
-    matrix.x_axis * vector.xxx() + matrix.y_axis * vector.yyy() + matrix.z_axis * vector.zzz()
-}
-
-#[inline(always)]
-fn map_columns(matrix: &Mat3A, map: impl Fn(Vec3A) -> Vec3A) -> Mat3A {
-    Mat3A::from_cols(map(matrix.x_axis), map(matrix.y_axis), map(matrix.z_axis))
-}
-
-impl Side {
-    #[inline(always)]
-    fn new([a, b, c]: [Vec3; 3], arm: Vec3, &(inverse_mass, inverse_inertia): &(Vec3, Mat3)) -> Self {
-        let (axes, arm, inverse_inertia) =
-            (Mat3A::from_cols(a.into(), b.into(), c.into()), Vec3A::from(arm), Mat3A::from(inverse_inertia));
-        let torques = map_columns(&axes, |axis| arm.yzx() * axis.zxy() - arm.zxy() * axis.yzx());
-        let responses = [
-            map_columns(&axes, |axis| axis * Vec3A::from(inverse_mass)),
-            map_columns(&torques, |torque| times(&inverse_inertia, torque)),
-        ];
-        Self { jacobian: [axes.transpose(), torques.transpose()], responses }
-    }
-
-    #[inline(always)]
-    fn speeds(&self, velocity: &Twist) -> Vec3A {
-        times(&self.jacobian[0], velocity[0]) + times(&self.jacobian[1], velocity[1])
-    }
-
-    /// The first column of `J M⁻¹ Jᵀ`, and its diagonal.
-    #[inline(always)]
-    fn response(&self) -> [Vec3A; 2] {
-        let column = |k: usize| self.speeds(&[self.responses[0].col(k), self.responses[1].col(k)]);
-        [column(0), Vec3A::new(column(0).x, column(1).y, column(2).z)]
-    }
-
-    #[inline(always)]
-    fn push(&self, velocity: &mut Twist, impulses: Vec3A) {
-        *velocity =
-            [velocity[0] + times(&self.responses[0], impulses), velocity[1] + times(&self.responses[1], impulses)];
-    }
-}
-
-/// A dynamic body under a wheel.
-pub(super) struct Ground {
-    row: u32,
-    side: Side,
-}
-
-/// A wheel during a step. Impulses are for one substep.
+/// The same wheel of each vehicle in a block, during a step. Impulses are for one substep.
+#[derive(Zeroable)]
 pub(super) struct Wheel {
-    chassis: Side,
-    /// In the batch's list.
-    ground: Option<u32>,
-    touches: bool,
+    rotor: u8,
+    arm: [Lanes; 3],
+    /// For each row, the chassis's linear and angular part of `J`, and its angular part of `M⁻¹ Jᵀ`. All are 0 in the air.
+    axes: [[Lanes; 3]; 3],
+    torques: [[Lanes; 3]; 3],
+    turns: [[Lanes; 3]; 3],
     /// How a unit of load changes each row's speed, and how each row's impulse changes its own.
-    responses: [Vec3A; 2],
-    carried: Vec3A,
-    /// The inverses of the first of those, of the stiffness with the bar's, of the resting load, and of the two divisors of
-    /// the spring's equation. A chain of divisions would set the pace of a sweep.
-    per_response: f32,
-    per_stiffness: f32,
-    per_resting_load: f32,
-    per_give: [f32; 2],
-    suspension: SuspensionSpec,
-    tyre: TyreSpec,
-    rotor: usize,
-    /// These four are of the whole track in its first wheel, and 0 in its others.
-    pub rim_speed: f32,
-    pub inverse_rim_mass: f32,
-    pub gearing: f32,
-    drive: f32,
+    responses: [[Lanes; 3]; 2],
+    carried: [Lanes; 3],
+    suspension: Suspension,
+    tyre: Tyre,
+    /// These five are of the whole track in its first wheel, and unused or 0 in its others.
+    pub rim_speed: Lanes,
+    rim_mass: Lanes,
+    pub inverse_rim_mass: Lanes,
+    pub gearing: Lanes,
+    drive: Lanes,
     /// The bounds on the two brakes.
-    brakes: [f32; 2],
-    braking_priority: f32,
-    rolling_resistance: f32,
-    impulses: Vec3A,
-    brake_impulse: f32,
-    length: f32,
-    ground_speed: f32,
-    slip: Vec2,
-    combined_slip: f32,
+    brakes: [Lanes; 2],
+    braking_priority: Lanes,
+    rolling_resistance: Lanes,
+    impulses: [Lanes; 3],
+    brake_impulse: Lanes,
+    ground_speed: Lanes,
+    slip: [Lanes; 2],
+    combined_slip: Lanes,
 }
 
 impl Wheel {
-    /// `row_of` gives the batch's row of a slot.
     #[inline]
-    pub fn new(
-        step: &StepContext,
-        spec: &WheelSpec,
-        chassis: &(Vec3, Mat3),
-        (grounds, row_of): (&mut Vec<Ground>, impl Fn(u32) -> u32),
-    ) -> Self {
-        let (substep, contact, motion) = (step.timing.substep, spec.contact.unwrap_or_default(), &spec.motion);
-        let chassis = Side::new(contact.axes, contact.arms[0], chassis);
-        let (mut responses, mut ground) = (chassis.response(), None);
-        if contact.ground != WORLD {
-            let row = row_of(contact.ground);
-            let side = Side::new(contact.axes.map(|axis| -axis), contact.arms[1], &inverse_masses(step, row));
-            let [coupled, own] = side.response();
-            (responses, ground) = ([responses[0] + coupled, responses[1] + own], Some(grounds.len() as u32));
-            grounds.push(Ground { row, side });
-        }
-        let (SuspensionSpec { preload, stiffness, bar_stiffness, damping, .. }, response) =
-            (spec.suspension, responses[0].x);
-        let give = step.timing.inverse_substep + substep * (stiffness + bar_stiffness) * response;
-        Self {
-            chassis,
-            ground,
-            touches: spec.contact.is_some(),
-            responses,
-            carried: contact.carried.into(),
-            per_response: 1.0 / response,
-            per_stiffness: 1.0 / (stiffness + bar_stiffness),
-            per_resting_load: 1.0 / (preload * substep),
-            per_give: [1.0 / (give + damping * response), 1.0 / give],
-            suspension: spec.suspension,
-            tyre: spec.tyre,
-            rotor: spec.rotor.into(),
-            rim_speed: motion.rim_speed,
-            inverse_rim_mass: spec.rim_mass,
-            gearing: spec.gearing,
-            drive: spec.drive_force * substep,
-            brakes: [spec.brake_force * substep, spec.anti_lock_force * substep],
-            braking_priority: spec.braking_priority,
-            rolling_resistance: spec.rolling_resistance,
-            impulses: if spec.contact.is_some() { Vec3A::from(motion.forces) * substep } else { Vec3A::ZERO },
-            brake_impulse: motion.brake_force * substep,
-            length: motion.length,
-            ground_speed: motion.ground_speed,
-            slip: motion.slip,
-            combined_slip: motion.combined_slip,
-        }
+    pub fn put(&mut self, lane: usize, spec: &WheelSpec, ground: Option<&Ground>, substep: f32) {
+        let (contact, motion) = (spec.contact.unwrap_or_default(), &spec.motion);
+        self.rotor = spec.rotor;
+        put(&mut self.arm, lane, contact.arms[0]);
+        self.axes.iter_mut().zip(contact.axes).for_each(|(own, axis)| put(own, lane, axis));
+        let responses = ground.map_or([Vec3::ZERO; 2], Ground::response);
+        self.responses.iter_mut().zip(responses).for_each(|(own, response)| put(own, lane, response));
+        put(&mut self.carried, lane, contact.carried);
+        self.suspension.put(lane, &spec.suspension, motion.length);
+        self.tyre.put(lane, &spec.tyre);
+        self.rim_speed.0[lane] = motion.rim_speed;
+        self.rim_mass.0[lane] = spec.rim_mass;
+        self.gearing.0[lane] = spec.gearing;
+        self.drive.0[lane] = spec.drive_force * substep;
+        put(&mut self.brakes, lane, [spec.brake_force * substep, spec.anti_lock_force * substep]);
+        self.braking_priority.0[lane] = spec.braking_priority;
+        self.rolling_resistance.0[lane] = spec.rolling_resistance;
+        put(&mut self.impulses, lane, if spec.contact.is_some() { motion.forces * substep } else { Vec3::ZERO });
+        self.brake_impulse.0[lane] = motion.brake_force * substep;
+        self.ground_speed.0[lane] = motion.ground_speed;
+        put(&mut self.slip, lane, motion.slip);
+        self.combined_slip.0[lane] = motion.combined_slip;
     }
 
     #[inline]
-    pub fn motion(wheels: &[Self], index: usize, inverse_substep: f32) -> WheelMotion {
-        let Self { length, ground_speed, slip, combined_slip, impulses, brake_impulse, rotor, .. } = wheels[index];
-        let (forces, brake_force) = (Vec3::from(impulses * inverse_substep), brake_impulse * inverse_substep);
+    pub fn motion(&self, wheels: &[Self], lane: usize, inverse_substep: f32) -> WheelMotion {
         WheelMotion {
-            length,
-            rim_speed: wheels[rotor].rim_speed,
-            forces,
-            brake_force,
-            ground_speed,
-            slip,
-            combined_slip,
+            length: self.suspension.length.0[lane],
+            rim_speed: wheels[usize::from(self.rotor)].rim_speed.0[lane],
+            forces: Vec3::from(self.impulses.each_ref().map(|row| row.0[lane])) * inverse_substep,
+            brake_force: self.brake_impulse.0[lane] * inverse_substep,
+            ground_speed: self.ground_speed.0[lane],
+            slip: self.slip.each_ref().map(|part| part.0[lane]).into(),
+            combined_slip: self.combined_slip.0[lane],
+        }
+    }
+
+    /// The rows' speeds from the chassis's motion alone.
+    #[inline(always)]
+    fn chassis_speeds<I: Isa>(&self, lanes: Register<I>, linear: WideVec3<I>, angular: WideVec3<I>) -> WideVec3<I> {
+        let mut speeds = [linear.x; 3];
+        for row in 0..3 {
+            speeds[row] = lanes.vector(&self.axes[row]).dot(linear) + lanes.vector(&self.torques[row]).dot(angular);
+        }
+        WideVec3::new(speeds[0], speeds[1], speeds[2])
+    }
+
+    #[inline(always)]
+    fn speeds<I: Isa>(&self, lanes: Register<I>, step: &StepContext, bodies: &Bodies<I>, index: usize) -> WideVec3<I> {
+        let own = self.chassis_speeds(lanes, bodies.linear, bodies.angular) - lanes.vector(&self.carried);
+        match bodies.grounds.get(index) {
+            Some(Some(ground)) => own + WideVec3::splat(lanes.isa, ground.speeds(step)),
+            _ => own,
         }
     }
 
     #[inline(always)]
-    fn speeds(&self, step: &StepContext, chassis: &Twist, grounds: &[Ground]) -> Vec3A {
-        let own = self.chassis.speeds(chassis) - self.carried;
-        match self.ground.map(|index| &grounds[index as usize]) {
-            Some(ground) => own + ground.side.speeds(&twist_of(step, ground.row)),
-            None => own,
+    fn push<I: Isa>(
+        &self,
+        lanes: Register<I>,
+        step: &StepContext,
+        (bodies, index): (&mut Bodies<I>, usize),
+        impulses: WideVec3<I>,
+    ) {
+        let linear = bodies.linear + weighted_sum(lanes, &self.axes, impulses).scaled_by(bodies.inverse_mass);
+        let angular = bodies.angular + weighted_sum(lanes, &self.turns, impulses);
+        bodies.linear = WideVec3::select(lanes.active, linear, bodies.linear);
+        bodies.angular = WideVec3::select(lanes.active, angular, bodies.angular);
+        if let Some(Some(ground)) = bodies.grounds.get(index) {
+            let lane = lanes.active.bits().trailing_zeros() as usize;
+            ground.push(step, Vec3::new(impulses.x.lane(lane), impulses.y.lane(lane), impulses.z.lane(lane)));
         }
-    }
-
-    #[inline(always)]
-    fn push(&self, step: &StepContext, chassis: &mut Twist, grounds: &[Ground], impulses: Vec3A) {
-        self.chassis.push(chassis, impulses);
-        if let Some(ground) = self.ground.map(|index| &grounds[index as usize]) {
-            let mut change = [Vec3A::ZERO; 2];
-            ground.side.push(&mut change, impulses);
-            change_velocity(step, ground.row, [change[0].into(), change[1].into()]);
-        }
-    }
-
-    /// The spring's force at a length of 0 and its stiffness, with the anti-roll bar's other end at some length.
-    #[inline(always)]
-    fn spring(&self, other_length: f32) -> [f32; 2] {
-        let SuspensionSpec { preload, stiffness, bar_stiffness, .. } = self.suspension;
-        [preload + bar_stiffness * other_length, stiffness + bar_stiffness]
-    }
-
-    /// The length at which it hangs in the air.
-    #[inline(always)]
-    fn reach(&self, [preload, _]: [f32; 2]) -> f32 {
-        (preload * self.per_stiffness).at_most(self.suspension.range[1])
-    }
-
-    /// The suspension's impulse, for a rate of `free` without it.
-    #[inline(always)]
-    fn load(&self, spring @ [preload, stiffness]: [f32; 2], free: f32, step: &StepContext) -> f32 {
-        let (SuspensionSpec { range, damping, blow_off, .. }, response) = (self.suspension, self.responses[0].x);
-        let (substep, rate) = (step.timing.substep, step.timing.inverse_substep);
-        let force = preload - stiffness * (self.length + substep * free);
-        let sprung = ((force - damping * free) * self.per_give[0]).at_most((force + blow_off) * self.per_give[1]);
-        let to_reach = ((self.reach(spring) - self.length) * rate - free) * self.per_response;
-        let to_stop = ((range[0] - self.length).at_most(0.0) * rate - free) * self.per_response;
-        if response > 0.0 { sprung.at_most(to_reach).at_least(to_stop).at_least(0.0) } else { 0.0 }
     }
 
     /// The most impulse of its brakes and its rolling resistance.
     #[inline(always)]
-    fn brake_bound(&self, grip: &Grip, load: f32) -> f32 {
-        let mut anti_lock = self.brakes[1];
-        if anti_lock > 0.0 && load > 0.0 {
-            let cornering = self.impulses.z / grip.radii.y;
+    fn brake_bound<I: Isa>(&self, lanes: Register<I>, grip: &Grip<I>, load: Wide<I>) -> Wide<I> {
+        let mut anti_lock = lanes.get(&self.brakes[1]);
+        let is_limited = grip.is_loaded & anti_lock.is_positive();
+        if is_limited.any() {
+            let cornering = lanes.get(&self.impulses[2]) / grip.radii.across;
             let spare = (ANTI_LOCK_GRIP * ANTI_LOCK_GRIP - cornering * cornering).at_least(0.0).sqrt();
-            anti_lock = anti_lock.at_most(grip.radii.x * spare.at_least(self.braking_priority));
+            let limit = grip.radii.along * spare.max(lanes.get(&self.braking_priority));
+            anti_lock = is_limited.select(anti_lock.min(limit), anti_lock);
         }
-        self.brakes[0] + anti_lock + self.rolling_resistance * load
+        lanes.get(&self.brakes[0]) + anti_lock + lanes.get(&self.rolling_resistance) * load
     }
 }
 
-/// Sums each track into its first wheel. [`Wheel::new`] has left the masses not yet inverted.
-#[inline]
-pub(super) fn join_tracks(wheels: &mut [Wheel]) {
+#[inline(always)]
+fn weighted_sum<I: Isa>(lanes: Register<I>, [a, b, c]: &[[Lanes; 3]; 3], weights: WideVec3<I>) -> WideVec3<I> {
+    lanes.vector(a) * weights.x + lanes.vector(b) * weights.y + lanes.vector(c) * weights.z
+}
+
+/// Works out the chassis's part in each row, and sums each track into its first wheel.
+#[inline(always)]
+pub(super) fn prepare<I: Isa>(
+    lanes: Register<I>,
+    step: &StepContext,
+    wheels: &mut [Wheel],
+    (inverse_mass, inverse_inertia): (WideVec3<I>, WideSym3<I>),
+) {
+    let zero = lanes.isa.splat(0.0);
     for index in 0..wheels.len() {
-        let wheel = &mut wheels[index];
-        if wheel.rotor != index {
-            let [mass, gearing, drive] =
-                [&mut wheel.inverse_rim_mass, &mut wheel.gearing, &mut wheel.drive].map(std::mem::take);
-            let rotor = &mut wheels[wheels[index].rotor];
-            rotor.inverse_rim_mass += mass;
-            rotor.gearing += gearing;
-            rotor.drive += drive;
+        let (wheel, mut own) = (&mut wheels[index], [zero; 3]);
+        for row in 0..3 {
+            let axis = lanes.vector(&wheel.axes[row]);
+            let torque = lanes.vector(&wheel.arm).cross(axis);
+            let turn = inverse_inertia * torque;
+            torque.store(&mut wheel.torques[row], lanes.at);
+            turn.store(&mut wheel.turns[row], lanes.at);
+            own[row] = axis.dot(axis.scaled_by(inverse_mass)) + torque.dot(turn);
+        }
+        let (push, turn) = (lanes.vector(&wheel.axes[0]).scaled_by(inverse_mass), lanes.vector(&wheel.turns[0]));
+        let coupled = lanes.vector(&wheel.responses[0]) + wheel.chassis_speeds(lanes, push, turn);
+        let diagonal = lanes.vector(&wheel.responses[1]) + WideVec3::new(own[0], own[1], own[2]);
+        lanes.set_vector(&mut wheel.responses[0], coupled);
+        lanes.set_vector(&mut wheel.responses[1], diagonal);
+        wheel.suspension.prepare(lanes, step, coupled.x);
+
+        // A wheel that is its own rotor cannot be borrowed twice.
+        let rotor = usize::from(wheel.rotor);
+        if let Ok([wheel, rotor]) = wheels.get_disjoint_mut([index, rotor]) {
+            let sums = [&mut rotor.rim_mass, &mut rotor.gearing, &mut rotor.drive];
+            for (part, sum) in [&mut wheel.rim_mass, &mut wheel.gearing, &mut wheel.drive].into_iter().zip(sums) {
+                lanes.add(sum, lanes.get(part));
+                lanes.set(part, zero);
+            }
         }
     }
-    for wheel in wheels.iter_mut().filter(|wheel| wheel.inverse_rim_mass > 0.0) {
-        wheel.inverse_rim_mass = 1.0 / wheel.inverse_rim_mass;
+    for wheel in wheels {
+        lanes.get(&wheel.rim_mass).recip_or_zero().store(&mut wheel.inverse_rim_mass, lanes.at);
     }
 }
 
 /// Applies the drive and the last substep's impulses.
-#[inline]
-pub(super) fn warm_start(step: &StepContext, wheels: &mut [Wheel], chassis: &mut Twist, grounds: &[Ground]) {
+#[inline(always)]
+pub(super) fn warm_start<I: Isa>(lanes: Register<I>, step: &StepContext, wheels: &mut [Wheel], bodies: &mut Bodies<I>) {
     for index in 0..wheels.len() {
-        let wheel = &wheels[index];
-        wheel.push(step, chassis, grounds, wheel.impulses);
-        let impulse = wheel.drive + wheel.brake_impulse - wheel.impulses.y;
-        let rotor = &mut wheels[wheel.rotor];
-        rotor.rim_speed += impulse * rotor.inverse_rim_mass;
+        let (wheel, impulses) = (&wheels[index], lanes.vector(&wheels[index].impulses));
+        wheel.push(lanes, step, (bodies, index), impulses);
+        let impulse = lanes.get(&wheel.drive) + lanes.get(&wheel.brake_impulse) - impulses.y;
+        let rotor = &mut wheels[usize::from(wheel.rotor)];
+        lanes.add(&mut rotor.rim_speed, impulse * lanes.get(&rotor.inverse_rim_mass));
+    }
+}
+
+/// A tyre and its wheel, as they would move without the tyre's impulse and the brake's.
+struct Unbraked<I: Isa> {
+    grip: Grip<I>,
+    /// The ground's speeds, and how the tyre's impulse changes them.
+    speeds: Tangential<I>,
+    response: Tangential<I>,
+    rim_speed: Wide<I>,
+    inverse_rim_mass: Wide<I>,
+}
+
+impl<I: Isa> Unbraked<I> {
+    /// The tyre's impulse and the rim's speed, under some impulse of the brake.
+    #[inline(always)]
+    fn rolling(&self, brake: Wide<I>) -> (Tangential<I>, Wide<I>) {
+        let Self { speeds, response, inverse_rim_mass, .. } = *self;
+        let rim = self.rim_speed + inverse_rim_mass * brake;
+        let impulse = self.grip.impulse(
+            Tangential { along: speeds.along - rim, ..speeds },
+            Tangential { along: response.along + inverse_rim_mass, ..response },
+        );
+        (impulse, rim - inverse_rim_mass * impulse.along)
     }
 }
 
 /// Solves one wheel, and returns the most by which that changed the speed of one of its rows.
-#[inline]
-pub(super) fn solve(
+#[inline(always)]
+pub(super) fn solve<I: Isa>(
+    lanes: Register<I>,
     step: &StepContext,
     wheels: &mut [Wheel],
-    index: usize,
-    chassis: &mut Twist,
-    grounds: &[Ground],
-) -> f32 {
+    (bodies, index): (&mut Bodies<I>, usize),
+) -> Wide<I> {
     let wheel = &wheels[index];
-    let (old, [coupled, diagonal]) = (wheel.impulses, wheel.responses);
-    let (mut speeds, mut load) = (Vec3A::ZERO, 0.0);
-    if wheel.touches {
-        let mut other_length = 0.0;
-        if wheel.suspension.bar_stiffness > 0.0 {
-            let other = &wheels[usize::from(wheel.suspension.bar_partner)];
-            let hanging = other.reach(other.spring(wheel.length.at_most(wheel.suspension.range[1])));
-            other_length = if other.touches { other.length.at_most(hanging) } else { hanging };
-        }
-        speeds = wheel.speeds(step, chassis, grounds);
-        load = wheel.load(wheel.spring(other_length), speeds.x - coupled.x * old.x, step);
-        speeds += coupled * (load - old.x);
-    }
+    let (rotor, suspension) = (usize::from(wheel.rotor), &wheel.suspension);
+    let (old, coupled) = (lanes.vector(&wheel.impulses), lanes.vector(&wheel.responses[0]));
+    let (mut speeds, diagonal) = (wheel.speeds(lanes, step, bodies, index), lanes.vector(&wheel.responses[1]));
+    let other = &wheels[usize::from(suspension.bar_partner)].suspension;
+    let load = suspension.load(lanes, step, other, speeds.x - coupled.x * old.x);
+    speeds += coupled * (load - old.x);
 
-    let (rim_speed, inverse_mass) = (wheels[wheel.rotor].rim_speed, wheels[wheel.rotor].inverse_rim_mass);
-    let travel = speeds.y.abs().at_least(rim_speed.abs());
-    let grip = Grip::new(&wheel.tyre, [load, load * wheel.per_resting_load], travel, wheel.combined_slip);
-    let own = diagonal.yz();
-    let free = Vec2::new(speeds.y, speeds.z) - own * Vec2::new(old.y, old.z);
-    let free_rim = rim_speed + inverse_mass * (old.y - wheel.brake_impulse);
-    let tyre = |rim: f32, inverse_mass: f32| match load > 0.0 {
-        true => grip.impulse(Vec2::new(free.x - rim, free.y), Vec2::new(own.x + inverse_mass, own.y)),
-        false => Vec2::ZERO,
+    let (rim_speed, inverse_rim_mass) =
+        (lanes.get(&wheels[rotor].rim_speed), lanes.get(&wheels[rotor].inverse_rim_mass));
+    let (travel, response) = (speeds.y.abs().max(rim_speed.abs()), Tangential::of(diagonal));
+    let loads = [load, load * lanes.get(&suspension.per_resting_load)];
+    let free = Unbraked {
+        grip: Grip::new(lanes, &wheel.tyre, loads, travel, lanes.get(&wheel.combined_slip)),
+        speeds: Tangential::of(speeds) - response * Tangential::of(old),
+        response,
+        rim_speed: rim_speed + inverse_rim_mass * (old.y - lanes.get(&wheel.brake_impulse)),
+        inverse_rim_mass,
     };
-    let rolling = |brake: f32| {
-        let rim = free_rim + inverse_mass * brake;
-        let impulse = tyre(rim, inverse_mass);
-        (impulse, brake, rim - inverse_mass * impulse.x)
-    };
-    let most = wheel.brake_bound(&grip, load);
-    let (mut impulse, mut brake, mut rim) = rolling(-most.copysign(rim_speed));
-    if most > 0.0 && rim * brake >= 0.0 {
+    let most = wheel.brake_bound(lanes, &free.grip, load);
+    let mut brake = -most * rim_speed.sign();
+    let (mut impulse, mut rim) = free.rolling(brake);
+    let turns_back = lanes.active & most.is_positive() & (rim * brake).ge(rim.constant(0.0));
+    if turns_back.any() {
         // The whole brake would turn the wheel back, so some of it may hold the wheel still.
-        let locked = tyre(0.0, 0.0);
-        let holding = locked.x - free_rim / inverse_mass;
-        (impulse, brake, rim) =
-            if holding.abs() <= most { (locked, holding, 0.0) } else { rolling(most.copysign(holding)) };
+        let locked = free.grip.impulse(free.speeds, response);
+        let holding = locked.along - free.rim_speed / inverse_rim_mass;
+        let holds = holding.abs().le(most);
+        brake = turns_back.select(holds.select(holding, most * holding.sign()), brake);
+        let (rolled, rolled_rim) = free.rolling(brake);
+        impulse = Tangential::select(turns_back & holds, locked, rolled);
+        rim = (!(turns_back & holds)).keep(rolled_rim);
     }
 
-    let new = Vec3A::new(load, impulse.x, impulse.y);
-    let change = new - old;
-    wheel.push(step, chassis, grounds, change);
-    let moved = change.abs() * diagonal;
-    let slipping = free + own * impulse;
-    let slip = Vec2::new(rim - slipping.x, slipping.y) / travel.at_least(wheel.tyre.least_speed);
-    wheels[wheel.rotor].rim_speed = rim;
+    let new = WideVec3::new(load, impulse.along, impulse.across);
+    wheel.push(lanes, step, (bodies, index), new - old);
+    let slipping = free.speeds + response * impulse;
+    let slip = Tangential { along: rim - slipping.along, ..slipping } / travel.max(lanes.get(&wheel.tyre.least_speed));
+    let slip = slip.only(free.grip.is_loaded);
+    let relative = slip / free.grip.peak_slip;
+    lanes.set(&mut wheels[rotor].rim_speed, rim);
     let wheel = &mut wheels[index];
-    (wheel.impulses, wheel.brake_impulse, wheel.ground_speed) = (new, brake, slipping.x);
-    wheel.slip = if load > 0.0 { slip } else { Vec2::ZERO };
-    wheel.combined_slip = (wheel.slip / grip.peak_slip).length();
-    moved.x.at_least(moved.y).at_least(moved.z)
+    lanes.set_vector(&mut wheel.impulses, new);
+    lanes.set(&mut wheel.brake_impulse, brake);
+    lanes.set(&mut wheel.ground_speed, slipping.along);
+    lanes.set(&mut wheel.slip[0], slip.along);
+    lanes.set(&mut wheel.slip[1], slip.across);
+    lanes.set(&mut wheel.combined_slip, relative.dot(relative).sqrt());
+    (new - old).abs().scaled_by(diagonal).largest()
 }
 
 /// Moves the suspensions through a substep.
-#[inline]
-pub(super) fn advance(step: &StepContext, wheels: &mut [Wheel], chassis: &Twist, grounds: &[Ground]) {
-    for wheel in wheels.iter_mut().filter(|wheel| wheel.touches) {
-        wheel.length += wheel.speeds(step, chassis, grounds).x * step.timing.substep;
+#[inline(always)]
+pub(super) fn advance<I: Isa>(lanes: Register<I>, step: &StepContext, wheels: &mut [Wheel], bodies: &Bodies<I>) {
+    for (index, wheel) in wheels.iter_mut().enumerate() {
+        let rate = wheel.speeds(lanes, step, bodies, index).x;
+        lanes.add(&mut wheel.suspension.length, rate * step.timing.substep);
     }
 }

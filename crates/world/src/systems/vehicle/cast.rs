@@ -14,7 +14,7 @@
 use drystone_broadphase::{Activities, ProxyFilter};
 use drystone_geom::math::{self, Bounded};
 use drystone_geom::{Aabb, Transform};
-use drystone_shapes::query::{self, PartHit, WheelCast};
+use drystone_shapes::query::{self, WheelCast, WheelHit};
 use drystone_solver::{WORLD, WheelContact};
 use glam::{DVec3, Mat3, Vec2, Vec3};
 
@@ -171,7 +171,7 @@ impl<'a> Caster<'a> {
         let (candidate, hit) = first?;
 
         let (up, axle, normal) = (self.middle.y_axis, self.middle * turned.x_axis, axes * hit.normal);
-        let arm = self.middle * (center + turned * hit.point - Vec3::Y * hit.distance.at_least(shortest));
+        let arm = self.middle * (center + turned * hit.point(wheel.radius) - Vec3::Y * hit.distance.at_least(shortest));
         let carrying = self.ground_velocity(&candidate.motion, arm);
         let shift = (self.chassis.velocity_at(arm) - carrying) * self.seconds;
         let gradient_of = |normal: Vec3| normal / normal.dot(up).at_least(LEAST_GROUND_COSINE);
@@ -187,8 +187,7 @@ impl<'a> Caster<'a> {
             let highest = (last - WHEEL_RECOVERY_RATE * wheel.radius * self.seconds).at_least(shortest.at_most(last));
             length = (hit.distance - gradient.dot(shift)).at_least(highest);
         }
-        let plane = gradient.normalize();
-        let along = axle.cross(plane).normalize();
+        let (plane, along) = (gradient.normalize(), axle.cross(gradient).normalize());
         let tangents = [along, plane.cross(along)];
         let [ahead, aside] = tangents.map(|tangent| tangent - gradient * tangent.dot(up));
 
@@ -209,7 +208,7 @@ impl<'a> Caster<'a> {
     }
 
     /// What the wheel has found, and its rolling resistance there.
-    fn surface(&self, wheel: &WheelDesc, candidate: &Candidate, hit: &PartHit, normal: Vec3) -> (Below, f32) {
+    fn surface(&self, wheel: &WheelDesc, candidate: &Candidate, hit: &WheelHit, normal: Vec3) -> (Below, f32) {
         let Surroundings { settings, bodies, colliders, sim } = self.around;
         let params = sim.collider(candidate.collider);
         let of_material = hit.material.and_then(|index| params.shape.part_material(hit.part, index)?.friction);
