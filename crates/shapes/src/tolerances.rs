@@ -302,3 +302,8 @@ pub(crate) const MAX_COOKED_CENTER: f64 = 1e18;
 
 /// The largest of its second moments, in m⁵: that volume at that distance.
 pub(crate) const MAX_COOKED_SPREAD: f64 = MAX_COOKED_VOLUME * MAX_COOKED_CENTER * MAX_COOKED_CENTER;
+
+// ---- Wheels ----
+
+/// A vertex that is less than this part of a wheel's radius above the ground that the wheel stands on is flush with it.
+pub(crate) const WHEEL_FLUSH_FRACTION: f32 = 1e-5;

@@ -13,6 +13,7 @@ use glam::{Mat3, Vec3, Vec4};
 use super::four_wide::{
     LANES, Points, dot, is_left_of, lane_of, least, minus, most, nearer, root, set_lane, set_lanes,
 };
+use crate::tolerances::WHEEL_FLUSH_FRACTION;
 use crate::{Leaf, Shape, ShapeView};
 
 /// A wheel and its way down.
@@ -84,6 +85,13 @@ impl Lowering<'_> {
         let support = -Vec3::new(self.cast.half_width.copysign(normal.x), normal.y * across, normal.z * across);
         let distance = (height + normal.dot(support)) / normal.y;
         (normal.y > self.cast.least_cosine && distance < self.distance).then_some((distance, support))
+    }
+
+    /// The least that the wheel reaches along the normal of its first touch so far, and a little more for rounding.
+    #[inline]
+    fn supporting_plane(&self) -> f32 {
+        let (Vec3 { x, y, z }, WheelCast { radius, half_width, .. }) = (self.normal, *self.cast);
+        radius * (WHEEL_FLUSH_FRACTION - (y * y + z * z).sqrt()) - half_width * x.abs() - self.distance * y
     }
 
     /// Offers an edge that [`to_edges`](Self::to_edges) has found. It decides the slope along the wheel, and its face the
@@ -161,7 +169,10 @@ impl Lowering<'_> {
                 first = Some(lane);
             }
         }
-        let on_edges = faces_up & !inside & distances.cmplt(Vec4::splat(self.distance));
+        // The wheel is wholly above its supporting plane, so only a triangle that rises through that can be touched sooner.
+        let heights = [&a, &b, &c].map(|vertex| dot(vertex, &splat(self.normal)));
+        let rises = most(most(heights[0], heights[1]), heights[2]).cmpgt(Vec4::splat(self.supporting_plane()));
+        let on_edges = faces_up & !inside & rises & distances.cmplt(Vec4::splat(self.distance));
         if on_edges.any() {
             let nearest = nearer(nearer(self.to_edges(&a, &b), self.to_edges(&b, &c)), self.to_edges(&c, &a));
             for lane in set_lanes((on_edges & nearest[0].cmplt(Vec4::splat(self.distance))).bitmask()) {

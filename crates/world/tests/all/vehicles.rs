@@ -391,6 +391,38 @@ fn a_car_parks_on_a_board_of_any_lightness() {
 }
 
 #[test]
+fn a_vehicle_in_a_mixed_fleet_has_the_bits_that_it_has_alone() {
+    let add = |world: &mut World, number: u64| {
+        let (mut dice, place) = (Dice(number), Vec3::new(40.0 * number as f32, 0.05, 0.0));
+        if number.is_multiple_of(3) {
+            world
+                .add_body(BodyDesc::dynamic(cuboid(3.0, 0.05, 6.0)).mass(300.0).position(place.with_y(0.025)))
+                .unwrap();
+        }
+        let desc = match number % 5 {
+            0 => VehicleDesc::tank(CORNER, 0.35, 3),
+            1 => trolley(CORNER, 0.35),
+            _ => VehicleDesc::car(CORNER, 0.35),
+        };
+        let thrown = chassis(place).mass(dice.spread(300.0, 5000.0)).velocity(dice.vector(3.0));
+        let body = world.add_body(thrown).unwrap();
+        let vehicle = world.add_vehicle(body, desc.throttle(dice.between(-1.0, 1.0)).steer(dice.between(-1.0, 1.0)));
+        world.vehicle_mut(vehicle.unwrap()).unwrap().set_handbrake(f32::from(number.is_multiple_of(4))).unwrap();
+        body
+    };
+    let motion = |body: BodyRef| (body.position(), body.velocity(), body.angular_velocity());
+    let mut fleet = road();
+    let bodies: Vec<_> = (0..60).map(|number| add(&mut fleet, number)).collect();
+    fleet.run(90);
+    for (number, body) in (0..).zip(bodies) {
+        let mut alone = road();
+        let own = add(&mut alone, number);
+        alone.run(90);
+        assert_eq!(motion(fleet.get(body)), motion(alone.get(own)), "vehicle {number}");
+    }
+}
+
+#[test]
 fn a_bad_vehicle_is_refused_by_the_name_of_its_field() {
     let mut world = road();
     let body = world.add_body(chassis(Vec3::ZERO)).unwrap();

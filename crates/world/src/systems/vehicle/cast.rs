@@ -44,8 +44,10 @@ pub(super) struct Candidate {
     collider: u32,
     /// Its body's.
     motion: BodyMotion,
-    /// Its axes, and its origin from the chassis's centre of mass.
-    place: Transform,
+    /// These turn vectors to its own axes: from the world's, and from the chassis's at the end of the step.
+    from_world: Mat3,
+    from_chassis: Mat3,
+    /// Its origin, from the chassis's centre of mass.
     origin: DVec3,
 }
 
@@ -74,9 +76,11 @@ pub(super) struct Caster<'a> {
     end: Mat3,
 }
 
-/// A wheel's axes in the chassis's frame, from the sine and cosine of its steering angle.
-pub(super) fn steered(heading: Vec2) -> Mat3 {
-    Mat3::from_cols(Vec3::new(heading.y, 0.0, -heading.x), Vec3::Y, Vec3::new(heading.x, 0.0, heading.y))
+/// A wheel's axes, from the chassis's and the sine and cosine of its steering angle.
+#[inline]
+pub(super) fn steer(axes: &Mat3, heading: Vec2) -> Mat3 {
+    let (x, z) = (axes.x_axis, axes.z_axis);
+    Mat3::from_cols(x * heading.y - z * heading.x, axes.y_axis, x * heading.x + z * heading.y)
 }
 
 impl<'a> Caster<'a> {
@@ -114,12 +118,13 @@ impl<'a> Caster<'a> {
                 && !sim.is_passenger_of(other, body)
             {
                 let pose = sim.collider_pose(collider);
-                let (basis, origin) = (math::rotation_matrix(pose.rotation), pose.position - chassis.center);
+                let from_world = math::rotation_matrix(pose.rotation).transpose();
                 candidates.push(Candidate {
                     collider,
                     motion: sim.body_motion(other),
-                    place: Transform { basis, origin: Vec3::ZERO },
-                    origin,
+                    from_world,
+                    from_chassis: from_world * self.end,
+                    origin: pose.position - chassis.center,
                 });
             }
         });
@@ -146,8 +151,7 @@ impl<'a> Caster<'a> {
         last: Option<(f32, Option<Vec3>)>,
         candidates: &[Candidate],
     ) -> Option<Footprint> {
-        let (center, turned) = (wheel.position - self.chassis.local_center, steered(heading));
-        let (axes, [shortest, longest]) = (self.end * turned, wheel.travel());
+        let (center, [shortest, longest]) = (wheel.position - self.chassis.local_center, wheel.travel());
         let (now, arm) = (self.middle * center, self.end * center);
         let mut cast = WheelCast {
             radius: wheel.radius,
@@ -159,19 +163,20 @@ impl<'a> Caster<'a> {
         for candidate in candidates {
             let shift = (self.chassis.linear - self.ground_velocity(&candidate.motion, now)) * self.seconds;
             let climb = MAX_WHEEL_RISE * wheel.radius
-                + (-shift.dot(axes.y_axis)).at_least(0.0)
+                + (-shift.dot(self.end.y_axis)).at_least(0.0)
                 + MAX_WHEEL_CLIMB * shift.length();
             cast.range[0] = last.map_or(shortest, |last| last.0).at_most(0.0) - climb;
-            let origin = candidate.place.inverse_vector(((arm + shift).as_dvec3() - candidate.origin).as_vec3());
-            let place = Transform { basis: candidate.place.basis.transpose() * axes, origin };
+            let origin = candidate.from_world * ((arm + shift).as_dvec3() - candidate.origin).as_vec3();
+            let place = Transform { basis: steer(&candidate.from_chassis, heading), origin };
             if let Some(hit) = query::cast_wheel(&self.around.sim.collider(candidate.collider).shape, &place, &cast) {
                 (cast.range[1], first) = (hit.distance, Some((candidate, hit)));
             }
         }
         let (candidate, hit) = first?;
 
-        let (up, axle, normal) = (self.middle.y_axis, self.middle * turned.x_axis, axes * hit.normal);
-        let arm = self.middle * (center + turned * hit.point(wheel.radius) - Vec3::Y * hit.distance.at_least(shortest));
+        let (axes, normal) = (steer(&self.middle, heading), steer(&self.end, heading) * hit.normal);
+        let (up, axle) = (axes.y_axis, axes.x_axis);
+        let arm = now + axes * hit.point(wheel.radius) - up * hit.distance.at_least(shortest);
         let carrying = self.ground_velocity(&candidate.motion, arm);
         let shift = (self.chassis.velocity_at(arm) - carrying) * self.seconds;
         let gradient_of = |normal: Vec3| normal / normal.dot(up).at_least(LEAST_GROUND_COSINE);

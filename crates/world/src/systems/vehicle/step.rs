@@ -152,13 +152,12 @@ impl Vehicles {
     /// Each vehicle's lists lie anywhere in memory. While the first of some is at work, the next one's are fetched, and where to
     /// find those of the one after.
     #[inline]
-    fn prefetch(&self, around: Surroundings, slots: &[u32]) {
+    fn prefetch(&self, slots: &[u32]) {
         let [_, next, later, last, ..] = *slots else { return };
         let (next, later) = (&self.slots[next], &self.slots[later]);
         prefetch(&self.slots[last]);
         prefetch(&*later.desc);
         prefetch(&*later.tuning);
-        prefetch(&around.bodies[next.chassis.slot()]);
         next.wheels.iter().for_each(prefetch);
         next.desc.wheels.iter().for_each(prefetch);
         next.tuning.wheels.iter().for_each(prefetch);
@@ -197,7 +196,7 @@ impl Vehicles {
                 job.burdens.clear();
                 let own = slots[first..].chunks(VEHICLES_PER_JOB).nth(index).unwrap_or_default();
                 for (at, &slot) in own.iter().enumerate() {
-                    self.prefetch(around, &slots[first + index * VEHICLES_PER_JOB + at..]);
+                    self.prefetch(&slots[first + index * VEHICLES_PER_JOB + at..]);
                     job.add(around, slot, &self.slots[slot]);
                 }
             });

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use drystone_geom::math::{self, Bounded};
 use drystone_solver::ConstraintHost;
+use glam::Mat3;
 
-use super::cast::{Caster, Surroundings, steered};
+use super::cast::{Caster, Surroundings, steer};
 use super::step::{center_pose, needed_tie};
 use super::tuning::{RPM, Tuning};
 use super::{ChassisTie, Controls, Drive, Vehicle, VehicleDesc, VehicleHandle, VehicleRef, Wheel, on};
@@ -157,8 +158,8 @@ impl State {
             }
         }
         for ((wheel, given), carried) in vehicle.wheels.iter_mut().zip(&vehicle.desc.wheels).zip(carried) {
-            let [center, ahead] =
-                [given.position, steered(wheel.heading).z_axis].map(|own| math::rotate(body.rotation(), own));
+            let [center, ahead] = [given.position, steer(&Mat3::IDENTITY, wheel.heading).z_axis]
+                .map(|own| math::rotate(body.rotation(), own));
             wheel.ground_speed = body.velocity_at_f64(body.position_f64() + center.as_dvec3()).dot(ahead) - carried;
             wheel.rim_speed = given.spin.map_or(wheel.ground_speed, |spin| spin * given.radius);
         }
