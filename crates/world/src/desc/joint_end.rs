@@ -4,65 +4,44 @@ use glam::{DVec3, Quat, Vec3};
 use super::check;
 use crate::{BodyHandle, Error, JointHandle};
 
-/// Which body a descriptor means. A handle, an index and a name each convert into one.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum BodyId {
-    /// A body that is already in the world.
-    Handle(BodyHandle),
-    /// A place in the [`bodies`](crate::WorldDesc::bodies) of the same [`WorldDesc`](crate::WorldDesc).
-    Index(usize),
-    /// The name of one of those bodies.
-    Name(Box<str>),
+/// Declares the ways in which a descriptor can point to one kind of object.
+macro_rules! object_id {
+    ($id:ident, $handle:ty, $one:literal, $list:literal) => {
+        #[doc = concat!("Which ", $one, " a descriptor means. A handle, an index and a name each convert into one.")]
+        #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum $id {
+            #[doc = concat!("A ", $one, " that is already in the world.")]
+            Handle($handle),
+            #[doc = concat!("A place in the [`", $list, "`](crate::WorldDesc::", $list, ") of the same")]
+            /// [`WorldDesc`](crate::WorldDesc).
+            Index(usize),
+            #[doc = concat!("The name of one of those ", $list, ".")]
+            Name(Box<str>),
+        }
+
+        impl From<$handle> for $id {
+            fn from(handle: $handle) -> Self {
+                Self::Handle(handle)
+            }
+        }
+
+        impl From<usize> for $id {
+            fn from(index: usize) -> Self {
+                Self::Index(index)
+            }
+        }
+
+        impl From<&str> for $id {
+            fn from(name: &str) -> Self {
+                Self::Name(name.into())
+            }
+        }
+    };
 }
 
-impl From<BodyHandle> for BodyId {
-    fn from(handle: BodyHandle) -> Self {
-        Self::Handle(handle)
-    }
-}
-
-impl From<usize> for BodyId {
-    fn from(index: usize) -> Self {
-        Self::Index(index)
-    }
-}
-
-impl From<&str> for BodyId {
-    fn from(name: &str) -> Self {
-        Self::Name(name.into())
-    }
-}
-
-/// Which joint a descriptor means. A handle, an index and a name each convert into one.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum JointId {
-    /// A joint that is already in the world.
-    Handle(JointHandle),
-    /// A place in the [`joints`](crate::WorldDesc::joints) of the same [`WorldDesc`](crate::WorldDesc).
-    Index(usize),
-    /// The name of one of those joints.
-    Name(Box<str>),
-}
-
-impl From<JointHandle> for JointId {
-    fn from(handle: JointHandle) -> Self {
-        Self::Handle(handle)
-    }
-}
-
-impl From<usize> for JointId {
-    fn from(index: usize) -> Self {
-        Self::Index(index)
-    }
-}
-
-impl From<&str> for JointId {
-    fn from(name: &str) -> Self {
-        Self::Name(name.into())
-    }
-}
+object_id!(BodyId, BodyHandle, "body", "bodies");
+object_id!(JointId, JointHandle, "joint", "joints");
 
 /// How the position and rotation of an [`Attachment`] are meant. All are turned into the body's own frame when the
 /// joint is added.
