@@ -6,14 +6,16 @@
 
 mod flat;
 mod geometry;
+mod layout;
 mod names;
 mod problem;
 mod shape;
 mod value;
 
 pub(crate) use flat::Flat;
+pub use layout::Layout;
 pub use names::{Entries, JsonObject, field_name, missing_field, name_in_files};
-pub use problem::{Problem, from_str, write_problem};
+pub use problem::{Problem, from_str, to_string};
 pub(crate) use shape::{Fields, HEIGHTFIELD_FIELDS};
 pub use value::{Json, JsonValue, MAX_LIST_ITEMS, OneOrThree, Optional, number, read_variant, variant_names};
 
@@ -36,9 +38,6 @@ impl ShapeDesc {
 
     /// Writes the descriptor so that it reads back exactly. It fails on a number that is not finite, which JSON lacks.
     pub fn to_json(&self) -> Result<String, ShapeError> {
-        serde_json::to_string(self).map_err(|error| {
-            let Problem { path, message } = write_problem(self, &error);
-            ShapeError::invalid(path, message)
-        })
+        to_string(self, Layout::Compact).map_err(|Problem { path, message }| ShapeError::invalid(path, message))
     }
 }

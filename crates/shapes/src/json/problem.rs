@@ -5,12 +5,15 @@ use serde::de::DeserializeOwned;
 use serde_json::error::Category;
 use serde_path_to_error::Path;
 
+use super::layout::{Layout, Lines};
+
 /// A path that holds a huge key from the file keeps this many characters at each end.
 const PATH_END: usize = 150;
 /// Likewise for a message, which needs room to list all the fields of a body.
 const MESSAGE_END: usize = 330;
 
 /// Why JSON could not be read or written.
+#[derive(Debug)]
 pub struct Problem {
     /// The way to the value, such as `bodies[3].shape.radius`. It is empty where the whole text is at fault.
     pub path: String,
@@ -26,23 +29,34 @@ impl Problem {
     }
 }
 
-/// Reads a value. Tracking the path slows reading, so only text that fails is read again for it.
+/// Reads a value. Tracking the path slows reading, so text is first read without it. That compiles each descriptor's
+/// code twice, which is not worth the download on WebAssembly.
 pub fn from_str<T: DeserializeOwned>(text: &str) -> Result<T, Problem> {
-    serde_json::from_str(text).map_err(|error| {
-        let tracked = serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_str(text)).err();
-        let message = match error.classify() {
-            Category::Eof => format!("the text ends too soon, at line {} column {}", error.line(), error.column()),
-            Category::Syntax => format!("not valid JSON: {error}{}", syntax_hint(text, &error)),
-            Category::Data | Category::Io => error.to_string(),
-        };
-        Problem::new(tracked.as_ref().map(|tracked| tracked.path()), &message)
-    })
+    #[cfg(not(target_family = "wasm"))]
+    if let Ok(value) = serde_json::from_str(text) {
+        return Ok(value);
+    }
+    let mut input = serde_json::Deserializer::from_str(text);
+    let value = serde_path_to_error::deserialize(&mut input)
+        .map_err(|error| read_problem(text, Some(error.path()), error.inner()))?;
+    input.end().map(|()| value).map_err(|error| read_problem(text, None, &error))
 }
 
-/// Finds the part of a value that could not be written, by writing it again.
-pub fn write_problem(value: &impl Serialize, error: &serde_json::Error) -> Problem {
-    let tracked = serde_path_to_error::serialize(value, &mut serde_json::Serializer::new(std::io::sink())).err();
-    Problem::new(tracked.as_ref().map(|tracked| tracked.path()), &error.to_string())
+fn read_problem(text: &str, path: Option<&Path>, error: &serde_json::Error) -> Problem {
+    let message = match error.classify() {
+        Category::Eof => format!("the text ends too soon, at line {} column {}", error.line(), error.column()),
+        Category::Syntax => format!("not valid JSON: {error}{}", syntax_hint(text, error)),
+        Category::Data | Category::Io => error.to_string(),
+    };
+    Problem::new(path, &message)
+}
+
+/// Writes a value. The writer's type is the same for every layout, so that each descriptor's code is compiled once.
+pub fn to_string(value: &impl Serialize, layout: Layout) -> Result<String, Problem> {
+    let mut bytes = Vec::new();
+    serde_path_to_error::serialize(value, &mut serde_json::Serializer::with_formatter(&mut bytes, Lines::new(layout)))
+        .map_err(|error| Problem::new(Some(error.path()), &error.inner().to_string()))?;
+    Ok(String::from_utf8(bytes).expect("serde_json writes UTF-8"))
 }
 
 /// Advice that goes by the character at which reading stopped.

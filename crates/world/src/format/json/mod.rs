@@ -1,14 +1,13 @@
 //! World files: descriptors as JSON.
 //!
 //! Each descriptor gets its fields from its own definition, through `drystone_shapes::json_object!`. This module adds
-//! what belongs to a whole file: its encoding, limits, version and layout. Scene files share those.
+//! what belongs to a whole file: its encoding, limits and version. Scene files share those.
 
 mod encoding;
 mod kind;
-mod layout;
 mod values;
 
-use drystone_shapes::json::{self, Problem};
+use drystone_shapes::json::{self, Layout, Problem};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -51,22 +50,43 @@ impl WorldDesc {
     }
 }
 
+/// Reads a world file that is text already. A program that uses this in place of [`WorldDesc::from_json`] leaves out
+/// the tables of text encodings, which are 150 kB of a WebAssembly module.
+///
+/// ```
+/// let desc: drystone::WorldDesc = r#"{ "bodies": [{ "shape": { "type": "plane" }, "type": "static" }] }"#.parse()?;
+/// assert_eq!(desc.bodies.len(), 1);
+/// # Ok::<(), drystone::Error>(())
+/// ```
+impl std::str::FromStr for WorldDesc {
+    type Err = Error;
+
+    #[inline]
+    fn from_str(text: &str) -> Result<Self, Error> {
+        check_length(text.len())?;
+        read_text(text.trim_start_matches('\u{FEFF}'), FileKind::World, VERSION)
+    }
+}
+
 /// Reads a file of some kind, in any version up to `newest`.
 pub(crate) fn read<T: DeserializeOwned>(bytes: &[u8], kind: FileKind, newest: u32) -> Result<T, Error> {
     check_length(bytes.len())?;
-    let text = decode_text(bytes)?;
+    read_text(&decode_text(bytes)?, kind, newest)
+}
+
+fn read_text<T: DeserializeOwned>(text: &str, kind: FileKind, newest: u32) -> Result<T, Error> {
     if text.trim().is_empty() {
         return Err(Error::file("the file is empty"));
     }
-    check_objects(&text)?;
-    json::from_str(&text).map_err(|problem| match FileKind::of(&text).filter(|&found| found != kind) {
+    check_objects(text)?;
+    json::from_str(text).map_err(|problem| match FileKind::of(text).filter(|&found| found != kind) {
         Some(other) => Error::file(other.advice()),
-        None => newer_version(&text, newest).unwrap_or_else(|| file_error(problem)),
+        None => newer_version(text, newest).unwrap_or_else(|| file_error(problem)),
     })
 }
 
 pub(crate) fn write(value: &impl Serialize) -> Result<String, Error> {
-    layout::to_text(value).map_err(|error| file_error(json::write_problem(value, &error)))
+    json::to_string(value, Layout::Lines).map(|text| text + "\n").map_err(file_error)
 }
 
 pub(crate) fn check_length(bytes: usize) -> Result<(), Error> {

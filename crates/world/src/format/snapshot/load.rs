@@ -36,8 +36,8 @@ pub(crate) fn check_finite(vectors: &[Vec3]) -> Result<(), Error> {
 }
 
 fn from_json<T: DeserializeOwned>(text: &str) -> Result<T, Error> {
-    serde_json::from_str(text).map_err(|error| {
-        damaged(format_args!("a descriptor is damaged or of a later release: {}", quoted(&error.to_string())))
+    drystone_shapes::json::from_str(text).map_err(|problem| {
+        damaged(format_args!("a descriptor is damaged or of a later release: {}", quoted(&problem.message)))
     })
 }
 

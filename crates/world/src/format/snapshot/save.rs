@@ -48,7 +48,8 @@ impl Interner<String> {
 }
 
 pub(crate) fn to_json(desc: &impl Serialize) -> String {
-    serde_json::to_string(desc).expect("a checked descriptor can be written")
+    drystone_shapes::json::to_string(desc, drystone_shapes::json::Layout::Compact)
+        .expect("a checked descriptor can be written")
 }
 
 pub(super) fn records(state: &State, left_out: &LeftOut<'_>) -> Records {

@@ -1,27 +1,32 @@
-//! JSON with a line for each body, joint and setting, so that files read and compare well.
+//! The spaces and lines of written JSON.
 
 use std::io::{Result, Write};
 
-use serde::Serialize;
-use serde_json::ser::{Formatter, Serializer};
+use serde_json::ser::Formatter;
 
 /// Lists and objects that are nested deeper than this stay on one line.
 const DEEPEST_BROKEN: usize = 2;
 
-pub(super) fn to_text(value: &impl Serialize) -> serde_json::Result<String> {
-    let mut bytes = Vec::new();
-    value.serialize(&mut Serializer::with_formatter(&mut bytes, Lines::default()))?;
-    bytes.push(b'\n');
-    String::from_utf8(bytes).map_err(serde::ser::Error::custom)
+/// How JSON is laid out.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Layout {
+    /// With no spaces.
+    Compact,
+    /// With a line for each body, joint and setting, so that files read and compare well.
+    Lines,
 }
 
-#[derive(Default)]
-struct Lines {
+pub(super) struct Lines {
+    is_compact: bool,
     depth: usize,
     is_empty: bool,
 }
 
 impl Lines {
+    pub(super) fn new(layout: Layout) -> Self {
+        Self { is_compact: layout == Layout::Compact, depth: 0, is_empty: false }
+    }
+
     fn open(&mut self, out: &mut (impl Write + ?Sized), bracket: &[u8]) -> Result<()> {
         (self.depth, self.is_empty) = (self.depth + 1, true);
         out.write_all(bracket)
@@ -29,16 +34,16 @@ impl Lines {
 
     fn item(&mut self, out: &mut (impl Write + ?Sized), first: bool) -> Result<()> {
         self.is_empty = false;
-        match (self.depth <= DEEPEST_BROKEN, first) {
+        match (self.depth <= DEEPEST_BROKEN && !self.is_compact, first) {
             (true, _) => write!(out, "{}\n{:2$}", if first { "" } else { "," }, "", 2 * self.depth),
             (false, true) => Ok(()),
-            (false, false) => out.write_all(b", "),
+            (false, false) => out.write_all(if self.is_compact { b"," } else { b", " }),
         }
     }
 
     fn close(&mut self, out: &mut (impl Write + ?Sized), bracket: &[u8]) -> Result<()> {
         self.depth -= 1;
-        if self.depth < DEEPEST_BROKEN && !self.is_empty {
+        if self.depth < DEEPEST_BROKEN && !self.is_empty && !self.is_compact {
             write!(out, "\n{:1$}", "", 2 * self.depth)?;
         }
         self.is_empty = false;
@@ -68,7 +73,7 @@ impl Formatter for Lines {
     }
 
     fn begin_object_value<W: Write + ?Sized>(&mut self, out: &mut W) -> Result<()> {
-        out.write_all(b": ")
+        out.write_all(if self.is_compact { b":" } else { b": " })
     }
 
     fn end_object<W: Write + ?Sized>(&mut self, out: &mut W) -> Result<()> {
