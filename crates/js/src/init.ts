@@ -14,7 +14,7 @@ let loading: Promise<void> | undefined;
 export function init(source?: WasmSource | Promise<WasmSource>): Promise<void> {
   loading ??= start(async (imports) => {
     // Bundlers look for just this expression, and copy the file.
-    const module = await compile(await (source ?? new URL('./drystone.wasm', import.meta.url)));
+    const module = await compile(await Promise.resolve(source ?? new URL('./drystone.wasm', import.meta.url)));
     return WebAssembly.instantiate(module, imports);
   }).catch((cause: unknown) => {
     loading = undefined;
@@ -26,7 +26,8 @@ export function init(source?: WasmSource | Promise<WasmSource>): Promise<void> {
 
 async function compile(source: WasmSource): Promise<WebAssembly.Module> {
   if (source instanceof WebAssembly.Module) return source;
-  const where = source as Exclude<WasmSource, WebAssembly.Module> | string | URL | Response | BufferSource;
+  // To the compiler a module is any object, so the test above has left nothing of the type.
+  const where = source as string | URL | Response | BufferSource;
   if (where instanceof URL && where.protocol === 'file:' && typeof process === 'object') {
     // An `import` of this would make bundlers look for it in the browser.
     return WebAssembly.compile(await process.getBuiltinModule('node:fs/promises').readFile(where));

@@ -26,6 +26,8 @@ import { type StepOptions, advance, checkIdle } from './step.js';
 import { Vehicle } from './vehicle.js';
 import { type Call, call } from './wire/call.js';
 
+const MOST_WARNINGS = 1000;
+
 /** The size of the last step. */
 export interface Statistics {
   awakeBodies: number;
@@ -41,7 +43,7 @@ export interface Statistics {
 
 /** Something that may not be as you meant. */
 export interface Warning {
-  /** Such as `shape`, `speedCapped` or `notFinite`. */
+  /** Such as `unevenScale`, `meshReplacedByHull`, `speedCapped` or `notFinite`. */
   kind: string;
   body: Body | undefined;
   message: string;
@@ -72,6 +74,7 @@ export class World extends Resource {
   /** @internal Whether it is a `Physics`'s world, which only that may step or restore. */
   isOwned = false;
   #agedAt = 0;
+  #warnings: Warning[] = [];
 
   constructor(settings?: Settings);
   /** @internal */
@@ -505,11 +508,17 @@ export class World extends Resource {
   /** The warnings since the last call, oldest first. */
   takeWarnings(): Warning[] {
     const results = call('World.takeWarnings', this).run();
-    return results.list(() => ({
+    const fresh = results.list(() => ({
       kind: results.text(),
       body: this.objects.readOptional(Body, results),
       message: results.text(),
     }));
+    return this.#warnings.splice(0).concat(fresh);
+  }
+
+  /** @internal Forgets the warnings of one kind. */
+  dropWarnings(kind: string): void {
+    this.#warnings = this.takeWarnings().filter((warning, at) => warning.kind !== kind && at < MOST_WARNINGS);
   }
 
   /** Lines that show the world as of the last step, for any renderer. */

@@ -8,6 +8,7 @@ import {
   CircleGeometry,
   CylinderGeometry,
   type InterleavedBufferAttribute,
+  type Matrix4,
   PlaneGeometry,
   RingGeometry,
   SphereGeometry,
@@ -28,6 +29,8 @@ export interface Primitive {
 
 /** With fewer sides than this, a cylinder is meant as a prism, and a sphere as a polyhedron. */
 const FEWEST_ROUND_SIDES = 8;
+/** The share by which the factors of an even scale may differ. */
+const EVEN_SCALE = 1e-3;
 const TURN = 2 * Math.PI;
 
 type Attribute = BufferAttribute | InterleavedBufferAttribute;
@@ -110,6 +113,13 @@ export function primitiveOf(geometry: BufferGeometry): Primitive | undefined {
   if (!found || found[0].sizes.some((size) => size < 0) || (found[0].kind === 'box' && found[0].sizes.includes(0)))
     return undefined;
   return hasSameVertices(geometry.getAttribute('position'), found[1]().getAttribute('position')) ? found[0] : undefined;
+}
+
+/** Whether a primitive keeps its form under a transform. The engine has no ellipsoid, and makes a torus of balls. */
+export function suits({ kind }: Primitive, transform: Matrix4): boolean {
+  if (kind !== 'sphere' && kind !== 'capsule' && kind !== 'torus') return true;
+  // A matrix stretches evenly just when its largest factor is the cube root of its determinant.
+  return transform.getMaxScaleOnAxis() <= (1 + EVEN_SCALE) * Math.cbrt(Math.abs(transform.determinant()));
 }
 
 /** Says which vertices and indices a geometry has, so that a change is noticed. */

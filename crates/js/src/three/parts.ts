@@ -1,7 +1,7 @@
 // The nodes that hold the geometry of a body. They hang from one node of their own, which is not solid while it is filled.
 // So a body of many meshes is built once, and can get a new set of parts in one step.
 
-import { type BufferGeometry, Matrix4, type Mesh, type Object3D, Quaternion, Vector3 } from 'three';
+import { type BufferGeometry, type InstancedMesh, Matrix4, type Mesh, type Object3D, Quaternion, Vector3 } from 'three';
 import { type Call, call } from '../wire/call.js';
 import type { World } from '../world.js';
 import {
@@ -22,6 +22,7 @@ import {
   putMesh,
   putPrimitive,
   revisionOf,
+  suits,
 } from './geometry.js';
 import { type Fit, isInstanced } from './options.js';
 
@@ -63,9 +64,13 @@ export class PartBuilder {
   }
 
   /** Writes the geometry of instances, which have no node to turn it with. */
-  putUnturned(request: Call, geometry: BufferGeometry): Call {
+  putInstanced(request: Call, mesh: InstancedMesh): Call {
+    const { geometry } = mesh;
     const { primitive } = this.lookUp(geometry);
-    return primitive && !primitive.isTurned ? putPrimitive(request, primitive) : putMesh(request, geometry, false);
+    mesh.updateWorldMatrix(true, false);
+    return primitive && !primitive.isTurned && suitsMesh(primitive, mesh)
+      ? putPrimitive(request, primitive)
+      : putMesh(request, geometry, false);
   }
 
   /** Mirrors the visible meshes at and below an object. The object itself counts even if it is hidden. */
@@ -78,9 +83,12 @@ export class PartBuilder {
     const visit = (part: Object3D, node: () => NodeId) => {
       const { geometry, isMesh } = part as Partial<Mesh>;
       if (isMesh && geometry && hasTriangles(geometry)) {
+        const { primitive } = this.lookUp(geometry);
+        // The triangles of a primitive are three's own, and not those that the engine would make for it.
+        const exact = primitive && fit !== 'mesh' && suitsMesh(primitive, part as Mesh) ? primitive : undefined;
         for (const place of placesOf(part)) {
           parts.meshes.set(
-            this.addGeometry(name, place ? this.addGroup(name, node(), place) : node(), geometry, fit).index,
+            this.addGeometry(name, place ? this.addGroup(name, node(), place) : node(), geometry, exact, fit).index,
             part,
           );
         }
@@ -91,6 +99,7 @@ export class PartBuilder {
       }
     };
     try {
+      object.updateWorldMatrix(true, true);
       visit(object, () => parts.root);
       return parts;
     } catch (error) {
@@ -112,7 +121,13 @@ export class PartBuilder {
     return readNode(this.begin(name, parent, transform).raw(0).run('Node.add'));
   }
 
-  private addGeometry(name: string, parent: NodeId, geometry: BufferGeometry, fit: Fit): NodeId {
+  private addGeometry(
+    name: string,
+    parent: NodeId,
+    geometry: BufferGeometry,
+    primitive: Primitive | undefined,
+    fit: Fit,
+  ): NodeId {
     const known = this.lookUp(geometry);
     const add = (isTurned: boolean, put: (request: Call) => Call) =>
       readNode(put(this.begin(name, parent, isTurned ? TURNED : IDENTITY).raw(1)).run('Node.add'));
@@ -120,13 +135,22 @@ export class PartBuilder {
       const isTurned = facesZ(geometry);
       return add(isTurned, (request) => putMesh(request, geometry, isTurned));
     }
-    const { primitive, node } = known;
-    // The triangles of a primitive are three's own, and not those that the engine would make for it.
-    if (primitive && fit !== 'mesh') return add(primitive.isTurned, (request) => putPrimitive(request, primitive));
+    const { node } = known;
+    if (primitive) return add(primitive.isTurned, (request) => putPrimitive(request, primitive));
     const isShared = node && putNode(call(name, this.world), node).run('Node.exists').boolean();
     known.node = add(false, (request) => (isShared ? putLike(request, node) : putMesh(request, geometry, false)));
     return known.node;
   }
+}
+
+function suitsMesh(primitive: Primitive, mesh: Mesh): boolean {
+  if (!isInstanced(mesh)) return suits(primitive, mesh.matrixWorld);
+  const matrix = new Matrix4();
+  for (let at = 0; at < mesh.count; at++) {
+    mesh.getMatrixAt(at, matrix);
+    if (matrix.determinant() !== 0 && !suits(primitive, matrix.premultiply(mesh.matrixWorld))) return false;
+  }
+  return true;
 }
 
 /** Where a mesh is drawn in its own space: once, or at each instance that is not hidden by a scale of zero. */

@@ -1,6 +1,6 @@
 //! Making, saving and setting up a world.
 
-use drystone::{BodyHandle, DebugOptions, Settings, World, WorldDesc};
+use drystone::{BodyHandle, DebugOptions, Settings, WarningKind, World, WorldDesc};
 
 use crate::json;
 use crate::output::{List, variant_name, write_as};
@@ -29,13 +29,17 @@ calls! {
         };
         "World.takeWarnings" => |world| {
             let warnings = world.take_warnings().into_iter();
-            List(warnings.map(|warning| (variant_name(&warning.kind), warning.body, warning.to_string())))
+            List(warnings.map(|warning| (warning_kind(&warning.kind), warning.body, warning.to_string())))
         };
         "World.debugLines" => |world, options: DebugOptions| {
             let lines = world.debug_lines(options).into_iter();
             List(lines.map(|line| (line.start, line.end, u32::from_be_bytes(line.kind.color()) >> 8)))
         };
     }
+}
+
+fn warning_kind(kind: &WarningKind) -> String {
+    if let WarningKind::Shape(shape) = kind { variant_name(&shape.kind) } else { variant_name(kind) }
 }
 
 write_as! {

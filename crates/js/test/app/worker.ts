@@ -1,0 +1,3 @@
+import { hashOf } from './hash.js';
+
+void hashOf('/world.json').then((hash) => postMessage(hash));
