@@ -29,7 +29,7 @@ export const COLORS = {
   blue: '#3f7cc0',
   ink: '#2b3648',
   chalk: '#f4efe4',
-  sand: '#d8c7a5',
+  sand: '#dbcfb6',
   stone: '#a9a49c',
   wood: '#b57f4f',
 };

@@ -2,8 +2,8 @@ import type { Vec3, Water } from 'drystone';
 import { BufferAttribute, Color, MathUtils, Mesh, MeshStandardMaterial, PlaneGeometry } from 'three';
 
 const CELLS = 100;
-const TROUGH = new Color('#14688f');
-const CREST = new Color('#45bfc4');
+const TROUGH = new Color('#176fa3');
+const CREST = new Color('#4cc3d4');
 
 /** The surface of some water. It asks the engine for each height, so it is just the surface that bodies float on. */
 export class Sea extends Mesh<PlaneGeometry, MeshStandardMaterial> {
@@ -20,9 +20,9 @@ export class Sea extends Mesh<PlaneGeometry, MeshStandardMaterial> {
       new MeshStandardMaterial({
         vertexColors: true,
         flatShading: true,
-        roughness: 0.35,
+        roughness: 0.55,
         transparent: true,
-        opacity: 0.9,
+        opacity: 0.94,
       }),
     );
     const { level = 0, waves = [], minimum, maximum } = water.desc();

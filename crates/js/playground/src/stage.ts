@@ -20,9 +20,9 @@ import {
 import type { View } from './demo';
 import { Rig } from './rig';
 
-const HORIZON = new Color('#e9e9e2');
+const HORIZON = new Color('#e3edf2');
 const ZENITH = new Color('#5d9fdc');
-const TOWARD_SUN = new Vector3(-0.62, 0.66, 0.42).normalize();
+const TOWARD_SUN = new Vector3(-0.42, 0.68, 0.6).normalize();
 const SHADOW_TEXELS = 2048;
 
 /** The renderer, the camera, the light and the sky, which all scenes share. */
@@ -33,7 +33,7 @@ export class Stage {
   isStale = true;
   readonly #renderer: WebGLRenderer;
   readonly #content = new Group();
-  readonly #sun = new DirectionalLight('#fff0d8', 2.7);
+  readonly #sun = new DirectionalLight('#fff3e0', 2.8);
   readonly #sky = makeSky();
   readonly #fog = new Fog(HORIZON);
 
@@ -53,7 +53,7 @@ export class Stage {
       this.#sky,
       this.#sun,
       this.#sun.target,
-      new HemisphereLight('#cfe2ff', '#c9ac88', 1.5),
+      new HemisphereLight('#d5e6ff', '#e0cdb4', 1.9),
     );
 
     this.rig = new Rig(canvas);

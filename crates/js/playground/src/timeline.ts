@@ -2,22 +2,19 @@ import type { Resource } from 'drystone';
 import { MathUtils } from 'three';
 import type { Demo } from './demo';
 
-/** About how many steps back the timeline reaches. */
-const SPAN = 900;
-/** A snapshot's size follows the number of bodies, so the moments of a large world are fewer and further apart. */
-const MOST_SAVED_BODIES = 200_000;
+const MOST_MOMENTS = 300;
+/** A snapshot takes about 400 bytes for each body and each pair of neighbours, so this many take about 160 MB. */
+const MOST_WEIGHT = 400_000;
 
 /** The recent past, as a bounded list of snapshots. */
 export class Timeline {
   /** The place of the moment that was last kept or gone back to. */
   position = -1;
-  readonly capacity: number;
   readonly #demo: Demo;
-  readonly #moments: { step: number; snapshot: Resource }[] = [];
+  readonly #moments: { step: number; weight: number; snapshot: Resource }[] = [];
 
   constructor(demo: Demo) {
     this.#demo = demo;
-    this.capacity = MathUtils.clamp(Math.round(MOST_SAVED_BODIES / demo.world.bodyCount), 4, 300);
     this.keep();
   }
 
@@ -29,7 +26,9 @@ export class Timeline {
   afterSteps(): void {
     const { world } = this.#demo;
     this.#drop(this.position + 1, Infinity);
-    const isDue = world.stepCount - this.#moments[this.position].step >= SPAN / this.capacity;
+    const { step, weight } = this.#moments[this.position];
+    // Heavy moments are kept further apart, so that the few that fit still reach some seconds back.
+    const isDue = world.stepCount - step >= MathUtils.clamp(weight / 600, 3, 45);
     // A world that sleeps would push out the moments that are worth going back to.
     if (isDue && world.statistics().awakeBodies > 0) this.keep();
   }
@@ -38,8 +37,10 @@ export class Timeline {
   keep(): void {
     const { world, simulation } = this.#demo;
     if (this.#moments.at(this.position)?.step === world.stepCount) return;
-    this.#drop(0, this.length + 1 - this.capacity);
-    this.position = this.#moments.push({ step: world.stepCount, snapshot: simulation.snapshot() }) - 1;
+    const weight = world.bodyCount + world.statistics().pairs;
+    const total = () => this.#moments.reduce((sum, moment) => sum + moment.weight, weight);
+    while (this.length >= MOST_MOMENTS || (this.length > 1 && total() > MOST_WEIGHT)) this.#drop(0, 1);
+    this.position = this.#moments.push({ step: world.stepCount, weight, snapshot: simulation.snapshot() }) - 1;
   }
 
   seek(index: number): void {

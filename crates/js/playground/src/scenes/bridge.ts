@@ -83,7 +83,7 @@ export function bridge(): Demo {
 
   return {
     ...basics(physics, root),
-    view: { from: [6.5, 9.5, 16], at: [0, 4, 0], reach: 20 },
+    view: { from: [4.5, 8.5, 17], at: [0, 4.4, 0], reach: 20 },
     hint: 'Drag a plank to shake the bridge. Click or tap to drop a crate.',
     tap(ray, point) {
       const { x, z } = point ?? ray.closestPointToPoint(new Vector3(0, DECK, 0), new Vector3());

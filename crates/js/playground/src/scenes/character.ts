@@ -29,7 +29,7 @@ export function character(): Demo {
 
   return {
     ...basics(physics, root),
-    view: { from: [1.5, 5.2, 12], at: [0, 1.8, 2], reach: 22, follow: model },
+    view: { from: [1.5, 4.6, 13], at: [0, 1.8, 2], reach: 22, follow: model },
     hint: 'Walk with WASD, the arrows or the stick. Space jumps.',
     action: 'Jump',
     beforeStep({ forward, right, action, yaw }) {
