@@ -36,6 +36,9 @@ export class App {
     this.demo = demo;
     this.timeline = new Timeline(demo);
     this.#debugView = new DebugView(demo.world);
+    // Contacts and joints lie inside bodies, so the lines are drawn last and through everything.
+    Object.assign(this.#debugView.material, { depthTest: false, transparent: true });
+    this.#debugView.renderOrder = 1;
     this.isPlaying = !matchMedia('(prefers-reduced-motion: reduce)').matches;
     this.stepTime = undefined;
     this.#input.offer(demo.action);

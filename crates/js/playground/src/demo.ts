@@ -30,6 +30,8 @@ export interface View {
   follow?: Object3D;
   /** Whether the camera swings round behind what it follows. */
   chase?: boolean;
+  /** The height of uneven ground, which a camera that follows stays above. */
+  groundAt?: (x: number, z: number) => number;
 }
 
 /**

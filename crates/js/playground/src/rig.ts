@@ -11,6 +11,8 @@ export class Rig {
   #view: View | undefined;
   /** From what it follows to where it looks. */
   readonly #lead = new Vector3();
+  /** How far the ground has pushed it up. */
+  #lift = 0;
   #isHeld = false;
 
   constructor(canvas: HTMLCanvasElement) {
@@ -34,6 +36,7 @@ export class Rig {
   frame(view: View): void {
     const { camera, orbit } = this;
     this.#view = view;
+    this.#lift = 0;
     orbit.target.set(...view.at);
     const offset = new Vector3(...view.from).sub(orbit.target);
     if (camera.aspect < 0.7 && !view.follow) offset.multiplyScalar(1.25);
@@ -50,19 +53,24 @@ export class Rig {
 
   /** Eases toward what it follows for some seconds. */
   follow(seconds: number): void {
-    const { follow, chase } = this.#view ?? {};
+    const { follow, chase, groundAt } = this.#view ?? {};
     if (!follow) return;
     const { camera, orbit } = this;
     const offset = camera.position.clone().sub(orbit.target);
-    orbit.target.lerp(follow.position.clone().add(this.#lead), 1 - Math.exp(-10 * seconds));
+    offset.y -= this.#lift;
+    const goal = follow.position.clone().add(this.#lead);
+    orbit.target.lerp(goal, 1 - Math.exp(-10 * seconds));
     if (chase && !this.#isHeld) {
       const ahead = follow.getWorldDirection(new Vector3());
       const turn = MathUtils.euclideanModulo(Math.atan2(ahead.x, ahead.z) - this.yaw, 2 * Math.PI) - Math.PI;
       // It swings round only as far as the object moves, so a parked car can be seen from any side.
-      const lag = orbit.target.distanceTo(follow.position.clone().add(this.#lead));
+      const lag = orbit.target.distanceTo(goal);
       offset.applyAxisAngle(UP, turn * (1 - Math.exp(-3 * Math.min(lag, 1) * Math.min(seconds, 1))));
     }
     camera.position.addVectors(orbit.target, offset);
+    const { x, y, z } = camera.position;
+    this.#lift = groundAt ? Math.max(groundAt(x, z) + 1.5 - y, 0) : 0;
+    camera.position.y += this.#lift;
     orbit.update();
   }
 }

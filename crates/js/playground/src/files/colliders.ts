@@ -41,17 +41,14 @@ export class ColliderMeshes extends Group {
     this.position.copy(origin);
     for (const batch of batchesOf(world)) {
       const material = paint('white', true);
-      material.side = DoubleSide;
+      // A mesh or a heightfield may be seen from behind. Only its back casts, so that it does not shadow itself.
+      Object.assign(material, { side: DoubleSide, shadowSide: BackSide });
       if (batch.isSensor) Object.assign(material, { transparent: true, opacity: 0.2, depthWrite: false });
       const mesh = new InstancedMesh(batch.geometry, material, batch.parts.length);
-      for (const [index, { body }] of batch.parts.entries()) {
-        const color =
-          body.type === 'dynamic' ? ACCENTS[body.index % ACCENTS.length] : batch.isStatic ? COLORS.sand : COLORS.stone;
-        mesh.setColorAt(index, new Color(color));
-      }
-      material.shadowSide = BackSide;
+      for (const [index, { body }] of batch.parts.entries()) mesh.setColorAt(index, colorOf(body));
       mesh.castShadow = mesh.receiveShadow = !batch.isSensor;
       mesh.frustumCulled = false;
+      // The pointer reaches through a trigger volume, to what is in it.
       if (batch.isSensor && batch.isStatic) mesh.raycast = () => {};
       this.#batches.set(mesh, batch);
       this.add(mesh);
@@ -76,6 +73,14 @@ export class ColliderMeshes extends Group {
     // A raycast would otherwise go by where the instances used to be.
     mesh.boundingSphere = null;
   }
+}
+
+const SCENERY = [COLORS.sand, COLORS.stone, COLORS.chalk];
+
+/** Only what can be dragged gets a bright colour. */
+function colorOf(body: Body): Color {
+  const choices = body.type === 'dynamic' ? ACCENTS : SCENERY;
+  return new Color(choices[body.index % choices.length]);
 }
 
 function poseOf(thing: Body | Collider): Matrix4 {

@@ -1,4 +1,4 @@
-import { type Vec3, Vehicle, generateHeightfield } from 'drystone';
+import { type Body, type Vec3, Vehicle, generateHeightfield } from 'drystone';
 import { Physics, shapeGeometry } from 'drystone/three';
 import { CylinderGeometry, Float32BufferAttribute, Group, MathUtils, type Object3D, Vector3 } from 'three';
 import type { Demo } from '../demo';
@@ -13,7 +13,9 @@ export function car(): Demo {
   const physics = new Physics({ restitution: 0.1 });
   const { world } = physics;
   const root = new Group();
-  addTerrain(physics, root);
+  const terrain = addTerrain(physics, root);
+  const groundAt = (x: number, z: number) =>
+    world.castRay([x, 100, z], [0, -1, 0], { filter: ({ body }) => body === terrain })?.point[1] ?? -Infinity;
   addCrates(physics, root, [0, 0, -22], 5, 0.9, 12);
   const ramp = putBox(root, [5, 0.4, 8], COLORS.teal, [-9, 0.6, -16]);
   ramp.rotation.x = 0.22;
@@ -36,7 +38,7 @@ export function car(): Demo {
 
   return {
     ...basics(physics, root),
-    view: { from: [4.5, 4.2, 10], at: [0, 1.9, 0], reach: 36, follow: model, chase: true },
+    view: { from: [4.5, 4.2, 10], at: [0, 1.9, 0], reach: 36, follow: model, chase: true, groundAt },
     hint: 'Drive with WASD, the arrows or the stick. Space is the handbrake.',
     action: 'Brake',
     beforeStep({ forward, right, action }) {
@@ -55,11 +57,11 @@ export function car(): Demo {
 }
 
 /** Hills around a level clearing, inside a ring of mountains. */
-function addTerrain(physics: Physics, root: Object3D): void {
+function addTerrain(physics: Physics, root: Object3D): Body {
   const field = generateHeightfield({
     size: SAMPLES,
     spacing: SPACING,
-    amplitude: 5,
+    amplitude: 3.5,
     frequency: 0.011,
     gain: 0.4,
     seed: 7,
@@ -74,8 +76,9 @@ function addTerrain(physics: Physics, root: Object3D): void {
     const [x, y, z] = placeOf(at);
     const distance = Math.hypot(x, z);
     const rim = MathUtils.smoothstep(distance, 110, 195);
-    field.heights[at] = y * MathUtils.smoothstep(distance, 25, 60) + rim * (26 + 3 * y);
-    if (distance > 32 && distance < 150 && scatter(at) < 0.035) trees.push(placeOf(at));
+    field.heights[at] = y * MathUtils.smoothstep(distance, 25, 60) + rim * (26 + 4 * y);
+    // The way straight ahead is left clear.
+    if (distance > 32 && distance < 150 && Math.abs(x + 3) > 10 && scatter(at) < 0.035) trees.push(placeOf(at));
   }
 
   const geometry = shapeGeometry(field);
@@ -83,7 +86,7 @@ function addTerrain(physics: Physics, root: Object3D): void {
   const colors = Array.from({ length: position.count }, (_, at) => {
     const grass = blend(
       ['#6c9c52', '#9ab862', '#c2c274', COLORS.stone, COLORS.chalk],
-      (position.getY(at) + 9) / 50 + 0.07 * scatter(at),
+      (position.getY(at) + 7) / 44 + 0.07 * scatter(at),
     );
     const distance = Math.hypot(position.getX(at), position.getZ(at) + 8);
     return grass
@@ -94,8 +97,8 @@ function addTerrain(physics: Physics, root: Object3D): void {
   const terrain = put(root, geometry, 'white');
   Object.assign(terrain.material, { vertexColors: true, flatShading: true, roughness: 1 });
   terrain.castShadow = false;
-  physics.add(terrain, { shape: field, friction: 1 });
   addTrees(physics, root, trees);
+  return physics.add(terrain, { shape: field, friction: 1 });
 }
 
 /** A car's front is its +Z. */

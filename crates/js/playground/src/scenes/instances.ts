@@ -34,7 +34,7 @@ export function instances(): Demo {
 
   return {
     ...basics(physics, root),
-    view: { from: [22, 24, 56], at: [0, 8, 0], reach: 45 },
+    view: { from: [21, 27, 52], at: [0, 6, 0], reach: 45 },
     hint: '10,000 cubes in one InstancedMesh. Click or tap to set off a blast.',
     tap(_ray, point) {
       if (point) physics.world.explode({ center: point.setY(-2), radius: 4, impulsePerArea: 4500, cover: false });

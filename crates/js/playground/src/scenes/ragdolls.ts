@@ -13,7 +13,7 @@ export function ragdolls(): Demo {
   addFloor(physics, root);
   for (let step = 1; step <= STEPS; step++) {
     const depth = step === STEPS ? 2.5 : TREAD;
-    const color = blend(['#7fb2c4', COLORS.chalk], step / STEPS);
+    const color = blend(['#6fa6bd', COLORS.chalk], (0.6 * step) / STEPS + 0.3 * (step % 2));
     physics.add(putBox(root, [9, RISE * step, depth], color, [0, (RISE * step) / 2, -TREAD * step - depth / 2]));
   }
   for (const [x, step] of [
@@ -44,7 +44,7 @@ export function ragdolls(): Demo {
 
   return {
     ...basics(physics, root),
-    view: { from: [7.5, 5, 9], at: [0, 2.1, -2.5], reach: 13 },
+    view: { from: [7.5, 5.4, 9.5], at: [0, 2.4, -2.5], reach: 13 },
     hint: 'Drag a ragdoll by any limb. Click or tap to blow them away.',
     tap(_ray, point) {
       if (point)
