@@ -40,8 +40,30 @@ pub(crate) fn baseline() -> Baseline {
     Baseline::new()
 }
 
-/// Its `min` and `max` differ between platforms for NaN and in the sign of zero, so they only feed comparisons.
 pub(crate) type Float8 = f32x8<Baseline>;
+
+macro_rules! extreme {
+    ($name:ident, $on_wasm:ident) => {
+        /// Platforms differ in what this gives for NaN and in the sign of zero, so it only feeds comparisons.
+        #[inline(always)]
+        pub(crate) fn $name(a: Float8, b: Float8) -> Float8 {
+            // WebAssembly's own `min` and `max` must pass NaN on, which takes eight instructions on x86.
+            #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+            {
+                use fearless_simd::f32x4;
+                let half = |a: f32x4<Baseline>, b: f32x4<Baseline>| -> f32x4<Baseline> {
+                    std::arch::wasm32::$on_wasm(b.into(), a.into()).simd_into(baseline())
+                };
+                let ((a0, a1), (b0, b1)) = (a.split(), b.split());
+                half(a0, b0).combine(half(a1, b1))
+            }
+            #[cfg(not(all(target_arch = "wasm32", target_feature = "simd128")))]
+            a.$name(b)
+        }
+    };
+}
+extreme!(max, f32x4_pmax);
+extreme!(min, f32x4_pmin);
 
 #[inline(always)]
 pub(crate) fn splat(value: f32) -> Float8 {

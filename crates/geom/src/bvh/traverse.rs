@@ -13,7 +13,7 @@
 use fearless_simd::prelude::*;
 use glam::Vec3;
 
-use super::lanes::{Float8, load, set_lanes, splat};
+use super::lanes::{self, Float8, load, set_lanes, splat};
 use super::node::{BvhNode, ITEM, MAX, MIN, WIDTH};
 use super::{Bvh, ROOT};
 use crate::math::Bounded;
@@ -121,8 +121,8 @@ impl RayProbe {
     pub(crate) fn enters(&self, plane: impl Fn(usize) -> Float8, reach: f32) -> (u32, Float8) {
         let (mut enter, mut leave) = (splat(0.0), splat(reach.at_most(MAX_RAY_LENGTH)));
         for Slab { near, far } in &self.slabs {
-            enter = ((plane(near.index) - near.origin) * near.scale).max(enter);
-            leave = ((plane(far.index) - far.origin) * far.scale).min(leave);
+            enter = lanes::max((plane(near.index) - near.origin) * near.scale, enter);
+            leave = lanes::min((plane(far.index) - far.origin) * far.scale, leave);
         }
         (enter.simd_le(leave).to_bitmask() as u32, enter)
     }
@@ -227,11 +227,11 @@ impl Bvh {
             let gap = |axis: usize| {
                 let (low, high, at) =
                     (load(&node.planes[MIN + axis]), load(&node.planes[MAX + axis]), splat(point[axis]));
-                (low - at).max(at - high).max(splat(0.0))
+                lanes::max(lanes::max(low - at, at - high), splat(0.0))
             };
             let (x, y, z) = (gap(0), gap(1), gap(2));
             let distance = (x * x + y * y + z * z).sqrt() * splat(1.0 - TRAVERSAL_ROUNDING) - rounding;
-            (distance.simd_le(splat(reach.at_most(f32::MAX))).to_bitmask() as u32, distance.max(splat(0.0)))
+            (distance.simd_le(splat(reach.at_most(f32::MAX))).to_bitmask() as u32, lanes::max(distance, splat(0.0)))
         };
         self.nearest_first(reach, test, visit)
     }

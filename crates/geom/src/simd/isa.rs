@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Fallback, Level, f32x4, i32x4};
 
-use super::{Lanes, Row, Wide};
+use super::{Lanes, Mask, Row, Wide};
 
 /// A ceiling on the vector instructions in use. It changes the speed, and never the result.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -138,6 +138,12 @@ pub trait Isa: Copy + Send + Sync + 'static {
         a.lt(b).select(a, b)
     }
 
+    /// `value` in the true lanes and 0 in the others.
+    #[inline(always)]
+    fn keep(self, mask: Mask<Self>, value: Wide<Self>) -> Wide<Self> {
+        mask.select(value, self.splat(0.0))
+    }
+
     /// Runs `work`, an `#[inline(always)]` closure, with this set's features on.
     #[inline(always)]
     fn run<R>(self, work: impl FnOnce() -> R) -> R {
@@ -239,8 +245,33 @@ macro_rules! four_lanes {
 four_lanes!(Fallback);
 #[cfg(target_arch = "aarch64")]
 four_lanes!(fearless_simd::Neon);
+
+/// The compiler leaves a `bitselect` as it is written, and on x86 the runtime makes three instructions of it.
 #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
-four_lanes!(fearless_simd::WasmSimd128);
+mod wasm {
+    use std::arch::wasm32::{f32x4_pmax, f32x4_pmin, v128_and};
+
+    use super::*;
+
+    four_lanes! {
+        fearless_simd::WasmSimd128,
+        // `pmax` and `pmin` give their first operand for equal zeros and NaN.
+        #[inline(always)]
+        fn ordered_max(self, a: Wide<Self>, b: Wide<Self>) -> Wide<Self> {
+            Wide(f32x4_pmax(b.0.into(), a.0.into()).simd_into(self))
+        }
+
+        #[inline(always)]
+        fn ordered_min(self, a: Wide<Self>, b: Wide<Self>) -> Wide<Self> {
+            Wide(f32x4_pmin(b.0.into(), a.0.into()).simd_into(self))
+        }
+
+        #[inline(always)]
+        fn keep(self, mask: Mask<Self>, value: Wide<Self>) -> Wide<Self> {
+            Wide(v128_and(mask.0.into(), value.0.into()).simd_into(self))
+        }
+    }
+}
 
 #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
 mod x86 {

@@ -12,7 +12,7 @@ pub struct Wide<I: Isa>(pub(super) I::Floats);
 
 /// A truth value for each lane.
 #[derive(Clone, Copy)]
-pub struct Mask<I: Isa>(<I::Floats as SimdBase<I::Token>>::Mask);
+pub struct Mask<I: Isa>(pub(super) <I::Floats as SimdBase<I::Token>>::Mask);
 
 macro_rules! arithmetic {
     ($($op:ident $method:ident),*) => {$(
@@ -201,7 +201,7 @@ impl<I: Isa> Mask<I> {
     /// `value` in the true lanes and 0 in the others.
     #[inline(always)]
     pub fn keep(self, value: Wide<I>) -> Wide<I> {
-        self.select(value, value.constant(0.0))
+        value.isa().keep(self, value)
     }
 
     /// A bit for each lane, the first lowest.

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use glam::Vec3;
 
-use crate::bvh::lanes::{Float8, load, splat};
+use crate::bvh::lanes::{Float8, load, max, min, splat};
 use crate::tolerances::{MIN_DOUBLE_AREA, SLIVER_RATIO};
 use crate::triangle::ShearedRay;
 use crate::{Aabb, EdgeKind, Triangle};
@@ -103,7 +103,7 @@ impl TrianglePack {
     pub(super) fn span(&self, axis: usize) -> (Float8, Float8) {
         let [a, b, c] = &self.coordinates[axis];
         let (a, b, c) = (load(a), load(b), load(c));
-        (a.min(b).min(c), a.max(b).max(c))
+        (min(min(a, b), c), max(max(a, b), c))
     }
 
     /// The lanes that pass the first test of [`ShearedRay::distance_to`], by the same arithmetic.
@@ -118,7 +118,7 @@ impl TrianglePack {
             y[corner] = load(&self.coordinates[up][corner]) - splat(origin[up]) - splat(ray.shear.y) * depth;
         }
         let (u, v, w) = (x[2] * y[1] - y[2] * x[1], x[0] * y[2] - y[0] * x[2], x[1] * y[0] - y[1] * x[0]);
-        let front = u.min(v).min(w).simd_ge(splat(0.0)).to_bitmask() as u32;
-        if double_sided { front | u.max(v).max(w).simd_le(splat(0.0)).to_bitmask() as u32 } else { front }
+        let front = min(min(u, v), w).simd_ge(splat(0.0)).to_bitmask() as u32;
+        if double_sided { front | max(max(u, v), w).simd_le(splat(0.0)).to_bitmask() as u32 } else { front }
     }
 }
