@@ -249,8 +249,9 @@ test('a restore puts objects back, and replays to the bit', () => {
   const { physics } = stage();
   const [kept, removed, added] = [box(0, 3, 0), box(0.4, 1, 0), box(0, 9, 0)];
   const [, body] = [kept, removed].map((mesh) => physics.add(mesh, { mass: 1 }));
+  const earlier = physics.snapshot();
   run(physics, 10);
-  const [snapshot, then] = [physics.snapshot(), kept.position.toArray()];
+  const [snapshot, then] = [physics.snapshot(earlier), kept.position.toArray()];
   const play = () => {
     run(physics, 30);
     body.remove();

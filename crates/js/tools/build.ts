@@ -45,6 +45,10 @@ function compile(): string {
   // A panic names its source file, and must not name the folders of the machine that built it.
   const cargoHome = process.env.CARGO_HOME ?? join(homedir(), '.cargo');
   const flags = ['-Ctarget-feature=+simd128', `--remap-path-prefix=${cargoHome}=cargo`];
+  // Runtimes make a call of each `memory.copy` and `memory.fill`, so short ones are better as vector stores: 8% of a step.
+  if (Number(/^LLVM version: (\d+)/m.exec(output('rustc', '-vV') ?? '')?.[1]) >= 22) {
+    flags.push(...['memcpy=16', 'memset=24', 'memmove=8'].map((limit) => `-Cllvm-args=-max-store-${limit}`));
+  }
   const target = ['--package', 'drystone-js', '--profile', 'wasm', '--target', TARGET, '--locked'];
   // JavaScript puts the stack back after a trap.
   const link = '-Clink-arg=--export=__stack_pointer';

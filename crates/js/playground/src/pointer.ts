@@ -42,11 +42,12 @@ export class Pointer {
   }
 
   release(): void {
-    this.#press?.grab?.release();
+    const grab = this.#press?.grab;
     this.#press = undefined;
     this.#stage.rig.orbit.enabled = true;
     this.#stage.canvas.style.cursor = '';
     this.#stage.isStale = true;
+    grab?.release();
   }
 
   afterRestore(): void {

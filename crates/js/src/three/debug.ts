@@ -65,7 +65,10 @@ export class DebugView extends LineSegments<BufferGeometry, LineBasicMaterial> {
   }
 }
 
-/** A geometry that draws a shape. For terrain, its triangles are just those that things collide with. */
+/**
+ * A geometry that draws a shape. For terrain, its triangles are just those that things collide with. Its normals are
+ * smooth, so draw a shape that has edges with `flatShading`.
+ */
 export function shapeGeometry(source: ShapeSource): BufferGeometry {
   const shape = source instanceof Shape ? source : new Shape(source);
   const { vertices, indices } = shape.mesh();

@@ -186,18 +186,25 @@ export class Physics {
     this.#advance('Physics.step', options);
   }
 
-  /** Saves everything, to `restore` later. Dispose of the snapshots that you no longer need. */
-  snapshot(): PhysicsSnapshot {
+  /**
+   * Saves everything, to `restore` later.
+   *
+   * @param into An earlier snapshot to save over, whose memory is then freed at once.
+   */
+  snapshot(into?: PhysicsSnapshot): PhysicsSnapshot {
     const name = 'Physics.snapshot';
     checkIdle(this.world, name);
     this.#mirror.sendEdits(name);
-    const id = call(name, this.world).run().whole();
-    const [objects, frames, entries] = [
-      this.world.objects.save(),
-      this.#mirror.frames.save(),
-      new Map(this.#mirror.entries),
-    ];
-    return new PhysicsSnapshot(id, { physics: this, objects, frames, entries });
+    const request = call(name, this.world);
+    if (into) request.raw(idOf(name, 'into', into, PhysicsSnapshot, 'a PhysicsSnapshot')).run('Physics.snapshotInto');
+    const { frames, entries } = this.#mirror;
+    const saved = {
+      physics: this,
+      objects: this.world.objects.save(),
+      frames: frames.save(),
+      entries: new Map(entries),
+    };
+    return into ? Object.assign(into, { saved }) : new PhysicsSnapshot(request.run().whole(), saved);
   }
 
   /**

@@ -10,6 +10,7 @@ use super::{ragdoll, vehicle};
 use crate::failure::Result;
 use crate::json;
 use crate::output::{List, write_as};
+use crate::resources::{self, Resource};
 
 calls! {
     Free {
@@ -17,6 +18,7 @@ calls! {
     }
     Scene {
         "Physics.snapshot" => |scene| scene.clone();
+        "Physics.snapshotInto" => |scene, id: usize| drop(resources::replace(id, Resource::Scene(Box::new(scene.clone()))));
         "Physics.restore" => |scene, saved: Box<Scene>| *scene = *saved;
 
         "Node.add" => |scene, parent: Option<NodeId>, node: Node, is_solid: bool, source: Option<Source>| {

@@ -40,7 +40,11 @@ impl WorldDesc {
     /// # Ok::<(), drystone::Error>(())
     /// ```
     pub fn from_json(file: impl AsRef<[u8]>) -> Result<Self, Error> {
-        read(file.as_ref(), FileKind::World, VERSION)
+        // A generic reader would be compiled again in each crate that calls this.
+        fn from_bytes(bytes: &[u8]) -> Result<WorldDesc, Error> {
+            read(bytes, FileKind::World, VERSION)
+        }
+        from_bytes(file.as_ref())
     }
 
     /// Writes a world file, a body to a line, leaving out what has its default value.
@@ -61,7 +65,6 @@ impl WorldDesc {
 impl std::str::FromStr for WorldDesc {
     type Err = Error;
 
-    #[inline]
     fn from_str(text: &str) -> Result<Self, Error> {
         check_length(text.len())?;
         read_text(text.trim_start_matches('\u{FEFF}'), FileKind::World, VERSION)
