@@ -1,7 +1,7 @@
 //! The WebAssembly module behind the npm package `drystone`.
 //!
 //! JavaScript puts a call's arguments into the module's memory, and then names the call by its place in a table. The
-//! results come back through memory too, so reading a pose makes no JavaScript object. `src/engine.ts` is the other end.
+//! results come back through memory too, so reading a pose makes no JavaScript object. `src/wire` is the other end.
 
 mod calls;
 mod failure;
