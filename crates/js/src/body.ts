@@ -161,11 +161,13 @@ export class Body extends Handle {
 
   /** Puts it somewhere at once, with its velocity unchanged and nothing hit on the way. */
   teleport(position: Vec3Like, rotation?: QuatLike): void {
+    this.sendEdits('Body.teleport');
     this.call('Body.teleport').vector(position, 'position').optionalQuaternion(rotation, 'rotation').run();
   }
 
   /** Moves a kinematic body there during the next step, pushing and carrying what it meets. */
   moveTo(position: Vec3Like, rotation?: QuatLike): void {
+    this.sendEdits('Body.moveTo');
     this.call('Body.moveTo').vector(position, 'position').optionalQuaternion(rotation, 'rotation').run();
   }
 
@@ -181,6 +183,7 @@ export class Body extends Handle {
 
   /** Changes its momentum at once, in N·s: at a point in the world, or else at its centre of mass. */
   applyImpulse(impulse: Vec3Like, point?: Vec3Like): void {
+    this.sendEdits('Body.applyImpulse');
     this.call('Body.applyImpulse').vector(impulse, 'impulse').optionalVector(point, 'point').run();
   }
 
@@ -191,6 +194,7 @@ export class Body extends Handle {
 
   /** Adds a force in N, which lasts for the next step. With `update`, call it from `beforeStep`. */
   applyForce(force: Vec3Like, point?: Vec3Like): void {
+    this.sendEdits('Body.applyForce');
     this.call('Body.applyForce').vector(force, 'force').optionalVector(point, 'point').run();
   }
 

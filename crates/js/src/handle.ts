@@ -2,6 +2,9 @@ import { DrystoneError, wrongType } from './error.js';
 import { type Call, call } from './wire/call.js';
 import type { World } from './world.js';
 
+/** No handle has this. */
+const NO_GENERATION = 2 ** 32 - 1;
+
 /** @internal A class of handles. */
 export interface HandleType<T extends Handle> {
   new (world: World, slot: number, generation: number): T;
@@ -20,6 +23,8 @@ export abstract class Handle {
   readonly index: number;
   /** @internal Tells it from others that have had its index. */
   readonly generation: number;
+  /** @internal Where its world keeps the objects of its kind. */
+  home: { readonly slots: readonly (Handle | undefined)[] } | undefined;
 
   /** @internal */
   constructor(world: World, index: number, generation: number) {
@@ -43,9 +48,32 @@ export abstract class Handle {
     this.call(`${kindOf(this)}.remove`).run();
   }
 
+  /** For `JSON.stringify`, which three's `clone` calls on `userData`. It would otherwise write out the whole world. */
+  toJSON(): { kind: string; index: number } {
+    return { kind: kindOf(this), index: this.index };
+  }
+
+  /** @internal After a restore the engine issues handles again. An object from before must not reach their new owners. */
+  get sentGeneration(): number {
+    const latest = this.home?.slots[this.index];
+    return latest && (latest === this || latest.generation > this.generation) ? this.generation : NO_GENERATION;
+  }
+
+  /** @internal Whether the engine has anything under its index and generation. */
+  get isIssued(): boolean {
+    return call(`${kindOf(this)}.exists`, this.world)
+      .raw(this.index)
+      .raw(this.generation)
+      .run()
+      .boolean();
+  }
+
+  /** @internal Comes before a call that depends on where it is. */
+  sendEdits(_name: string): void {}
+
   /** @internal */
   call(name: string): Call {
-    return call(name, this.world).raw(this.index).raw(this.generation);
+    return call(name, this.world).raw(this.index).raw(this.sentGeneration);
   }
 }
 
@@ -62,7 +90,7 @@ export function checkHandle(name: string, field: string, value: unknown, type: H
 /** @internal */
 export function putHandle(request: Call, value: Handle, field: string, type: HandleType<Handle>, world: World): Call {
   checkHandle(request.name, field, value, type, world);
-  return request.raw(value.index).raw(value.generation);
+  return request.raw(value.index).raw(value.sentGeneration);
 }
 
 /** @internal */
@@ -82,7 +110,7 @@ export function putHandles(
       checkHandle(request.name, `${field}[${index}]`, value, type, world);
     }
     doubles[at++] = value.index;
-    doubles[at++] = value.generation;
+    doubles[at++] = value.sentGeneration;
   }
   return request;
 }

@@ -80,6 +80,7 @@ class Writer {
     }
     if (value.world !== this.world) throw new DrystoneError('invalid', this.call, this.field, 'is of another world');
     if (!value.exists) throw new DrystoneError('stale', this.call, this.field, 'has been removed');
+    value.sendEdits(this.call);
     return `"@${(BigInt(value.generation) << 32n) | BigInt(value.index)}"`;
   }
 

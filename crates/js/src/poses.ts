@@ -7,6 +7,9 @@ import { call } from './wire/call.js';
 import type { Results } from './wire/results.js';
 import type { World } from './world.js';
 
+/** A `Float32Array` or a `Float64Array`. The type is as wide as that of the arrays of three's attributes. */
+export type NumberArray = ArrayBufferView & { [index: number]: number };
+
 /** The engine gives each body's position, rotation and scale. */
 const STRIDE = 10;
 
@@ -25,14 +28,14 @@ function read(
   return request.raw(drawn ? 1 : 0).run('World.readPoses');
 }
 
-export function readPoses(world: World, bodies: readonly Body[], out: Float32Array | Float64Array): void {
+export function readPoses(world: World, bodies: readonly Body[], out: NumberArray): void {
   const { at, module } = read('World.readPoses', world, bodies, out, 7, false);
   for (let body = 0; body < bodies.length; body++) {
     for (let part = 0; part < 7; part++) out[7 * body + part] = module.doubles[at + STRIDE * body + part];
   }
 }
 
-export function readMatrices(world: World, bodies: readonly Body[], out: Float32Array | Float64Array): void {
+export function readMatrices(world: World, bodies: readonly Body[], out: NumberArray): void {
   const { at: start, module } = read('World.readMatrices', world, bodies, out, 16, true);
   const { doubles } = module;
   for (let body = 0; body < bodies.length; body++) {

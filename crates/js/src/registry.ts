@@ -22,6 +22,7 @@ class Kind {
 
   put(object: Handle): void {
     const old = this.slots[object.index];
+    object.home = this;
     if (old && old.generation > object.generation) return this.displace(object);
     if (old) this.displace(old);
     if (this.isShared) this.slots = this.slots.slice();
@@ -117,7 +118,8 @@ export class Registry {
       const slots = then.slice();
       const later = [...kind.earlier.values(), ...kind.displaced.values(), ...kind.slots];
       for (const object of later) {
-        if (object && object !== then[object.index] && object.exists) slots[object.index] = object;
+        if (object && object.generation !== then[object.index]?.generation && object.isIssued)
+          slots[object.index] = object;
       }
       Object.assign(kind, { slots, isShared: false, displaced: new Map(), earlier: new Map() });
     }

@@ -1,3 +1,5 @@
+/// <reference lib="esnext.disposable" preserve="true" />
+
 import { DrystoneError, wrongType } from './error.js';
 import { call, engine } from './wire/call.js';
 
@@ -41,6 +43,11 @@ export abstract class Resource {
     this.#isDisposed = true;
     collected.unregister(this);
     free(this.#id);
+  }
+
+  /** For a `using` declaration. */
+  [Symbol.dispose](): void {
+    this.dispose();
   }
 
   /** @internal */

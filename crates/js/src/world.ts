@@ -14,7 +14,7 @@ import { Joint, addJoint, attachment } from './joint.js';
 import { decodeFile, defined, fromJson, toJson, withJson } from './json.js';
 import { Coupling, Path, Pulley } from './links.js';
 import type { Changes, Vec3, Vec3Like } from './math.js';
-import { readMatrices, readPoses } from './poses.js';
+import { type NumberArray, readMatrices, readPoses } from './poses.js';
 import type { CastOptions, Hit, Overlap, OverlapOptions, ShapeOptions } from './query.js';
 import { KEYS, ask, putDirection, putRotation, readHit, readOptionalHit, readOverlap } from './query.js';
 import { Ragdoll, type RagdollDesc } from './ragdoll.js';
@@ -100,7 +100,7 @@ export class World extends Resource {
     return call('World.save', this).run().text();
   }
 
-  /** That file as an object, for `JSON.stringify`. */
+  /** That file as an object, for `JSON.stringify`. That loses the sign of −0, so only `save` keeps every bit. */
   toJSON(): object {
     return JSON.parse(this.save()) as object;
   }
@@ -381,13 +381,13 @@ export class World extends Resource {
   }
 
   /** Writes seven numbers for each body: its position and then its rotation, after the last step. */
-  readPoses<T extends Float32Array | Float64Array>(bodies: readonly Body[], out: T): T {
+  readPoses<T extends NumberArray>(bodies: readonly Body[], out: T): T {
     readPoses(this, bodies, out);
     return out;
   }
 
   /** Writes the 4 × 4 matrix to draw each body with, by columns: its interpolated pose and its scale. */
-  readMatrices<T extends Float32Array | Float64Array>(bodies: readonly Body[], out: T): T {
+  readMatrices<T extends NumberArray>(bodies: readonly Body[], out: T): T {
     readMatrices(this, bodies, out);
     return out;
   }

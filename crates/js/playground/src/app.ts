@@ -81,6 +81,7 @@ export class App {
     this.#pointer.release();
     this.setPlaying(false);
     this.timeline.seek(index);
+    this.stepTime = undefined;
     this.#pointer.afterRestore();
     this.stage.rig.follow(Infinity);
   }

@@ -9,7 +9,8 @@ export function showStatus({ demo, timeline, isPlaying, isDebugging, stepTime }:
   setText('time', time);
   setText('step-time', stepTime === undefined ? '–' : `${stepTime.toFixed(stepTime < 10 ? 2 : 1)} ms`);
   setText('bodies', world.bodyCount.toLocaleString('en'));
-  setText('awake', world.statistics().awakeBodies.toLocaleString('en'));
+  // The statistics are those of the last step, and a moment that has been gone back to has had none.
+  setText('awake', stepTime === undefined ? '–' : world.statistics().awakeBodies.toLocaleString('en'));
   element('play').ariaLabel = isPlaying ? 'Pause' : 'Play';
   element('debug').ariaPressed = String(isDebugging);
 

@@ -3,8 +3,15 @@ import { Body } from '../body.js';
 import type { BodySettings } from '../desc/body.js';
 import { DrystoneError, checkFunction } from '../error.js';
 import type { Impact } from '../events.js';
-import type { Changes } from '../math.js';
+import type { Changes, QuatLike, Vec3Like } from '../math.js';
 import type { Physics } from './physics.js';
+
+declare module '../body.js' {
+  interface Body {
+    /** The object that it moves, if a `Physics` has made it. */
+    readonly object?: Object3D;
+  }
+}
 
 /** What all of a body's collision callbacks are given. */
 export interface Collision {
@@ -40,7 +47,7 @@ const KINDS = ['begin', 'end', 'hit', 'enter', 'exit'];
 /** The body of an object, or of one instance. The world's queries and events give this same object. */
 export class ObjectBody extends Body {
   /** The object that it moves. For an instance that is the `InstancedMesh`. */
-  readonly object: Object3D;
+  override readonly object: Object3D;
   /** @internal */
   place: number | undefined;
   /** @internal Each list is replaced and never changed, so a callback can add and remove others. */
@@ -88,6 +95,16 @@ export class ObjectBody extends Body {
       throw new DrystoneError('invalid', 'Body.set', 'scale', "cannot be changed here; set the object's scale");
     }
     this.#physics.configure(this, changes, () => super.set(changes));
+  }
+
+  /** Puts it somewhere at once, with its velocity unchanged and nothing hit on the way. Its object goes along. */
+  override teleport(position: Vec3Like, rotation?: QuatLike): void {
+    this.#physics.teleportBody(this, () => super.teleport(position, rotation));
+  }
+
+  /** @internal */
+  override sendEdits(name: string): void {
+    this.#physics.sendEditsOf(name, this);
   }
 
   /** Takes its object out of physics, and leaves it in three's scene. An instance is hidden too, by a scale of zero. */

@@ -58,6 +58,11 @@ export class DebugView extends LineSegments<BufferGeometry, LineBasicMaterial> {
 
   override raycast(): void {}
 
+  /** Another view of the same world. */
+  override clone(): this {
+    return new DebugView(this.#world, { ...this.options }) as this;
+  }
+
   /** Frees its buffers on the GPU. */
   override dispose(): void {
     this.geometry.dispose();

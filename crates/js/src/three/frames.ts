@@ -20,9 +20,24 @@ const decomposed = { position: new Vector3(), quaternion: new Quaternion(), scal
 
 /** An object's transform in its parent. It lasts until the next call. */
 export function transformOf(object: Object3D): Transform {
-  if (object.matrixAutoUpdate) return object;
-  object.matrix.decompose(decomposed.position, decomposed.quaternion, decomposed.scale);
+  if (object.matrixAutoUpdate && !object.pivot) return object;
+  if (object.matrixAutoUpdate) {
+    decomposed.position.addVectors(object.position, pivotShift(object));
+    decomposed.quaternion.copy(object.quaternion);
+    decomposed.scale.copy(object.scale);
+  } else {
+    object.matrix.decompose(decomposed.position, decomposed.quaternion, decomposed.scale);
+  }
   return decomposed;
+}
+
+const shift = new Vector3();
+
+/** How far turning and scaling about its `pivot` moves an object's origin. It lasts until the next call. */
+function pivotShift({ pivot, quaternion, scale }: Object3D): Vector3 {
+  return pivot
+    ? shift.multiplyVectors(pivot, scale).applyQuaternion(quaternion).negate().add(pivot)
+    : shift.set(0, 0, 0);
 }
 
 export function putNode(request: Call, node: NodeId): Call {
@@ -43,6 +58,11 @@ export function readNode(results: Results): NodeId {
 
 /** What a change of an object's transform by the user means. */
 export type Steering = 'teleport' | 'follow' | 'ignore';
+
+/** The parts of a transform. */
+const [X, Y, Z, ROTATION, SCALE] = [1, 2, 4, 8, 16];
+const POSE = X | Y | Z | ROTATION;
+const POSE_PARTS = [X, Y, Z, ROTATION];
 
 /** An object's node. */
 export class Frame implements NodeId {
@@ -74,21 +94,23 @@ export class Frame implements NodeId {
     this.known.set(module.doubles.subarray(at, at + this.known.length));
   }
 
-  get hasNewPose(): boolean {
-    const { position: p, quaternion: q } = transformOf(this.object);
+  /** The parts of the object's transform that differ from those last agreed, as bits. NaN does not differ from NaN. */
+  get changes(): number {
+    const { position: p, quaternion: q, scale: s } = transformOf(this.object);
     const { known } = this;
-    const hasMoved = p.x !== known[0] || p.y !== known[1] || p.z !== known[2];
-    return hasMoved || q.x !== known[3] || q.y !== known[4] || q.z !== known[5] || q.w !== known[6];
+    const { is } = Object;
+    return (
+      (is(p.x, known[0]) ? 0 : X) |
+      (is(p.y, known[1]) ? 0 : Y) |
+      (is(p.z, known[2]) ? 0 : Z) |
+      (is(q.x, known[3]) && is(q.y, known[4]) && is(q.z, known[5]) && is(q.w, known[6]) ? 0 : ROTATION) |
+      (is(s.x, known[7]) && is(s.y, known[8]) && is(s.z, known[9]) ? 0 : SCALE)
+    );
   }
 
-  get hasNewScale(): boolean {
-    const { scale } = transformOf(this.object);
-    return scale.x !== this.known[7] || scale.y !== this.known[8] || scale.z !== this.known[9];
-  }
-
-  get hasNewPosition(): boolean {
-    const { position } = transformOf(this.object);
-    return position.x !== this.known[0] || position.y !== this.known[1] || position.z !== this.known[2];
+  /** An object that has been taken out of three's scene stays in the frame that it had. */
+  get hasNewParent(): boolean {
+    return this.object.parent !== null && this.object.parent !== this.parent?.object;
   }
 
   /** Puts the object where the scene has its node. */
@@ -101,6 +123,7 @@ export class Frame implements NodeId {
     results.at += 7;
     if (withScale) results.vector(object.scale);
     else object.scale.copy(scale);
+    if (object.pivot) object.position.sub(pivotShift(object));
     if (!object.matrixAutoUpdate) object.updateMatrix();
     this.remember();
   }
@@ -156,24 +179,22 @@ export class Frames {
   /** Tells the scene what the user has done to an object's parent and transform. */
   send(name: string, frame: Frame, steering: (frame: Frame) => Steering): void {
     const { object } = frame;
-    const hasNewParent = object.parent !== (frame.parent?.object ?? null);
-    if (!hasNewParent && !frame.hasNewPose && !frame.hasNewScale) return;
-    const { hasNewPosition, hasNewPose } = frame;
+    const { hasNewParent } = frame;
+    const changes = hasNewParent ? POSE : frame.changes;
+    if (changes === 0) return;
     // A value that is refused is reported once, and not in every frame.
     frame.remember();
     const kind = steering(frame);
     if (kind === 'ignore') return;
     const old = frame.parent;
     const parent = hasNewParent && object.parent ? this.acquire(name, object.parent) : undefined;
-    // The new parent must be where the user has it before a teleport is worked out from it.
-    for (let above = hasNewParent ? parent : old; above; above = above.parent) this.send(name, above, steering);
     try {
-      const request = this.call(name, frame);
-      if (request.has(hasNewParent || undefined)) putOptionalNode(request, parent);
-      putTransform(request, transformOf(object));
-      request
-        .raw(kind === 'teleport' && (hasNewPose || hasNewParent) ? 1 : 0)
-        .raw(hasNewPosition || hasNewParent ? 1 : 0);
+      // The new parent must be where the user has it before a teleport is worked out from it.
+      for (let above = parent ?? old; above; above = above.parent) this.send(name, above, steering);
+      const request = putTransform(putOptionalNode(this.call(name, frame), parent), transformOf(object));
+      if (request.has((kind === 'teleport' && changes & POSE) || undefined)) {
+        for (const part of POSE_PARTS) request.raw(changes & part ? 1 : 0);
+      }
       request.run('Node.place');
     } catch (error) {
       this.release(name, parent);
@@ -198,7 +219,7 @@ export class Frames {
       this.slots[frame.index] = frame;
       const results = this.call(name, frame).run('Node.transform');
       // An object that the user has since given another parent, or that is only an ancestor, stays as it is.
-      if (isMovable(frame) && frame.object.parent === (parent?.object ?? null)) frame.write(results, true);
+      if (isMovable(frame) && !frame.hasNewParent) frame.write(results, true);
       else frame.assume(results);
     }
   }

@@ -168,8 +168,11 @@ export function putLike(request: Call, node: { index: number; generation: number
   return request.choice('like', 'geometry', KINDS).raw(node.index).raw(node.generation);
 }
 
-/** Attributes may be interleaved or quantised, which their getters undo. `isTurned` turns +Z to +Y. */
-export function putMesh(request: Call, geometry: BufferGeometry, isTurned: boolean): Call {
+/**
+ * Attributes may be interleaved or quantised, which their getters undo. `isTurned` turns +Z to +Y, and
+ * `isFlipped` swaps the front and the back.
+ */
+export function putMesh(request: Call, geometry: BufferGeometry, isTurned: boolean, isFlipped = false): Call {
   const position = geometry.getAttribute('position');
   const { module } = request.choice('mesh', 'geometry', KINDS);
   let to = request.reserve(3 * position.count);
@@ -180,6 +183,9 @@ export function putMesh(request: Call, geometry: BufferGeometry, isTurned: boole
   }
   const { start, count } = drawn(geometry);
   to = request.reserve(count);
-  for (let at = start; at < start + count; at++) module.doubles[to++] = geometry.index?.getX(at) ?? at;
+  for (let corner = 0; corner < count; corner++) {
+    const at = start + (isFlipped ? corner + 2 - 2 * (corner % 3) : corner);
+    module.doubles[to++] = geometry.index?.getX(at) ?? at;
+  }
   return request;
 }

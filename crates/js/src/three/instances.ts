@@ -1,6 +1,6 @@
 // Keeping an `InstancedMesh` and its bodies in step.
 
-import { Box3, type InstancedBufferAttribute, type InstancedMesh, Sphere } from 'three';
+import { Box3, type InstancedBufferAttribute, type InstancedMesh, Matrix4, Sphere } from 'three';
 import type { Call } from '../wire/call.js';
 import type { Results } from '../wire/results.js';
 import type { ObjectBody } from './body.js';
@@ -12,6 +12,8 @@ const MOST_RANGES = 128;
 export class InstanceSet {
   /** By instance. The user holds this array, so it is changed in place. */
   readonly bodies: (ObjectBody | undefined)[] = [];
+  /** The instances that have been hidden since the scene last heard. Telling it takes a pass over the set. */
+  readonly hidden: number[] = [];
   private attribute: InstancedBufferAttribute | undefined;
   private version = 0;
   private count = 0;
@@ -28,8 +30,11 @@ export class InstanceSet {
   putMatrices(request: Call): Call {
     const { mesh } = this;
     const { instanceMatrix } = mesh;
-    // If there are ranges, three uploads only those. So the user's own edit needs one too.
-    if (instanceMatrix.updateRanges.length > 0) this.addRange(0, instanceMatrix.count);
+    // If there are ranges, three uploads only those. So the user's own edit needs one too, even if it has been drawn since.
+    if (this.attribute) {
+      this.addRange(0, mesh.count);
+      instanceMatrix.needsUpdate = true;
+    }
     // three works the bounds out again when it next needs them.
     mesh.boundingBox = mesh.boundingSphere = null;
     this.agree();
@@ -87,10 +92,26 @@ export class InstanceSet {
     }
   }
 
-  /** Gives an instance a scale of zero, as an edit by the user would. */
+  /** Gives a scale of zero to an instance whose body has been removed. The matrices must be as agreed. */
   hide(index: number): void {
     const { instanceMatrix } = this.mesh;
     instanceMatrix.array.fill(0, MATRIX * index, MATRIX * index + 12);
+    this.addRange(index, index + 1);
     instanceMatrix.needsUpdate = true;
+    this.agree();
+    this.bodies[index] = undefined;
+    this.hidden.push(index);
+  }
+
+  /** Moves an instance by a rigid motion in the world, as an edit by the user would. */
+  move(index: number, motion: Matrix4): void {
+    const { mesh } = this;
+    mesh.updateWorldMatrix(true, false);
+    const matrix = new Matrix4().fromArray(mesh.instanceMatrix.array, MATRIX * index);
+    mesh.setMatrixAt(
+      index,
+      matrix.premultiply(mesh.matrixWorld.clone().invert().multiply(motion).multiply(mesh.matrixWorld)),
+    );
+    mesh.instanceMatrix.needsUpdate = true;
   }
 }

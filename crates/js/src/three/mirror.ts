@@ -2,6 +2,7 @@
 
 import type { Object3D } from 'three';
 import { Body } from '../body.js';
+import type { BodyType } from '../desc/body.js';
 import { DrystoneError, checkObject, wrongType } from '../error.js';
 import type { Ragdoll } from '../ragdoll.js';
 import { checkIdle } from '../step.js';
@@ -53,23 +54,34 @@ export class Mirror {
     return entry?.body?.exists && (entry.body.type === 'dynamic' || entry.body.character) ? 'teleport' : 'follow';
   };
 
-  sendEdits(name: string): void {
+  /** Sends all that the scene takes, and gives the error of the first edit that it refuses. */
+  sendEdits(name: string): unknown {
     const { slots } = this.frames;
-    let frame: Frame | undefined;
-    try {
-      for (let index = 0; index < slots.length; index++) {
-        if ((frame = slots[index])) this.frames.send(name, frame, this.#steering);
+    let refusal: unknown;
+    for (let index = 0; index < slots.length + this.#sets.length; index++) {
+      const set = index < slots.length ? undefined : this.#sets[index - slots.length];
+      const frame = set ? set.frame : slots[index];
+      try {
+        if (set) this.sendMatrices(name, set);
+        else if (frame) this.frames.send(name, frame, this.#steering);
+      } catch (error) {
+        refusal ??= frame ? label(frame.object, error) : error;
       }
-      for (let index = 0; index < this.#sets.length; index++) {
-        frame = this.#sets[index].frame;
-        this.sendMatrices(name, this.#sets[index]);
-      }
-    } catch (error) {
-      throw frame ? label(frame.object, error) : error;
+    }
+    return refusal;
+  }
+
+  /** Sends the edits of one object and its ancestors. */
+  sendEditsOf(name: string, object: Object3D): void {
+    for (let above: Object3D | null = object; above; above = above.parent) {
+      const known = this.frames.get(above);
+      if (known) this.frames.send(name, known, this.#steering);
     }
   }
 
   sendMatrices(name: string, { frame, instances }: Entry): void {
+    if (instances?.hidden.length)
+      this.frames.call(name, frame).numbers(instances.hidden.splice(0), '').run('Node.hideInstances');
     if (!instances?.isEdited) return;
     instances.putMatrices(this.frames.call(name, frame)).run('Node.setMatrices');
     this.listInstances(name, frame, instances);
@@ -97,10 +109,7 @@ export class Mirror {
     checkObject(name, 'options', options);
     return labelled(object, () => {
       if (this.entries.has(object)) throw new DrystoneError('state', name, '', 'it has been added already');
-      for (let above: Object3D | null = object; above; above = above.parent) {
-        const known = this.frames.get(above);
-        if (known) this.frames.send(name, known, this.#steering);
-      }
+      this.sendEditsOf(name, object);
       let entry: Entry = { frame: this.frames.acquire(name, object) };
       try {
         entry = make(entry.frame);
@@ -154,13 +163,20 @@ export class Mirror {
     }
   }
 
-  build(name: string, frame: Frame, fit: Fit, ignore: readonly Object3D[]): Parts {
-    return this.parts.build(name, frame, frame.object, fit, (part) => this.entries.has(part) || ignore.includes(part));
+  build(name: string, frame: Frame, fit: Fit, type: BodyType, ignore: readonly Object3D[]): Parts {
+    return this.parts.build(
+      name,
+      frame,
+      frame.object,
+      fit,
+      type,
+      (part) => this.entries.has(part) || ignore.includes(part),
+    );
   }
 
   rebuild(name: string, entry: Entry): void {
-    if (!entry.solid) return;
-    const parts = this.build(name, entry.frame, entry.solid.fit, entry.solid.ignore);
+    if (!entry.solid || !entry.body) return;
+    const parts = this.build(name, entry.frame, entry.solid.fit, entry.body.type, entry.solid.ignore);
     try {
       this.frames.call(name, parts.root).run('Node.makeSolid');
     } catch (error) {
@@ -223,6 +239,7 @@ export class Mirror {
     this.#listSets();
     this.frames.restore(name, frames, (frame) => entries.has(frame.object));
     for (const { frame, instances } of this.#sets) {
+      instances?.hidden.splice(0);
       instances?.write(this.frames.call(name, frame).run('Node.matrices'), true);
       if (instances) this.listInstances(name, frame, instances);
     }

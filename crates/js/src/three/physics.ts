@@ -1,4 +1,4 @@
-import type { InstancedMesh, Object3D } from 'three';
+import { type InstancedMesh, Matrix4, type Object3D, Quaternion, Vector3 } from 'three';
 import { type Character, withCharacter } from '../character.js';
 import type { BodySettings, Settings } from '../desc/body.js';
 import { DrystoneError, wrongType } from '../error.js';
@@ -71,7 +71,7 @@ export class Physics {
       checkBelow(name, 'ignore', ignore, object);
       this.#mirror.checkFollowers(name, 'wheels', wheels, object, vehicle?.wheels?.length ?? 0);
       const leftOut = [...ignore, ...wheels];
-      const parts = desc.shape ? undefined : this.#mirror.build(name, frame, fit, leftOut);
+      const parts = desc.shape ? undefined : this.#mirror.build(name, frame, fit, desc.type, leftOut);
       if (parts?.meshes.size === 0) {
         throw new DrystoneError('invalid', name, '', 'it has no visible mesh with triangles; give it one, or a shape');
       }
@@ -100,7 +100,7 @@ export class Physics {
       const instances = new InstanceSet(mesh);
       withJson(name, this.world, desc, (json) => {
         const request = putFit(this.#mirror.frames.call(name, frame).text(json), fit);
-        instances.putMatrices(this.#mirror.parts.putInstanced(request, mesh)).run('Node.setInstances');
+        instances.putMatrices(this.#mirror.parts.putInstanced(request, mesh, fit, desc.type)).run('Node.setInstances');
       });
       this.#mirror.listInstances(name, frame, instances);
       return { frame, instances };
@@ -194,7 +194,8 @@ export class Physics {
   snapshot(into?: PhysicsSnapshot): PhysicsSnapshot {
     const name = 'Physics.snapshot';
     checkIdle(this.world, name);
-    this.#mirror.sendEdits(name);
+    const refusal = this.#mirror.sendEdits(name);
+    if (refusal) throw refusal;
     const request = call(name, this.world);
     if (into) request.raw(idOf(name, 'into', into, PhysicsSnapshot, 'a PhysicsSnapshot')).run('Physics.snapshotInto');
     const { frames, entries } = this.#mirror;
@@ -230,6 +231,11 @@ export class Physics {
     this.#mirror.clear();
   }
 
+  /** For a `using` declaration. */
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+
   /** @internal */
   removeBody(body: ObjectBody, removeFromWorld: () => void): void {
     const name = 'Body.remove';
@@ -238,9 +244,34 @@ export class Physics {
     const entry = this.#mirror.entries.get(body.object);
     if (entry?.body === body) return this.#mirror.drop(name, entry);
     if (!entry?.instances || body.place === undefined) return removeFromWorld();
-    this.#mirror.sendMatrices(name, entry);
+    if (entry.instances.isEdited) this.#mirror.sendMatrices(name, entry);
+    if (!body.exists) return;
+    removeFromWorld();
     entry.instances.hide(body.place);
-    this.#mirror.sendMatrices(name, entry);
+  }
+
+  /** @internal Lets the user move an object and act on its body in any order. */
+  sendEditsOf(name: string, { object, place }: ObjectBody): void {
+    if (this.world.isStepping || place !== undefined) return;
+    // An edit is taken as sent even if it is refused, so a call that is not allowed must fail first.
+    call(name, this.world);
+    this.#mirror.sendEditsOf(name, object);
+  }
+
+  /** @internal The scene does not move the object of a body that it takes to be following that object. */
+  teleportBody(body: ObjectBody, teleportInWorld: () => void): void {
+    const name = 'Body.teleport';
+    const type = body.call(name).run('Body.type').text();
+    const entry = this.#mirror.entries.get(body.object);
+    if (type === 'static') checkIdle(this.world, name);
+    if (type === 'static' && entry?.instances && body.place !== undefined) {
+      const before = poseOf(body).invert();
+      teleportInWorld();
+      return entry.instances.move(body.place, poseOf(body).multiply(before));
+    }
+    teleportInWorld();
+    if (type === 'dynamic' || this.world.isStepping || entry?.body !== body || body.character) return;
+    entry.frame.write(this.#mirror.frames.call(name, entry.frame).run('Node.goToBody'));
   }
 
   /** @internal The scene must know a body's type, since that says whether the object follows the body or leads it. */
@@ -259,8 +290,9 @@ export class Physics {
 
   #advance(name: string, options: StepOptions | undefined, seconds?: number): void {
     this.#checkBetweenUpdates(name);
-    this.#mirror.sendEdits(name);
-    let thrown: { error: unknown } | undefined;
+    // One object's bad value must not stop the others.
+    const refusal = this.#mirror.sendEdits(name);
+    let thrown = refusal ? { error: refusal as unknown } : undefined;
     const { stepCount } = this.world;
     try {
       advance(this.world, name, options, seconds);
@@ -279,4 +311,10 @@ export class Physics {
     }
     if (thrown) throw thrown.error;
   }
+}
+
+function poseOf(body: ObjectBody): Matrix4 {
+  return new Matrix4()
+    .makeRotationFromQuaternion(body.rotation(new Quaternion()).normalize())
+    .setPosition(body.position(new Vector3()));
 }

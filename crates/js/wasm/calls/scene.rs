@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use drystone::glam::{DVec3, Mat4, Quat, Vec3};
+use drystone::glam::{BVec3, DMat4, DVec3, Mat4, Quat, Vec3};
 use drystone::scene::{Collider, Collision, Instances, Node, NodeId, RigidBody, RigidBodyKind, SceneSettings};
-use drystone::{BodyDesc, BodyKind, CharacterDesc, Geometry, InstanceCollider, MeshData, MeshRule, Scene, ShapeType};
+use drystone::{
+    BodyDesc, BodyKind, CharacterDesc, Geometry, InstanceCollider, MeshData, MeshRule, Scene, ShapeDesc, ShapeType,
+};
 
 use super::{ragdoll, vehicle};
 use crate::failure::Result;
@@ -31,20 +33,29 @@ calls! {
                 None => scene.add(node)?,
             }
         };
+        "Node.makeDoubleSided" => |scene, id: NodeId| scene.edit(id, |node| {
+            node.collider = double_sided(node.geometry.as_ref()).map(Collider::new);
+        })?;
         "Node.remove" => |scene, node: NodeId| scene.remove(node)?;
         "Node.exists" => |scene, node: NodeId| scene.node(node).is_ok();
         "Node.makeSolid" => |scene, node: NodeId| scene.edit(node, |node| node.rigid_body = None)?;
         "Node.strip" => |scene, node: NodeId, kept: Vec<usize>| strip(scene, node, &kept)?;
-        "Node.place" => |scene, id: NodeId, parent: Option<Option<NodeId>>, new: Node, teleports: bool, has_moved: bool| {
-            let is_character = scene.node(id)?.character.is_some();
-            if let Some(parent) = parent {
+        "Node.place" => |scene, id: NodeId, parent: Option<NodeId>, new: Node, teleport: Option<Changed>| {
+            if parent.is_some() {
                 scene.set_parent(id, parent)?;
             }
-            scene.edit(id, |node| (node.position, node.rotation, node.scale) = (new.position, new.rotation, new.scale))?;
-            // A character's rotation is the user's to set, and a teleport would stop it.
-            if teleports && (has_moved || !is_character) {
-                teleport_to_node(scene, id)?;
+            scene.edit(id, |node| {
+                (node.position, node.rotation) = (new.position, new.rotation);
+                // No shape can have a scale of zero, which is only a way to hide an object.
+                node.scale = if new.scale.cmpeq(Vec3::ZERO).any() { node.scale } else { new.scale };
+            })?;
+            teleport.map_or(Ok(()), |changed| teleport_to_node(scene, id, changed))?
+        };
+        "Node.goToBody" => |scene, id: NodeId| {
+            if let Some((position, rotation)) = scene.body(id)?.map(|body| (body.position_f64(), body.rotation())) {
+                scene.teleport_f64(id, position, rotation)?;
             }
+            pose_of(scene, id)
         };
         "Node.transform" => |scene, id: NodeId| (pose_of(scene, id), scene.node(id)?.scale);
         "Node.takeType" => |scene, id: NodeId| {
@@ -80,10 +91,13 @@ calls! {
         "Node.follow" => |scene, id: NodeId, wheel: Option<u32>, bone: Option<u32>| {
             scene.edit(id, |node| (node.wheel, node.bone) = (wheel, bone))?
         };
-        "Node.setInstances" => |scene, id: NodeId, desc: String, fit: Option<ShapeType>, source: Source, matrices: Vec<Mat4>| {
-            let (desc, mut drawn) = (json::body(&desc)?, Node::new());
+        "Node.setInstances" => |scene, id: NodeId, desc: String, fit: Option<ShapeType>, source: Source, is_double_sided: bool, matrices: Vec<Mat4>| {
+            let (mut desc, mut drawn) = (json::body(&desc)?, Node::new());
             desc.validate()?;
             source.fill(scene, &mut drawn)?;
+            if is_double_sided {
+                desc.shape = desc.shape.or(double_sided(drawn.geometry.as_ref()).map(Into::into));
+            }
             let mut instances = Instances::new::<Mat4>([]);
             *instances.matrices_mut() = matrices;
             instances.body = rigid_body(&desc);
@@ -93,6 +107,11 @@ calls! {
         "Node.setMatrices" => |scene, id: NodeId, matrices: Vec<Mat4>| {
             scene.edit(id, |node| node.instances.iter_mut().for_each(|set| set.matrices_mut().clone_from(&matrices)))?
         };
+        "Node.hideInstances" => |scene, id: NodeId, hidden: Vec<usize>| scene.edit(id, |node| {
+            if let Some(set) = &mut node.instances {
+                hidden.iter().for_each(|&index| set.matrices_mut()[index] *= Mat4::from_scale(Vec3::ZERO));
+            }
+        })?;
         "Node.instanceBodies" => |scene, id: NodeId| {
             let set = scene.instances_of(id)?;
             let world = &*scene.world_mut()?;
@@ -146,9 +165,31 @@ fn strip(scene: &mut Scene, id: NodeId, kept: &[usize]) -> Result<()> {
         .edit(id, |node| *node = Node::new().position_f64(node.position).rotation(node.rotation).scale(node.scale))?)
 }
 
-/// Puts a body that physics moves where its node has been put.
-fn teleport_to_node(scene: &mut Scene, id: NodeId) -> Result<()> {
-    let position = scene.world_matrix_f64(id)?.w_axis.truncate();
+/// The parts of an object's pose that the user has set.
+struct Changed {
+    position: BVec3,
+    rotation: bool,
+}
+
+/// Puts a body that physics moves where its node has been put. The object is drawn up to a step behind its body, so what
+/// the user has not changed comes from the body. Else turning an object in every frame would undo its travel.
+fn teleport_to_node(scene: &mut Scene, id: NodeId, changed: Changed) -> Result<()> {
+    let parent = scene.parent(id)?.map_or(Ok(DMat4::IDENTITY), |parent| scene.world_matrix_f64(parent))?;
+    let (node, mut rotation) = (scene.node(id)?, world_rotation(scene, id)?);
+    let mut position = node.position;
+    if node.character.is_some() {
+        // Its rotation is the user's to set, and a teleport would stop it.
+        if !changed.position.any() {
+            return Ok(());
+        }
+    } else if let Some(body) = scene.body(id)? {
+        position = DVec3::select(changed.position, position, parent.inverse().transform_point3(body.position_f64()));
+        rotation = if changed.rotation { rotation } else { body.rotation() };
+    }
+    Ok(scene.teleport_f64(id, parent.transform_point3(position), rotation)?)
+}
+
+fn world_rotation(scene: &Scene, id: NodeId) -> Result<Quat> {
     let (mut rotation, mut above) = (Quat::IDENTITY, Some(id));
     while let Some(next) = above {
         let node = scene.node(next)?;
@@ -156,7 +197,7 @@ fn teleport_to_node(scene: &mut Scene, id: NodeId) -> Result<()> {
         let axis = rotation.xyz() * node.scale.signum() * node.scale.signum().element_product();
         (rotation, above) = (node.rotation * Quat::from_vec4(axis.extend(rotation.w)), scene.parent(next)?);
     }
-    Ok(scene.teleport_f64(id, position, rotation)?)
+    Ok(rotation)
 }
 
 fn rigid_kind(kind: BodyKind) -> RigidBodyKind {
@@ -187,6 +228,12 @@ fn rigid_body(desc: &BodyDesc) -> RigidBody {
     );
     copy!(minimum_hit_speed, enabled, asleep, can_sleep, bullet, minimum_substeps, dynamic_mesh_strategy, user_data);
     body
+}
+
+/// A mesh's triangles, solid from behind too.
+fn double_sided(geometry: Option<&Geometry>) -> Option<ShapeDesc> {
+    let Some(Geometry::Mesh(mesh)) = geometry else { return None };
+    Some(ShapeDesc::from(mesh.clone()).double_sided(true))
 }
 
 fn instance_collider(desc: &BodyDesc, fit: Option<ShapeType>, geometry: Option<&Geometry>) -> Result<InstanceCollider> {
@@ -226,6 +273,7 @@ impl Source {
 }
 
 crate::input::read! {
+    Changed => |input| Self { position: BVec3::from_array(input.get()), rotation: input.get() };
     Node => |input| {
         let mut node = Self::new();
         (node.position, node.rotation, node.scale) = (input.get(), input.get(), input.get());

@@ -96,11 +96,10 @@ impl Scene {
         };
         let fraction = match seconds {
             Some(seconds) => {
-                let expected = live.time_left + seconds / world.settings().time_step + 1e-6;
-                let (targets, mut steps_left) = (&mut live.targets, (expected as u32).min(MOST_STEPS_IN_AN_UPDATE));
+                let (targets, frame) = (&mut live.targets, live.time_left + seconds / world.settings().time_step);
+                targets.begin_frame(frame.clamp(0.0, MOST_STEPS_IN_AN_UPDATE as f32));
                 let before_step = |world: &mut World| {
-                    targets.set_step_targets(world, steps_left);
-                    steps_left = steps_left.saturating_sub(1);
+                    targets.set_step_targets(world);
                     before_step(world);
                 };
                 live.time_left = match is_hooked {
@@ -110,7 +109,7 @@ impl Scene {
                 live.time_left
             }
             None => {
-                live.targets.set_step_targets(world, 1);
+                live.targets.set_step_targets(world);
                 if is_hooked {
                     world.step_with_hook(offer)
                 } else {

@@ -37,7 +37,7 @@ export function modelDemo(name: string, model: Object3D): Demo {
   return {
     ...basics(physics, root),
     view: { from: [6, 5, 10], at: [0, 1.3, 0], reach: 12 },
-    hint: `${name}, scaled to ${SIZE} m. Drag it around.`,
+    hint: `${name}, as one body of ${SIZE} m. Drag it around.`,
   };
 }
 

@@ -12,7 +12,7 @@ export function ragdolls(): Demo {
   const root = new Group();
   addFloor(physics, root);
   for (let step = 1; step <= STEPS; step++) {
-    const depth = step === STEPS ? 2.5 : TREAD;
+    const depth = step === STEPS ? 4 : TREAD;
     const color = blend(['#6fa6bd', COLORS.chalk], (0.6 * step) / STEPS + 0.3 * (step % 2));
     physics.add(putBox(root, [9, RISE * step, depth], color, [0, (RISE * step) / 2, -TREAD * step - depth / 2]));
   }
@@ -26,11 +26,12 @@ export function ragdolls(): Demo {
     );
   }
 
-  const person = Ragdoll.humanoid();
-  for (let at = 0; at < 14; at++) {
+  // Without friction in their joints they count as light ragdolls, which is what a crowd needs.
+  const person = { ...Ragdoll.humanoid(), jointFriction: 0 };
+  for (let at = 0; at < 28; at++) {
     const row = Math.floor(at / 7);
     const figure = new Group();
-    figure.position.set(1.15 * ((at % 7) - 3), RISE * STEPS + 0.1, -TREAD * STEPS - 0.2 - 1.2 * row);
+    figure.position.set(1.15 * ((at % 7) - 3), RISE * STEPS + 0.1, -TREAD * STEPS - 0.2 - 0.9 * row);
     figure.rotation.y = 2 * scatter(at) - 1;
     root.add(figure);
     const objects = person.bones.map((bone) => putBone(figure, bone, ACCENTS[at % ACCENTS.length]));
@@ -38,7 +39,7 @@ export function ragdolls(): Demo {
     // A shove that grows with height sends each one head first.
     for (const body of ragdoll.bodies()) {
       const height = body.position()[1] - figure.position.y;
-      body.setVelocity([0, 1.5 + 2.5 * row, 0.8 + row + (0.8 + 1.4 * scatter(at + 50)) * height]);
+      body.setVelocity([0, 1.5 + 1.5 * row, 0.8 + 0.6 * row + (0.8 + 1.4 * scatter(at + 50)) * height]);
     }
   }
 

@@ -30,20 +30,25 @@ pub(super) fn rotations_differ(first: Quat, second: Quat, by: f32) -> bool {
     first.to_array().iter().zip(second.to_array()).any(|(first, second)| (side * first - second).abs() > by)
 }
 
+/// A target that is due this little after a step's end, in steps, counts as due at it.
+const DUE_TOLERANCE: f32 = 1e-3;
+
 /// The targets that no step has reached yet.
 ///
-/// A world moves a body to its target in one step, but a node's move took a whole frame. At 30 frames a second a
-/// platform would lurch in one step and stand still in the next, so the distance is divided among the frame's steps.
+/// A world moves a body to its target in one step, but a node's move took a frame, which need not be a whole number of
+/// steps. So a target is due at the end of the frame, and each step goes its share of the way by time. A node that moves
+/// steadily then gives its body that same speed at any frame rate.
 #[derive(Clone, Default)]
 pub(in crate::scene) struct Targets {
-    pending: BTreeMap<BodyHandle, Target>,
+    /// Each with the number of steps until it is due, once an update has seen it.
+    pending: BTreeMap<BodyHandle, (Target, Option<f32>)>,
 }
 
 impl Targets {
     pub(super) fn send(&mut self, body: &mut BodyMut, position: DVec3, rotation: Quat) -> Result<Target, Error> {
         let target = Target { position, rotation };
         body.set_target_pose_f64(position, rotation)?;
-        self.pending.insert(body.handle(), target);
+        self.pending.insert(body.handle(), (target, None));
         Ok(target)
     }
 
@@ -55,20 +60,26 @@ impl Targets {
         self.pending.remove(&body);
     }
 
-    /// Aims each body at its share of the way for the next step. With one step left, that is all of it.
-    pub(in crate::scene) fn set_step_targets(&mut self, world: &mut World, steps_left: u32) {
-        let share = 1.0 / steps_left.max(1) as f32;
-        self.pending.retain(|&body, target| {
+    /// Makes the new targets due at the end of a frame, which is this many steps after the last step.
+    pub(in crate::scene) fn begin_frame(&mut self, steps: f32) {
+        self.pending.values_mut().for_each(|(_, due)| *due = due.or(Some(steps)));
+    }
+
+    /// Aims each body at its share of the way for the next step.
+    pub(in crate::scene) fn set_step_targets(&mut self, world: &mut World) {
+        self.pending.retain(|&body, (target, due)| {
             let Ok(mut body) = world.body_mut(body) else { return false };
-            let (position, rotation) = match steps_left {
-                0 | 1 => (target.position, target.rotation),
-                _ => (
-                    body.as_ref().position_f64().lerp(target.position, share.into()),
-                    math::blend(body.rotation(), target.rotation, share),
+            let steps = due.filter(|&steps| steps > 1.0 + DUE_TOLERANCE);
+            let (position, rotation) = match steps {
+                None => (target.position, target.rotation),
+                Some(steps) => (
+                    body.as_ref().position_f64().lerp(target.position, 1.0 / f64::from(steps)),
+                    math::blend(body.rotation(), target.rotation, 1.0 / steps),
                 ),
             };
+            *due = steps.map(|steps| steps - 1.0);
             // It may have been given another kind through the world.
-            body.set_target_pose_f64(position, rotation).is_ok() && steps_left > 1
+            body.set_target_pose_f64(position, rotation).is_ok() && steps.is_some()
         });
     }
 }

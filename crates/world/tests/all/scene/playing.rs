@@ -251,3 +251,23 @@ fn a_hook_lent_to_one_step_can_drop_a_contact() {
     (0..60).for_each(|_| scene.step_with_hook(|contact| contact.disable()).unwrap());
     assert!(place(&scene, ghost).y < -3.0 && place(&scene, solid).y > 0.49);
 }
+
+#[test]
+fn a_node_that_moves_steadily_gives_its_kinematic_body_that_speed_at_any_frame_rate() {
+    const SPEED: f32 = 2.0;
+    for rate in [24, 50, 60, 75, 90, 144, 165] {
+        let mut scene = Scene::new();
+        let deck = Node::new().geometry(Geometry::cuboid([4.0, 0.2, 4.0])).rigid_body(RigidBody::kinematic());
+        let deck = scene.add(deck).unwrap();
+        scene.play().unwrap();
+        for frame in 1..=rate {
+            scene.set_pose(deck, [SPEED * frame as f32 / rate as f32, 0.0, 0.0], Quat::IDENTITY).unwrap();
+            scene.update(1.0 / rate as f32).unwrap();
+            let seconds = scene.world().unwrap().step_count() as f32 / 60.0;
+            let behind = SPEED * seconds - body(&mut scene, deck).position().x;
+            assert!(behind.abs() < 1e-4, "{behind} m behind in frame {frame} at {rate} Hz");
+        }
+        scene.update(0.05).unwrap();
+        assert!((body(&mut scene, deck).position().x - SPEED).abs() < 1e-4);
+    }
+}
