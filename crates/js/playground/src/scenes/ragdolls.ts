@@ -45,7 +45,7 @@ export function ragdolls(): Demo {
 
   return {
     ...basics(physics, root),
-    view: { from: [7.5, 5.4, 9.5], at: [0, 2.4, -2.5], reach: 13 },
+    view: { from: [9, 6.5, 13], at: [0, 1.7, -1], reach: 14 },
     hint: 'Drag a ragdoll by any limb. Click or tap to blow them away.',
     tap(_ray, point) {
       if (point)
