@@ -70,6 +70,6 @@ pub use pair::{
 mod decompose;
 pub use decompose::{DecomposeError, DecomposeOptions, Decomposition, decompose};
 
-/// Whether this is a debug build, for the solver, which the workspace compiles without debug assertions.
+/// Whether this is a debug build, for the crates that the workspace compiles without debug assertions.
 #[doc(hidden)]
 pub const DEBUG_CHECKS: bool = cfg!(debug_assertions);
