@@ -140,6 +140,24 @@ test('a pivot counts, a scaled plane stays thin, and a BatchedMesh is refused', 
   refuses(() => physics.add(new THREE.BatchedMesh(1, 24, 36)), 'invalid', /BatchedMesh cannot be read/);
 });
 
+test('a stretched sphere collides as it is drawn after a refresh', () => {
+  const [physics, mesh] = [new Physics(), new Mesh(new THREE.SphereGeometry(0.5))];
+  physics.add(mesh);
+  mesh.scale.x = 4;
+  physics.step();
+  near(heightAt(physics, 0), 2);
+  physics.refresh(mesh);
+  near(heightAt(physics, 0.01, 0.01), 0.5, 0.01);
+});
+
+test('a model that stands on its origin is a character with its feet on the floor', () => {
+  const [physics, model] = [new Physics(), new Group().translateY(1)];
+  physics.add(box(0, -0.5));
+  physics.addCharacter(model, { position: [0, 0.9, 0] });
+  run(physics, 60);
+  near(model.position.y, 0, 0.02);
+});
+
 test('an instance that is set between an update and the drawing is uploaded', () => {
   const [physics, mesh] = [weightless(), row(1000)];
   physics.addInstances(mesh, { asleep: true })[0].setVelocity([0, 1, 0]);
