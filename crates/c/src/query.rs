@@ -1,0 +1,307 @@
+//! Queries. A filter may be null, to see every collider that is not a sensor. A direction may have any length but 0,
+//! and a maximum distance is in metres and may be infinite.
+
+use drystone::glam::{DVec3, Quat};
+use drystone::{BodyDesc, BodyKind, ColliderRef, Hit, OverlapHit, QueryFilter, World};
+
+use crate::boundary::*;
+use crate::shape::DsShape;
+use crate::values::*;
+
+/// Returns 0 to hide a collider from a query, or anything else to show it. It runs on the thread of the query, in no fixed
+/// order. It may read the world, and a change is refused.
+pub type DsQueryCallback =
+    Option<extern "C" fn(context: Context, body: DsBody, collider: DsCollider, user_data: u64) -> u32>;
+
+/// Which colliders a query sees.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct DsQueryFilter {
+    /// Filled in by the library.
+    pub header: DsHeader,
+    /// It sees only what is in one of these layers. By default all.
+    pub collides_with: u64,
+    /// It passes over whatever is in one of these layers. By default none.
+    pub ignores: u64,
+    /// Bodies that it passes over.
+    pub excluded: Ptr<DsBody>,
+    /// The number of those, which may be 0.
+    pub excluded_count: usize,
+    /// A test that colliders must pass too. It may be null.
+    pub accepts: DsQueryCallback,
+    /// Is passed to that test.
+    pub context: Context,
+    /// Whether it sees sensors. By default it does not.
+    pub sensors: DsBool,
+    /// Whether an overlap lists each child of a compound. By default it lists each collider once.
+    pub every_child: DsBool,
+}
+
+/// Where a ray or a swept shape meets a collider, or a collider's closest point.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct DsHit {
+    /// Filled in by the library.
+    pub header: DsHeader,
+    /// The body, or 0 if nothing was found. All else is then 0 too.
+    pub body: DsBody,
+    /// Its collider.
+    pub collider: DsCollider,
+    /// On the collider's surface. For a ray or a point that starts inside, the start itself.
+    pub point: DsPosition,
+    /// Unit length, out of the collider.
+    pub normal: DsVec3,
+    /// From the start of the query, in metres.
+    pub distance: f32,
+    /// Whether the query starts inside a solid or in overlap. The distance is then 0.
+    pub inside: DsBool,
+    /// How far along the normal a shape or a point that starts inside must go to be clear, in metres.
+    pub depth: f32,
+    /// The child of a compound, or 0 for other shapes.
+    pub sub_shape: u32,
+    /// That child's user data.
+    pub sub_shape_user_data: u32,
+    /// On a mesh the triangle's index, on a heightfield twice the quad's plus 0 or 1, or `DS_NO_INDEX`.
+    pub triangle: u32,
+    /// The index of that triangle's material, or `DS_NO_INDEX`.
+    pub material: u32,
+}
+
+/// A collider that a shape, a box or a point overlaps.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct DsOverlap {
+    /// Filled in by the library.
+    pub header: DsHeader,
+    /// The body.
+    pub body: DsBody,
+    /// Its collider.
+    pub collider: DsCollider,
+    /// A child of a compound that is overlapped, or 0 for other shapes.
+    pub sub_shape: u32,
+    /// That child's user data.
+    pub sub_shape_user_data: u32,
+}
+growable!(DsQueryFilter, DsHit, DsOverlap);
+
+impl Default for DsQueryFilter {
+    fn default() -> Self {
+        let filter = QueryFilter::default();
+        Self {
+            header: DsHeader::default(),
+            collides_with: filter.collides_with,
+            ignores: filter.ignores,
+            excluded: Ptr::default(),
+            excluded_count: 0,
+            accepts: None,
+            context: Context::default(),
+            sensors: filter.sensors.into(),
+            every_child: filter.every_child.into(),
+        }
+    }
+}
+
+impl From<Hit> for DsHit {
+    fn from(hit: Hit) -> Self {
+        Self {
+            header: DsHeader::default(),
+            body: hit.body.to_c(),
+            collider: hit.collider.to_c(),
+            point: hit.point_f64.into(),
+            normal: hit.normal.into(),
+            distance: hit.distance,
+            inside: hit.inside.into(),
+            depth: hit.depth,
+            sub_shape: hit.sub_shape.index as u32,
+            sub_shape_user_data: hit.sub_shape.user_data,
+            triangle: index_or_none(hit.triangle),
+            material: index_or_none(hit.material),
+        }
+    }
+}
+
+impl From<OverlapHit> for DsOverlap {
+    fn from(hit: OverlapHit) -> Self {
+        Self {
+            header: DsHeader::default(),
+            body: hit.body.to_c(),
+            collider: hit.collider.to_c(),
+            sub_shape: hit.sub_shape.index as u32,
+            sub_shape_user_data: hit.sub_shape.user_data,
+        }
+    }
+}
+
+/// The whole of a query. The engine's queries find nothing for a bad argument, so `run` checks its own.
+fn query(
+    world: Ptr<DsWorld>,
+    filter: Ptr<DsQueryFilter>,
+    mut run: impl FnMut(&World, QueryFilter) -> Outcome,
+) -> DsStatus {
+    world.read(|world| {
+        let given = filter.load_or_default("filter")?;
+        let excluded = given.excluded.slice("excluded", given.excluded_count)?;
+        let excluded = excluded.iter().map(|&body| id(body)).collect::<Outcome<Vec<_>>>()?;
+        let filter = QueryFilter::default()
+            .collides_with(given.collides_with)
+            .ignores(given.ignores)
+            .sensors(flag("sensors", given.sensors)?)
+            .every_child(flag("every_child", given.every_child)?)
+            .excluding(&excluded);
+        let (Some(accepts), context) = (given.accepts, given.context) else { return run(world, filter) };
+        let test =
+            |found: ColliderRef| accepts(context, found.body().to_c(), found.handle().to_c(), found.user_data()) != 0;
+        run(world, filter.only(&test))
+    })
+}
+
+/// A shape may be put wherever a body may.
+fn checked_pose(position: DsPosition, rotation: DsQuat) -> Outcome<(DVec3, Quat)> {
+    let body = BodyDesc::new(BodyKind::Static).position_f64(position).rotation(rotation.into());
+    body.validate()?;
+    Ok((body.position, body.rotation))
+}
+
+fn reach(maximum_distance: f32) -> Outcome<f32> {
+    non_negative("maximum_distance", maximum_distance)
+}
+
+fn first(found: Option<Hit>) -> DsHit {
+    found.map(Into::into).unwrap_or_default()
+}
+
+/// Fills in a filter that sees every collider that is not a sensor.
+#[unsafe(no_mangle)]
+pub extern "C" fn ds_query_filter_init(filter: PtrMut<DsQueryFilter>, size: usize) -> DsStatus {
+    filter.init("filter", size)
+}
+
+/// Finds the first thing that a ray meets. A miss is no error, and gives a hit whose `body` is 0.
+#[unsafe(no_mangle)]
+pub extern "C" fn ds_world_cast_ray(
+    world: Ptr<DsWorld>,
+    origin: DsPosition,
+    direction: DsVec3,
+    maximum_distance: f32,
+    filter: Ptr<DsQueryFilter>,
+    hit: PtrMut<DsHit>,
+    size: usize,
+) -> DsStatus {
+    query(world, filter, |world, filter| {
+        let (origin, direction) = (finite_point("origin", origin)?, nonzero("direction", direction)?);
+        hit.store("hit", size, first(world.cast_ray_f64(origin, direction, reach(maximum_distance)?, filter)))
+    })
+}
+
+/// Lists where a ray first meets each collider on its way, nearest first.
+#[unsafe(no_mangle)]
+pub extern "C" fn ds_world_cast_ray_all(
+    world: Ptr<DsWorld>,
+    origin: DsPosition,
+    direction: DsVec3,
+    maximum_distance: f32,
+    filter: Ptr<DsQueryFilter>,
+    hits: PtrMut<DsHit>,
+    size: usize,
+    capacity: usize,
+    count: PtrMut<usize>,
+) -> DsStatus {
+    query(world, filter, |world, filter| {
+        let (origin, direction) = (finite_point("origin", origin)?, nonzero("direction", direction)?);
+        let found = world.cast_ray_all_f64(origin, direction, reach(maximum_distance)?, filter);
+        hits.store_list("hits", (size, capacity), count, || Ok(found.into_iter().map(Into::into)))
+    })
+}
+
+/// Finds the first thing that a shape meets as it moves in a straight line without turning. A miss has a `body` of 0.
+#[unsafe(no_mangle)]
+pub extern "C" fn ds_world_cast_shape(
+    world: Ptr<DsWorld>,
+    shape: Ptr<DsShape>,
+    position: DsPosition,
+    rotation: DsQuat,
+    direction: DsVec3,
+    maximum_distance: f32,
+    filter: Ptr<DsQueryFilter>,
+    hit: PtrMut<DsHit>,
+    size: usize,
+) -> DsStatus {
+    query(world, filter, |world, filter| {
+        let ((position, rotation), direction) = (checked_pose(position, rotation)?, nonzero("direction", direction)?);
+        let found =
+            world.cast_shape_f64(shape.shape()?, position, rotation, direction, reach(maximum_distance)?, filter);
+        hit.store("hit", size, first(found))
+    })
+}
+
+/// Finds the nearest point of any collider. A point inside a solid is its own nearest point. A miss has a `body` of 0.
+#[unsafe(no_mangle)]
+pub extern "C" fn ds_world_closest_point(
+    world: Ptr<DsWorld>,
+    point: DsPosition,
+    maximum_distance: f32,
+    filter: Ptr<DsQueryFilter>,
+    hit: PtrMut<DsHit>,
+    size: usize,
+) -> DsStatus {
+    query(world, filter, |world, filter| {
+        let found = world.closest_point_f64(finite_point("point", point)?, reach(maximum_distance)?, filter);
+        hit.store("hit", size, first(found))
+    })
+}
+
+/// Lists the colliders that a shape overlaps.
+#[unsafe(no_mangle)]
+pub extern "C" fn ds_world_overlap_shape(
+    world: Ptr<DsWorld>,
+    shape: Ptr<DsShape>,
+    position: DsPosition,
+    rotation: DsQuat,
+    filter: Ptr<DsQueryFilter>,
+    overlaps: PtrMut<DsOverlap>,
+    size: usize,
+    capacity: usize,
+    count: PtrMut<usize>,
+) -> DsStatus {
+    query(world, filter, |world, filter| {
+        let (position, rotation) = checked_pose(position, rotation)?;
+        let found = world.overlap_shape_f64(shape.shape()?, position, rotation, filter);
+        overlaps.store_list("overlaps", (size, capacity), count, || Ok(found.into_iter().map(Into::into)))
+    })
+}
+
+/// Lists the colliders that overlap the box between a low and a high corner. It may be flat or infinite.
+#[unsafe(no_mangle)]
+pub extern "C" fn ds_world_overlap_box(
+    world: Ptr<DsWorld>,
+    minimum: DsPosition,
+    maximum: DsPosition,
+    filter: Ptr<DsQueryFilter>,
+    overlaps: PtrMut<DsOverlap>,
+    size: usize,
+    capacity: usize,
+    count: PtrMut<usize>,
+) -> DsStatus {
+    query(world, filter, |world, filter| {
+        let [minimum, maximum] = DsBounds { minimum, maximum }.checked("minimum")?;
+        let found = world.overlap_box_f64(minimum, maximum, filter);
+        overlaps.store_list("overlaps", (size, capacity), count, || Ok(found.into_iter().map(Into::into)))
+    })
+}
+
+/// Lists the solid colliders that hold a point.
+#[unsafe(no_mangle)]
+pub extern "C" fn ds_world_overlap_point(
+    world: Ptr<DsWorld>,
+    point: DsPosition,
+    filter: Ptr<DsQueryFilter>,
+    overlaps: PtrMut<DsOverlap>,
+    size: usize,
+    capacity: usize,
+    count: PtrMut<usize>,
+) -> DsStatus {
+    query(world, filter, |world, filter| {
+        let found = world.overlap_point_f64(finite_point("point", point)?, filter);
+        overlaps.store_list("overlaps", (size, capacity), count, || Ok(found.into_iter().map(Into::into)))
+    })
+}
