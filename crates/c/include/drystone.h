@@ -555,7 +555,7 @@ typedef struct DsMeshDesc {
     const DsMaterial *materials;
     /** The number of materials, which may be 0. */
     size_t material_count;
-    /** Null, or for each triangle a material's index or `DS_NO_INDEX`. */
+    /** For each triangle, a material's index or `DS_NO_INDEX`. It may be null with no more than one material. */
     const uint32_t *material_indices;
     /** Whether the backs of the triangles are solid too. By default they are not. */
     DsBool double_sided;
@@ -576,7 +576,7 @@ typedef struct DsHeightfieldDesc {
     const DsMaterial *materials;
     /** The number of materials, which may be 0. */
     size_t material_count;
-    /** Null, or for each quad a material's index or `DS_NO_INDEX`. */
+    /** For each quad, a material's index or `DS_NO_INDEX`. It may be null with no more than one material. */
     const uint32_t *material_indices;
     /** The indices of the quads that are left out. */
     const uint32_t *holes;

@@ -36,7 +36,7 @@ pub struct DsMeshDesc {
     pub materials: Ptr<DsMaterial>,
     /// The number of materials, which may be 0.
     pub material_count: usize,
-    /// Null, or for each triangle a material's index or `DS_NO_INDEX`.
+    /// For each triangle, a material's index or `DS_NO_INDEX`. It may be null with no more than one material.
     pub material_indices: Ptr<u32>,
     /// Whether the backs of the triangles are solid too. By default they are not.
     pub double_sided: DsBool,
@@ -57,7 +57,7 @@ pub struct DsHeightfieldDesc {
     pub materials: Ptr<DsMaterial>,
     /// The number of materials, which may be 0.
     pub material_count: usize,
-    /// Null, or for each quad a material's index or `DS_NO_INDEX`.
+    /// For each quad, a material's index or `DS_NO_INDEX`. It may be null with no more than one material.
     pub material_indices: Ptr<u32>,
     /// The indices of the quads that are left out.
     pub holes: Ptr<u32>,

@@ -55,6 +55,7 @@ impl Executor for HostExecutor {
     }
 
     fn spawn(&self, job: Job) {
+        keep_thread_record_reachable();
         (self.spawn)(self.context, PtrMut::give(DsJob(job)));
     }
 }
@@ -117,6 +118,7 @@ impl Executor for Pool {
     }
 
     fn spawn(&self, job: Job) {
+        keep_thread_record_reachable();
         self.queue.lock().jobs.push_back(job);
         self.queue.changed.notify_one();
     }
@@ -174,7 +176,10 @@ pub extern "C" fn ds_world_set_executor(world: PtrMut<DsWorld>, executor: Ptr<Ds
 /// Helps with a step until it ends or has nothing to share, and frees the job. Call it on any thread.
 #[unsafe(no_mangle)]
 pub extern "C" fn ds_job_run(job: PtrMut<DsJob>) -> DsStatus {
-    call(&mut || job.take("job").map(|job| job.0.run()))
+    call(&mut || {
+        keep_thread_record_reachable();
+        job.take("job").map(|job| job.0.run())
+    })
 }
 
 /// Frees a job without running it. Null is allowed.
