@@ -9,7 +9,7 @@ math(EXPR patch "${version} % 1000")
 project(drystone VERSION ${major}.${minor}.${patch} LANGUAGES C)
 
 if(WIN32)
-    message(FATAL_ERROR "These files do not know the names of libraries on Windows. Build with Cargo, and link by hand.")
+    message(FATAL_ERROR "These files do not support Windows. Build with Cargo, and link by hand.")
 endif()
 
 set(DRYSTONE_C_PREBUILT "" CACHE PATH "A folder that has the libraries already, so that Cargo is not run")
@@ -23,7 +23,8 @@ include(cmake/drystone-targets.cmake)
 if(NOT DRYSTONE_C_PREBUILT)
     # Cargo knows what is out of date. The build is always optimised, since any other is too slow to play with.
     add_custom_target(drystone_cargo ALL
-        COMMAND cargo build --release --manifest-path "${PROJECT_SOURCE_DIR}/Cargo.toml" --target-dir "${PROJECT_BINARY_DIR}/cargo"
+        COMMAND cargo build --release --manifest-path "${PROJECT_SOURCE_DIR}/Cargo.toml"
+            --target-dir "${PROJECT_BINARY_DIR}/cargo"
         BYPRODUCTS "${drystone_static_file}" "${drystone_shared_file}"
         USES_TERMINAL VERBATIM)
     add_dependencies(drystone::static drystone_cargo)
@@ -47,6 +48,6 @@ foreach(kind "" -static)
 endforeach()
 install(FILES include/drystone.h DESTINATION include)
 install(FILES "${drystone_static_file}" "${drystone_shared_file}" DESTINATION lib)
-install(FILES cmake/drystone-config.cmake cmake/drystone-targets.cmake "${PROJECT_BINARY_DIR}/drystone-config-version.cmake"
-    DESTINATION lib/cmake/drystone)
+install(FILES cmake/drystone-config.cmake cmake/drystone-targets.cmake
+    "${PROJECT_BINARY_DIR}/drystone-config-version.cmake" DESTINATION lib/cmake/drystone)
 install(FILES ../../LICENSE-APACHE ../../LICENSE-MIT DESTINATION share/doc/drystone)

@@ -4,8 +4,8 @@
  * This file is generated from the Rust source, so do not edit it.
  *
  * - Units are metres, kilograms, seconds and radians. +Y is up, and sizes are full extents.
- * - Every call but `ds_last_error` returns a `DsStatus`. A call that fails has changed nothing, except that a call which
- *   makes a world, a shape or a snapshot sets your pointer to null. You own those three, and free them.
+ * - Every call but `ds_last_error` returns a `DsStatus`. A call that fails has changed nothing, except that a call
+ *   which makes a world, a shape or a snapshot sets your pointer to null. You own those three, and free them.
  * - A pointer must lead to what its type and its count say. It may be null only where that is stated, or with a count
  *   of 0. No call keeps your pointers, except an executor's context. Names are UTF-8, and end with a zero.
  * - Fill in a descriptor with its `_init` function first. A `size` that follows a struct's pointer is your `sizeof`.
@@ -395,12 +395,15 @@ DsStatus ds_world_statistics(const DsWorld *world, DsStatistics *statistics, siz
 typedef struct DsJob DsJob;
 
 /**
- * Takes ownership of a job, hands it to another thread, and returns without waiting. It is called during a step, on the
- * thread that steps. Every call on the world is refused while it runs.
+ * Takes ownership of a job, hands it to another thread, and returns without waiting. It is called during a step, on
+ * the thread that steps. Every call on the world is refused while it runs.
  */
 typedef void (*DsSpawnCallback)(void *context, DsJob *job);
 
-/** Says that no world uses an executor any more. It runs in the call that replaces the executor or frees its last world. */
+/**
+ * Says that no world uses an executor any more. It runs in the call that replaces the executor or frees its last
+ * world.
+ */
 typedef void (*DsReleaseCallback)(void *context);
 
 /**
@@ -605,20 +608,18 @@ DsStatus ds_heightfield_desc_init(DsHeightfieldDesc *desc, size_t size);
 DsStatus ds_shape_trimesh(const DsMeshDesc *desc, DsShape **shape);
 
 /**
- * Makes a compound of at most `maximum_hulls` hulls, from 1 to 1,024, that follows the hollows of a mesh. They stick out
- * by about `tolerance` metres, or with `DS_UNSET` by 0.5% of the mesh's diagonal. Materials are not kept.
+ * Makes a compound of at most `maximum_hulls` hulls, from 1 to 1,024, that follows the hollows of a mesh. They stick
+ * out by about `tolerance` metres, or with `DS_UNSET` by 0.5% of the mesh's diagonal. Materials are not kept.
  */
-DsStatus ds_shape_decomposed(const DsMeshDesc *desc,
-                             float tolerance,
-                             uint32_t maximum_hulls,
-                             DsShape **shape);
+DsStatus ds_shape_decomposed(const DsMeshDesc *desc, float tolerance, uint32_t maximum_hulls, DsShape **shape);
 
 /** Makes terrain. */
 DsStatus ds_shape_heightfield(const DsHeightfieldDesc *desc, DsShape **shape);
 
 /**
  * Replaces `columns * rows` samples of a collider's heightfield, starting at `column` and `row`. The heights are row
- * after row, before the field's scale. Like the next two edits, it changes only this collider, and wakes what lies there.
+ * after row, before the field's scale. Like the next two edits, it changes only this collider, and wakes what lies
+ * there.
  */
 DsStatus ds_collider_set_heights(DsWorld *world,
                                  DsCollider collider,
@@ -646,8 +647,8 @@ DsStatus ds_collider_set_material_index(DsWorld *world,
 #define DS_INHERIT 2
 
 /**
- * A shape on a body, with its own place and surface. What it leaves unset is the body's, or else the world's. By default
- * that is everything from `density` to `contact_hook`. The world copies what the pointers lead to.
+ * A shape on a body, with its own place and surface. What it leaves unset is the body's, or else the world's. By
+ * default that is everything from `density` to `contact_hook`. The world copies what the pointers lead to.
  */
 typedef struct DsColliderDesc {
     /** Filled in by the library. */
@@ -703,8 +704,9 @@ DsStatus ds_collider_desc_init(DsColliderDesc *desc, size_t size);
 typedef uint32_t DsBodyKind;
 
 /**
- * All that a body is made from. The world copies what the pointers lead to. The settings of surfaces, from `density` to
- * `minimum_hit_speed`, are for the colliders that set none. They are unset by default, which leaves them to the world.
+ * All that a body is made from. The world copies what the pointers lead to. The settings of surfaces, from `density`
+ * to `minimum_hit_speed`, are for the colliders that set none. They are unset by default, which leaves them to the
+ * world.
  */
 typedef struct DsBodyDesc {
     /** Filled in by the library. */
@@ -1217,8 +1219,8 @@ typedef uint32_t DsDriveKind;
 typedef uint32_t DsDriveMode;
 
 /**
- * A motor or a spring, which gives `stiffness * (position_target - position) + damping * (velocity_target - velocity)`.
- * It is stable at any gain.
+ * A motor or a spring, which gives
+ * `stiffness * (position_target - position) + damping * (velocity_target - velocity)`. It is stable at any gain.
  */
 typedef struct DsDrive {
     /** Filled in by the library. */
@@ -1315,7 +1317,7 @@ typedef struct DsJointDesc {
     DsAttachment first;
     /** The other frame. */
     DsAttachment second;
-    /** Puts both ends at this point in the world. By default all `DS_UNSET`. */
+    /** Puts both ends at this point in the world, in place of positions of their own. By default all `DS_UNSET`. */
     DsPosition anchor;
     /** Points the X of both ends: in the body's frame for `DS_SPACE_BODY`, else the world's. By default unset. */
     DsVec3 axis;
@@ -1608,7 +1610,10 @@ typedef struct DsEvent {
  */
 DsStatus ds_world_events(const DsWorld *world, DsEvent *events, size_t size, size_t capacity, size_t *count);
 
-/** Lists the events that concern one body, which is the `first` side of each contact and hit. The body may have been removed. */
+/**
+ * Lists the events that concern one body, which is the `first` side of each contact and hit. The body may have been
+ * removed.
+ */
 DsStatus ds_body_events(const DsWorld *world,
                         DsBody body,
                         DsEvent *events,
@@ -1724,12 +1729,15 @@ DsStatus ds_contact_edit_set_surface_velocity(DsContactEdit *contact, DsVec3 vel
  * Stepping.
  */
 
-/** Runs before or after a step, on the thread that steps. It may make any call on the world but to step, update or free it. */
+/**
+ * Runs before or after a step, on the thread that steps. It may make any call on the world but to step, update or free
+ * it.
+ */
 typedef void (*DsStepCallback)(void *context, DsWorld *world);
 
 /**
- * Sees a contact before it is solved, and may drop or change it with the `ds_contact_edit_` calls. It runs on one thread
- * at a time, which may be any that shares the step. Every call on the world is refused while it runs.
+ * Sees a contact before it is solved, and may drop or change it with the `ds_contact_edit_` calls. It runs on one
+ * thread at a time, which may be any that shares the step. Every call on the world is refused while it runs.
  */
 typedef void (*DsContactHook)(void *context, DsContactEdit *contact);
 
@@ -1781,19 +1789,18 @@ DsStatus ds_world_update(DsWorld *world, float seconds);
 DsStatus ds_world_update_with(DsWorld *world, float seconds, const DsStepCallbacks *callbacks, float *fraction);
 
 /**
- * Lists the bodies whose pose to draw was changed by the last step, update or restore, or by a teleport just before it.
- * A renderer needs to move only these.
+ * Lists the bodies whose pose to draw was changed by the last step, update or restore, or by a teleport just before
+ * it. A renderer needs to move only these.
  */
 DsStatus ds_world_moved(const DsWorld *world, DsMovedBody *moved, size_t size, size_t capacity, size_t *count);
 
 /* --------------------------------------------------------------------------------------------------------------------
- * Queries. A filter may be null, to see every collider that is not a sensor. A direction may have any length but 0,
- * and a maximum distance is in metres and may be infinite.
+ * Which colliders a query sees.
  */
 
 /**
- * Returns 0 to hide a collider from a query, or anything else to show it. It runs on the thread of the query, in no fixed
- * order. It may read the world, and a change is refused.
+ * Returns 0 to hide a collider from a query, or anything else to show it. It runs on the thread of the query, in no
+ * fixed order. It may read the world, and a change is refused.
  */
 typedef uint32_t (*DsQueryCallback)(void *context, DsBody body, DsCollider collider, uint64_t user_data);
 
@@ -1818,6 +1825,14 @@ typedef struct DsQueryFilter {
     /** Whether an overlap lists each child of a compound. By default it lists each collider once. */
     DsBool every_child;
 } DsQueryFilter;
+
+/** Fills in a filter that sees every collider that is not a sensor. */
+DsStatus ds_query_filter_init(DsQueryFilter *filter, size_t size);
+
+/* --------------------------------------------------------------------------------------------------------------------
+ * Queries. A filter may be null, to see every collider that is not a sensor. A direction may have any length but 0,
+ * and a maximum distance is in metres and may be infinite.
+ */
 
 /** Where a ray or a swept shape meets a collider, or a collider's closest point. */
 typedef struct DsHit {
@@ -1860,9 +1875,6 @@ typedef struct DsOverlap {
     /** That child's user data. */
     uint32_t sub_shape_user_data;
 } DsOverlap;
-
-/** Fills in a filter that sees every collider that is not a sensor. */
-DsStatus ds_query_filter_init(DsQueryFilter *filter, size_t size);
 
 /** Finds the first thing that a ray meets. A miss is no error, and gives a hit whose `body` is 0. */
 DsStatus ds_world_cast_ray(const DsWorld *world,
@@ -2101,23 +2113,23 @@ DsStatus ds_character_contacts(const DsWorld *world,
                                size_t capacity,
                                size_t *count);
 
-/** Makes a character leave the ground at this speed, in m/s. In the air it does nothing. `jumped` says which, and may be null. */
-DsStatus ds_character_jump(DsWorld *world,
-                           DsCharacter character,
-                           float speed,
-                           DsBool *jumped);
+/**
+ * Makes a character leave the ground at this speed, in m/s. In the air it does nothing. `jumped` says which, and may
+ * be null.
+ */
+DsStatus ds_character_jump(DsWorld *world, DsCharacter character, float speed, DsBool *jumped);
 
 /**
- * Moves a character now, in metres, sliding and stepping but with no time passing. `moved` gets how far it really went,
- * and may be null.
+ * Moves a character now, in metres, sliding and stepping but with no time passing. `moved` gets how far it really
+ * went, and may be null.
  */
 DsStatus ds_character_move_by(DsWorld *world, DsCharacter character, DsVec3 displacement, DsVec3 *moved);
 
-/** Changes a character's shape with its foot where it is, if there is room. `changed` says whether there was, and may be null. */
-DsStatus ds_character_set_shape(DsWorld *world,
-                                DsCharacter character,
-                                const DsShape *shape,
-                                DsBool *changed);
+/**
+ * Changes a character's shape with its foot where it is, if there is room. `changed` says whether there was, and may
+ * be null.
+ */
+DsStatus ds_character_set_shape(DsWorld *world, DsCharacter character, const DsShape *shape, DsBool *changed);
 
 /** Stands a toppled character up where it lies, if there is room. `stands` says whether it now does, and may be null. */
 DsStatus ds_character_get_up(DsWorld *world, DsCharacter character, DsBool *stands);
@@ -2350,7 +2362,8 @@ DsStatus ds_vehicle_desc_init(DsVehicleDesc *desc, size_t size);
 /**
  * Fills in a car with four driven wheels, an automatic gearbox, anti-roll bars, anti-lock brakes and traction control.
  * `corner` is the centre of the front wheel on the +X side, in metres. `wheels` is your array of four, each of
- * `wheel_size` bytes, which is filled in and which `desc` then points to: front left, front right, rear left, rear right.
+ * `wheel_size` bytes, which is filled in and which `desc` then points to: front left, front right, rear left, rear
+ * right.
  */
 DsStatus ds_vehicle_desc_init_car(DsVehicleDesc *desc,
                                   size_t size,
@@ -2769,8 +2782,7 @@ DsStatus ds_path_set_motor(DsWorld *world, DsPath path, const DsPathMotor *motor
 DsStatus ds_path_state(const DsWorld *world, DsPath path, DsPathState *state, size_t size);
 
 /* --------------------------------------------------------------------------------------------------------------------
- * Ragdolls. A ragdoll's pose is a list with an entry for each bone. The root's is in the world, and each other's is in its
- * parent's frame. Their positions have single precision.
+ * Describing a ragdoll.
  */
 
 /** One bone of a skeleton in its rest pose, in the skeleton's frame. It becomes a body, with a joint to its parent. */
@@ -2839,6 +2851,11 @@ DsStatus ds_bone_init(DsBone *bone, size_t size);
 /** Fills in a limp ragdoll at the origin, with no bones yet. */
 DsStatus ds_ragdoll_desc_init(DsRagdollDesc *desc, size_t size);
 
+/* --------------------------------------------------------------------------------------------------------------------
+ * Ragdolls. A ragdoll's pose is a list with an entry for each bone. The root's is in the world, and each other's is in
+ * its parent's frame. Their positions have single precision.
+ */
+
 /** Makes a body for each bone, joined in the rest pose. `ragdoll` gets the handle, and may be null. */
 DsStatus ds_world_add_ragdoll(DsWorld *world, const DsRagdollDesc *desc, DsRagdoll *ragdoll);
 
@@ -2864,7 +2881,10 @@ DsStatus ds_ragdoll_interpolated_pose(const DsWorld *world,
 /** Puts a ragdoll into a pose at once, at rest. That is also the pose that it now follows. */
 DsStatus ds_ragdoll_set_pose(DsWorld *world, DsRagdoll ragdoll, const DsPose *pose, size_t count);
 
-/** Puts a ragdoll into a pose at once, with the velocities that would have brought it from an earlier one in some seconds. */
+/**
+ * Puts a ragdoll into a pose at once, with the velocities that would have brought it from an earlier one in some
+ * seconds.
+ */
 DsStatus ds_ragdoll_set_moving_pose(DsWorld *world,
                                     DsRagdoll ragdoll,
                                     const DsPose *earlier,

@@ -149,7 +149,8 @@ pub extern "C" fn ds_world_events(
     })
 }
 
-/// Lists the events that concern one body, which is the `first` side of each contact and hit. The body may have been removed.
+/// Lists the events that concern one body, which is the `first` side of each contact and hit. The body may have been
+/// removed.
 #[unsafe(no_mangle)]
 pub extern "C" fn ds_body_events(
     world: Ptr<DsWorld>,

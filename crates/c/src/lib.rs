@@ -3,8 +3,8 @@
 //! C's pointers arrive as [`Ptr`](boundary::Ptr) and [`PtrMut`](boundary::PtrMut), which the header shows as
 //! `const T *` and `T *`. Only [`boundary`] follows them, so the other modules hold no `unsafe` block.
 //!
-//! Released names, numbers and fields stay. A struct that starts with a [`DsHeader`](boundary::DsHeader) may gain fields
-//! at its end, if they add no padding and do not raise its alignment. Other structs never change.
+//! Released names, numbers and fields stay. A struct that starts with a [`DsHeader`](boundary::DsHeader) may gain
+//! fields at its end, if they add no padding and do not raise its alignment. Other structs never change.
 #![allow(unsafe_code)]
 
 pub mod body;

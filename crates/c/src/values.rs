@@ -74,7 +74,7 @@ pub struct DsPosition {
 
 /// A rotation, as a unit quaternion. No rotation is {0, 0, 0, 1}.
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct DsQuat {
     /// The axis's X times the sine of half the angle.
     pub x: f32,

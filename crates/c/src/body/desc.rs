@@ -20,8 +20,9 @@ pub const DS_BODY_STATIC: DsBodyKind = 2;
 
 pub(crate) const BODY_KINDS: &[BodyKind] = &[BodyKind::Dynamic, BodyKind::Kinematic, BodyKind::Static];
 
-/// All that a body is made from. The world copies what the pointers lead to. The settings of surfaces, from `density` to
-/// `minimum_hit_speed`, are for the colliders that set none. They are unset by default, which leaves them to the world.
+/// All that a body is made from. The world copies what the pointers lead to. The settings of surfaces, from `density`
+/// to `minimum_hit_speed`, are for the colliders that set none. They are unset by default, which leaves them to the
+/// world.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct DsBodyDesc {

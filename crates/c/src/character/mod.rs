@@ -151,7 +151,8 @@ pub extern "C" fn ds_character_contacts(
     })
 }
 
-/// Makes a character leave the ground at this speed, in m/s. In the air it does nothing. `jumped` says which, and may be null.
+/// Makes a character leave the ground at this speed, in m/s. In the air it does nothing. `jumped` says which, and may
+/// be null.
 #[unsafe(no_mangle)]
 pub extern "C" fn ds_character_jump(
     world: PtrMut<DsWorld>,
@@ -162,8 +163,8 @@ pub extern "C" fn ds_character_jump(
     world.write(|world| jumped.put_optional("jumped", || Ok(world.character_mut(id(character)?)?.jump(speed)?.into())))
 }
 
-/// Moves a character now, in metres, sliding and stepping but with no time passing. `moved` gets how far it really went,
-/// and may be null.
+/// Moves a character now, in metres, sliding and stepping but with no time passing. `moved` gets how far it really
+/// went, and may be null.
 #[unsafe(no_mangle)]
 pub extern "C" fn ds_character_move_by(
     world: PtrMut<DsWorld>,
@@ -176,7 +177,8 @@ pub extern "C" fn ds_character_move_by(
     })
 }
 
-/// Changes a character's shape with its foot where it is, if there is room. `changed` says whether there was, and may be null.
+/// Changes a character's shape with its foot where it is, if there is room. `changed` says whether there was, and may
+/// be null.
 #[unsafe(no_mangle)]
 pub extern "C" fn ds_character_set_shape(
     world: PtrMut<DsWorld>,

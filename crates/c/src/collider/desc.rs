@@ -13,8 +13,8 @@ pub const DS_INHERIT: u32 = 2;
 
 pub(super) const INHERITED_FLAGS: &[Option<bool>] = &[Some(false), Some(true), None];
 
-/// A shape on a body, with its own place and surface. What it leaves unset is the body's, or else the world's. By default
-/// that is everything from `density` to `contact_hook`. The world copies what the pointers lead to.
+/// A shape on a body, with its own place and surface. What it leaves unset is the body's, or else the world's. By
+/// default that is everything from `density` to `contact_hook`. The world copies what the pointers lead to.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct DsColliderDesc {

@@ -65,7 +65,7 @@ pub struct DsJointDesc {
     pub first: DsAttachment,
     /// The other frame.
     pub second: DsAttachment,
-    /// Puts both ends at this point in the world. By default all `DS_UNSET`.
+    /// Puts both ends at this point in the world, in place of positions of their own. By default all `DS_UNSET`.
     pub anchor: DsPosition,
     /// Points the X of both ends: in the body's frame for `DS_SPACE_BODY`, else the world's. By default unset.
     pub axis: DsVec3,
@@ -176,9 +176,15 @@ impl DsJointDesc {
             }
         };
         if self.anchor != UNSET_POSITION {
+            if self.first.position != DsPosition::default() || self.second.position != DsPosition::default() {
+                return Err(Failure::invalid("anchor", "it would replace the position that an end has"));
+            }
             desc = desc.anchor_f64(finite_point("anchor", self.anchor)?);
         }
         if self.axis != UNSET_VECTOR {
+            if self.first.rotation != DsQuat::default() || self.second.rotation != DsQuat::default() {
+                return Err(Failure::invalid("axis", "it would replace the rotation that an end has"));
+            }
             desc = desc.axis(nonzero("axis", self.axis)?);
         }
         desc.name = self.name.optional_text("name")?.map(Into::into);

@@ -44,8 +44,8 @@ pub struct DsLimit {
     pub damping: f32,
 }
 
-/// A motor or a spring, which gives `stiffness * (position_target - position) + damping * (velocity_target - velocity)`.
-/// It is stable at any gain.
+/// A motor or a spring, which gives
+/// `stiffness * (position_target - position) + damping * (velocity_target - velocity)`. It is stable at any gain.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct DsDrive {

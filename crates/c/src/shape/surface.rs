@@ -159,8 +159,8 @@ pub extern "C" fn ds_shape_trimesh(desc: Ptr<DsMeshDesc>, shape: PtrMut<PtrMut<D
     })
 }
 
-/// Makes a compound of at most `maximum_hulls` hulls, from 1 to 1,024, that follows the hollows of a mesh. They stick out
-/// by about `tolerance` metres, or with `DS_UNSET` by 0.5% of the mesh's diagonal. Materials are not kept.
+/// Makes a compound of at most `maximum_hulls` hulls, from 1 to 1,024, that follows the hollows of a mesh. They stick
+/// out by about `tolerance` metres, or with `DS_UNSET` by 0.5% of the mesh's diagonal. Materials are not kept.
 #[unsafe(no_mangle)]
 pub extern "C" fn ds_shape_decomposed(
     desc: Ptr<DsMeshDesc>,
@@ -192,7 +192,8 @@ pub extern "C" fn ds_shape_heightfield(desc: Ptr<DsHeightfieldDesc>, shape: PtrM
 }
 
 /// Replaces `columns * rows` samples of a collider's heightfield, starting at `column` and `row`. The heights are row
-/// after row, before the field's scale. Like the next two edits, it changes only this collider, and wakes what lies there.
+/// after row, before the field's scale. Like the next two edits, it changes only this collider, and wakes what lies
+/// there.
 #[unsafe(no_mangle)]
 pub extern "C" fn ds_collider_set_heights(
     world: PtrMut<DsWorld>,

@@ -226,7 +226,8 @@ pub extern "C" fn ds_vehicle_desc_init(desc: PtrMut<DsVehicleDesc>, size: usize)
 
 /// Fills in a car with four driven wheels, an automatic gearbox, anti-roll bars, anti-lock brakes and traction control.
 /// `corner` is the centre of the front wheel on the +X side, in metres. `wheels` is your array of four, each of
-/// `wheel_size` bytes, which is filled in and which `desc` then points to: front left, front right, rear left, rear right.
+/// `wheel_size` bytes, which is filled in and which `desc` then points to: front left, front right, rear left, rear
+/// right.
 #[unsafe(no_mangle)]
 pub extern "C" fn ds_vehicle_desc_init_car(
     desc: PtrMut<DsVehicleDesc>,

@@ -6,11 +6,12 @@ use crate::boundary::*;
 use crate::contact::DsContactEdit;
 use crate::values::*;
 
-/// Runs before or after a step, on the thread that steps. It may make any call on the world but to step, update or free it.
+/// Runs before or after a step, on the thread that steps. It may make any call on the world but to step, update or free
+/// it.
 pub type DsStepCallback = Option<extern "C" fn(context: Context, world: PtrMut<DsWorld>)>;
 
-/// Sees a contact before it is solved, and may drop or change it with the `ds_contact_edit_` calls. It runs on one thread
-/// at a time, which may be any that shares the step. Every call on the world is refused while it runs.
+/// Sees a contact before it is solved, and may drop or change it with the `ds_contact_edit_` calls. It runs on one
+/// thread at a time, which may be any that shares the step. Every call on the world is refused while it runs.
 pub type DsContactHook = Option<extern "C" fn(context: Context, contact: PtrMut<DsContactEdit>)>;
 
 /// Your code to run in each step. Any of the callbacks may be null, as they are by default.
@@ -108,8 +109,8 @@ pub extern "C" fn ds_world_update_with(
     })
 }
 
-/// Lists the bodies whose pose to draw was changed by the last step, update or restore, or by a teleport just before it.
-/// A renderer needs to move only these.
+/// Lists the bodies whose pose to draw was changed by the last step, update or restore, or by a teleport just before
+/// it. A renderer needs to move only these.
 #[unsafe(no_mangle)]
 pub extern "C" fn ds_world_moved(
     world: Ptr<DsWorld>,

@@ -15,11 +15,12 @@ pub const DS_MAX_THREADS: u32 = 32;
 /// It may outlive its world.
 pub struct DsJob(Job);
 
-/// Takes ownership of a job, hands it to another thread, and returns without waiting. It is called during a step, on the
-/// thread that steps. Every call on the world is refused while it runs.
+/// Takes ownership of a job, hands it to another thread, and returns without waiting. It is called during a step, on
+/// the thread that steps. Every call on the world is refused while it runs.
 pub type DsSpawnCallback = Option<extern "C" fn(context: Context, job: PtrMut<DsJob>)>;
 
-/// Says that no world uses an executor any more. It runs in the call that replaces the executor or frees its last world.
+/// Says that no world uses an executor any more. It runs in the call that replaces the executor or frees its last
+/// world.
 pub type DsReleaseCallback = Option<extern "C" fn(context: Context)>;
 
 /// Your own task system, as a source of threads for steps. A step never waits for a job to start, so a job may be run
@@ -133,7 +134,8 @@ impl Drop for Pool {
     }
 }
 
-/// With no executor at all, a build in which another crate turns on the engine's `parallel` would start rayon's threads.
+/// With no executor at all, a build in which another crate turns on the engine's `parallel` would start rayon's
+/// threads.
 pub(super) fn use_only_the_caller(world: &mut World) {
     world.set_executor(Some(Arc::new(Pool::default())));
 }

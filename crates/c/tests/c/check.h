@@ -65,6 +65,7 @@ void test_fluids(void);
 void test_growth(void);
 void test_joints(void);
 void test_machines(void);
+void test_nan(void);
 void test_queries(void);
 void test_shapes(void);
 void test_threads(void);

@@ -41,7 +41,8 @@ static void a_collider_inherits_what_it_does_not_set(void) {
     DsBody body = add(world, desc, ball(1));
     DsCollider collider = collider_of(world, body);
     OK(ds_collider_state(world, collider, OUT(state)));
-    CHECK(state.body == body && state.friction == 0.9f && state.density == 1000 && state.user_data == 4 && state.sensor);
+    CHECK(state.body == body && state.friction == 0.9f && state.density == 1000);
+    CHECK(state.user_data == 4 && state.sensor);
 
     OK(ds_collider_set_local_pose(world, collider, V(1, 2, 3), (DsQuat){1, 0, 0, 0}));
     OK(ds_collider_set_density(world, collider, 5));
@@ -58,7 +59,8 @@ static void a_collider_inherits_what_it_does_not_set(void) {
     OK(ds_collider_set_user_data(world, collider, 11));
     OK(ds_collider_set_name(world, collider, "lid"));
     OK(ds_collider_state(world, collider, OUT(state)));
-    CHECK(state.density == 5 && state.friction == 0.1f && state.restitution == 0.2f && state.rolling_resistance == 0.3f);
+    CHECK(state.density == 5 && state.friction == 0.1f && state.restitution == 0.2f);
+    CHECK(state.rolling_resistance == 0.3f);
     CHECK(!state.sensor && state.user_data == 11 && memcmp(&state.filter, &filter, sizeof filter) == 0);
     CHECK(state.pose.position.x == 11 && state.pose.rotation.x == 1 && look_down(world, 11, 3).collider == collider);
     NEAR(state.bounds.maximum.y, 3, 1e-5);

@@ -89,21 +89,6 @@ static void bad_values_are_named_and_change_nothing(void) {
     OK(ds_world_free(world));
 }
 
-/* Puts a NaN into each four bytes of a descriptor in turn. In an integer those bits are a bad enum, flag or count. */
-static void no_field_of_a_body_takes_nan(void) {
-    DsWorld *world = new_world();
-    uint64_t before = hash_of(world);
-    const float nan = NAN;
-    for (size_t at = offsetof(DsBodyDesc, rotation); at < sizeof(DsBodyDesc); at += sizeof nan) {
-        if (at >= offsetof(DsBodyDesc, user_data) && at < offsetof(DsBodyDesc, mass)) continue;
-        DsBodyDesc desc = body_at(DS_BODY_DYNAMIC, 0, 0, 0);
-        memcpy((char *)&desc + at, &nan, sizeof nan);
-        INVALID(ds_world_add_body(world, &desc, NULL), ": ");
-    }
-    CHECK(hash_of(world) == before);
-    OK(ds_world_free(world));
-}
-
 static void a_bad_file_gives_its_field_and_a_null_world(void) {
     const char text[] = "{\"bodies\": [{\"colliders\": [], \"fricton\": 1}]}";
     const char with_zero[] = "{\"a\\u0000b\": 1}";
@@ -134,7 +119,6 @@ void test_errors(void) {
     RUN(null_pointers_are_named_and_change_nothing);
     RUN(stale_and_mistaken_handles_are_refused);
     RUN(bad_values_are_named_and_change_nothing);
-    RUN(no_field_of_a_body_takes_nan);
     RUN(a_bad_file_gives_its_field_and_a_null_world);
     RUN(a_short_buffer_gets_what_fits_and_the_full_count);
 }

@@ -25,6 +25,9 @@ static void a_pendulum_has_its_period(void) {
     DsBody bob = add_ball(world, 3, 2 * sin(0.1), -2 * cos(0.1), 0);
     DsJointDesc desc = to_world(DS_JOINT_BALL, bob);
     desc.anchor = P(0, 0, 0);
+    desc.first.space = DS_SPACE_WORLD, desc.first.position.y = 1;
+    INVALID(ds_world_add_joint(world, &desc, NULL), "anchor");
+    desc.first.position.y = 0;
     join(world, desc);
     run_steps(world, 60);
     NEAR(position_of(world, bob).x, 2 * sin(0.1 * cos(sqrt(G * 2 / (4 + 0.4 * 0.25)))), 0.003);

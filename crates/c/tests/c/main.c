@@ -4,6 +4,7 @@ int main(void) {
     CHECK(strcmp(ds_last_error(), "") == 0);
     test_worlds();
     test_errors();
+    test_nan();
     test_growth();
     test_shapes();
     test_bodies();

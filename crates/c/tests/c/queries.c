@@ -40,7 +40,8 @@ static void casts_meet_balls_where_geometry_says(void) {
     INVALID(ds_world_cast_ray(world, P(NAN, 0, 0), V(1, 0, 0), 1, NULL, OUT(hit)), "origin");
     INVALID(ds_world_cast_ray(world, P(0, 0, 0), V(0, 0, 0), 1, NULL, OUT(hit)), "direction");
     INVALID(ds_world_cast_ray(world, P(0, 0, 0), V(1, 0, 0), NAN, NULL, OUT(hit)), "maximum_distance");
-    INVALID(ds_world_cast_shape(world, probe, P(0, 0, 0), (DsQuat){0, 0, 0, 0}, V(1, 0, 0), 1, NULL, OUT(hit)), "rotation");
+    const DsQuat zero = {0, 0, 0, 0};
+    INVALID(ds_world_cast_shape(world, probe, P(0, 0, 0), zero, V(1, 0, 0), 1, NULL, OUT(hit)), "rotation");
     OK(ds_shape_free(probe));
     OK(ds_world_free(world));
 }

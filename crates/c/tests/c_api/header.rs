@@ -10,9 +10,9 @@ const SECTIONS: &str = "
     boundary/status boundary/growable boundary/handle values boundary/access
     world/settings world/mod world/threads shape/mod shape/surface
     collider/desc body/desc body/mod body/read body/motion body/write collider/mod collider/write shape/compound
-    joint/parts joint/desc joint/mod joint/write event contact world/step query snapshot
+    joint/parts joint/desc joint/mod joint/write event contact world/step query/filter query/mod snapshot
     character/desc character/mod vehicle/wheel vehicle/desc vehicle/mod fluid/water fluid/mod
-    machine/mod machine/path ragdoll debug";
+    machine/mod machine/path ragdoll/desc ragdoll/mod debug";
 
 fn in_crate(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
@@ -45,12 +45,16 @@ fn section(name: &str) -> String {
     let copy = Path::new(env!("CARGO_TARGET_TMPDIR")).join("drystone_c_section.rs");
     fs::write(&copy, with_raw_pointers(&items)).unwrap();
 
-    let mut config = Config::default();
-    config.language = Language::C;
-    config.style = Style::Both;
-    config.documentation_style = DocumentationStyle::Doxy;
-    (config.no_includes, config.usize_is_size_t) = (true, true);
-    (config.line_length, config.tab_width) = (120, 4);
+    let mut config = Config {
+        language: Language::C,
+        style: Style::Both,
+        documentation_style: DocumentationStyle::Doxy,
+        no_includes: true,
+        usize_is_size_t: true,
+        line_length: 120,
+        tab_width: 4,
+        ..Config::default()
+    };
     let words = items.split(|letter: char| !letter.is_alphanumeric());
     config.export.include = words.filter(|word| word.starts_with("Ds")).map(Into::into).collect();
     let mut text = Vec::new();

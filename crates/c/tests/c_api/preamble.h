@@ -4,8 +4,8 @@
  * This file is generated from the Rust source, so do not edit it.
  *
  * - Units are metres, kilograms, seconds and radians. +Y is up, and sizes are full extents.
- * - Every call but `ds_last_error` returns a `DsStatus`. A call that fails has changed nothing, except that a call which
- *   makes a world, a shape or a snapshot sets your pointer to null. You own those three, and free them.
+ * - Every call but `ds_last_error` returns a `DsStatus`. A call that fails has changed nothing, except that a call
+ *   which makes a world, a shape or a snapshot sets your pointer to null. You own those three, and free them.
  * - A pointer must lead to what its type and its count say. It may be null only where that is stated, or with a count
  *   of 0. No call keeps your pointers, except an executor's context. Names are UTF-8, and end with a zero.
  * - Fill in a descriptor with its `_init` function first. A `size` that follows a struct's pointer is your `sizeof`.

@@ -1,10 +1,8 @@
-//! Ragdolls. A ragdoll's pose is a list with an entry for each bone. The root's is in the world, and each other's is in its
-//! parent's frame. Their positions have single precision.
+//! Describing a ragdoll.
 
 use std::ffi::c_char;
 
-use drystone::glam::DVec3;
-use drystone::{Bone, Pose, RagdollDesc};
+use drystone::{Bone, RagdollDesc};
 
 use crate::boundary::*;
 use crate::collider::desc::DsColliderDesc;
@@ -134,7 +132,7 @@ impl Default for DsRagdollDesc {
 }
 
 impl DsRagdollDesc {
-    fn to_engine(self) -> Outcome<RagdollDesc> {
+    pub(super) fn to_engine(self) -> Outcome<RagdollDesc> {
         let bones = self.bones.load_all("bones", self.bone_count, DsBone::to_engine)?;
         let mut desc = match (if_set(self.humanoid_height), if_set(self.mass)) {
             (None, _) => RagdollDesc::new(bones),
@@ -154,12 +152,6 @@ impl DsRagdollDesc {
     }
 }
 
-fn poses(name: &str, list: Ptr<DsPose>, count: usize) -> Outcome<Vec<Pose>> {
-    let convert =
-        |pose: &DsPose| Pose { position: DVec3::from(pose.position).as_vec3(), rotation: pose.rotation.into() };
-    Ok(list.slice(name, count)?.iter().map(convert).collect())
-}
-
 /// Fills in a root bone with no length yet.
 #[unsafe(no_mangle)]
 pub extern "C" fn ds_bone_init(bone: PtrMut<DsBone>, size: usize) -> DsStatus {
@@ -170,151 +162,4 @@ pub extern "C" fn ds_bone_init(bone: PtrMut<DsBone>, size: usize) -> DsStatus {
 #[unsafe(no_mangle)]
 pub extern "C" fn ds_ragdoll_desc_init(desc: PtrMut<DsRagdollDesc>, size: usize) -> DsStatus {
     desc.init("desc", size)
-}
-
-/// Makes a body for each bone, joined in the rest pose. `ragdoll` gets the handle, and may be null.
-#[unsafe(no_mangle)]
-pub extern "C" fn ds_world_add_ragdoll(
-    world: PtrMut<DsWorld>,
-    desc: Ptr<DsRagdollDesc>,
-    ragdoll: PtrMut<DsRagdoll>,
-) -> DsStatus {
-    world.write(|world| {
-        ragdoll.put_optional("ragdoll", || Ok(world.add_ragdoll(&desc.load("desc")?.to_engine()?)?.to_c()))
-    })
-}
-
-/// Removes a ragdoll, with those of its bodies that are left.
-#[unsafe(no_mangle)]
-pub extern "C" fn ds_world_remove_ragdoll(world: PtrMut<DsWorld>, ragdoll: DsRagdoll) -> DsStatus {
-    world.write(|world| Ok(world.remove_ragdoll(id(ragdoll)?)?))
-}
-
-/// Lists the ragdolls, in the order of their indices.
-#[unsafe(no_mangle)]
-pub extern "C" fn ds_world_ragdolls(
-    world: Ptr<DsWorld>,
-    ragdolls: PtrMut<DsRagdoll>,
-    capacity: usize,
-    count: PtrMut<usize>,
-) -> DsStatus {
-    world.read(|world| {
-        ragdolls.put_list("ragdolls", capacity, count, || Ok(world.ragdolls().map(|found| found.handle().to_c())))
-    })
-}
-
-/// Lists each bone's body.
-#[unsafe(no_mangle)]
-pub extern "C" fn ds_ragdoll_bodies(
-    world: Ptr<DsWorld>,
-    ragdoll: DsRagdoll,
-    bodies: PtrMut<DsBody>,
-    capacity: usize,
-    count: PtrMut<usize>,
-) -> DsStatus {
-    world.read(|world| {
-        bodies.put_list("bodies", capacity, count, || Ok(world.ragdoll(id(ragdoll)?)?.bodies().map(Handle::to_c)))
-    })
-}
-
-/// Lists the pose that a ragdoll is in.
-#[unsafe(no_mangle)]
-pub extern "C" fn ds_ragdoll_pose(
-    world: Ptr<DsWorld>,
-    ragdoll: DsRagdoll,
-    pose: PtrMut<DsPose>,
-    capacity: usize,
-    count: PtrMut<usize>,
-) -> DsStatus {
-    world.read(|world| {
-        pose.put_list("pose", capacity, count, || Ok(world.ragdoll(id(ragdoll)?)?.pose().map(Into::into)))
-    })
-}
-
-/// Lists the pose to draw a ragdoll in, as for `ds_body_interpolated_pose`.
-#[unsafe(no_mangle)]
-pub extern "C" fn ds_ragdoll_interpolated_pose(
-    world: Ptr<DsWorld>,
-    ragdoll: DsRagdoll,
-    pose: PtrMut<DsPose>,
-    capacity: usize,
-    count: PtrMut<usize>,
-) -> DsStatus {
-    world.read(|world| {
-        pose.put_list("pose", capacity, count, || Ok(world.ragdoll(id(ragdoll)?)?.interpolated_pose().map(Into::into)))
-    })
-}
-
-/// Puts a ragdoll into a pose at once, at rest. That is also the pose that it now follows.
-#[unsafe(no_mangle)]
-pub extern "C" fn ds_ragdoll_set_pose(
-    world: PtrMut<DsWorld>,
-    ragdoll: DsRagdoll,
-    pose: Ptr<DsPose>,
-    count: usize,
-) -> DsStatus {
-    world.write(|world| Ok(world.ragdoll_mut(id(ragdoll)?)?.set_pose(&poses("pose", pose, count)?)?))
-}
-
-/// Puts a ragdoll into a pose at once, with the velocities that would have brought it from an earlier one in some seconds.
-#[unsafe(no_mangle)]
-pub extern "C" fn ds_ragdoll_set_moving_pose(
-    world: PtrMut<DsWorld>,
-    ragdoll: DsRagdoll,
-    earlier: Ptr<DsPose>,
-    pose: Ptr<DsPose>,
-    count: usize,
-    seconds: f32,
-) -> DsStatus {
-    world.write(|world| {
-        Ok(world.ragdoll_mut(id(ragdoll)?)?.set_moving_pose(
-            &poses("earlier", earlier, count)?,
-            &poses("pose", pose, count)?,
-            seconds,
-        )?)
-    })
-}
-
-/// Gives a ragdoll the next pose of an animation, which comes `seconds` after the last one.
-#[unsafe(no_mangle)]
-pub extern "C" fn ds_ragdoll_follow(
-    world: PtrMut<DsWorld>,
-    ragdoll: DsRagdoll,
-    pose: Ptr<DsPose>,
-    count: usize,
-    seconds: f32,
-) -> DsStatus {
-    world.write(|world| Ok(world.ragdoll_mut(id(ragdoll)?)?.follow(&poses("pose", pose, count)?, seconds)?))
-}
-
-/// Changes how hard a ragdoll's muscles hold its pose. 0 is limp.
-#[unsafe(no_mangle)]
-pub extern "C" fn ds_ragdoll_set_strength(world: PtrMut<DsWorld>, ragdoll: DsRagdoll, strength: f32) -> DsStatus {
-    world.write(|world| Ok(world.ragdoll_mut(id(ragdoll)?)?.set_strength(strength)?))
-}
-
-/// Changes how hard a ragdoll's root is held in the world. 0 lets it go.
-#[unsafe(no_mangle)]
-pub extern "C" fn ds_ragdoll_set_root_strength(world: PtrMut<DsWorld>, ragdoll: DsRagdoll, strength: f32) -> DsStatus {
-    world.write(|world| Ok(world.ragdoll_mut(id(ragdoll)?)?.set_root_strength(strength)?))
-}
-
-/// Changes what one bone's strength is multiplied by, which is 1 at first.
-#[unsafe(no_mangle)]
-pub extern "C" fn ds_ragdoll_set_bone_strength(
-    world: PtrMut<DsWorld>,
-    ragdoll: DsRagdoll,
-    bone: u32,
-    strength: f32,
-) -> DsStatus {
-    world.write(|world| Ok(world.ragdoll_mut(id(ragdoll)?)?.set_bone_strength(bone as usize, strength)?))
-}
-
-/// Makes a ragdoll's bodies kinematic, so that they follow the animation exactly, or dynamic again.
-#[unsafe(no_mangle)]
-pub extern "C" fn ds_ragdoll_set_kinematic(world: PtrMut<DsWorld>, ragdoll: DsRagdoll, kinematic: DsBool) -> DsStatus {
-    world.write(|world| {
-        world.ragdoll_mut(id(ragdoll)?)?.set_kinematic(flag("kinematic", kinematic)?);
-        Ok(())
-    })
 }
