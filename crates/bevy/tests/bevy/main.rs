@@ -1,0 +1,18 @@
+//! The plugin in headless apps. These are one program, since each that links Bevy is slow to build.
+
+mod bodies;
+mod characters;
+#[cfg(feature = "debug-lines")]
+mod debug;
+mod errors;
+mod events;
+mod game;
+mod hierarchy;
+mod interpolation;
+mod joints;
+#[cfg(feature = "mesh")]
+mod meshes;
+mod queries;
+mod random_edits;
+mod rollback;
+mod vehicles;
