@@ -2,7 +2,7 @@
 
 use std::ffi::c_char;
 
-use drystone::{World, WorldDesc};
+use drystone::{Scene, World, WorldDesc};
 
 use crate::boundary::*;
 
@@ -15,6 +15,17 @@ use settings::DsSettings;
 fn adopt(mut world: World) -> DsWorld {
     threads::use_only_the_caller(&mut world);
     DsWorld::new(world)
+}
+
+fn read_file(bytes: &[u8]) -> Outcome<World> {
+    match WorldDesc::from_json(bytes) {
+        Ok(desc) => Ok(World::from_desc(&desc)?),
+        // The engine's message would send the caller to a function that only Rust has.
+        Err(_) if bytes.len() <= WorldDesc::MAX_FILE_BYTES && Scene::is_scene_file(bytes) => {
+            Err(Failure::new(DS_ERROR_FORMAT, "it is a scene file, and the C API reads only world files"))
+        }
+        Err(error) => Err(error.into()),
+    }
 }
 
 /// Makes an empty world. `settings` may be null for the defaults. You own the world.
@@ -30,8 +41,7 @@ pub extern "C" fn ds_world_new(settings: Ptr<DsSettings>, world: PtrMut<PtrMut<D
 /// The text need not end with a zero. You own the world.
 #[unsafe(no_mangle)]
 pub extern "C" fn ds_world_from_json(text: Ptr<c_char>, length: usize, world: PtrMut<PtrMut<DsWorld>>) -> DsStatus {
-    world
-        .create("world", || Ok(adopt(World::from_desc(&WorldDesc::from_json(text.untyped().bytes("text", length)?)?)?)))
+    world.create("world", || Ok(adopt(read_file(text.untyped().bytes("text", length)?)?)))
 }
 
 /// Makes a copy that has the same handles and goes on in the same way. It shares the world's threads. You own the copy.

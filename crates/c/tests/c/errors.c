@@ -96,6 +96,7 @@ static void a_bad_file_gives_its_field_and_a_null_world(void) {
     FAILS(ds_world_from_json(text, strlen(text), &world), DS_ERROR_FORMAT, "bodies[0].fricton");
     CHECK(world == NULL);
     FAILS(ds_world_from_json(NULL, 0, &world), DS_ERROR_FORMAT, "empty");
+    FAILS(ds_world_from_json("{\"nodes\": []}", 13, &world), DS_ERROR_FORMAT, "only world files");
     FAILS(ds_world_from_json(with_zero, strlen(with_zero), &world), DS_ERROR_FORMAT, "unknown field");
     OK(ds_world_free(other));
     CHECK(strstr(ds_last_error(), "unknown field"));
