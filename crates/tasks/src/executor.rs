@@ -2,7 +2,6 @@
 
 use std::fmt;
 use std::sync::Arc;
-use std::thread::{self, ThreadId};
 
 use crate::scheduler::Scheduler;
 
@@ -27,19 +26,27 @@ pub struct Job {
     /// `None` once it has started.
     scheduler: Option<Arc<Scheduler>>,
     worker: usize,
-    leader: ThreadId,
+    /// The [`thread_mark`] of the thread that steps.
+    leader: usize,
+}
+
+/// A number that no other running thread has. `thread::current` would allocate a record on a C program's main thread,
+/// which leak checkers report. A new thread may get the number of one that has ended, and then merely does not help.
+fn thread_mark() -> usize {
+    thread_local!(static MARK: u8 = const { 0 });
+    MARK.with(|mark| std::ptr::from_ref(mark).addr())
 }
 
 impl Job {
     pub(crate) fn new(scheduler: Arc<Scheduler>, worker: usize) -> Self {
-        Self { scheduler: Some(scheduler), worker, leader: thread::current().id() }
+        Self { scheduler: Some(scheduler), worker, leader: thread_mark() }
     }
 
     /// Helps until the step ends or has had nothing to share for a moment. It returns at once if no step is under way.
     /// A panic in the work is passed to the thread that called the step, and does not unwind from here.
     pub fn run(mut self) {
         // On the leader's own thread it would only wait for work that the leader cannot hand out.
-        if let Some(scheduler) = self.scheduler.take_if(|_| thread::current().id() != self.leader) {
+        if let Some(scheduler) = self.scheduler.take_if(|_| thread_mark() != self.leader) {
             scheduler.help(self.worker);
         }
     }

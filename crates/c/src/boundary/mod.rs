@@ -7,7 +7,6 @@
 mod access;
 mod growable;
 mod handle;
-mod leak_check;
 mod pointer;
 mod status;
 
@@ -15,6 +14,5 @@ pub use access::DsWorld;
 pub use growable::DsHeader;
 pub(crate) use growable::{Growable, growable};
 pub use handle::*;
-pub(crate) use leak_check::keep_thread_record_reachable;
 pub use pointer::{Context, Ptr, PtrMut};
 pub use status::*;

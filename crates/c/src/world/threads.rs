@@ -56,7 +56,6 @@ impl Executor for HostExecutor {
     }
 
     fn spawn(&self, job: Job) {
-        keep_thread_record_reachable();
         (self.spawn)(self.context, PtrMut::give(DsJob(job)));
     }
 }
@@ -119,7 +118,6 @@ impl Executor for Pool {
     }
 
     fn spawn(&self, job: Job) {
-        keep_thread_record_reachable();
         self.queue.lock().jobs.push_back(job);
         self.queue.changed.notify_one();
     }
@@ -178,10 +176,7 @@ pub extern "C" fn ds_world_set_executor(world: PtrMut<DsWorld>, executor: Ptr<Ds
 /// Helps with a step until it ends or has nothing to share, and frees the job. Call it on any thread.
 #[unsafe(no_mangle)]
 pub extern "C" fn ds_job_run(job: PtrMut<DsJob>) -> DsStatus {
-    call(&mut || {
-        keep_thread_record_reachable();
-        job.take("job").map(|job| job.0.run())
-    })
+    call(&mut || job.take("job").map(|job| job.0.run()))
 }
 
 /// Frees a job without running it. Null is allowed.

@@ -179,7 +179,8 @@ drystone_shapes::json_object! {
         pub mode: DriveMode,
         /// The second frame's rotation in the first frame.
         pub rotation_target: Quat,
-        /// The second frame's angular velocity relative to the first, along the first frame's axes, in rad/s.
+        /// The second frame's angular velocity relative to the first, along the first frame's axes, in rad/s. It is exact
+        /// at the rotation target. Away from that, it is the rate of change of the rotation vector from the target.
         pub angular_velocity_target: Vec3,
         /// The gain on the angle that is left, in force mode in N·m/rad.
         pub stiffness: f32,
