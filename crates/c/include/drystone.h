@@ -13,7 +13,7 @@
  *   them. So a capacity of 0 asks for the count. There, `size` is the `sizeof` of one item.
  * - Bytes and text work in the same way, with `length` for the count. Text always gets a final zero, which `length`
  *   does not count.
- * - A callback must return: no C++ exception or `longjmp` may leave it.
+ * - A callback must return: no C++ exception or `longjmp` may leave it. It must not change the floating-point mode.
  * - Any thread may make any call, and there is no global set-up. `DsWorld` says which calls may run at the same time.
  */
 

@@ -5,6 +5,7 @@
 //! them only such pointers, each with the count that came with it.
 
 mod access;
+mod float_mode;
 mod growable;
 mod handle;
 mod pointer;

@@ -4,9 +4,12 @@ use std::any::Any;
 use std::cell::RefCell;
 use std::ffi::{CString, c_char};
 use std::fmt::Display;
+use std::hint::black_box;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use drystone::{Error, ShapeError, ShapeErrorKind};
+
+use super::float_mode::DefaultFloatMode;
 
 /// What a call returns: `DS_OK`, or one of the `DS_ERROR_` values. Later releases may add errors.
 pub type DsStatus = i32;
@@ -80,6 +83,9 @@ thread_local! {
 
 /// Runs the body of an exported function. It is not generic, so that the unwinding code is compiled once.
 pub(crate) fn call(body: &mut dyn FnMut() -> Outcome) -> DsStatus {
+    let _mode = DefaultFloatMode::enter();
+    // The compiler takes the mode for a constant. Hiding the body keeps its arithmetic from moving across the change.
+    let body = black_box(body);
     let outcome = catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|payload| Err(Failure::from_panic(&*payload)));
     let Err(Failure { status, message }) = outcome else { return DS_OK };
     let message = CString::new(message.replace('\0', "\\0")).unwrap_or_default();
