@@ -421,7 +421,7 @@ typedef struct DsExecutor {
     DsReleaseCallback release;
     /** The most threads that may share a step, counting the one that calls it. It must be at least 1. */
     uint32_t thread_count;
-    /** Fills what would be padding. It is ignored. */
+    /** Kept for a later release. Leave it at 0. */
     uint32_t reserved;
 } DsExecutor;
 
@@ -562,7 +562,7 @@ typedef struct DsMeshDesc {
     const uint32_t *material_indices;
     /** Whether the backs of the triangles are solid too. By default they are not. */
     DsBool double_sided;
-    /** Fills what would be padding. It is ignored. */
+    /** Kept for a later release. Leave it at 0. */
     uint32_t reserved;
 } DsMeshDesc;
 
@@ -591,7 +591,7 @@ typedef struct DsHeightfieldDesc {
     uint32_t rows;
     /** The spacing along X in metres, the multiplier of the heights, and the spacing along Z. By default 1. */
     DsVec3 scale;
-    /** Fills what would be padding. It is ignored. */
+    /** Kept for a later release. Leave it at 0. */
     uint32_t reserved;
 } DsHeightfieldDesc;
 
@@ -860,7 +860,7 @@ typedef struct DsBodyState {
     DsBool asleep;
     /** Whether it takes part in steps and queries. */
     DsBool enabled;
-    /** Fills what would be padding. It is ignored. */
+    /** Kept for a later release. Leave it at 0. */
     uint32_t reserved;
 } DsBodyState;
 
@@ -1302,7 +1302,7 @@ typedef struct DsAttachment {
     DsQuat rotation;
     /** How those two are meant. By default matched. */
     DsSpace space;
-    /** Fills what would be padding. It is ignored. */
+    /** Kept for a later release. Leave it at 0. */
     uint32_t reserved;
 } DsAttachment;
 
@@ -1546,7 +1546,7 @@ typedef struct DsSide {
     uint32_t sub_shape_user_data;
     /** The triangle of a mesh or a heightfield that touches, or `DS_NO_INDEX`. */
     uint32_t triangle;
-    /** Fills what would be padding. It is ignored. */
+    /** Kept for a later release. Leave it at 0. */
     uint32_t reserved;
 } DsSide;
 
@@ -1576,7 +1576,7 @@ typedef struct DsEvent {
     float approach_speed;
     /** For those, the impulse along the normal, in N s. A hit has that of the whole impact. */
     float impulse;
-    /** Fills what would be padding. It is ignored. */
+    /** Kept for a later release. Leave it at 0. */
     uint32_t reserved;
 } DsEvent;
 
@@ -1684,7 +1684,7 @@ typedef struct DsContactEditState {
     float restitution;
     /** The index of the mesh's or heightfield's material, or `DS_NO_INDEX`. */
     uint32_t material;
-    /** Fills what would be padding. It is ignored. */
+    /** Kept for a later release. Leave it at 0. */
     uint32_t reserved;
 } DsContactEditState;
 
@@ -2023,7 +2023,7 @@ typedef struct DsCharacterDesc {
     DsBool pushable;
     /** The friction with which its feet resist such a push. By default 0.8. */
     float traction;
-    /** Fills what would be padding. It is ignored. */
+    /** Kept for a later release. Leave it at 0. */
     uint32_t reserved;
 } DsCharacterDesc;
 
@@ -2069,7 +2069,7 @@ typedef struct DsCharacterState {
     DsBool grounded;
     /** Whether its body is dynamic. */
     DsBool toppled;
-    /** Fills what would be padding. It is ignored. */
+    /** Kept for a later release. Leave it at 0. */
     uint32_t reserved;
 } DsCharacterState;
 
@@ -2249,7 +2249,7 @@ typedef struct DsWheelState {
     float slip_angle;
     /** Both slips together, where 1 is the peak of its grip. Past that it skids. */
     float slip;
-    /** Fills what would be padding. It is ignored. */
+    /** Kept for a later release. Leave it at 0. */
     uint32_t reserved;
 } DsWheelState;
 
@@ -2498,7 +2498,7 @@ typedef struct DsWaterDesc {
     float damping;
     /** How strongly bobbing and rocking are damped. By default 0.3. */
     float surface_damping;
-    /** Fills what would be padding. It is ignored. */
+    /** Kept for a later release. Leave it at 0. */
     uint32_t reserved;
 } DsWaterDesc;
 
@@ -2547,7 +2547,7 @@ typedef struct DsWindDesc {
     float density;
     /** The drag coefficient of a flat plate that faces the flow. By default 1. */
     float drag;
-    /** Fills what would be padding. It is ignored. */
+    /** Kept for a later release. Leave it at 0. */
     uint32_t reserved;
 } DsWindDesc;
 
@@ -2577,7 +2577,7 @@ typedef struct DsPushedBody {
     DsBody body;
     /** What it got, in N s. */
     DsVec3 impulse;
-    /** Fills what would be padding. It is ignored. */
+    /** Kept for a later release. Leave it at 0. */
     uint32_t reserved;
 } DsPushedBody;
 
@@ -2644,7 +2644,7 @@ typedef struct DsPulleyState {
     double length;
     /** The pull on the first end at the end of the last step, in N. */
     float tension;
-    /** Fills what would be padding. It is ignored. */
+    /** Kept for a later release. Leave it at 0. */
     uint32_t reserved;
 } DsPulleyState;
 
@@ -2711,7 +2711,7 @@ typedef struct DsPathDesc {
     DsPathRotation rotation;
     /** About how many metres along it the body starts. By default `DS_UNSET`, for the nearest place. */
     float distance;
-    /** Fills what would be padding. It is ignored. */
+    /** Kept for a later release. Leave it at 0. */
     uint32_t reserved;
 } DsPathDesc;
 
@@ -2815,7 +2815,7 @@ typedef struct DsBone {
     float hinge_range[2];
     /** Of its muscles, in N m. By default `DS_UNSET`, to follow the mass that it carries. */
     float maximum_torque;
-    /** Fills what would be padding. It is ignored. */
+    /** Kept for a later release. Leave it at 0. */
     uint32_t reserved;
 } DsBone;
 

@@ -71,7 +71,7 @@ pub struct DsContactEditState {
     pub restitution: f32,
     /// The index of the mesh's or heightfield's material, or `DS_NO_INDEX`.
     pub material: u32,
-    /// Fills what would be padding. It is ignored.
+    /// Kept for a later release. Leave it at 0.
     pub reserved: u32,
 }
 growable!(DsContact, DsSensorOverlap, DsContactEditState);

@@ -42,7 +42,7 @@ pub struct DsSide {
     pub sub_shape_user_data: u32,
     /// The triangle of a mesh or a heightfield that touches, or `DS_NO_INDEX`.
     pub triangle: u32,
-    /// Fills what would be padding. It is ignored.
+    /// Kept for a later release. Leave it at 0.
     pub reserved: u32,
 }
 
@@ -74,7 +74,7 @@ pub struct DsEvent {
     pub approach_speed: f32,
     /// For those, the impulse along the normal, in N s. A hit has that of the whole impact.
     pub impulse: f32,
-    /// Fills what would be padding. It is ignored.
+    /// Kept for a later release. Leave it at 0.
     pub reserved: u32,
 }
 growable!(DsEvent);

@@ -4,7 +4,8 @@
 //! `const T *` and `T *`. Only [`boundary`] follows them, so the other modules hold no `unsafe` block.
 //!
 //! Released names, numbers and fields stay. A struct that starts with a [`DsHeader`](boundary::DsHeader) may gain
-//! fields at its end, if they add no padding and do not raise its alignment. Other structs never change.
+//! fields at its end, if they add no padding, do not raise its alignment, and do not make its size a multiple of an
+//! earlier one. Other structs never change. A `reserved` field may get a meaning for which 0 is the default.
 #![allow(unsafe_code)]
 
 pub mod body;

@@ -195,8 +195,12 @@ pub(crate) fn if_set(value: f32) -> Option<f32> {
     (value != UNSET).then_some(value)
 }
 
-pub(crate) fn vector_if_set(value: DsVec3) -> Option<Vec3> {
-    (value != UNSET_VECTOR).then(|| value.into())
+pub(crate) fn vector_if_set(name: &str, value: DsVec3) -> Outcome<Option<Vec3>> {
+    match [value.x, value.y, value.z].map(if_set) {
+        [Some(x), Some(y), Some(z)] => Ok(Some(Vec3::new(x, y, z))),
+        [None, None, None] => Ok(None),
+        _ => Err(Failure::invalid(name, "some of its numbers are DS_UNSET; set all three or none")),
+    }
 }
 
 pub(crate) fn flag(name: &str, value: DsBool) -> Outcome<bool> {

@@ -187,8 +187,8 @@ impl DsBodyDesc {
         desc.name = self.name.optional_text("name")?.map(Into::into);
         desc.colliders = self.colliders.load_all("colliders", self.collider_count, DsColliderDesc::to_engine)?;
         desc.mass = if_set(self.mass);
-        desc.center_of_mass = vector_if_set(self.center_of_mass);
-        desc.inertia = vector_if_set(self.inertia);
+        desc.center_of_mass = vector_if_set("center_of_mass", self.center_of_mass)?;
+        desc.inertia = vector_if_set("inertia", self.inertia)?;
         desc.density = if_set(self.density);
         desc.friction = if_set(self.friction);
         desc.restitution = if_set(self.restitution);

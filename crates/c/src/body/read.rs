@@ -36,7 +36,7 @@ pub struct DsBodyState {
     pub asleep: DsBool,
     /// Whether it takes part in steps and queries.
     pub enabled: DsBool,
-    /// Fills what would be padding. It is ignored.
+    /// Kept for a later release. Leave it at 0.
     pub reserved: u32,
 }
 growable!(DsBodyState);

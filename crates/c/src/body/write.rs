@@ -38,13 +38,13 @@ pub extern "C" fn ds_body_set_mass(world: PtrMut<DsWorld>, body: DsBody, mass: f
 /// Changes a body's centre of mass, in metres in its own frame. All three numbers may be `DS_UNSET`.
 #[unsafe(no_mangle)]
 pub extern "C" fn ds_body_set_center_of_mass(world: PtrMut<DsWorld>, body: DsBody, center: DsVec3) -> DsStatus {
-    world.write(|world| Ok(world.body_mut(id(body)?)?.set_center_of_mass(vector_if_set(center))?))
+    world.write(|world| Ok(world.body_mut(id(body)?)?.set_center_of_mass(vector_if_set("center", center)?)?))
 }
 
 /// Changes a body's principal moments of inertia, in kg m^2. All three may be `DS_UNSET`.
 #[unsafe(no_mangle)]
 pub extern "C" fn ds_body_set_inertia(world: PtrMut<DsWorld>, body: DsBody, moments: DsVec3) -> DsStatus {
-    world.write(|world| Ok(world.body_mut(id(body)?)?.set_inertia(vector_if_set(moments))?))
+    world.write(|world| Ok(world.body_mut(id(body)?)?.set_inertia(vector_if_set("moments", moments)?)?))
 }
 
 /// Changes the axes of the moments that you have set.

@@ -35,20 +35,39 @@ pub unsafe trait Growable: Copy {
         }
         hash
     };
+
+    /// The `reserved` field of a struct that C passes in.
+    fn reserved(&self) -> u32 {
+        0
+    }
 }
 
+/// Write `Name.reserved` for a struct that C passes in and that has that field.
 macro_rules! growable {
-    ($($name:ident),*) => {$(
+    ($($name:ident $(.$reserved:ident)?),*) => {$(
         const _: () = assert!(std::mem::offset_of!($name, header) == 0);
         // SAFETY: the header is first. The rest is numbers, pointers and optional callbacks, as in all of C's structs.
         unsafe impl $crate::boundary::Growable for $name {
             const NAME: &str = stringify!($name);
+            $(fn reserved(&self) -> u32 {
+                self.$reserved
+            })?
         }
     )*};
 }
 pub(crate) use growable;
 
+/// A later release can give such a field a meaning only if no program has been let off with rubbish in it.
+pub(crate) fn check_reserved(value: u32) -> Outcome {
+    if value == 0 { Ok(()) } else { Err(Failure::invalid("reserved", format_args!("must be 0, not {value}"))) }
+}
+
 fn check_size<T: Growable>(name: &str, size: usize) -> Outcome {
+    // As the stride of a list, this would write far past the caller's array.
+    if size > size_of::<T>() && size.is_multiple_of(size_of::<T>()) {
+        let problem = format_args!("{size} bytes is the size of an array of {}; pass the sizeof one item", T::NAME);
+        return Err(Failure::invalid(name, problem));
+    }
     if size > size_of::<DsHeader>() && size <= MAX_SIZE && size.is_multiple_of(align_of::<T>()) {
         return Ok(());
     }
@@ -86,6 +105,7 @@ impl<T: Growable + Default> Ptr<T> {
             let problem = format_args!("it sets a field of {} that is newer than this library", T::NAME);
             return Err(Failure::invalid(name, problem));
         }
+        check_reserved(value.reserved()).map_err(|failure| failure.inside(name))?;
         Ok(value)
     }
 

@@ -13,7 +13,7 @@ mod status;
 
 pub use access::DsWorld;
 pub use growable::DsHeader;
-pub(crate) use growable::{Growable, growable};
+pub(crate) use growable::{Growable, check_reserved, growable};
 pub use handle::*;
 pub use pointer::{Context, Ptr, PtrMut};
 pub use status::*;

@@ -42,10 +42,10 @@ pub struct DsCharacterDesc {
     pub pushable: DsBool,
     /// The friction with which its feet resist such a push. By default 0.8.
     pub traction: f32,
-    /// Fills what would be padding. It is ignored.
+    /// Kept for a later release. Leave it at 0.
     pub reserved: u32,
 }
-growable!(DsCharacterDesc);
+growable!(DsCharacterDesc.reserved);
 
 impl From<CharacterDesc> for DsCharacterDesc {
     fn from(desc: CharacterDesc) -> Self {

@@ -38,7 +38,7 @@ pub struct DsCharacterState {
     pub grounded: DsBool,
     /// Whether its body is dynamic.
     pub toppled: DsBool,
-    /// Fills what would be padding. It is ignored.
+    /// Kept for a later release. Leave it at 0.
     pub reserved: u32,
 }
 

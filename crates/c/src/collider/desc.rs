@@ -121,7 +121,7 @@ impl DsColliderDesc {
         desc.friction_combine = choice("friction_combine", self.friction_combine, COMBINES)?;
         desc.restitution_combine = choice("restitution_combine", self.restitution_combine, COMBINES)?;
         desc.minimum_hit_speed = if_set(self.minimum_hit_speed);
-        desc.surface_velocity = vector_if_set(self.surface_velocity);
+        desc.surface_velocity = vector_if_set("surface_velocity", self.surface_velocity)?;
         desc.sensor = choice("sensor", self.sensor, INHERITED_FLAGS)?;
         desc.contact_hook = choice("contact_hook", self.contact_hook, INHERITED_FLAGS)?;
         desc.user_data = flagged("has_user_data", self.has_user_data, self.user_data)?;

@@ -114,7 +114,9 @@ pub extern "C" fn ds_collider_set_surface_velocity(
     collider: DsCollider,
     velocity: DsVec3,
 ) -> DsStatus {
-    world.write(|world| Ok(world.collider_mut(id(collider)?)?.set_surface_velocity(vector_if_set(velocity))?))
+    world.write(|world| {
+        Ok(world.collider_mut(id(collider)?)?.set_surface_velocity(vector_if_set("velocity", velocity)?)?)
+    })
 }
 
 /// Changes a collider's filter. With null it has its body's.

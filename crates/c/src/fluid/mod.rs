@@ -23,7 +23,7 @@ pub struct DsWindDesc {
     pub density: f32,
     /// The drag coefficient of a flat plate that faces the flow. By default 1.
     pub drag: f32,
-    /// Fills what would be padding. It is ignored.
+    /// Kept for a later release. Leave it at 0.
     pub reserved: u32,
 }
 
@@ -57,10 +57,10 @@ pub struct DsPushedBody {
     pub body: DsBody,
     /// What it got, in N s.
     pub impulse: DsVec3,
-    /// Fills what would be padding. It is ignored.
+    /// Kept for a later release. Leave it at 0.
     pub reserved: u32,
 }
-growable!(DsWindDesc, DsExplosion, DsPushedBody);
+growable!(DsWindDesc.reserved, DsExplosion, DsPushedBody);
 
 impl Default for DsWindDesc {
     fn default() -> Self {

@@ -49,10 +49,10 @@ pub struct DsWaterDesc {
     pub damping: f32,
     /// How strongly bobbing and rocking are damped. By default 0.3.
     pub surface_damping: f32,
-    /// Fills what would be padding. It is ignored.
+    /// Kept for a later release. Leave it at 0.
     pub reserved: u32,
 }
-growable!(DsWave, DsWaterDesc);
+growable!(DsWave, DsWaterDesc.reserved);
 
 impl Default for DsWave {
     fn default() -> Self {

@@ -51,7 +51,7 @@ pub struct DsAttachment {
     pub rotation: DsQuat,
     /// How those two are meant. By default matched.
     pub space: DsSpace,
-    /// Fills what would be padding. It is ignored.
+    /// Kept for a later release. Leave it at 0.
     pub reserved: u32,
 }
 
@@ -110,6 +110,7 @@ growable!(DsJointDesc);
 
 impl DsAttachment {
     pub(crate) fn to_engine(self, name: &str) -> Outcome<Attachment> {
+        check_reserved(self.reserved).map_err(|failure| failure.inside(name))?;
         let space = choice("space", self.space, &[Space::Matched, Space::Body, Space::World])
             .map_err(|failure| failure.inside(name))?;
         if space == Space::Matched && self.position != DsPosition::default() {
@@ -181,7 +182,7 @@ impl DsJointDesc {
             }
             desc = desc.anchor_f64(finite_point("anchor", self.anchor)?);
         }
-        if self.axis != UNSET_VECTOR {
+        if vector_if_set("axis", self.axis)?.is_some() {
             if self.first.rotation != DsQuat::default() || self.second.rotation != DsQuat::default() {
                 return Err(Failure::invalid("axis", "it would replace the rotation that an end has"));
             }

@@ -81,7 +81,7 @@ pub struct DsPulleyState {
     pub length: f64,
     /// The pull on the first end at the end of the last step, in N.
     pub tension: f32,
-    /// Fills what would be padding. It is ignored.
+    /// Kept for a later release. Leave it at 0.
     pub reserved: u32,
 }
 growable!(DsPulleyDesc, DsPulleyState);

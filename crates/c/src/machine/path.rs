@@ -44,7 +44,7 @@ pub struct DsPathDesc {
     pub rotation: DsPathRotation,
     /// About how many metres along it the body starts. By default `DS_UNSET`, for the nearest place.
     pub distance: f32,
-    /// Fills what would be padding. It is ignored.
+    /// Kept for a later release. Leave it at 0.
     pub reserved: u32,
 }
 
@@ -81,7 +81,7 @@ pub struct DsPathState {
     /// At the end of the last step, in N.
     pub motor_force: f32,
 }
-growable!(DsPathDesc, DsPathMotor, DsPathState);
+growable!(DsPathDesc.reserved, DsPathMotor, DsPathState);
 
 impl Default for DsPathDesc {
     fn default() -> Self {

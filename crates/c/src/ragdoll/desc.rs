@@ -40,7 +40,7 @@ pub struct DsBone {
     pub hinge_range: [f32; 2],
     /// Of its muscles, in N m. By default `DS_UNSET`, to follow the mass that it carries.
     pub maximum_torque: f32,
-    /// Fills what would be padding. It is ignored.
+    /// Kept for a later release. Leave it at 0.
     pub reserved: u32,
 }
 
@@ -71,7 +71,7 @@ pub struct DsRagdollDesc {
     /// In its limp joints, as a fraction of their muscles' torques. By default 0.004.
     pub joint_friction: f32,
 }
-growable!(DsBone, DsRagdollDesc);
+growable!(DsBone.reserved, DsRagdollDesc);
 
 impl Default for DsBone {
     fn default() -> Self {
@@ -105,7 +105,7 @@ impl DsBone {
         bone.parent = (self.parent != DS_NO_INDEX).then_some(self.parent);
         bone.radius = if_set(self.radius);
         bone.mass = if_set(self.mass);
-        bone.hinge_axis = vector_if_set(self.hinge_axis);
+        bone.hinge_axis = vector_if_set("hinge_axis", self.hinge_axis)?;
         bone.hinge_range = self.hinge_range;
         bone.maximum_torque = if_set(self.maximum_torque);
         Ok(bone)

@@ -103,7 +103,9 @@ pub extern "C" fn ds_shape_rounded(source: Ptr<DsShape>, radius: f32, shape: Ptr
         let source = &source.get("source")?.0;
         match source.shape_type() {
             Box | Cylinder | TaperedCylinder | Convex => Ok(source.desc().convex_radius(radius).build()),
-            other => Err(Failure::invalid("source", format_args!("a {} shape cannot be rounded", other.name()))),
+            other => {
+                Err(Failure::invalid("source", format_args!("a shape of type {} cannot be rounded", other.name())))
+            }
         }
     })
 }

@@ -40,7 +40,7 @@ pub struct DsMeshDesc {
     pub material_indices: Ptr<u32>,
     /// Whether the backs of the triangles are solid too. By default they are not.
     pub double_sided: DsBool,
-    /// Fills what would be padding. It is ignored.
+    /// Kept for a later release. Leave it at 0.
     pub reserved: u32,
 }
 
@@ -69,10 +69,10 @@ pub struct DsHeightfieldDesc {
     pub rows: u32,
     /// The spacing along X in metres, the multiplier of the heights, and the spacing along Z. By default 1.
     pub scale: DsVec3,
-    /// Fills what would be padding. It is ignored.
+    /// Kept for a later release. Leave it at 0.
     pub reserved: u32,
 }
-growable!(DsMaterial, DsMeshDesc, DsHeightfieldDesc);
+growable!(DsMaterial, DsMeshDesc.reserved, DsHeightfieldDesc.reserved);
 
 impl Default for DsMaterial {
     fn default() -> Self {

@@ -102,7 +102,7 @@ pub struct DsWheelState {
     pub slip_angle: f32,
     /// Both slips together, where 1 is the peak of its grip. Past that it skids.
     pub slip: f32,
-    /// Fills what would be padding. It is ignored.
+    /// Kept for a later release. Leave it at 0.
     pub reserved: u32,
 }
 growable!(DsWheelDesc, DsWheelState);

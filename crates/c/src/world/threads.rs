@@ -38,10 +38,10 @@ pub struct DsExecutor {
     pub release: DsReleaseCallback,
     /// The most threads that may share a step, counting the one that calls it. It must be at least 1.
     pub thread_count: u32,
-    /// Fills what would be padding. It is ignored.
+    /// Kept for a later release. Leave it at 0.
     pub reserved: u32,
 }
-growable!(DsExecutor);
+growable!(DsExecutor.reserved);
 
 struct HostExecutor {
     context: Context,

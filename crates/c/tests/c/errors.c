@@ -66,7 +66,7 @@ static void bad_values_are_named_and_change_nothing(void) {
     INVALID(ds_body_set_lock_rotation(world, body, 8), "DS_AXIS_");
     INVALID(ds_body_set_friction(world, body, NAN), "friction");
     INVALID(ds_body_set_friction(world, body, -1), "friction");
-    INVALID(ds_body_set_center_of_mass(world, body, V(DS_UNSET, 0, 0)), "centerOfMass");
+    INVALID(ds_body_set_center_of_mass(world, body, V(DS_UNSET, 0, 0)), "center: some of its numbers are DS_UNSET");
     INVALID(ds_body_apply_impulse(world, body, V(0, NAN, 0)), "impulse");
     INVALID(ds_body_teleport(world, body, P(0, 1, 0), (DsQuat){0, 0, 0, 0}), "rotation");
     INVALID(ds_body_set_filter(world, body, (DsFilter){1, 1, 0, UINT64_MAX}), "group");

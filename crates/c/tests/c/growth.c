@@ -94,9 +94,52 @@ static void a_newer_program_works_until_it_sets_a_new_field(void) {
     OK(ds_world_free(world));
 }
 
+static void the_size_of_a_whole_array_is_refused(void) {
+    DsWorld *world = new_world();
+    DsMovedBody moved[8];
+    DsLimit limits[2];
+    size_t count;
+    add_ball(world, 1, 0, 0, 0);
+    add_ball(world, 1, 3, 0, 0);
+    run_steps(world, 1);
+    INVALID(ds_world_moved(world, moved, sizeof moved, 8, &count), "an array of DsMovedBody");
+    INVALID(ds_limit_init(limits, sizeof limits), "an array of DsLimit");
+    OK(ds_world_free(world));
+}
+
+static void a_reserved_field_must_be_zero(void) {
+    DsWorld *world = new_world();
+    DsShape *shape;
+    DsRagdollDesc ragdoll;
+    DsJointDesc joint;
+#define REFUSED(Type, init, call) \
+    do { \
+        Type desc; \
+        OK(init(OUT(desc))); \
+        desc.reserved = 1; \
+        INVALID(call, "reserved: must be 0"); \
+    } while (0)
+    REFUSED(DsExecutor, ds_executor_init, ds_world_set_executor(world, &desc));
+    REFUSED(DsMeshDesc, ds_mesh_desc_init, ds_shape_trimesh(&desc, &shape));
+    REFUSED(DsHeightfieldDesc, ds_heightfield_desc_init, ds_shape_heightfield(&desc, &shape));
+    REFUSED(DsCharacterDesc, ds_character_desc_init, ds_world_add_character(world, &desc, NULL));
+    REFUSED(DsWaterDesc, ds_water_desc_init, ds_world_add_water(world, &desc, NULL));
+    REFUSED(DsWindDesc, ds_wind_desc_init, ds_world_add_wind(world, &desc, NULL));
+    REFUSED(DsPathDesc, ds_path_desc_init, ds_world_add_path(world, &desc, NULL));
+    OK(ds_ragdoll_desc_init(OUT(ragdoll)));
+    ragdoll.bone_count = 1;
+    REFUSED(DsBone, ds_bone_init, (ragdoll.bones = &desc, ds_world_add_ragdoll(world, &ragdoll, NULL)));
+    OK(ds_joint_desc_init(OUT(joint)));
+    joint.second.reserved = 1;
+    INVALID(ds_world_add_joint(world, &joint, NULL), "second.reserved: must be 0");
+    OK(ds_world_free(world));
+}
+
 void test_growth(void) {
     RUN(an_unfilled_struct_is_caught);
     RUN(an_older_program_gets_defaults_and_nothing_past_its_struct);
     RUN(an_older_program_keeps_the_settings_that_it_does_not_know);
     RUN(a_newer_program_works_until_it_sets_a_new_field);
+    RUN(the_size_of_a_whole_array_is_refused);
+    RUN(a_reserved_field_must_be_zero);
 }

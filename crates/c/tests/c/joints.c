@@ -191,6 +191,19 @@ static void joints_are_found_moved_and_removed(void) {
     OK(ds_world_free(world));
 }
 
+static void an_axis_that_is_partly_unset_is_refused(void) {
+    DsWorld *world = new_world();
+    DsJointDesc desc;
+    OK(ds_joint_desc_init(OUT(desc)));
+    desc.kind = DS_JOINT_HINGE;
+    desc.second.body = add_ball(world, 1, 0, 0, 0);
+    desc.axis.y = 1;
+    INVALID(ds_world_add_joint(world, &desc, NULL), "axis: some of its numbers are DS_UNSET");
+    desc.axis = V(0, 1, 0);
+    OK(ds_world_add_joint(world, &desc, NULL));
+    OK(ds_world_free(world));
+}
+
 void test_joints(void) {
     RUN(a_pendulum_has_its_period);
     RUN(rods_ropes_and_springs_hold_their_lengths);
@@ -199,4 +212,5 @@ void test_joints(void) {
     RUN(a_muscle_turns_a_shoulder_within_its_cone);
     RUN(a_weld_breaks_under_more_than_its_strength);
     RUN(joints_are_found_moved_and_removed);
+    RUN(an_axis_that_is_partly_unset_is_refused);
 }
