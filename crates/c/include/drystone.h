@@ -879,6 +879,15 @@ DsStatus ds_body_interpolated_pose(const DsWorld *world, DsBody body, DsPose *po
 /** Gives a body's pose at a fraction of the last step, from 0 to 1, for a program that keeps its own clock. */
 DsStatus ds_body_pose_at(const DsWorld *world, DsBody body, float fraction, DsPose *pose);
 
+/** Gives the velocity of a body's centre of mass, in m/s. */
+DsStatus ds_body_velocity(const DsWorld *world, DsBody body, DsVec3 *velocity);
+
+/** Gives a body's angular velocity, in rad/s about the world's axes. */
+DsStatus ds_body_angular_velocity(const DsWorld *world, DsBody body, DsVec3 *velocity);
+
+/** Gives a body's user data. */
+DsStatus ds_body_user_data(const DsWorld *world, DsBody body, uint64_t *user_data);
+
 /** Gives the velocity of the point of a body that is at this place in the world, in m/s. */
 DsStatus ds_body_velocity_at(const DsWorld *world, DsBody body, DsPosition point, DsVec3 *velocity);
 
@@ -1842,6 +1851,10 @@ typedef struct DsHit {
     DsBody body;
     /** Its collider. */
     DsCollider collider;
+    /** The collider's user data, which is the body's if it has none. */
+    uint64_t user_data;
+    /** The body's own user data. */
+    uint64_t body_user_data;
     /** On the collider's surface. For a ray or a point that starts inside, the start itself. */
     DsPosition point;
     /** Unit length, out of the collider. */
@@ -1870,6 +1883,10 @@ typedef struct DsOverlap {
     DsBody body;
     /** Its collider. */
     DsCollider collider;
+    /** The collider's user data, which is the body's if it has none. */
+    uint64_t user_data;
+    /** The body's own user data. */
+    uint64_t body_user_data;
     /** A child of a compound that is overlapped, or 0 for other shapes. */
     uint32_t sub_shape;
     /** That child's user data. */
@@ -2099,6 +2116,9 @@ DsStatus ds_world_add_character(DsWorld *world, const DsCharacterDesc *desc, DsC
 /** Removes a character with its body. */
 DsStatus ds_world_remove_character(DsWorld *world, DsCharacter character);
 
+/** Lists the characters, in the order of their indices. */
+DsStatus ds_world_characters(const DsWorld *world, DsCharacter *characters, size_t capacity, size_t *count);
+
 /** Gives the character whose body this is, or 0. */
 DsStatus ds_body_character(const DsWorld *world, DsBody body, DsCharacter *character);
 
@@ -2264,6 +2284,14 @@ DsStatus ds_vehicle_wheels(const DsWorld *world,
                            size_t capacity,
                            size_t *count);
 
+/** Lists the settings of a vehicle's wheels, as they were given. */
+DsStatus ds_vehicle_wheel_descs(const DsWorld *world,
+                                DsVehicle vehicle,
+                                DsWheelDesc *wheels,
+                                size_t size,
+                                size_t capacity,
+                                size_t *count);
+
 /* --------------------------------------------------------------------------------------------------------------------
  * Describing a vehicle.
  */
@@ -2384,6 +2412,15 @@ DsStatus ds_vehicle_desc_init_tank(DsVehicleDesc *desc,
                                    float wheel_radius,
                                    uint32_t wheels_on_each_side);
 
+/**
+ * Reads a vehicle's settings. `wheel_count` is set and `wheels` is null, so for `ds_vehicle_configure`, point it at what
+ * `ds_vehicle_wheel_descs` gives. It fails if a world file gave the vehicle more of something than the arrays hold.
+ */
+DsStatus ds_vehicle_desc(const DsWorld *world,
+                         DsVehicle vehicle,
+                         DsVehicleDesc *desc,
+                         size_t size);
+
 /* --------------------------------------------------------------------------------------------------------------------
  * Vehicles. A control keeps its value until you change it.
  */
@@ -2417,6 +2454,9 @@ DsStatus ds_world_add_vehicle(DsWorld *world, DsBody chassis, const DsVehicleDes
 
 /** Takes a vehicle's wheels away. Its chassis stays. */
 DsStatus ds_world_remove_vehicle(DsWorld *world, DsVehicle vehicle);
+
+/** Lists the vehicles, in the order of their indices. */
+DsStatus ds_world_vehicles(const DsWorld *world, DsVehicle *vehicles, size_t capacity, size_t *count);
 
 /** Gives the vehicle whose chassis a body is, or 0. */
 DsStatus ds_body_vehicle(const DsWorld *world, DsBody body, DsVehicle *vehicle);
@@ -2511,6 +2551,20 @@ DsStatus ds_water_desc_init(DsWaterDesc *desc, size_t size);
 /** Adds water. `water` gets its handle, and may be null. */
 DsStatus ds_world_add_water(DsWorld *world, const DsWaterDesc *desc, DsWater *water);
 
+/**
+ * Reads some water's settings, with `time` unset. `wave_count` is set and `waves` is null, so to keep the waves in
+ * `ds_water_configure`, point it at what `ds_water_waves` gives.
+ */
+DsStatus ds_water_desc(const DsWorld *world, DsWater water, DsWaterDesc *desc, size_t size);
+
+/** Lists some water's waves. */
+DsStatus ds_water_waves(const DsWorld *world,
+                        DsWater water,
+                        DsWave *waves,
+                        size_t size,
+                        size_t capacity,
+                        size_t *count);
+
 /** Replaces all the settings of some water. */
 DsStatus ds_water_configure(DsWorld *world, DsWater water, const DsWaterDesc *desc);
 
@@ -2586,6 +2640,9 @@ DsStatus ds_wind_desc_init(DsWindDesc *desc, size_t size);
 
 /** Adds wind. `wind` gets its handle, and may be null. */
 DsStatus ds_world_add_wind(DsWorld *world, const DsWindDesc *desc, DsWind *wind);
+
+/** Reads a wind's settings. */
+DsStatus ds_wind_desc(const DsWorld *world, DsWind wind, DsWindDesc *desc, size_t size);
 
 /** Replaces all the settings of a wind. */
 DsStatus ds_wind_configure(DsWorld *world, DsWind wind, const DsWindDesc *desc);
@@ -2853,7 +2910,7 @@ DsStatus ds_ragdoll_desc_init(DsRagdollDesc *desc, size_t size);
 
 /* --------------------------------------------------------------------------------------------------------------------
  * Ragdolls. A ragdoll's pose is a list with an entry for each bone. The root's is in the world, and each other's is in
- * its parent's frame. Their positions have single precision.
+ * its parent's frame. A root's position that you give is rounded to single precision.
  */
 
 /** Makes a body for each bone, joined in the rest pose. `ragdoll` gets the handle, and may be null. */

@@ -109,6 +109,24 @@ pub extern "C" fn ds_body_pose_at(world: Ptr<DsWorld>, body: DsBody, fraction: f
     })
 }
 
+/// Gives the velocity of a body's centre of mass, in m/s.
+#[unsafe(no_mangle)]
+pub extern "C" fn ds_body_velocity(world: Ptr<DsWorld>, body: DsBody, velocity: PtrMut<DsVec3>) -> DsStatus {
+    world.read(|world| velocity.put("velocity", world.body(id(body)?)?.velocity().into()))
+}
+
+/// Gives a body's angular velocity, in rad/s about the world's axes.
+#[unsafe(no_mangle)]
+pub extern "C" fn ds_body_angular_velocity(world: Ptr<DsWorld>, body: DsBody, velocity: PtrMut<DsVec3>) -> DsStatus {
+    world.read(|world| velocity.put("velocity", world.body(id(body)?)?.angular_velocity().into()))
+}
+
+/// Gives a body's user data.
+#[unsafe(no_mangle)]
+pub extern "C" fn ds_body_user_data(world: Ptr<DsWorld>, body: DsBody, user_data: PtrMut<u64>) -> DsStatus {
+    world.read(|world| user_data.put("user_data", world.body(id(body)?)?.user_data()))
+}
+
 /// Gives the velocity of the point of a body that is at this place in the world, in m/s.
 #[unsafe(no_mangle)]
 pub extern "C" fn ds_body_velocity_at(

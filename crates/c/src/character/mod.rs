@@ -99,6 +99,19 @@ pub extern "C" fn ds_world_remove_character(world: PtrMut<DsWorld>, character: D
     world.write(|world| Ok(world.remove_character(id(character)?)?))
 }
 
+/// Lists the characters, in the order of their indices.
+#[unsafe(no_mangle)]
+pub extern "C" fn ds_world_characters(
+    world: Ptr<DsWorld>,
+    characters: PtrMut<DsCharacter>,
+    capacity: usize,
+    count: PtrMut<usize>,
+) -> DsStatus {
+    world.read(|world| {
+        characters.put_list("characters", capacity, count, || Ok(world.characters().map(|found| found.handle().to_c())))
+    })
+}
+
 /// Gives the character whose body this is, or 0.
 #[unsafe(no_mangle)]
 pub extern "C" fn ds_body_character(world: Ptr<DsWorld>, body: DsBody, character: PtrMut<DsCharacter>) -> DsStatus {

@@ -64,7 +64,12 @@ growable!(DsWindDesc.reserved, DsExplosion, DsPushedBody);
 
 impl Default for DsWindDesc {
     fn default() -> Self {
-        let WindDesc { velocity, density, drag, minimum, maximum, collides_with, .. } = WindDesc::new([0.0; 3]);
+        WindDesc::new([0.0; 3]).into()
+    }
+}
+
+impl From<WindDesc> for DsWindDesc {
+    fn from(WindDesc { velocity, density, drag, minimum, maximum, collides_with, .. }: WindDesc) -> Self {
         let (region, velocity) = ([minimum, maximum].into(), velocity.into());
         Self { header: DsHeader::default(), region, collides_with, velocity, density, drag, reserved: 0 }
     }
@@ -100,10 +105,19 @@ pub extern "C" fn ds_world_add_wind(world: PtrMut<DsWorld>, desc: Ptr<DsWindDesc
     world.write(|world| wind.put_optional("wind", || Ok(world.add_wind(desc.load("desc")?.to_engine()?)?.to_c())))
 }
 
+/// Reads a wind's settings.
+#[unsafe(no_mangle)]
+pub extern "C" fn ds_wind_desc(world: Ptr<DsWorld>, wind: DsWind, desc: PtrMut<DsWindDesc>, size: usize) -> DsStatus {
+    world.read(|world| desc.store("desc", size, world.wind(id(wind)?)?.desc().into()))
+}
+
 /// Replaces all the settings of a wind.
 #[unsafe(no_mangle)]
 pub extern "C" fn ds_wind_configure(world: PtrMut<DsWorld>, wind: DsWind, desc: Ptr<DsWindDesc>) -> DsStatus {
-    world.write(|world| Ok(world.set_wind(id(wind)?, desc.load("desc")?.to_engine()?)?))
+    world.write(|world| {
+        let desc = desc.load_over("desc", world.wind(id(wind)?)?.desc().into())?;
+        Ok(world.set_wind(id(wind)?, desc.to_engine()?)?)
+    })
 }
 
 /// Removes wind.

@@ -56,14 +56,24 @@ growable!(DsWave, DsWaterDesc.reserved);
 
 impl Default for DsWave {
     fn default() -> Self {
-        let Wave { amplitude, length, direction, phase, .. } = Wave::new(0.0, 10.0);
+        (&Wave::new(0.0, 10.0)).into()
+    }
+}
+
+impl From<&Wave> for DsWave {
+    fn from(&Wave { amplitude, length, direction, phase, .. }: &Wave) -> Self {
         Self { header: DsHeader::default(), amplitude, length, direction: direction.into(), phase }
     }
 }
 
 impl Default for DsWaterDesc {
     fn default() -> Self {
-        let desc = WaterDesc::new(0.0);
+        (&WaterDesc::new(0.0)).into()
+    }
+}
+
+impl From<&WaterDesc> for DsWaterDesc {
+    fn from(desc: &WaterDesc) -> Self {
         Self {
             header: DsHeader::default(),
             level: desc.level,
@@ -71,7 +81,7 @@ impl Default for DsWaterDesc {
             collides_with: desc.collides_with,
             time: UNSET.into(),
             waves: Ptr::default(),
-            wave_count: 0,
+            wave_count: desc.waves.len(),
             density: desc.density,
             current: desc.current.into(),
             drag: desc.drag,
@@ -123,11 +133,40 @@ pub extern "C" fn ds_world_add_water(
     world.write(|world| water.put_optional("water", || Ok(world.add_water(desc.load("desc")?.to_engine(0.0)?)?.to_c())))
 }
 
+/// Reads some water's settings, with `time` unset. `wave_count` is set and `waves` is null, so to keep the waves in
+/// `ds_water_configure`, point it at what `ds_water_waves` gives.
+#[unsafe(no_mangle)]
+pub extern "C" fn ds_water_desc(
+    world: Ptr<DsWorld>,
+    water: DsWater,
+    desc: PtrMut<DsWaterDesc>,
+    size: usize,
+) -> DsStatus {
+    world.read(|world| desc.store("desc", size, world.water(id(water)?)?.desc().into()))
+}
+
+/// Lists some water's waves.
+#[unsafe(no_mangle)]
+pub extern "C" fn ds_water_waves(
+    world: Ptr<DsWorld>,
+    water: DsWater,
+    waves: PtrMut<DsWave>,
+    size: usize,
+    capacity: usize,
+    count: PtrMut<usize>,
+) -> DsStatus {
+    world.read(|world| {
+        let found = &world.water(id(water)?)?.desc().waves;
+        waves.store_list("waves", (size, capacity), count, || Ok(found.iter().map(Into::into)))
+    })
+}
+
 /// Replaces all the settings of some water.
 #[unsafe(no_mangle)]
 pub extern "C" fn ds_water_configure(world: PtrMut<DsWorld>, water: DsWater, desc: Ptr<DsWaterDesc>) -> DsStatus {
     world.write(|world| {
-        let desc = desc.load("desc")?.to_engine(world.water(id(water)?)?.desc().time)?;
+        let old = world.water(id(water)?)?.desc();
+        let desc = desc.load_over("desc", old.into())?.to_engine(old.time)?;
         Ok(world.set_water(id(water)?, desc)?)
     })
 }

@@ -2,7 +2,7 @@
 //! and a maximum distance is in metres and may be infinite.
 
 use drystone::glam::{DVec3, Quat};
-use drystone::{BodyDesc, BodyKind, Hit, OverlapHit};
+use drystone::{BodyDesc, BodyKind, ColliderHandle, Hit, OverlapHit, World};
 
 use crate::boundary::*;
 use crate::shape::DsShape;
@@ -22,6 +22,10 @@ pub struct DsHit {
     pub body: DsBody,
     /// Its collider.
     pub collider: DsCollider,
+    /// The collider's user data, which is the body's if it has none.
+    pub user_data: u64,
+    /// The body's own user data.
+    pub body_user_data: u64,
     /// On the collider's surface. For a ray or a point that starts inside, the start itself.
     pub point: DsPosition,
     /// Unit length, out of the collider.
@@ -52,6 +56,10 @@ pub struct DsOverlap {
     pub body: DsBody,
     /// Its collider.
     pub collider: DsCollider,
+    /// The collider's user data, which is the body's if it has none.
+    pub user_data: u64,
+    /// The body's own user data.
+    pub body_user_data: u64,
     /// A child of a compound that is overlapped, or 0 for other shapes.
     pub sub_shape: u32,
     /// That child's user data.
@@ -59,12 +67,21 @@ pub struct DsOverlap {
 }
 growable!(DsHit, DsOverlap);
 
-impl From<Hit> for DsHit {
-    fn from(hit: Hit) -> Self {
+/// The collider's and its body's.
+fn user_data(world: &World, collider: ColliderHandle) -> [u64; 2] {
+    let collider = world.collider(collider).expect("a query finds only live colliders");
+    [collider.user_data(), world.body(collider.body()).expect("a collider has a body").user_data()]
+}
+
+impl DsHit {
+    fn new(world: &World, hit: Hit) -> Self {
+        let [user_data, body_user_data] = user_data(world, hit.collider);
         Self {
             header: DsHeader::default(),
             body: hit.body.to_c(),
             collider: hit.collider.to_c(),
+            user_data,
+            body_user_data,
             point: hit.point_f64.into(),
             normal: hit.normal.into(),
             distance: hit.distance,
@@ -78,12 +95,15 @@ impl From<Hit> for DsHit {
     }
 }
 
-impl From<OverlapHit> for DsOverlap {
-    fn from(hit: OverlapHit) -> Self {
+impl DsOverlap {
+    fn new(world: &World, hit: OverlapHit) -> Self {
+        let [user_data, body_user_data] = user_data(world, hit.collider);
         Self {
             header: DsHeader::default(),
             body: hit.body.to_c(),
             collider: hit.collider.to_c(),
+            user_data,
+            body_user_data,
             sub_shape: hit.sub_shape.index as u32,
             sub_shape_user_data: hit.sub_shape.user_data,
         }
@@ -101,8 +121,8 @@ fn reach(maximum_distance: f32) -> Outcome<f32> {
     non_negative("maximum_distance", maximum_distance)
 }
 
-fn first(found: Option<Hit>) -> DsHit {
-    found.map(Into::into).unwrap_or_default()
+fn first(world: &World, found: Option<Hit>) -> DsHit {
+    found.map(|hit| DsHit::new(world, hit)).unwrap_or_default()
 }
 
 /// Finds the first thing that a ray meets. A miss is no error, and gives a hit whose `body` is 0.
@@ -118,7 +138,7 @@ pub extern "C" fn ds_world_cast_ray(
 ) -> DsStatus {
     query(world, filter, |world, filter| {
         let (origin, direction) = (finite_point("origin", origin)?, nonzero("direction", direction)?);
-        hit.store("hit", size, first(world.cast_ray_f64(origin, direction, reach(maximum_distance)?, filter)))
+        hit.store("hit", size, first(world, world.cast_ray_f64(origin, direction, reach(maximum_distance)?, filter)))
     })
 }
 
@@ -138,7 +158,7 @@ pub extern "C" fn ds_world_cast_ray_all(
     query(world, filter, |world, filter| {
         let (origin, direction) = (finite_point("origin", origin)?, nonzero("direction", direction)?);
         let found = world.cast_ray_all_f64(origin, direction, reach(maximum_distance)?, filter);
-        hits.store_list("hits", (size, capacity), count, || Ok(found.into_iter().map(Into::into)))
+        hits.store_list("hits", (size, capacity), count, || Ok(found.into_iter().map(|hit| DsHit::new(world, hit))))
     })
 }
 
@@ -159,7 +179,7 @@ pub extern "C" fn ds_world_cast_shape(
         let ((position, rotation), direction) = (checked_pose(position, rotation)?, nonzero("direction", direction)?);
         let found =
             world.cast_shape_f64(shape.shape()?, position, rotation, direction, reach(maximum_distance)?, filter);
-        hit.store("hit", size, first(found))
+        hit.store("hit", size, first(world, found))
     })
 }
 
@@ -175,7 +195,7 @@ pub extern "C" fn ds_world_closest_point(
 ) -> DsStatus {
     query(world, filter, |world, filter| {
         let found = world.closest_point_f64(finite_point("point", point)?, reach(maximum_distance)?, filter);
-        hit.store("hit", size, first(found))
+        hit.store("hit", size, first(world, found))
     })
 }
 
@@ -195,7 +215,9 @@ pub extern "C" fn ds_world_overlap_shape(
     query(world, filter, |world, filter| {
         let (position, rotation) = checked_pose(position, rotation)?;
         let found = world.overlap_shape_f64(shape.shape()?, position, rotation, filter);
-        overlaps.store_list("overlaps", (size, capacity), count, || Ok(found.into_iter().map(Into::into)))
+        overlaps.store_list("overlaps", (size, capacity), count, || {
+            Ok(found.into_iter().map(|hit| DsOverlap::new(world, hit)))
+        })
     })
 }
 
@@ -214,7 +236,9 @@ pub extern "C" fn ds_world_overlap_box(
     query(world, filter, |world, filter| {
         let [minimum, maximum] = DsBounds { minimum, maximum }.checked("minimum")?;
         let found = world.overlap_box_f64(minimum, maximum, filter);
-        overlaps.store_list("overlaps", (size, capacity), count, || Ok(found.into_iter().map(Into::into)))
+        overlaps.store_list("overlaps", (size, capacity), count, || {
+            Ok(found.into_iter().map(|hit| DsOverlap::new(world, hit)))
+        })
     })
 }
 
@@ -231,6 +255,8 @@ pub extern "C" fn ds_world_overlap_point(
 ) -> DsStatus {
     query(world, filter, |world, filter| {
         let found = world.overlap_point_f64(finite_point("point", point)?, filter);
-        overlaps.store_list("overlaps", (size, capacity), count, || Ok(found.into_iter().map(Into::into)))
+        overlaps.store_list("overlaps", (size, capacity), count, || {
+            Ok(found.into_iter().map(|hit| DsOverlap::new(world, hit)))
+        })
     })
 }

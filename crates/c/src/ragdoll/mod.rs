@@ -1,8 +1,8 @@
 //! Ragdolls. A ragdoll's pose is a list with an entry for each bone. The root's is in the world, and each other's is in
-//! its parent's frame. Their positions have single precision.
+//! its parent's frame. A root's position that you give is rounded to single precision.
 
-use drystone::Pose;
 use drystone::glam::DVec3;
+use drystone::{BodyRef, Pose, RagdollHandle, World};
 
 use crate::boundary::*;
 use crate::values::*;
@@ -15,6 +15,17 @@ fn poses(name: &str, list: Ptr<DsPose>, count: usize) -> Outcome<Vec<Pose>> {
     let convert =
         |pose: &DsPose| Pose { position: DVec3::from(pose.position).as_vec3(), rotation: pose.rotation.into() };
     Ok(list.slice(name, count)?.iter().map(convert).collect())
+}
+
+/// The engine's pose has single precision, so the root's position is taken from its body while it has one.
+fn with_exact_root(
+    world: &World,
+    ragdoll: RagdollHandle,
+    pose: impl Iterator<Item = Pose>,
+    position: impl Fn(BodyRef) -> DVec3,
+) -> Outcome<impl Iterator<Item = DsPose>> {
+    let mut root = world.ragdoll(ragdoll)?.bodies().next().and_then(|body| world.body(body).ok()).map(position);
+    Ok(pose.map(move |bone| DsPose::new(root.take().unwrap_or(bone.position.as_dvec3()), bone.rotation)))
 }
 
 /// Makes a body for each bone, joined in the rest pose. `ragdoll` gets the handle, and may be null.
@@ -72,7 +83,10 @@ pub extern "C" fn ds_ragdoll_pose(
     count: PtrMut<usize>,
 ) -> DsStatus {
     world.read(|world| {
-        pose.put_list("pose", capacity, count, || Ok(world.ragdoll(id(ragdoll)?)?.pose().map(Into::into)))
+        pose.put_list("pose", capacity, count, || {
+            let ragdoll = id(ragdoll)?;
+            with_exact_root(world, ragdoll, world.ragdoll(ragdoll)?.pose(), |root| root.position_f64())
+        })
     })
 }
 
@@ -86,7 +100,11 @@ pub extern "C" fn ds_ragdoll_interpolated_pose(
     count: PtrMut<usize>,
 ) -> DsStatus {
     world.read(|world| {
-        pose.put_list("pose", capacity, count, || Ok(world.ragdoll(id(ragdoll)?)?.interpolated_pose().map(Into::into)))
+        pose.put_list("pose", capacity, count, || {
+            let ragdoll = id(ragdoll)?;
+            let bones = world.ragdoll(ragdoll)?.interpolated_pose();
+            with_exact_root(world, ragdoll, bones, |root| root.interpolated_position_f64())
+        })
     })
 }
 

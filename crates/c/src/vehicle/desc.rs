@@ -108,8 +108,8 @@ fn used<'a, T>(name: &str, items: &'a [T], count: u32) -> Outcome<&'a [T]> {
 }
 
 impl DsVehicleDesc {
-    /// All but the wheels of one of the engine's presets, whose lists fit the arrays.
-    fn from_preset(desc: &VehicleDesc) -> Self {
+    /// All but the pointer to the wheels. A list that does not fit its array is cut short, and keeps its full count.
+    pub(super) fn from_engine(desc: &VehicleDesc) -> Self {
         let drivetrain = desc.drivetrain.clone().unwrap_or_else(|| Drivetrain::new([]));
         let (Drivetrain { engine, gearbox, differentials, .. }, bars) = (&drivetrain, &desc.anti_roll_bars);
         let tracks = desc.tracks.clone().unwrap_or_else(|| Tracks::new([], []));
@@ -117,7 +117,7 @@ impl DsVehicleDesc {
         Self {
             header: DsHeader::default(),
             wheels: Ptr::default(),
-            wheel_count: 0,
+            wheel_count: desc.wheels.len(),
             left_track: mask(&tracks.left),
             right_track: mask(&tracks.right),
             turn_rate: tracks.turn_rate,
@@ -149,6 +149,14 @@ impl DsVehicleDesc {
                 bars.iter().map(|bar| DsAntiRollBar { wheels: bar.wheels, stiffness: bar.stiffness }),
             ),
         }
+    }
+
+    /// A world file can have longer lists than the arrays hold.
+    fn check_counts(&self) -> Outcome {
+        used("torque_point_count", &self.torque_curve, self.torque_point_count)?;
+        used("gear_count", &self.gear_ratios, self.gear_count)?;
+        used("differential_count", &self.differentials, self.differential_count)?;
+        used("anti_roll_bar_count", &self.anti_roll_bars, self.anti_roll_bar_count).map(drop)
     }
 
     fn drivetrain(&self) -> Outcome<Drivetrain> {
@@ -194,7 +202,7 @@ impl DsVehicleDesc {
 
 impl Default for DsVehicleDesc {
     fn default() -> Self {
-        Self::from_preset(&VehicleDesc::new([]))
+        Self::from_engine(&VehicleDesc::new([]))
     }
 }
 
@@ -211,11 +219,7 @@ fn fill(
     wheels.store_list("wheels", (wheel_size, wheel_count), PtrMut::lend(&mut 0), || {
         Ok(preset.wheels.iter().map(Into::into))
     })?;
-    desc.store(
-        "desc",
-        size,
-        DsVehicleDesc { wheels: wheels.as_const(), wheel_count, ..DsVehicleDesc::from_preset(&preset) },
-    )
+    desc.store("desc", size, DsVehicleDesc { wheels: wheels.as_const(), ..DsVehicleDesc::from_engine(&preset) })
 }
 
 /// Fills in a vehicle with no wheels and no driven axles yet.
@@ -258,5 +262,21 @@ pub extern "C" fn ds_vehicle_desc_init_tank(
             return Err(Failure::invalid("wheels_on_each_side", problem));
         }
         fill(VehicleDesc::tank(corner, wheel_radius, wheels_on_each_side as u8), desc, size, wheels, wheel_size)
+    })
+}
+
+/// Reads a vehicle's settings. `wheel_count` is set and `wheels` is null, so for `ds_vehicle_configure`, point it at what
+/// `ds_vehicle_wheel_descs` gives. It fails if a world file gave the vehicle more of something than the arrays hold.
+#[unsafe(no_mangle)]
+pub extern "C" fn ds_vehicle_desc(
+    world: Ptr<DsWorld>,
+    vehicle: DsVehicle,
+    desc: PtrMut<DsVehicleDesc>,
+    size: usize,
+) -> DsStatus {
+    world.read(|world| {
+        let value = DsVehicleDesc::from_engine(&world.vehicle(id(vehicle)?)?.desc());
+        value.check_counts()?;
+        desc.store("desc", size, value)
     })
 }

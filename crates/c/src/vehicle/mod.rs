@@ -53,6 +53,19 @@ pub extern "C" fn ds_world_remove_vehicle(world: PtrMut<DsWorld>, vehicle: DsVeh
     world.write(|world| Ok(world.remove_vehicle(id(vehicle)?)?))
 }
 
+/// Lists the vehicles, in the order of their indices.
+#[unsafe(no_mangle)]
+pub extern "C" fn ds_world_vehicles(
+    world: Ptr<DsWorld>,
+    vehicles: PtrMut<DsVehicle>,
+    capacity: usize,
+    count: PtrMut<usize>,
+) -> DsStatus {
+    world.read(|world| {
+        vehicles.put_list("vehicles", capacity, count, || Ok(world.vehicles().map(|found| found.handle().to_c())))
+    })
+}
+
 /// Gives the vehicle whose chassis a body is, or 0.
 #[unsafe(no_mangle)]
 pub extern "C" fn ds_body_vehicle(world: Ptr<DsWorld>, body: DsBody, vehicle: PtrMut<DsVehicle>) -> DsStatus {
@@ -92,7 +105,10 @@ pub extern "C" fn ds_vehicle_configure(
     vehicle: DsVehicle,
     desc: Ptr<DsVehicleDesc>,
 ) -> DsStatus {
-    world.write(|world| Ok(world.vehicle_mut(id(vehicle)?)?.configure(desc.load("desc")?.to_engine()?)?))
+    world.write(|world| {
+        let desc = desc.load_over("desc", DsVehicleDesc::from_engine(&world.vehicle(id(vehicle)?)?.desc()))?;
+        Ok(world.vehicle_mut(id(vehicle)?)?.configure(desc.to_engine()?)?)
+    })
 }
 
 /// Sets the throttle, from -1 to 1. With an automatic gearbox, a negative one brakes and then reverses.

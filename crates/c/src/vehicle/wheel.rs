@@ -223,3 +223,19 @@ pub extern "C" fn ds_vehicle_wheels(
             .store_list("wheels", (size, capacity), count, || Ok(world.vehicle(id(vehicle)?)?.wheels().map(Into::into)))
     })
 }
+
+/// Lists the settings of a vehicle's wheels, as they were given.
+#[unsafe(no_mangle)]
+pub extern "C" fn ds_vehicle_wheel_descs(
+    world: Ptr<DsWorld>,
+    vehicle: DsVehicle,
+    wheels: PtrMut<DsWheelDesc>,
+    size: usize,
+    capacity: usize,
+    count: PtrMut<usize>,
+) -> DsStatus {
+    world.read(|world| {
+        let desc = world.vehicle(id(vehicle)?)?.desc();
+        wheels.store_list("wheels", (size, capacity), count, || Ok(desc.wheels.iter().map(Into::into)))
+    })
+}

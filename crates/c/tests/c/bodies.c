@@ -147,10 +147,25 @@ static void an_excluded_pair_passes_through_itself(void) {
     OK(ds_world_free(world));
 }
 
+static void velocities_and_user_data_can_be_read_alone(void) {
+    DsWorld *world = new_world();
+    DsBodyDesc desc = body_at(DS_BODY_DYNAMIC, 0, 0, 0);
+    DsVec3 linear, angular;
+    uint64_t user_data;
+    desc.velocity = V(1, 2, 3), desc.angular_velocity = V(4, 5, 6), desc.user_data = 7;
+    DsBody body = add(world, desc, ball(1));
+    OK(ds_body_velocity(world, body, &linear));
+    OK(ds_body_angular_velocity(world, body, &angular));
+    OK(ds_body_user_data(world, body, &user_data));
+    CHECK(linear.x == 1 && linear.z == 3 && angular.x == 4 && angular.z == 6 && user_data == 7);
+    OK(ds_world_free(world));
+}
+
 void test_bodies(void) {
     RUN(impulses_and_forces_obey_newton);
     RUN(a_box_slides_as_far_as_friction_lets_it);
     RUN(a_kinematic_body_reaches_its_target);
     RUN(setters_and_descriptors_agree_with_a_world_file);
     RUN(an_excluded_pair_passes_through_itself);
+    RUN(velocities_and_user_data_can_be_read_alone);
 }

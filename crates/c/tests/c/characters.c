@@ -100,8 +100,25 @@ static void a_character_is_tuned_and_toppled(void) {
     OK(ds_world_free(world));
 }
 
+static void characters_are_listed(void) {
+    DsWorld *world = new_world();
+    DsShape *shape = ball(0.4);
+    DsCharacterDesc desc;
+    DsCharacter made[3], listed[3];
+    size_t count;
+    OK(ds_character_desc_init(OUT(desc)));
+    desc.shape = shape;
+    for (int i = 0; i < 3; i++) OK(ds_world_add_character(world, &desc, &made[i]));
+    OK(ds_world_remove_character(world, made[1]));
+    OK(ds_world_characters(world, listed, 3, &count));
+    CHECK(count == 2 && listed[0] == made[0] && listed[1] == made[2]);
+    OK(ds_shape_free(shape));
+    OK(ds_world_free(world));
+}
+
 void test_characters(void) {
     RUN(a_character_walks_to_a_wall_and_jumps);
     RUN(a_character_crouches_under_a_table);
     RUN(a_character_is_tuned_and_toppled);
+    RUN(characters_are_listed);
 }

@@ -87,9 +87,56 @@ static void a_blast_pushes_by_the_area_that_faces_it(void) {
     OK(ds_world_free(world));
 }
 
+static void one_setting_of_water_or_wind_can_be_changed_alone(void) {
+    DsWorld *world = new_world();
+    DsWaterDesc sea;
+    DsWindDesc air;
+    DsWave wave, waves[2];
+    DsWater water;
+    DsWind wind;
+    size_t count;
+    float before, after;
+    OK(ds_wave_init(OUT(wave)));
+    OK(ds_water_desc_init(OUT(sea)));
+    wave.amplitude = 0.5f, sea.waves = &wave, sea.wave_count = 1, sea.density = 1025;
+    OK(ds_world_add_water(world, &sea, &water));
+    OK(ds_wind_desc_init(OUT(air)));
+    air.velocity = V(3, 0, 0), air.drag = 2;
+    OK(ds_world_add_wind(world, &air, &wind));
+    run_steps(world, 20);
+
+    OK(ds_water_depth_at(world, water, P(1, -5, 0), &before));
+    OK(ds_water_desc(world, water, OUT(sea)));
+    CHECK(sea.density == 1025 && sea.wave_count == 1);
+    sea.level += 2;
+    FAILS(ds_water_configure(world, water, &sea), DS_ERROR_NULL, "waves"); /* they are not lost in silence */
+    OK(ds_water_waves(world, water, LIST(waves), &count));
+    CHECK(count == 1 && waves[0].amplitude == 0.5f);
+    sea.waves = waves;
+    OK(ds_water_configure(world, water, &sea));
+    OK(ds_water_depth_at(world, water, P(1, -5, 0), &after));
+    NEAR(after - before, 2, 1e-5);
+
+    /* A program that is too old to know a field leaves it as it is. */
+    OK(ds_wind_desc(world, wind, &air, offsetof(DsWindDesc, drag)));
+    air.velocity.y = 4;
+    OK(ds_wind_configure(world, wind, &air));
+    air.drag = 0;
+    OK(ds_wind_desc(world, wind, OUT(air)));
+    CHECK(air.velocity.x == 3 && air.velocity.y == 4 && air.drag == 2);
+    OK(ds_water_desc(world, water, &sea, offsetof(DsWaterDesc, density)));
+    sea.waves = waves;
+    OK(ds_water_configure(world, water, &sea));
+    sea.density = 0;
+    OK(ds_water_desc(world, water, OUT(sea)));
+    CHECK(sea.density == 1025 && sea.level == 2);
+    OK(ds_world_free(world));
+}
+
 void test_fluids(void) {
     RUN(a_raft_displaces_its_weight);
     RUN(a_wave_travels_at_the_speed_of_deep_water);
     RUN(wind_drags_a_plate_by_the_square_of_its_speed);
     RUN(a_blast_pushes_by_the_area_that_faces_it);
+    RUN(one_setting_of_water_or_wind_can_be_changed_alone);
 }

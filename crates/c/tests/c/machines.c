@@ -149,10 +149,27 @@ static void an_arm_follows_an_animation_until_it_goes_limp(void) {
     OK(ds_world_free(world));
 }
 
+static void a_far_ragdoll_is_drawn_where_it_is(void) {
+    DsWorld *world = new_world();
+    DsRagdollDesc desc;
+    DsRagdoll ragdoll;
+    DsPose root;
+    size_t count;
+    OK(ds_ragdoll_desc_init(OUT(desc)));
+    desc.humanoid_height = 1.8f, desc.mass = 70, desc.position.x = 1e7 + 0.3;
+    OK(ds_world_add_ragdoll(world, &desc, &ragdoll));
+    OK(ds_ragdoll_pose(world, ragdoll, &root, 1, &count));
+    NEAR(root.position.x, 1e7 + 0.3, 1e-4);
+    OK(ds_ragdoll_interpolated_pose(world, ragdoll, &root, 1, &count));
+    NEAR(root.position.x, 1e7 + 0.3, 1e-4);
+    OK(ds_world_free(world));
+}
+
 void test_machines(void) {
     RUN(gears_turn_in_their_ratio);
     RUN(a_pulley_is_atwoods_machine);
     RUN(a_bead_slides_down_its_wire);
     RUN(a_humanoid_has_its_mass_and_takes_a_pose);
     RUN(an_arm_follows_an_animation_until_it_goes_limp);
+    RUN(a_far_ragdoll_is_drawn_where_it_is);
 }

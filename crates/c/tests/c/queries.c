@@ -98,8 +98,25 @@ static void filters_hide_colliders(void) {
     OK(ds_world_free(world));
 }
 
+static void hits_and_overlaps_carry_user_data(void) {
+    DsWorld *world = new_world();
+    DsBodyDesc desc = body_at(DS_BODY_STATIC, 0, 0, 0);
+    DsOverlap overlap;
+    size_t count;
+    desc.user_data = 7;
+    DsBody body = add(world, desc, ball(1));
+    CHECK(look_down(world, 0, 0).user_data == 7);
+    OK(ds_collider_set_user_data(world, collider_of(world, body), 9));
+    DsHit hit = look_down(world, 0, 0);
+    CHECK(hit.user_data == 9 && hit.body_user_data == 7);
+    OK(ds_world_overlap_point(world, P(0, 0, 0), NULL, OUT(overlap), 1, &count));
+    CHECK(count == 1 && overlap.user_data == 9 && overlap.body_user_data == 7);
+    OK(ds_world_free(world));
+}
+
 void test_queries(void) {
     RUN(casts_meet_balls_where_geometry_says);
     RUN(overlaps_go_by_the_true_shapes);
     RUN(filters_hide_colliders);
+    RUN(hits_and_overlaps_carry_user_data);
 }

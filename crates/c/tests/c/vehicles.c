@@ -110,8 +110,37 @@ static void a_tank_turns_on_the_spot(void) {
     OK(ds_world_free(world));
 }
 
+static void a_vehicle_is_listed_and_its_settings_can_be_read_back(void) {
+    DsWorld *world = new_world();
+    DsVehicleDesc given, read;
+    DsWheelDesc given_wheels[4], wheels[4];
+    DsVehicle vehicle, listed;
+    size_t count;
+    OK(ds_vehicle_desc_init_car(OUT(given), given_wheels, sizeof *given_wheels, V(0.8, -0.4, 1.3), 0.35f));
+    given.final_drive = 4.5f, given_wheels[2].friction = 0.25f;
+    OK(ds_world_add_vehicle(world, add_ball(world, 1000, 0, 1, 0), &given, &vehicle));
+    OK(ds_world_vehicles(world, &listed, 1, &count));
+    CHECK(count == 1 && listed == vehicle);
+    OK(ds_vehicle_wheel_descs(world, vehicle, LIST(wheels), &count));
+    CHECK(count == 4 && memcmp(wheels, given_wheels, sizeof wheels) == 0);
+    OK(ds_vehicle_desc(world, vehicle, OUT(read)));
+    FAILS(ds_vehicle_configure(world, vehicle, &read), DS_ERROR_NULL, "wheels");
+    read.wheels = given_wheels;
+    CHECK(memcmp(&read, &given, sizeof read) == 0);
+
+    /* A program that is too old to know a field leaves it as it is. */
+    OK(ds_vehicle_desc(world, vehicle, &read, offsetof(DsVehicleDesc, left_track)));
+    read.wheels = wheels;
+    OK(ds_vehicle_configure(world, vehicle, &read));
+    read.final_drive = 0;
+    OK(ds_vehicle_desc(world, vehicle, OUT(read)));
+    CHECK(read.final_drive == 4.5f);
+    OK(ds_world_free(world));
+}
+
 void test_vehicles(void) {
     RUN(a_car_bears_its_weight_drives_steers_and_stops);
     RUN(a_cart_is_driven_by_its_wheels_torques);
     RUN(a_tank_turns_on_the_spot);
+    RUN(a_vehicle_is_listed_and_its_settings_can_be_read_back);
 }
