@@ -11,9 +11,7 @@ set_target_properties(drystone::static PROPERTIES
     INTERFACE_INCLUDE_DIRECTORIES "${drystone_include_dir}"
     INTERFACE_LINK_LIBRARIES "pthread;${CMAKE_DL_LIBS};m")
 
-# Cargo gives the library no soname. Unless CMake is told, a program would record the library's whole path.
 add_library(drystone::shared SHARED IMPORTED GLOBAL)
 set_target_properties(drystone::shared PROPERTIES
     IMPORTED_LOCATION "${drystone_shared_file}"
-    IMPORTED_NO_SONAME TRUE
     INTERFACE_INCLUDE_DIRECTORIES "${drystone_include_dir}")

@@ -30,6 +30,15 @@
 /** In place of a number, where that is stated: it is not set. For a vector, set all three numbers to it. */
 #define DS_UNSET (-FLT_MAX)
 
+/** Initialises a `DsQuat` to no rotation. Like the next two, it is a list in braces: `DsQuat q = DS_QUAT_INIT;`. */
+#define DS_QUAT_INIT {0, 0, 0, 1}
+
+/** Initialises a `DsFilter` to the default. One of all zeros meets nothing. */
+#define DS_FILTER_INIT {1, UINT64_MAX, 0, 0}
+
+/** Initialises a `DsAttachment` to the default. One of all zeros has no valid rotation. */
+#define DS_ATTACHMENT_INIT {0, {0, 0, 0}, DS_QUAT_INIT, DS_SPACE_MATCHED, 0}
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -136,7 +145,7 @@ DsStatus ds_handle_index(uint64_t handle, uint32_t *index);
  */
 
 /** In place of an index: there is none. */
-#define DS_NO_INDEX 4294967295
+#define DS_NO_INDEX 4294967295u
 
 /** How the friction or restitution of two surfaces become one number. If they name different rules, the lower wins. */
 typedef uint32_t DsCombine;
@@ -2413,13 +2422,10 @@ DsStatus ds_vehicle_desc_init_tank(DsVehicleDesc *desc,
                                    uint32_t wheels_on_each_side);
 
 /**
- * Reads a vehicle's settings. `wheel_count` is set and `wheels` is null, so for `ds_vehicle_configure`, point it at what
- * `ds_vehicle_wheel_descs` gives. It fails if a world file gave the vehicle more of something than the arrays hold.
+ * Reads a vehicle's settings. `wheel_count` is set and `wheels` is null, so for `ds_vehicle_configure`, point it at
+ * what `ds_vehicle_wheel_descs` gives. It fails if a world file gave the vehicle more than the arrays hold.
  */
-DsStatus ds_vehicle_desc(const DsWorld *world,
-                         DsVehicle vehicle,
-                         DsVehicleDesc *desc,
-                         size_t size);
+DsStatus ds_vehicle_desc(const DsWorld *world, DsVehicle vehicle, DsVehicleDesc *desc, size_t size);
 
 /* --------------------------------------------------------------------------------------------------------------------
  * Vehicles. A control keeps its value until you change it.

@@ -10,6 +10,8 @@
 #include <vector>
 
 static_assert(std::is_trivially_copyable_v<DsBodyDesc> && std::is_standard_layout_v<DsEvent>);
+static_assert(std::is_same_v<decltype(DS_NO_INDEX), uint32_t>);
+static_assert(DsAttachment DS_ATTACHMENT_INIT.rotation.w == 1 && DsFilter DS_FILTER_INIT.layers == 1);
 
 static void check(DsStatus status) {
     if (status != DS_OK) throw std::runtime_error(ds_last_error());

@@ -265,8 +265,8 @@ pub extern "C" fn ds_vehicle_desc_init_tank(
     })
 }
 
-/// Reads a vehicle's settings. `wheel_count` is set and `wheels` is null, so for `ds_vehicle_configure`, point it at what
-/// `ds_vehicle_wheel_descs` gives. It fails if a world file gave the vehicle more of something than the arrays hold.
+/// Reads a vehicle's settings. `wheel_count` is set and `wheels` is null, so for `ds_vehicle_configure`, point it at
+/// what `ds_vehicle_wheel_descs` gives. It fails if a world file gave the vehicle more than the arrays hold.
 #[unsafe(no_mangle)]
 pub extern "C" fn ds_vehicle_desc(
     world: Ptr<DsWorld>,

@@ -135,6 +135,18 @@ static void a_reserved_field_must_be_zero(void) {
     OK(ds_world_free(world));
 }
 
+static void the_initialisers_of_fixed_structs_are_the_defaults(void) {
+    const DsQuat rotation = DS_QUAT_INIT;
+    const DsFilter filter = DS_FILTER_INIT;
+    const DsAttachment end = DS_ATTACHMENT_INIT;
+    DsBodyDesc body = body_at(DS_BODY_DYNAMIC, 0, 0, 0);
+    DsJointDesc joint;
+    OK(ds_joint_desc_init(OUT(joint)));
+    CHECK(memcmp(&rotation, &body.rotation, sizeof rotation) == 0);
+    CHECK(memcmp(&filter, &body.filter, sizeof filter) == 0);
+    CHECK(memcmp(&end, &joint.first, sizeof end) == 0);
+}
+
 void test_growth(void) {
     RUN(an_unfilled_struct_is_caught);
     RUN(an_older_program_gets_defaults_and_nothing_past_its_struct);
@@ -142,4 +154,5 @@ void test_growth(void) {
     RUN(a_newer_program_works_until_it_sets_a_new_field);
     RUN(the_size_of_a_whole_array_is_refused);
     RUN(a_reserved_field_must_be_zero);
+    RUN(the_initialisers_of_fixed_structs_are_the_defaults);
 }

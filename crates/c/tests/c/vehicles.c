@@ -138,9 +138,26 @@ static void a_vehicle_is_listed_and_its_settings_can_be_read_back(void) {
     OK(ds_world_free(world));
 }
 
+static void more_gears_than_the_descriptor_holds_are_not_cut_short(void) {
+    char text[512] = "{\"bodies\": [{\"shape\": {\"type\": \"sphere\", \"radius\": 1}}], \"vehicles\": [{\"body\": 0,"
+                     "\"wheels\": [{\"position\": [0, -1, 0], \"radius\": 0.3}],"
+                     "\"drivetrain\": {\"differentials\": [{\"wheels\": [0, 0]}], \"gearbox\": {\"ratios\": [";
+    DsWorld *world;
+    DsVehicle vehicle;
+    DsVehicleDesc desc;
+    size_t count;
+    for (int ratio = DS_MAX_GEARS + 1; ratio > 1; ratio--) sprintf(text + strlen(text), "%d, ", ratio);
+    strcat(text, "1]}}}]}");
+    OK(ds_world_from_json(text, strlen(text), &world));
+    OK(ds_world_vehicles(world, &vehicle, 1, &count));
+    INVALID(ds_vehicle_desc(world, vehicle, OUT(desc)), "gear_count: must be at most 24, not 25");
+    OK(ds_world_free(world));
+}
+
 void test_vehicles(void) {
     RUN(a_car_bears_its_weight_drives_steers_and_stops);
     RUN(a_cart_is_driven_by_its_wheels_torques);
     RUN(a_tank_turns_on_the_spot);
     RUN(a_vehicle_is_listed_and_its_settings_can_be_read_back);
+    RUN(more_gears_than_the_descriptor_holds_are_not_cut_short);
 }

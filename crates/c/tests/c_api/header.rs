@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use cbindgen::{Builder, Config, DocumentationStyle, Language, Style};
 
@@ -14,7 +15,7 @@ const SECTIONS: &str = "
     character/desc character/mod vehicle/wheel vehicle/desc vehicle/mod fluid/water fluid/mod
     machine/mod machine/path ragdoll/desc ragdoll/mod debug";
 
-fn in_crate(path: &str) -> PathBuf {
+pub fn in_crate(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
@@ -66,6 +67,8 @@ fn section(name: &str) -> String {
         let is_struct = line.starts_with("typedef Ds") && !line.contains('(');
         if is_struct { line.replacen("typedef", "typedef struct", 1) } else { line.into() }
     });
+    // With no suffix, C would take this for a signed 64-bit number.
+    let text = text.map(|line| line.replace(" 4294967295", " 4294967295u"));
     let rule = "-".repeat(116);
     format!("\n/* {rule}\n{title} */\n\n{}\n", with_short_comments(&text.collect::<Vec<_>>()).trim())
 }
@@ -86,7 +89,13 @@ fn with_short_comments(mut lines: &[String]) -> String {
     joined
 }
 
-fn generate() -> String {
+/// It is made once, since the tests run at the same time and the sections pass through one file.
+pub fn generate() -> &'static str {
+    static HEADER: LazyLock<String> = LazyLock::new(assemble);
+    &HEADER
+}
+
+fn assemble() -> String {
     let parts = [env!("CARGO_PKG_VERSION_MAJOR"), env!("CARGO_PKG_VERSION_MINOR"), env!("CARGO_PKG_VERSION_PATCH")];
     let version = parts.iter().fold(0, |sum, part| sum * 1000 + part.parse::<u32>().unwrap());
     let preamble = include_str!("preamble.h").replace("@VERSION@", &version.to_string());
@@ -98,7 +107,7 @@ fn generate() -> String {
 fn the_header_is_what_the_source_gives() {
     let (path, fresh) = (in_crate("include/drystone.h"), generate());
     if std::env::var_os("DRYSTONE_WRITE_HEADER").is_some() {
-        fs::write(&path, &fresh).unwrap();
+        fs::write(&path, fresh).unwrap();
     }
     let is_current = fs::read_to_string(path).unwrap().lines().eq(fresh.lines());
     assert!(is_current, "include/drystone.h is stale; run `DRYSTONE_WRITE_HEADER=1 cargo test -p drystone-c`");

@@ -6,3 +6,4 @@
 mod boundary;
 mod header;
 mod panics;
+mod released;

@@ -30,6 +30,15 @@
 /** In place of a number, where that is stated: it is not set. For a vector, set all three numbers to it. */
 #define DS_UNSET (-FLT_MAX)
 
+/** Initialises a `DsQuat` to no rotation. Like the next two, it is a list in braces: `DsQuat q = DS_QUAT_INIT;`. */
+#define DS_QUAT_INIT {0, 0, 0, 1}
+
+/** Initialises a `DsFilter` to the default. One of all zeros meets nothing. */
+#define DS_FILTER_INIT {1, UINT64_MAX, 0, 0}
+
+/** Initialises a `DsAttachment` to the default. One of all zeros has no valid rotation. */
+#define DS_ATTACHMENT_INIT {0, {0, 0, 0}, DS_QUAT_INIT, DS_SPACE_MATCHED, 0}
+
 #ifdef __cplusplus
 extern "C" {
 #endif
