@@ -16,11 +16,15 @@ use crate::components::*;
 pub(crate) struct Changes {
     /// A setting of the entity's own.
     pub edited: EntityHashSet,
-    /// Where it is or what it belongs to, which bears on its descendants too.
+    /// Where it is, what it belongs to or its surface, which bear on its descendants too.
     pub placed: EntityHashSet,
     pub linear_velocity: EntityHashSet,
     pub angular_velocity: EntityHashSet,
     pub forces: EntityHashSet,
+    /// Those whose joint was removed, or inserted, and not just edited in place. Likewise for vehicles.
+    pub removed_joints: EntityHashSet,
+    pub inserted_joints: EntityHashSet,
+    pub removed_vehicles: EntityHashSet,
 }
 
 type List = fn(&mut Changes) -> &mut EntityHashSet;
@@ -78,30 +82,29 @@ impl Watch {
         macro_rules! watch {
             ($list:ident: $($component:ty),*) => {$(watch.add::<$component, ()>(world, $list);)*};
         }
-        watch!(edited: Collider, Joint, Broken, Vehicle, PhysicsDisabled);
+        watch!(edited: Collider, Joint, Broken, Vehicle);
         watch!(edited: Mass, CenterOfMass, Inertia, GravityScale, LinearDamping, AngularDamping, LockedAxes, Bullet, NeverSleep);
-        watch!(edited: Density, Friction, Restitution, RollingResistance, FrictionCombine, RestitutionCombine);
-        watch!(edited: SurfaceVelocity, ReportImpacts, Sensor, HookContacts, CollisionFilter);
+        watch!(placed: Density, Friction, Restitution, RollingResistance, FrictionCombine, RestitutionCombine);
+        watch!(placed: SurfaceVelocity, ReportImpacts, Sensor, HookContacts, CollisionFilter);
         #[cfg(feature = "mesh")]
         watch!(edited: crate::MeshCollider);
-        watch!(placed: RigidBody, Character, Wheel, FollowTransform);
-        watch.add::<Disabled, Physical>(world, edited);
+        watch!(placed: RigidBody, Character, Wheel, FollowTransform, PhysicsDisabled);
+        watch.add::<Disabled, Physical>(world, placed);
         watch.add::<Transform, Placeable>(world, placed);
         watch.add::<ChildOf, Placeable>(world, placed);
         watch.add_writes::<LinearVelocity, ()>(world, |changes| &mut changes.linear_velocity);
         watch.add_writes::<AngularVelocity, ()>(world, |changes| &mut changes.angular_velocity);
         watch.add_writes::<Forces, ()>(world, |changes| &mut changes.forces);
+        observe::<Remove<Joint>>(world, |changes| &mut changes.removed_joints);
+        observe::<Insert<Joint>>(world, |changes| &mut changes.inserted_joints);
+        observe::<Remove<Vehicle>>(world, |changes| &mut changes.removed_vehicles);
         watch
     }
 
     /// `RemovedComponents` forgets after two frames, and a frame may have no tick. So removals are observed.
     fn add<C: Component, F: ArchetypeFilter + 'static>(&mut self, world: &mut World, list: List) {
         self.add_writes::<C, F>(world, list);
-        world.add_observer(move |removal: On<Remove<C>>, changes: Option<ResMut<Changes>>| {
-            if let Some(mut changes) = changes {
-                list(&mut changes).insert(removal.entity);
-            }
-        });
+        observe::<Remove<C>>(world, list);
     }
 
     fn add_writes<C: Component, F: ArchetypeFilter + 'static>(&mut self, world: &mut World, list: List) {
@@ -139,4 +142,12 @@ impl Watch {
     pub fn skip(&mut self, world: &mut World) {
         self.last_scan = world.increment_change_tick();
     }
+}
+
+fn observe<P: EventPattern<Event: EntityEvent>>(world: &mut World, list: List) {
+    world.add_observer(move |event: On<P>, changes: Option<ResMut<Changes>>| {
+        if let Some(mut changes) = changes {
+            list(&mut changes).insert(event.event_target());
+        }
+    });
 }

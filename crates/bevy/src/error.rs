@@ -50,7 +50,7 @@ impl Errors {
 
     fn note(&mut self, entity: Option<Entity>, path: &'static str, problem: &dyn Display) {
         let component = path.rsplit_once("::").map_or(path, |(_, name)| name);
-        let error = PhysicsError { entity, name: None, component, problem: problem.to_string() };
+        let error = PhysicsError { entity, name: None, component, problem: respelled(component, &problem.to_string()) };
         if self.this_tick.insert(error.clone()) && !self.last_tick.contains(&error) {
             self.unreported.push(error);
         }
@@ -67,4 +67,30 @@ impl Errors {
     pub fn end_tick(&mut self) {
         self.last_tick = mem::take(&mut self.this_tick);
     }
+}
+
+/// The engine starts a message with a field as a world file spells it. This spells it as the component does.
+fn respelled(component: &str, problem: &str) -> String {
+    let Some((path, rest)) = problem.split_once(": ").filter(|(path, _)| !path.contains(' ')) else {
+        return problem.into();
+    };
+    let field = match (component, path) {
+        ("Transform", "position") => "translation".into(),
+        ("Transform", "matrix") => "scale".into(),
+        ("CharacterControls", "momentum") => "launch".into(),
+        ("CharacterControls", "speed") => "jump".into(),
+        ("LinearVelocity", "momentum") => "velocity".into(),
+        _ => {
+            path.chars()
+                .map(|letter| {
+                    if letter.is_ascii_uppercase() {
+                        format!("_{}", letter.to_ascii_lowercase())
+                    } else {
+                        letter.into()
+                    }
+                })
+                .collect::<String>()
+        }
+    };
+    format!("{field}: {rest}")
 }

@@ -1,12 +1,19 @@
 //! Drawing bodies between their last two ticks.
 //!
-//! A `Transform` holds the true pose during a tick, and an interpolated one for the rest of the frame. A part of it
-//! that is no longer what the plugin wrote is the user's, and is left alone. So a body that is turned in `Update` still
-//! moves smoothly, and loses none of its travel.
+//! A `Transform` holds the true pose during a tick, and an interpolated one for the rest of the frame. So what the user
+//! writes there may be worked out from a pose that is up to a tick old. Each axis of the translation, and the rotation,
+//! is looked at apart:
+//!
+//! - A single write says where the body is to be, as a respawn does, and is taken exactly.
+//! - Writes in frame after frame say how far to go, as mouse look does, and are added to the true pose. Taking those
+//!   exactly would throw away the motion that has not been drawn yet, in every tick.
 
+use std::mem;
+
+use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
-use bevy_math::Vec3;
+use bevy_math::{Quat, Vec4};
 use bevy_transform::components::Transform;
 
 use crate::changes::{Changes, Watch};
@@ -17,31 +24,76 @@ struct Motion {
     entity: Entity,
     from: LocalPose,
     to: LocalPose,
-    /// What the plugin last wrote.
-    shown: LocalPose,
-    scale: Vec3,
+    /// What its transform held when the plugin last looked.
+    shown: Transform,
+    is_edited: bool,
+}
+
+/// Which of X, Y, Z and the rotation the user has written.
+type Parts = [bool; 4];
+
+/// The parts of moving entities that were written in this frame, and in the one before.
+#[derive(Default)]
+struct Writes {
+    now: EntityHashMap<Parts>,
+    before: EntityHashMap<Parts>,
 }
 
 impl Motion {
-    /// Writes the parts that are still the plugin's, and returns whether all are.
+    /// Writes the pose that lies a fraction of the way.
     #[inline]
-    fn show(&mut self, transform: &mut Mut<Transform>, pose: LocalPose) -> bool {
-        let own_axes = transform.translation.cmpeq(self.shown.translation);
-        let owns_rotation = transform.rotation == self.shown.rotation;
-        let translation = Vec3::select(own_axes, pose.translation, transform.translation);
-        self.shown.translation = Vec3::select(own_axes, pose.translation, self.shown.translation);
-        if owns_rotation {
-            self.shown.rotation = pose.rotation;
+    fn show(&mut self, mut transform: Mut<Transform>, fraction: f32, writes: &mut Writes) {
+        if *transform != self.shown {
+            self.take_in(&transform, writes);
         }
-        let rotation = if owns_rotation { pose.rotation } else { transform.rotation };
-        transform.set_if_neq(Transform { translation, rotation, scale: transform.scale });
-        own_axes.all() && owns_rotation && transform.scale == self.scale
+        let (from, to) = (self.from, self.to);
+        (self.shown.translation, self.shown.rotation) = if fraction == 1.0 {
+            (to.translation, to.rotation)
+        } else {
+            (
+                from.translation + (to.translation - from.translation) * fraction,
+                nlerp(from.rotation, to.rotation, fraction),
+            )
+        };
+        transform.set_if_neq(self.shown);
     }
+
+    #[cold]
+    fn take_in(&mut self, written: &Transform, writes: &mut Writes) {
+        let repeated = writes.before.get(&self.entity).copied().unwrap_or_default();
+        let (parts, shown) = (writes.now.entry(self.entity).or_default(), self.shown);
+        for pose in [&mut self.from, &mut self.to] {
+            for axis in (0..3).filter(|&axis| written.translation[axis] != shown.translation[axis]) {
+                let lead = if repeated[axis] { pose.translation[axis] - shown.translation[axis] } else { 0.0 };
+                (pose.translation[axis], parts[axis]) = (written.translation[axis] + lead, true);
+            }
+            if written.rotation != shown.rotation {
+                let has_lead = repeated[3] && pose.rotation != shown.rotation;
+                let turned = || (written.rotation * shown.rotation.conjugate() * pose.rotation).normalize();
+                let is_sound =
+                    [written.rotation, shown.rotation, pose.rotation].iter().all(|rotation| rotation.is_normalized());
+                (pose.rotation, parts[3]) = (if has_lead && is_sound { turned() } else { written.rotation }, true);
+            }
+        }
+        (self.shown, self.is_edited) = (*written, true);
+    }
+}
+
+/// Normalised linear interpolation. A rotation that does not change is kept to the bit, even a bad one.
+#[inline]
+fn nlerp(from: Quat, to: Quat, fraction: f32) -> Quat {
+    if from == to {
+        return to;
+    }
+    let (from, to) = (Vec4::from(from), Vec4::from(to));
+    let blend = from.lerp(to * from.dot(to).signum(), fraction);
+    Quat::from_vec4(blend / blend.length())
 }
 
 /// The motions of the last tick.
 pub(crate) struct Motions {
     list: Vec<Motion>,
+    writes: Writes,
     is_on: bool,
     /// How far through them the transforms are, unless they hold the true poses.
     fraction: Option<f32>,
@@ -50,7 +102,7 @@ pub(crate) struct Motions {
 
 impl Motions {
     pub fn new(world: &mut World, is_on: bool) -> Self {
-        Self { list: Vec::new(), is_on, fraction: None, transforms: world.query_filtered() }
+        Self { list: Vec::new(), writes: Writes::default(), is_on, fraction: None, transforms: world.query_filtered() }
     }
 
     pub fn count(&self) -> usize {
@@ -61,28 +113,25 @@ impl Motions {
         self.list.truncate(count);
     }
 
+    /// Notes that an entity has come to its present transform.
     #[inline]
-    pub fn push(&mut self, entity: Entity, before: &Transform, to: LocalPose) {
+    pub fn push(&mut self, entity: Entity, from: LocalPose, now: &Transform) {
         // A pose that the engine refused is nothing to start from.
-        if self.is_on && before.translation.is_finite() && before.rotation.is_normalized() {
-            self.list.push(Motion { entity, from: LocalPose::of(before), to, shown: to, scale: before.scale });
+        if self.is_on && from.translation.is_finite() && from.rotation.is_normalized() {
+            self.list.push(Motion { entity, from, to: LocalPose::of(now), shown: *now, is_edited: false });
         }
     }
 
     /// Writes the poses that lie a fraction of the way through the last tick.
     pub fn interpolate(&mut self, world: &mut World, fraction: f32) {
-        if self.fraction.replace(fraction) == Some(fraction) {
-            return;
+        if self.fraction.replace(fraction) != Some(fraction) {
+            self.show(world, fraction);
         }
-        let mut transforms = self.transforms.query_mut(world);
-        for motion in &mut self.list {
-            let Ok(mut transform) = transforms.get_mut(motion.entity) else { continue };
-            let (from, to) = (motion.from, motion.to);
-            let translation = from.translation + (to.translation - from.translation) * fraction;
-            let rotation =
-                if from.rotation == to.rotation { to.rotation } else { from.rotation.lerp(to.rotation, fraction) };
-            motion.show(&mut transform, LocalPose { translation, rotation });
-        }
+    }
+
+    pub fn end_frame(&mut self) {
+        mem::swap(&mut self.writes.before, &mut self.writes.now);
+        self.writes.now.clear();
     }
 
     /// Writes the true poses, and returns the fraction that was shown before.
@@ -90,14 +139,20 @@ impl Motions {
         let fraction = self.fraction.take()?;
         // These writes get a change tick of their own, which the watch passes over. So what they hide is told to it here.
         world.increment_change_tick();
-        let (mut transforms, mut placed) = (self.transforms.query_mut(&mut *world), Vec::new());
+        self.show(world, 1.0);
+        watch.own_writes = world.increment_change_tick();
+        let edited =
+            self.list.iter_mut().filter_map(|motion| mem::take(&mut motion.is_edited).then_some(motion.entity));
+        world.get_resource_or_init::<Changes>().placed.extend(edited);
+        Some(fraction)
+    }
+
+    fn show(&mut self, world: &mut World, fraction: f32) {
+        let mut transforms = self.transforms.query_mut(world);
         for motion in &mut self.list {
-            if transforms.get_mut(motion.entity).is_ok_and(|mut transform| !motion.show(&mut transform, motion.to)) {
-                placed.push(motion.entity);
+            if let Ok(transform) = transforms.get_mut(motion.entity) {
+                motion.show(transform, fraction, &mut self.writes);
             }
         }
-        watch.own_writes = world.increment_change_tick();
-        world.get_resource_or_init::<Changes>().placed.extend(placed);
-        Some(fraction)
     }
 }

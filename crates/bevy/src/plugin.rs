@@ -43,7 +43,8 @@ impl DrystonePlugin {
 pub enum PhysicsSystems {
     /// In `FixedFirst`: puts the true poses back in place of the interpolated ones.
     Prepare,
-    /// In `FixedPostUpdate`: takes in your changes, steps, writes what moved and reports what happened.
+    /// In `FixedPostUpdate`: takes in your changes, steps, writes what moved and reports what happened. A run
+    /// condition on it pauses physics, just as [`PhysicsPaused`] does.
     Step,
     /// In `RunFixedMainLoop`, after the frame's ticks: writes the poses to draw.
     Interpolate,
@@ -62,7 +63,7 @@ impl Plugin for DrystonePlugin {
         }
         app.add_systems(PostStartup, start)
             .add_systems(FixedFirst, tick::prepare.in_set(PhysicsSystems::Prepare))
-            .add_systems(FixedPostUpdate, tick::run.in_set(PhysicsSystems::Step))
+            .add_systems(FixedPostUpdate, (tick::run.in_set(PhysicsSystems::Step), tick::end_tick).chain())
             .add_systems(
                 RunFixedMainLoop,
                 tick::end_frame.in_set(PhysicsSystems::Interpolate).in_set(RunFixedMainLoopSystems::AfterFixedMainLoop),

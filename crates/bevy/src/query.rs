@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 use bevy_math::{Quat, Vec3};
@@ -239,11 +240,25 @@ impl PhysicsQuery<'_, '_> {
 
     /// The colliders that are inside a sensor, or inside any sensor of a body.
     pub fn inside_sensor(&self, sensor: Entity) -> Vec<Overlap> {
-        let (collider, body) = (self.physics.collider_handle(sensor), self.physics.body_handle(sensor));
-        let overlaps = self.physics.engine.sensor_overlaps();
-        let own =
-            overlaps.filter(|overlap| Some(overlap.sensor.collider) == collider || Some(overlap.sensor.body) == body);
-        own.filter_map(|overlap| self.entities(overlap.other.collider, overlap.other.body)).collect()
+        let sensed = self.physics.sensed.get_or_init(|| {
+            let mut sensed = EntityHashMap::<Vec<_>>::new();
+            for overlap in self.physics.engine.sensor_overlaps() {
+                let (collider, body) = (
+                    self.physics.collider_entity(overlap.sensor.collider),
+                    self.physics.body_entity(overlap.sensor.body),
+                );
+                for entity in collider.into_iter().chain(body.filter(|_| body != collider)) {
+                    sensed.entry(entity).or_default().push(overlap.other);
+                }
+            }
+            sensed
+        });
+        sensed
+            .get(&sensor)
+            .into_iter()
+            .flatten()
+            .filter_map(|other| self.entities(other.collider, other.body))
+            .collect()
     }
 
     /// An entity's body in the engine, for its mass, its bounds or whether it sleeps.

@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use bevy_ecs::entity::{EntityHashMap, EntityHashSet, MapEntities};
 use bevy_ecs::prelude::*;
+use bevy_transform::components::Transform;
 
 use crate::changes::Changes;
 use crate::links::Links;
+use crate::placement::LocalPose;
 use crate::{Broken, PhysicsWorld};
 
 /// The engine's world at one moment, with the map of its entities. It shares the shapes and the scenery, and the map
@@ -20,6 +22,8 @@ pub struct PhysicsSnapshot {
     engine: drystone::Snapshot,
     links: Arc<Links>,
     syncs: u64,
+    /// The transforms that followers were heading for, which the engine does not have.
+    targets: Vec<(Entity, LocalPose)>,
 }
 
 impl PhysicsSnapshot {
@@ -42,6 +46,7 @@ impl PhysicsSnapshot {
 impl MapEntities for PhysicsSnapshot {
     fn map_entities<E: EntityMapper>(&mut self, mapper: &mut E) {
         Arc::make_mut(&mut self.links).map_entities(mapper);
+        self.targets.iter_mut().for_each(|(entity, _)| entity.map_entities(mapper));
     }
 }
 
@@ -91,8 +96,14 @@ impl Breaks {
 }
 
 impl PhysicsWorld {
-    pub(crate) fn snapshot(&self) -> PhysicsSnapshot {
-        PhysicsSnapshot { engine: self.engine.snapshot(), links: self.links.clone(), syncs: self.history.syncs }
+    pub(crate) fn snapshot(&mut self, world: &World) -> PhysicsSnapshot {
+        let targets = self.followers.poses(world).collect();
+        PhysicsSnapshot {
+            engine: self.engine.snapshot(),
+            links: self.links.clone(),
+            syncs: self.history.syncs,
+            targets,
+        }
     }
 
     pub(crate) fn restore(&mut self, world: &mut World, snapshot: &PhysicsSnapshot) -> Breaks {
@@ -107,6 +118,12 @@ impl PhysicsWorld {
         self.engine.restore(&snapshot.engine);
         self.links = snapshot.links.clone();
 
+        for &(entity, LocalPose { translation, rotation }) in &snapshot.targets {
+            if let Some(mut transform) = world.get_mut::<Transform>(entity) {
+                transform.set_if_neq(Transform { translation, rotation, scale: transform.scale });
+                self.writer.held.insert(entity);
+            }
+        }
         let mut bodies = self.engine.moved().to_vec();
         bodies.append(&mut self.writer.unsettled);
         bodies.extend(suspects.iter().filter_map(|&entity| self.links.bodies.handle(entity)));

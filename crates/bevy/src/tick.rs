@@ -39,12 +39,13 @@ mod sealed {
 
 impl PhysicsWorldExt for World {
     fn sync_physics(&mut self) {
-        sync_between_ticks(self, Clock::Running);
+        let is_stopped = self.resource::<PhysicsWorld>().is_stopped;
+        sync_between_ticks(self, if is_stopped { Clock::Stopped } else { Clock::Running });
     }
 
     fn step_physics(&mut self) {
         let reports = edit(self, |world, physics| {
-            physics.begin_tick(world);
+            physics.settle(world);
             physics.sync(world, Clock::Running);
             physics.step(world)
         });
@@ -53,12 +54,12 @@ impl PhysicsWorldExt for World {
 
     fn snapshot_physics(&mut self) -> PhysicsSnapshot {
         self.sync_physics();
-        self.resource::<PhysicsWorld>().snapshot()
+        self.resource_scope(|world, mut physics: Mut<PhysicsWorld>| physics.snapshot(world))
     }
 
     fn restore_physics(&mut self, snapshot: &PhysicsSnapshot) {
         let joints = edit(self, |world, physics| {
-            physics.begin_tick(world);
+            physics.settle(world);
             physics.sync(world, Clock::Running);
             physics.restore(world, snapshot)
         });
@@ -73,6 +74,7 @@ fn edit<T>(world: &mut World, work: impl FnOnce(&mut World, &mut PhysicsWorld) -
     crate::mesh::update(world);
     world.resource_scope(|world, mut physics: Mut<PhysicsWorld>| {
         let result = work(world, &mut physics);
+        physics.sensed.take();
         physics.watch.skip(world);
         physics.errors.report(world);
         result
@@ -90,11 +92,28 @@ fn sync_between_ticks(world: &mut World, clock: Clock) {
 }
 
 pub(crate) fn prepare(world: &mut World) {
-    world.try_resource_scope(|world, mut physics: Mut<PhysicsWorld>| physics.begin_tick(world));
+    world.try_resource_scope(|world, mut physics: Mut<PhysicsWorld>| {
+        physics.settle(world);
+        physics.followers.begin_tick(world);
+    });
 }
 
 pub(crate) fn run(world: &mut World) {
-    if is_paused(world) { sync_between_ticks(world, Clock::Stopped) } else { world.step_physics() }
+    if !is_paused(world) {
+        world.step_physics();
+    }
+}
+
+/// A tick with no step is a pause, whether that is by the resource or by a run condition.
+pub(crate) fn end_tick(world: &mut World) {
+    let Some(mut physics) = world.get_resource_mut::<PhysicsWorld>() else { return };
+    physics.is_stopped = !std::mem::take(&mut physics.has_stepped);
+    if physics.is_stopped {
+        edit(world, |world, physics| {
+            physics.settle(world);
+            physics.sync(world, Clock::Stopped);
+        });
+    }
 }
 
 pub(crate) fn end_frame(world: &mut World) {
@@ -106,15 +125,15 @@ pub(crate) fn end_frame(world: &mut World) {
     world.try_resource_scope(|world, mut physics: Mut<PhysicsWorld>| {
         physics.followers.end_ticks(world);
         physics.motions.interpolate(world, fraction);
+        physics.motions.end_frame();
     });
 }
 
 impl PhysicsWorld {
     /// Leaves every `Transform` at its true pose, or where the user has put it.
-    fn begin_tick(&mut self, world: &mut World) {
+    fn settle(&mut self, world: &mut World) {
         self.motions.settle(world, &mut self.watch);
         self.motions.truncate(0);
-        self.followers.begin_tick(world);
     }
 
     fn step(&mut self, world: &mut World) -> Reports {
@@ -140,6 +159,7 @@ impl PhysicsWorld {
         }
         self.write_step(world);
         self.errors.end_tick();
+        (self.has_stepped, self.is_stopped) = (true, false);
         reports
     }
 }

@@ -1,11 +1,11 @@
 //! The resource that holds the engine.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use bevy_ecs::entity::EntityHashSet;
+use bevy_ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy_ecs::prelude::*;
-use drystone::{BodyHandle, ColliderHandle, ContactEdit, JointHandle, ShapeCache};
+use drystone::{BodyHandle, ColliderHandle, ContactEdit, JointHandle, ShapeCache, Side};
 
 use crate::changes::Watch;
 use crate::error::Errors;
@@ -49,6 +49,12 @@ pub struct PhysicsWorld {
     pub(crate) joint_query: JointQuery,
     /// The bodies that have another among their descendants, or once had.
     pub(crate) carriers: EntityHashSet,
+    /// What is inside each sensor, once a query has asked.
+    pub(crate) sensed: OnceLock<EntityHashMap<Vec<Side>>>,
+    /// Whether there has been a step since the last tick ended.
+    pub(crate) has_stepped: bool,
+    /// Whether the last tick had none.
+    pub(crate) is_stopped: bool,
 }
 
 impl PhysicsWorld {
@@ -68,6 +74,9 @@ impl PhysicsWorld {
             motions: Motions::new(world, interpolates),
             joint_query: world.query_filtered(),
             carriers: EntityHashSet::default(),
+            sensed: OnceLock::new(),
+            has_stepped: false,
+            is_stopped: false,
         }
     }
 
@@ -79,6 +88,7 @@ impl PhysicsWorld {
     /// The engine's world, for changing. Leave stepping and restoring to the plugin. A setting that has a component is
     /// set from that component again whenever the entity is edited.
     pub fn engine_mut(&mut self) -> &mut drystone::World {
+        self.sensed.take();
         &mut self.engine
     }
 

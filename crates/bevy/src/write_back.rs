@@ -15,6 +15,7 @@ use crate::convert::ToBevy;
 use crate::interpolation::Motions;
 use crate::links::Links;
 use crate::placement::{LocalPose, Placement, WorldPose, descend, lineage};
+use crate::sync::is_stowed;
 
 type Velocities = Option<(&'static mut LinearVelocity, &'static mut AngularVelocity)>;
 type Node = (&'static mut Transform, Option<&'static ChildOf>, Has<NoInterpolation>, Velocities);
@@ -25,7 +26,7 @@ pub(crate) struct Writer {
     /// The bodies whose velocities can change in the next step without their moving: those that moved in the last one,
     /// and those edited since.
     pub unsettled: Vec<BodyHandle>,
-    /// The entities whose transforms are the user's for this step.
+    /// The entities whose transforms are left alone in the next write.
     pub held: EntityHashSet,
     /// For each body's slot, whether it is in the list that is being written.
     is_listed: Vec<bool>,
@@ -59,12 +60,12 @@ impl PhysicsWorld {
         bodies.clear();
         bodies.extend(self.engine.moved());
         self.writer.unsettled = bodies;
-        self.writer.held.clear();
     }
 
     /// Writes bodies that have got where they are without a step, and so are not interpolated on the way.
     pub(crate) fn write_at_once(&mut self, world: &mut World, bodies: &mut Vec<BodyHandle>) {
         let count = self.motions.count();
+
         self.write(world, bodies);
         self.motions.truncate(count);
     }
@@ -91,12 +92,14 @@ impl PhysicsWorld {
             }
         }
         if !self.carriers.is_empty() {
+            children.retain(|&(entity, ..)| !is_stowed(world, entity));
             children.sort_by_cached_key(|&(entity, ..)| lineage(world, entity).count());
         }
         self.add_wheels(world, &mut children);
         self.write_children(world, &children);
         self.write_states(world);
         bodies.iter().for_each(|body| self.writer.is_listed[body.index()] = false);
+        self.writer.held.clear();
     }
 
     /// A body stays where it is in the world when physics moves a body above it, so its transform must change.
@@ -170,11 +173,12 @@ impl PhysicsWorld {
 
 #[inline]
 fn write_pose(entity: Entity, mut transform: Mut<Transform>, pose: LocalPose, is_exact: bool, motions: &mut Motions) {
-    if pose != LocalPose::of(&transform) {
-        if !is_exact {
-            motions.push(entity, &transform, pose);
-        }
+    let from = LocalPose::of(&transform);
+    if pose != from {
         (transform.translation, transform.rotation) = (pose.translation, pose.rotation);
+        if !is_exact {
+            motions.push(entity, from, &transform);
+        }
     }
 }
 

@@ -85,6 +85,7 @@ markers! {
     /// Gives a body's [`Transform`] the pose of the last tick, and not one between the last two.
     NoInterpolation;
 
-    /// Switches off the entity's body, collider and joint, as Bevy's `Disabled` does, but leaves it to other systems.
+    /// Switches off the entity's body and joint, and the colliders at or below it. A body that is switched off under another
+    /// goes along with that one, as any child does.
     PhysicsDisabled;
 }

@@ -13,7 +13,7 @@ use crate::convert::ToEngine;
 /// are in the world.
 #[derive(Component, Clone, Debug, Default, PartialEq)]
 #[component(summary_tick)]
-pub struct Forces(Vec<Push>);
+pub struct Forces(pub(crate) Vec<Push>);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Push {
@@ -54,10 +54,6 @@ impl Forces {
     /// An angular impulse, in N·m·s.
     pub fn apply_angular_impulse(&mut self, impulse: impl Into<Vec3>) {
         self.0.push(Push::AngularImpulse(impulse.into()));
-    }
-
-    pub(crate) fn drain(&mut self) -> impl Iterator<Item = Push> {
-        self.0.drain(..)
     }
 }
 

@@ -1,7 +1,9 @@
 //! Joints between entities.
 
 use bevy_ecs::entity::MapEntities;
+use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
+use bevy_ecs::world::DeferredWorld;
 use bevy_math::{Quat, Vec3};
 use drystone::{Attachment, Drive, JointDesc, Limit, RotationDrive, Space};
 
@@ -21,7 +23,7 @@ use crate::convert::{ToBevy, ToEngine};
 /// # }
 /// ```
 #[derive(Component, Clone, Debug, PartialEq)]
-#[component(summary_tick)]
+#[component(summary_tick, on_remove = forget_break)]
 #[non_exhaustive]
 pub struct Joint {
     /// The frame whose axes the limits and drives use.
@@ -42,6 +44,13 @@ pub struct Joint {
     pub break_force: f32,
     /// Likewise for its torque, in N·m.
     pub break_torque: f32,
+}
+
+/// The entity's next joint starts whole.
+fn forget_break(mut world: DeferredWorld, context: HookContext) {
+    if world.get::<Broken>(context.entity).is_some() {
+        world.commands().entity(context.entity).try_remove::<Broken>();
+    }
 }
 
 markers! {

@@ -1,4 +1,4 @@
-//! How a collider meets others. On a body's entity, each of these holds for all its colliders that lack their own.
+//! How a collider meets others. It takes each of these from the nearest entity at or above it, up to its body's.
 
 use bevy_ecs::prelude::*;
 use bevy_math::Vec3;
@@ -23,7 +23,8 @@ values! {
     /// How the restitution of two surfaces becomes one number. By default the maximum.
     RestitutionCombine(Combine);
 
-    /// Makes a conveyor: friction acts as if the surface ran at this velocity, in m/s along the entity's axes.
+    /// Makes a conveyor: friction acts as if the surface ran at this velocity, in m/s along the axes of the collider, or of
+    /// the body if it is on a body's entity.
     SurfaceVelocity(Vec3);
 
     /// Reports each [`Impact`](crate::Impact) of this collider at this speed or more, in m/s.

@@ -1,10 +1,11 @@
 //! Colliders from meshes and whole scenes.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use bevy_app::{App, Last};
 use bevy_asset::{AssetEvent, AssetEventSystems, AssetId, Assets};
 use bevy_ecs::entity::EntityHashSet;
+use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::message::MessageCursor;
 use bevy_ecs::prelude::*;
 use bevy_mesh::{Mesh, Mesh3d};
@@ -49,7 +50,7 @@ struct Meshes {
     /// Those whose meshes have not loaded.
     waiting: EntityHashSet,
     /// A collider outlasts its mesh's data, which Bevy may hand over to the renderer.
-    made: HashMap<(AssetId<Mesh>, MeshCollider), Collider>,
+    made: HashMap<AssetId<Mesh>, HashMap<MeshCollider, Option<Collider>>>,
     events: MessageCursor<AssetEvent<Mesh>>,
 }
 
@@ -79,28 +80,36 @@ pub(crate) fn update(world: &mut World) {
 fn find_changes(
     mut meshes: ResMut<Meshes>,
     events: Option<Res<Messages<AssetEvent<Mesh>>>>,
-    rules: Query<Ref<MeshCollider>>,
+    rules: Query<(), (With<MeshCollider>, Allow<Disabled>)>,
     changed: Query<
         Entity,
         (
             Or<(Changed<Mesh3d>, Changed<ChildOf>, Changed<MeshCollider>, Added<Wheel>)>,
             Or<(With<Mesh3d>, With<Children>)>,
+            Allow<Disabled>,
         ),
     >,
-    drawn: Query<(Entity, &Mesh3d)>,
+    drawn: Query<(Entity, &Mesh3d), Allow<Disabled>>,
 ) {
     let meshes = &mut *meshes;
+    let mut outdated = HashSet::new();
     for event in events.as_deref().map(|events| meshes.events.read(events)).into_iter().flatten() {
         if let AssetEvent::Modified { id } | AssetEvent::Unused { id } | AssetEvent::Removed { id } = *event {
-            meshes.made.retain(|&(made, _), _| made != id);
-            if matches!(event, AssetEvent::Modified { .. }) && !rules.is_empty() {
-                meshes.changed.extend(drawn.iter().filter(|(_, mesh)| mesh.id() == id).map(|(entity, _)| entity));
-            }
+            meshes.made.remove(&id);
+            outdated.insert(id);
         }
     }
-    if !rules.is_empty() {
-        meshes.changed.extend(&changed);
+    if rules.is_empty() {
+        return;
     }
+    meshes.changed.extend(&changed);
+    if !outdated.is_empty() {
+        meshes.changed.extend(drawn.iter().filter(|(_, mesh)| outdated.contains(&mesh.id())).map(|(entity, _)| entity));
+    }
+}
+
+pub(crate) fn is_generated(world: &World, entity: Entity) -> bool {
+    world.get::<Generated>(entity).is_some()
 }
 
 impl Meshes {
@@ -116,36 +125,37 @@ impl Meshes {
                 continue;
             }
             let (now, source) = (now.cloned(), found.get::<Mesh3d>().map(|mesh| mesh.id()).zip(rule(world, entity)));
-            let Some(source) = source else {
-                if generated.is_some() {
+            // A mesh that is missing or bad leaves the old collider in place.
+            match (source.map_or(Some(None), |(mesh, rule)| self.collider(world, entity, mesh, rule)), now) {
+                (Some(Some(wanted)), now) if !now.as_ref().is_some_and(|now| now.is(&wanted)) => {
+                    world.entity_mut(entity).insert((Generated(wanted.clone()), wanted));
+                }
+                (Some(None), Some(_)) => {
                     world.entity_mut(entity).remove::<(Collider, Generated)>();
                 }
-                continue;
-            };
-            if let Some(collider) = self.collider(world, entity, source)
-                && !now.is_some_and(|now| now.is(&collider))
-            {
-                world.entity_mut(entity).insert((Generated(collider.clone()), collider));
+                _ => {}
             }
         }
     }
 
+    /// The collider of a mesh, or its lack of one, if the mesh can be read.
     fn collider(
         &mut self,
         world: &mut World,
         entity: Entity,
-        source: (AssetId<Mesh>, MeshCollider),
-    ) -> Option<Collider> {
-        if let Some(known) = self.made.get(&source) {
+        id: AssetId<Mesh>,
+        rule: MeshCollider,
+    ) -> Option<Option<Collider>> {
+        if let Some(known) = self.made.get(&id).and_then(|made| made.get(&rule)) {
             return Some(known.clone());
         }
-        let Some(mesh) = world.get_resource::<Assets<Mesh>>()?.get(source.0) else {
+        let Some(mesh) = world.get_resource::<Assets<Mesh>>()?.get(id) else {
             self.waiting.insert(entity);
             return None;
         };
-        let made = triangles::collider(mesh, source.1);
-        let collider = world.get_resource_mut::<PhysicsWorld>()?.errors.check::<MeshCollider, _>(entity, made)??;
-        self.made.insert(source, collider.clone());
+        let made = triangles::collider(mesh, rule);
+        let collider = world.get_resource_mut::<PhysicsWorld>()?.errors.check::<MeshCollider, _>(entity, made)?;
+        self.made.entry(id).or_default().insert(rule, collider.clone());
         Some(collider)
     }
 }

@@ -5,7 +5,7 @@ use bevy_transform::components::Transform;
 use drystone::{BodyDesc, BodyHandle, BodyKind, Error, glam};
 
 use super::order::{by_identity, by_pose};
-use super::{Pending, owner};
+use super::{Pending, is_stowed, owner};
 use crate::follow::is_follower;
 use crate::placement::{Placement, WorldPose, descend, lineage};
 use crate::{Character, Collider, PhysicsWorld, RigidBody, StartAsleep};
@@ -45,7 +45,7 @@ impl PhysicsWorld {
             }
             // The new kind may allow a new collider. If it is refused for an old one, it is tried again after those.
             let _ = self.set_kind(world.entity(entity), handle, pending);
-            if pending.placed.contains(&entity) {
+            if pending.placed.contains(&entity) && !is_stowed(world, entity) {
                 let placed = self.place_body(world, handle, entity, pending);
                 self.errors.check::<Transform, _>(entity, placed);
             }
@@ -86,10 +86,13 @@ impl PhysicsWorld {
         let mut new = Vec::from_iter(new);
         new.sort_unstable_by(|a, b| by_pose(&a.2, &b.2).then_with(|| by_identity(world, a.0, b.0)));
         for (entity, sort, pose, scale) in new {
-            let desc = BodyDesc::new(kind_of(world.entity(entity)))
-                .position_f64(pose.position)
-                .rotation(pose.rotation)
-                .scale(scale);
+            // A dynamic body is weighed again for each collider, so one with children gets its kind after them.
+            let has_children = world.get::<Children>(entity).is_some();
+            let kind = match kind_of(world.entity(entity)) {
+                BodyKind::Dynamic if has_children => BodyKind::Kinematic,
+                kind => kind,
+            };
+            let desc = BodyDesc::new(kind).position_f64(pose.position).rotation(pose.rotation).scale(scale);
             let added = match sort {
                 Sort::Plain => self.errors.check::<Transform, _>(entity, self.engine.add_body(desc)),
                 Sort::Character => self.add_character(world, entity, &desc),
@@ -138,9 +141,9 @@ impl PhysicsWorld {
     }
 
     fn teleport(&mut self, handle: BodyHandle, pose: WorldPose) -> Result<(), Error> {
-        match self.engine.character_of(handle) {
-            Some(character) if !self.engine.character(character)?.is_toppled() => self.place_character(character, pose),
-            _ => self.engine.body_mut(handle)?.teleport_f64(pose.position, pose.rotation),
+        match self.standing_character(handle) {
+            Some(character) => self.place_character(character, pose),
+            None => self.engine.body_mut(handle)?.teleport_f64(pose.position, pose.rotation),
         }
     }
 

@@ -2,13 +2,13 @@
 
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
-use drystone::glam::Mat3;
-use drystone::{BodyDesc, BodyHandle, CharacterDesc, CharacterHandle, Error};
+use drystone::glam::{DVec3, Mat3, Vec3};
+use drystone::{BodyDesc, BodyHandle, CharacterDesc, CharacterHandle, CharacterMut, Error};
 
 use super::Clock;
 use crate::convert::ToEngine;
 use crate::placement::WorldPose;
-use crate::{Character, CharacterControls, CharacterState, Collider, Mass, PhysicsWorld};
+use crate::{Character, CharacterControls, CharacterState, Collider, LinearVelocity, Mass, PhysicsWorld};
 
 impl PhysicsWorld {
     /// Adds a character with the default settings, placed as a body of this descriptor would be.
@@ -30,8 +30,7 @@ impl PhysicsWorld {
         Some(body)
     }
 
-    /// A character stays upright, so of a rotation it takes only the twist about its `up`. Turning does not stop it, as
-    /// a teleport does.
+    /// A character stays upright, so of a rotation it takes only the twist about its `up`.
     pub(super) fn place_character(&mut self, handle: CharacterHandle, pose: WorldPose) -> Result<(), Error> {
         let character = self.engine.character(handle)?;
         let now = WorldPose::of(self.engine.body(character.body())?);
@@ -41,7 +40,7 @@ impl PhysicsWorld {
         BodyDesc::default().position_f64(pose.position).rotation(pose.rotation).validate()?;
         let mut character = self.engine.character_mut(handle)?;
         if pose.position != now.position {
-            character.teleport_f64(pose.position)?;
+            shift(&mut character, pose.position)?;
         }
         if pose.rotation != now.rotation {
             character.set_heading(heading)?;
@@ -49,12 +48,35 @@ impl PhysicsWorld {
         Ok(())
     }
 
+    /// A body's character, unless that has toppled and is an ordinary body for now.
+    pub(super) fn standing_character(&self, body: BodyHandle) -> Option<CharacterHandle> {
+        self.engine
+            .character_of(body)
+            .filter(|&handle| self.engine.character(handle).is_ok_and(|character| !character.is_toppled()))
+    }
+
+    /// Gives the standing characters among some entities their `LinearVelocity`. It comes before a teleport, after which the
+    /// engine no longer has the velocity that the component was read from.
+    pub(super) fn throw_characters(&mut self, world: &World, entities: impl Iterator<Item = Entity>) {
+        for (body, entity) in self.linked_bodies(entities.filter(|&entity| world.get::<Character>(entity).is_some())) {
+            if let (Some(handle), Some(velocity)) = (self.standing_character(body), world.get::<LinearVelocity>(entity))
+            {
+                let thrown = self
+                    .engine
+                    .character_mut(handle)
+                    .and_then(|mut character| set_velocity(&mut character, velocity.to_engine()));
+                self.errors.check::<LinearVelocity, _>(entity, thrown);
+            }
+        }
+    }
+
     /// Has a new character look for what it stands on.
     pub(super) fn find_ground(&mut self, body: BodyHandle) {
         if let Some(Ok(mut character)) = self.engine.character_of(body).map(|handle| self.engine.character_mut(handle))
         {
             // It has been placed there once already, so it is not refused.
-            let _ = character.teleport_f64(character.position_f64());
+            let position = character.position_f64();
+            let _ = shift(&mut character, position);
         }
     }
 
@@ -100,6 +122,7 @@ impl PhysicsWorld {
         }
         if !reshaped.is_empty() {
             // The foot stays where it is, so the origin has moved.
+            self.hold_followers(world);
             self.write_at_once(world, &mut reshaped);
         }
     }
@@ -114,5 +137,27 @@ impl PhysicsWorld {
             self.links_mut().shapes.insert(entity, (shape, Mat3::IDENTITY));
         }
         Some(fits)
+    }
+}
+
+/// Teleports a character. The engine would leave it at rest, but a body keeps its velocity.
+fn shift(character: &mut CharacterMut, position: DVec3) -> Result<(), Error> {
+    let (momentum, was_flying) = (character.as_ref().momentum(), !character.is_grounded());
+    character.teleport_f64(position)?;
+    let rises = momentum.dot(character.as_ref().up()) > 0.0;
+    if was_flying && (rises || !character.is_grounded()) { character.launch(momentum) } else { Ok(()) }
+}
+
+/// Gives a standing character a velocity that the user has written. What it walks at is added to its momentum, so across `up`
+/// a velocity that is unchanged leaves the momentum as it is.
+fn set_velocity(character: &mut CharacterMut, velocity: Vec3) -> Result<(), Error> {
+    let (old, up) = (character.velocity(), character.as_ref().up());
+    let across = |vector: Vec3| vector - up * vector.dot(up);
+    match velocity {
+        _ if velocity == old => Ok(()),
+        _ if across(velocity) == across(old) => {
+            character.launch(across(character.as_ref().momentum()) + up * velocity.dot(up))
+        }
+        _ => character.launch(velocity),
     }
 }

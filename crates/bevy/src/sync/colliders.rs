@@ -8,7 +8,7 @@ use drystone::{BodyHandle, ColliderDesc, ColliderHandle, Pose, Shape};
 use super::order::{by_identity, by_pose};
 use super::{Pending, owner};
 use crate::placement::{Placement, WorldPose};
-use crate::{Collider, PhysicsWorld};
+use crate::{Character, Collider, PhysicsWorld, Sensor};
 
 /// Where a collider belongs.
 struct Mount {
@@ -66,9 +66,18 @@ impl PhysicsWorld {
         }
     }
 
-    fn mount(&self, world: &World, entity: Entity) -> Option<Mount> {
+    fn mount(&mut self, world: &World, entity: Entity) -> Option<Mount> {
         world.get::<Collider>(entity)?;
         let owner = owner(world, entity)?;
+        if world.get::<Character>(owner).is_some()
+            && world.get::<Collider>(owner).is_none()
+            && world.get::<Sensor>(entity).is_none()
+        {
+            self.errors.check::<Character, ()>(
+                owner,
+                Err("shape: must be a Collider on the character's own entity, and not on a child"),
+            );
+        }
         let body = self.links.bodies.handle(owner)?;
         let placement = Placement::of(world, owner).split().1.then_descendant(world, owner, entity);
         Some(Mount { entity, owner, body, pose: placement.pose(), deformation: placement.deformation() })
@@ -97,7 +106,7 @@ impl PhysicsWorld {
         links.colliders.insert(mount.entity, handle);
         links.shapes.insert(mount.entity, (shape, mount.deformation));
         if mount.entity != mount.owner {
-            self.configure_collider(handle, world.get_entity(mount.entity).ok());
+            self.configure_collider(world, handle, Some(mount.entity));
         }
         Some(())
     }
@@ -111,7 +120,7 @@ impl PhysicsWorld {
                 self.engine.collider_mut(handle).and_then(|mut collider| collider.set_local_pose(mount.local_pose()));
             self.errors.check::<Transform, _>(mount.entity, placed);
         }
-        self.configure_collider(handle, world.get_entity(mount.entity).ok().filter(|_| !is_own));
+        self.configure_collider(world, handle, (!is_own).then_some(mount.entity));
     }
 
     /// The engine's shape is left alone unless its source has changed, so edits of terrain last.

@@ -7,6 +7,7 @@ use drystone::{Attachment, BodyHandle, Error, JointDesc, JointHandle, Space};
 
 use super::order::{by_identity, by_pose};
 use super::{Pending, is_switched_off};
+use crate::changes::Changes;
 use crate::convert::ToEngine;
 use crate::links::JointFrames;
 use crate::placement::WorldPose;
@@ -15,7 +16,7 @@ use crate::{Broken, Joint, JointEnd, PhysicsWorld};
 type Bodies = [Option<BodyHandle>; 2];
 
 impl PhysicsWorld {
-    pub(super) fn sync_joints(&mut self, world: &mut World, pending: &mut Pending) {
+    pub(super) fn sync_joints(&mut self, world: &World, changes: &Changes, pending: &mut Pending) {
         if !pending.added.is_empty() {
             let joints = self.joint_query.iter(world);
             pending.entities.extend(joints.filter(|&entity| self.links.joints.handle(entity).is_none()));
@@ -23,7 +24,17 @@ impl PhysicsWorld {
         let (mut old, mut new) = (Vec::new(), Vec::new());
         for &entity in &pending.entities {
             let joint = world.get::<Joint>(entity);
-            if joint.is_none() && self.links.frames.contains_key(&entity) {
+            // Another joint in the place of the old one is fixed to its bodies afresh. The same one inserted again is not.
+            let old_limits = self
+                .links
+                .joints
+                .handle(entity)
+                .and_then(|handle| self.engine.joint(handle).ok())
+                .map(|old| old.limits());
+            let is_replaced =
+                changes.inserted_joints.contains(&entity) && old_limits != joint.map(|joint| &joint.limits[..]);
+            let is_gone = joint.is_none() || is_replaced || changes.removed_joints.contains(&entity);
+            if is_gone && self.links.frames.contains_key(&entity) {
                 self.links_mut().frames.remove(&entity);
             }
             let is_broken = joint.is_some() && world.get::<Broken>(entity).is_some();

@@ -60,7 +60,9 @@ impl PhysicsWorld {
             wheels.flat_map(|&wheel| lineage(world, wheel).filter_map(|entity| self.links.bodies.handle(entity)));
         self.writer.unsettled.extend(chassis);
 
+        self.throw_characters(world, changes.linear_velocity.iter().copied());
         self.sync_bodies(world, &mut pending);
+        self.throw_characters(world, pending.added.iter().map(|&(_, entity)| entity));
         self.sync_colliders(world, &mut pending);
         let bodies = self.linked_bodies(pending.entities.iter().copied());
         for &(handle, entity) in &bodies {
@@ -68,12 +70,12 @@ impl PhysicsWorld {
             self.configure_character(world, handle, entity);
         }
         self.sync_velocities(world, &changes, &pending);
-        self.sync_joints(world, &mut pending);
+        self.sync_joints(world, &changes, &mut pending);
         for &(handle, entity) in &bodies {
-            self.sync_vehicle(world, handle, entity);
+            self.sync_vehicle(world, handle, entity, changes.removed_vehicles.contains(&entity));
         }
         self.finish_new_bodies(world, &pending.added);
-        self.apply_forces(world, changes.forces.iter().chain(&pending.restarted).copied(), clock);
+        self.apply_forces(world, changes.forces.iter().chain(&pending.entities).copied(), clock);
         self.steer_characters(world, clock);
         self.drive_vehicles(world);
         if clock == Clock::Stopped {
@@ -120,6 +122,12 @@ impl PhysicsWorld {
 
 fn is_switched_off(entity: EntityRef) -> bool {
     entity.contains::<PhysicsDisabled>() || entity.contains::<Disabled>()
+}
+
+/// Whether a body is switched off under another, like an item in a hand. It then goes along as any child does.
+pub(crate) fn is_stowed(world: &World, entity: Entity) -> bool {
+    world.get_entity(entity).is_ok_and(is_switched_off)
+        && lineage(world, entity).skip(1).any(|above| world.get::<RigidBody>(above).is_some())
 }
 
 /// The entity whose body an entity's collider is part of. That is its own if it is scenery, and none under a wheel.

@@ -3,7 +3,7 @@
 use bevy_ecs::prelude::*;
 use drystone::BodyKind;
 
-use super::{Clock, Pending};
+use super::{Clock, Pending, is_switched_off};
 use crate::changes::Changes;
 use crate::convert::ToEngine;
 use crate::{AngularVelocity, Forces, LinearVelocity, PhysicsWorld};
@@ -12,6 +12,9 @@ impl PhysicsWorld {
     pub(super) fn sync_velocities(&mut self, world: &mut World, changes: &Changes, pending: &Pending) {
         let written = changes.linear_velocity.iter().chain(&changes.angular_velocity).chain(&pending.restarted);
         for (handle, entity) in self.linked_bodies(written.copied()) {
+            if self.standing_character(handle).is_some() {
+                continue;
+            }
             let Ok(mut body) = self.engine.body_mut(handle) else { continue };
             let (is_restarted, is_static) =
                 (pending.restarted.contains(&entity), body.as_ref().kind() == BodyKind::Static);
@@ -33,15 +36,21 @@ impl PhysicsWorld {
         }
     }
 
-    /// While the clock is stopped, forces are dropped. They would otherwise add up and act all in one step.
+    /// A force that cannot act now is dropped, for forces would add up and act all in one step. An impulse waits for a body
+    /// that is still to come.
     pub(super) fn apply_forces(&mut self, world: &mut World, entities: impl Iterator<Item = Entity>, clock: Clock) {
-        for (handle, entity) in self.linked_bodies(entities) {
-            let (Ok(mut body), Some(mut forces)) = (self.engine.body_mut(handle), world.get_mut::<Forces>(entity))
-            else {
-                continue;
-            };
-            for push in forces.bypass_change_detection().drain() {
-                if clock == Clock::Running || !push.takes_time() {
+        let pushed = entities.filter(|&entity| world.get::<Forces>(entity).is_some_and(|forces| !forces.0.is_empty()));
+        let mut pushed = Vec::from_iter(pushed.map(|entity| (self.links.bodies.handle(entity), entity)));
+        pushed.sort_unstable();
+        for (handle, entity) in pushed {
+            let is_off = is_switched_off(world.entity(entity));
+            let body =
+                handle.and_then(|handle| self.engine.body_mut(handle).ok()).filter(|body| body.as_ref().is_enabled());
+            let Some(mut forces) = world.get_mut::<Forces>(entity) else { continue };
+            let pushes = &mut forces.bypass_change_detection().0;
+            pushes.retain(|push| !is_off && (!push.takes_time() || (clock == Clock::Running && body.is_some())));
+            if let Some(mut body) = body {
+                for push in pushes.drain(..) {
                     self.errors.check::<Forces, _>(entity, push.apply(&mut body));
                 }
             }

@@ -6,9 +6,9 @@ use drystone::BodyHandle;
 use crate::{PhysicsWorld, Vehicle, VehicleControls};
 
 impl PhysicsWorld {
-    pub(super) fn sync_vehicle(&mut self, world: &World, chassis: BodyHandle, entity: Entity) {
+    pub(super) fn sync_vehicle(&mut self, world: &World, chassis: BodyHandle, entity: Entity, is_renewed: bool) {
         let wanted = world.get::<Vehicle>(entity).map(|vehicle| &vehicle.0);
-        if wanted == self.links.vehicles.get(&entity) {
+        if !is_renewed && wanted == self.links.vehicles.get(&entity) {
             return;
         }
         let changed = match (wanted, self.engine.vehicle_of(chassis)) {

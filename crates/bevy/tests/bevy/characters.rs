@@ -94,3 +94,41 @@ fn a_character_is_put_together_in_any_order_and_toppled_and_taken_apart() {
     game.run(1);
     assert_eq!((game.engine().character_count(), game.body(hero).colliders().len()), (0, 2));
 }
+
+#[test]
+fn a_character_keeps_its_fall_through_a_teleport_and_takes_a_written_velocity() {
+    let mut game = Game::new();
+    let hero = hero(&mut game);
+    for _ in 0..64 {
+        game.edit::<Transform>(hero).translation.x += 0.01;
+        game.run(1);
+    }
+    near(game.velocity(hero).y, -G, 0.1);
+
+    game.floor();
+    game.put(hero, (Transform::from_xyz(0.0, 5.0, 0.0), LinearVelocity::default()));
+    game.run(1);
+    near3(game.at(hero), [0.0, 5.0, 0.0], 0.01);
+
+    game.edit::<CharacterControls>(hero).wish_velocity = Vec3::X * 2.0;
+    game.run(100);
+    game.edit::<LinearVelocity>(hero).y = 4.0;
+    game.run(16);
+    near3(game.velocity(hero), [2.0, 4.0 - G / 4.0, 0.0], 0.1);
+}
+
+#[test]
+fn an_item_that_is_switched_off_in_a_hand_goes_along_and_is_dropped_there() {
+    let mut game = Game::with(DrystonePlugin::default());
+    let (hero, item, _) = (hero(&mut game), game.ball([5.0, 0.5, 5.0]), game.floor());
+    game.run(5);
+    game.put(item, (ChildOf(hero), PhysicsDisabled, Transform::from_xyz(0.0, 0.0, 1.0)));
+    game.edit::<CharacterControls>(hero).wish_velocity = Vec3::X * 4.0;
+    game.run(64);
+    game.edit::<CharacterControls>(hero).wish_velocity = Vec3::ZERO;
+    game.run(2);
+    assert_eq!(game.at(item), Vec3::Z);
+    game.strip::<PhysicsDisabled>(item);
+    game.run(64);
+    near3(game.position(item), [4.0, 0.5, 1.0], 0.01);
+}

@@ -13,9 +13,9 @@ fn a_bad_component_is_reported_once_with_its_entity_and_field_and_stops_nothing(
         ("Friction", "friction", |game, entity| game.put(entity, Friction(f32::NAN))),
         ("Inertia", "inertia", |game, entity| game.put(entity, Inertia(Vec3::NEG_ONE))),
         ("LinearVelocity", "velocity", |game, entity| game.put(entity, LinearVelocity(Vec3::NAN))),
-        ("AngularVelocity", "angularVelocity", |game, entity| game.put(entity, AngularVelocity(Vec3::INFINITY))),
+        ("AngularVelocity", "angular_velocity", |game, entity| game.put(entity, AngularVelocity(Vec3::INFINITY))),
         ("Forces", "impulse", |game, entity| game.edit::<Forces>(entity).apply_impulse(Vec3::NAN)),
-        ("Transform", "position", |game, entity| game.edit::<Transform>(entity).translation.y = f32::NAN),
+        ("Transform", "translation", |game, entity| game.edit::<Transform>(entity).translation.y = f32::NAN),
         ("Transform", "rotation", |game, entity| game.edit::<Transform>(entity).rotation = Quat::from_array([0.0; 4])),
         ("Transform", "scale", |game, entity| game.edit::<Transform>(entity).scale = Vec3::ZERO),
         ("Joint", "second.body", |game, entity| game.put(entity, Joint::ball(entity, entity))),
@@ -24,7 +24,7 @@ fn a_bad_component_is_reported_once_with_its_entity_and_field_and_stops_nothing(
         }),
         ("Joint", "rotation", |game, entity| game.put(entity, Joint::hinge(JointEnd::WORLD, entity).axis(Vec3::ZERO))),
         ("Character", "skin", |game, entity| game.put(entity, Character::default().skin(-1.0))),
-        ("CharacterControls", "wishVelocity", |game, entity| {
+        ("CharacterControls", "wish_velocity", |game, entity| {
             game.put(entity, (Character::default(), CharacterControls::default().wish_velocity(Vec3::NAN)));
         }),
         ("Vehicle", "radius", |game, entity| game.put(entity, Vehicle::car(Vec3::ONE, 0.0))),
@@ -119,4 +119,18 @@ fn an_error_is_logged_with_the_name_as_text() {
     game.take::<PhysicsError>();
     let wanted = format!(r#"ERROR entity {ball} "odd\u{{1b}}[2J\nball": Collider: radius: must be above 0, but is -2"#);
     assert!(LINES.lock().unwrap().contains(&wanted), "{:?}", LINES.lock().unwrap());
+}
+
+#[test]
+fn a_mass_or_a_characters_shape_on_a_child_is_explained() {
+    let mut game = Game::new();
+    let [body, hero] = [game.add(RigidBody::Dynamic), game.add(Character::default())];
+    let part = game.add((ChildOf(body), Collider::sphere(1.0), Mass(2.0)));
+    game.add((ChildOf(hero), Collider::capsule(0.3, 1.2)));
+    game.run(5);
+    let errors = game.take::<PhysicsError>();
+    assert_eq!(
+        Vec::from_iter(errors.iter().map(|error| (error.entity, error.component))),
+        [(Some(hero), "Character"), (Some(part), "Mass")]
+    );
 }

@@ -141,3 +141,30 @@ fn a_follower_under_a_body_goes_with_it() {
     near3(game.position(hitbox), [10.0, 2.0, 0.0], 1e-4);
     assert!(game.body(hitbox).is_asleep());
 }
+
+#[test]
+fn a_collider_takes_its_surface_from_the_nearest_entity_above_it() {
+    for has_body in [false, true] {
+        let mut game = Game::new();
+        let root = game.add((Transform::default(), Friction(0.1), Restitution(0.2)));
+        if has_body {
+            game.put(root, RigidBody::Static);
+        }
+        let group = game.add((ChildOf(root), Transform::default(), Friction(0.3)));
+        let part = game.add((ChildOf(group), Collider::sphere(1.0)));
+        let surface = |game: &mut Game| {
+            game.run(1);
+            let collider = game.engine().collider(game.physics().collider_handle(part).unwrap()).unwrap();
+            (collider.friction(), collider.restitution(), game.height_at(0.0, 0.0))
+        };
+        assert_eq!(surface(&mut game), (0.3, 0.2, Some(1.0)));
+        game.strip::<Friction>(group);
+        game.put(root, Sensor);
+        assert_eq!(surface(&mut game), (0.1, 0.2, None));
+        game.strip::<Sensor>(root);
+        game.put(group, PhysicsDisabled);
+        assert_eq!(surface(&mut game), (0.1, 0.2, None));
+        game.strip::<PhysicsDisabled>(group);
+        assert_eq!(surface(&mut game), (0.1, 0.2, Some(1.0)));
+    }
+}

@@ -142,3 +142,79 @@ fn a_platform_that_follows_its_transform_carries_a_crate_at_any_frame_rate() {
         assert!(game.body(platform).is_asleep());
     }
 }
+
+#[test]
+fn a_nudge_in_every_frame_adds_to_what_physics_does() {
+    for rate in [30.0, 60.0, 64.0, 144.0, 240.0] {
+        let mut game = game_at(rate);
+        let ball = game.ball(Vec3::ZERO);
+        game.put(ball, (LinearVelocity(Vec3::X * 10.0), AngularVelocity(Vec3::Y)));
+        game.app.add_systems(Update, |time: Res<Time>, mut ball: Single<&mut Transform>| {
+            ball.translation.x += 0.1 * time.delta_secs();
+            ball.rotate_y(0.2 * time.delta_secs());
+        });
+        game.run(rate as usize * 2);
+        // The first write alone is taken exactly, which loses up to one tick of motion.
+        let time = game.engine().step_count() as f32 * DT;
+        near(game.position(ball).x, 10.1 * time, 10.5 * DT);
+        near(game.body(ball).rotation().to_scaled_axis().y, 1.2 * time, 1.5 * DT);
+    }
+}
+
+#[test]
+fn a_single_write_puts_a_fast_body_exactly_there() {
+    let mut game = game_at(150.0);
+    let ball = game.ball(Vec3::ZERO);
+    game.put(ball, GravityScale(0.0));
+    for frames in [17, 18, 19] {
+        game.put(ball, (LinearVelocity(Vec3::splat(50.0)), AngularVelocity(Vec3::splat(9.0))));
+        game.run(frames);
+        game.put(ball, (Transform::from_xyz(1.0, 2.0, 3.0), LinearVelocity::default(), AngularVelocity::default()));
+        game.run(9);
+        assert_eq!(*game.read::<Transform>(ball), Transform::from_xyz(1.0, 2.0, 3.0));
+    }
+}
+
+#[test]
+fn a_follower_that_is_moved_in_the_tick_is_drawn_smoothly() {
+    let mut game = game_at(144.0);
+    let level = game.add(Transform::default());
+    let follower = (RigidBody::Kinematic, FollowTransform, Collider::sphere(0.1));
+    let lifts = [game.add(follower.clone()), game.add((follower, ChildOf(level)))];
+    game.app.add_systems(FixedUpdate, |mut lifts: Query<&mut Transform, With<FollowTransform>>| {
+        lifts.iter_mut().for_each(|mut lift| lift.translation.x += 3.0 * DT);
+    });
+    for lift in lifts {
+        assert_smooth(&mut game, lift, 3.0 / 144.0);
+        near(game.velocity(lift).x, 3.0, 1e-3);
+    }
+}
+
+#[test]
+fn a_run_condition_pauses_with_no_jitter_and_no_pent_up_force() {
+    #[derive(Resource)]
+    struct Playing;
+
+    for gates_prepare in [false, true] {
+        let mut game = game_at(100.0);
+        game.app.configure_sets(bevy_app::FixedPostUpdate, PhysicsSystems::Step.run_if(resource_exists::<Playing>));
+        if gates_prepare {
+            game.app.configure_sets(bevy_app::FixedFirst, PhysicsSystems::Prepare.run_if(resource_exists::<Playing>));
+        }
+        let thrust = |mut forces: Single<&mut Forces>| forces.apply_force(Vec3::X);
+        game.app.add_systems(FixedUpdate, (thrust, |world: &mut World| drop(world.snapshot_physics())).chain());
+        let ball = game.ball(Vec3::ZERO);
+        game.put(ball, Mass(1.0));
+        game.insert_resource(Playing);
+        game.run(100);
+        game.remove_resource::<Playing>();
+        game.run(2);
+        for _ in 0..200 {
+            game.run(1);
+            assert_eq!(game.at(ball), game.position(ball));
+        }
+        game.insert_resource(Playing);
+        game.run(100);
+        near(game.velocity(ball).x, 2.0, 2.0 * DT);
+    }
+}

@@ -136,3 +136,26 @@ fn a_joint_breaks_once_and_is_mended_by_removing_the_marker() {
     game.run(100);
     near(game.at(lamp).distance(Vec3::Y), 1.0, 0.01);
 }
+
+#[test]
+fn another_joint_is_fixed_afresh_and_the_same_one_inserted_again_is_not() {
+    let mut game = Game::weightless();
+    let cart = game.ball(Vec3::ZERO);
+    let slider = Joint::slider(JointEnd::WORLD, cart).limit(Limit::linear([0], 0.0, 1.0));
+    game.put(cart, (slider.clone(), LinearVelocity(Vec3::X)));
+    for _ in 0..128 {
+        game.put(cart, slider.clone());
+        game.run(1);
+    }
+    near(game.at(cart).x, 1.0, 0.01);
+
+    game.put(cart, Broken);
+    game.strip::<Joint>(cart);
+    game.put(cart, (slider, LinearVelocity(Vec3::X)));
+    game.run(128);
+    near(game.at(cart).x, 2.0, 0.01);
+
+    game.put(cart, (Joint::fixed(JointEnd::WORLD, cart), LinearVelocity(Vec3::NEG_X)));
+    game.run(64);
+    near(game.at(cart).x, 2.0, 0.01);
+}

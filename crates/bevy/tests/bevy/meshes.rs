@@ -1,4 +1,5 @@
 use bevy_asset::{AssetApp, AssetPlugin, Assets, Handle, RenderAssetUsages};
+use bevy_ecs::entity_disabling::Disabled;
 use bevy_mesh::{Indices, Mesh, Mesh3d, PrimitiveTopology};
 
 use crate::game::*;
@@ -88,12 +89,16 @@ fn a_body_waits_for_its_mesh() {
     let mut game = game();
     game.floor();
     let body = game.add((RigidBody::Dynamic, MeshCollider::Box, Transform::from_xyz(0.0, 1.0, 0.0)));
+    game.add((ChildOf(body), Collider::sphere(0.1), Sensor));
+    game.put(body, (Mass(1.0), Friction(0.0)));
+    game.edit::<Forces>(body).apply_impulse(Vec3::X);
     game.run(50);
     assert_eq!(game.at(body).y, 1.0);
     let mesh = load(&mut game, trough());
     game.add((ChildOf(body), Mesh3d(mesh)));
     game.run(100);
     near(game.at(body).y, 0.0, 0.01);
+    near(game.velocity(body).x, 1.0, 0.01);
 }
 
 #[test]
@@ -125,4 +130,25 @@ fn lines_are_not_solid_and_a_mesh_with_no_positions_is_an_error() {
     let [error] = &game.take::<PhysicsError>()[..] else { panic!("there is one error") };
     assert!(error.entity == Some(bad) && error.problem.starts_with("mesh.positions: "));
     assert_eq!(game.engine().collider_count(), 0);
+}
+
+#[test]
+fn a_collider_follows_a_mesh_that_is_emptied_or_replaced_and_an_entity_from_a_pool() {
+    let mut game = game();
+    let handle = load(&mut game, trough());
+    let chunk = game.add((Mesh3d(handle.clone()), MeshCollider::Triangles, Disabled));
+    game.run(3);
+    game.strip::<Disabled>(chunk);
+    game.run(1);
+    near(game.height_at(0.0, 0.0).unwrap(), 1.0, 1e-4);
+
+    game.resource_mut::<Assets<Mesh>>().remove(&handle);
+    game.run(3);
+    game.resource_mut::<Assets<Mesh>>().insert(&handle, trough().translated_by(Vec3::Y)).unwrap();
+    game.run(2);
+    near(game.height_at(0.0, 0.0).unwrap(), 2.0, 1e-4);
+
+    game.resource_mut::<Assets<Mesh>>().insert(&handle, mesh(PrimitiveTopology::TriangleList, &[])).unwrap();
+    game.run(2);
+    assert_eq!(game.height_at(0.0, 0.0), None);
 }

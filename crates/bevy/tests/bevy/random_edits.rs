@@ -85,6 +85,9 @@ fn summary(game: &mut Game, entities: &[Entity]) -> (String, Vec<f32>) {
             collider.map(|part| (index(part.body()), part.is_sensor(), part.is_enabled(), part.friction())),
             joint.map(|joint| (joint.bodies()[1].map(index), joint.is_enabled(), joint.limits()[0].maximum)),
         );
+        // A body that is switched off under another is placed only when it is switched on again.
+        let body = body.filter(|body| body.is_enabled());
+        let collider = collider.filter(|part| engine.body(part.body()).unwrap().is_enabled());
         measures.extend(body.map(|body| body.mass().min(1e9).ln()));
         measures.extend(
             collider

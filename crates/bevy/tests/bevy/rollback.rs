@@ -173,3 +173,21 @@ fn a_manual_plugin_steps_only_when_it_is_told() {
     game.step_physics();
     near(game.velocity(ball).y, -G * DT, 1e-5);
 }
+
+#[test]
+fn followers_keep_their_offsets_and_their_targets() {
+    let mut game = Game::with(DrystonePlugin::manual());
+    let follower = (RigidBody::Kinematic, FollowTransform, Collider::sphere(0.1));
+    let parent = game.add((RigidBody::Kinematic, LinearVelocity(Vec3::X * 6.4)));
+    let entities = [parent, game.add((follower.clone(), ChildOf(parent))), game.add(follower)];
+    play(&mut game, &entities, 3);
+    game.edit::<Transform>(entities[2]).translation.x = 0.1;
+    let saved = game.snapshot_physics();
+    let wanted = play(&mut game, &entities, 5);
+    game.edit::<Transform>(entities[2]).translation.x = 0.7;
+    for _ in 0..3 {
+        game.restore_physics(&saved);
+        assert_eq!(play(&mut game, &entities, 5), wanted);
+    }
+    assert_eq!((game.at(entities[1]), game.position(entities[2]).x), (Vec3::ZERO, 0.1));
+}

@@ -55,3 +55,17 @@ fn a_tank_turns_on_the_spot() {
     assert!(game.read::<AngularVelocity>(tank).y > 0.3);
     near3(game.at(tank), [0.0, 0.6, 0.0], 0.2);
 }
+
+#[test]
+fn a_car_that_is_given_new_wheels_starts_at_rest() {
+    let mut game = Game::new();
+    game.floor();
+    let (wheels, start) = (Vehicle::car([0.8, -0.25, 1.35], 0.35), Transform::from_xyz(0.0, 0.6, 0.0));
+    let car =
+        game.add((wheels.clone(), Collider::cuboid([1.8, 0.5, 4.2]), start, VehicleControls::default().throttle(1.0)));
+    game.run(300);
+    game.strip::<Vehicle>(car);
+    game.put(car, (wheels, start, VehicleControls::default(), LinearVelocity::default(), AngularVelocity::default()));
+    game.run(128);
+    near3(game.at(car), start.translation, 0.05);
+}
