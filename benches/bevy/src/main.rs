@@ -4,8 +4,9 @@
 
 use std::time::Instant;
 
-use bevy_app::App;
+use bevy_app::{App, PostUpdate};
 use bevy_ecs::prelude::*;
+use bevy_transform::TransformSystems;
 use bevy_transform::components::Transform;
 use drystone_bevy::prelude::*;
 
@@ -58,7 +59,10 @@ fn moving(scene: &scene::Scene) {
     let mut app = warmed(runners::drystone(scene), scene.warm_up);
     // A copy of the app's own world, on the same threads, takes the very same steps.
     let mut bare = engine(&app).clone();
-    let [step, frame] = race([&mut || bare.step(), &mut || app.update()]);
+    let mut unpropagated = runners::drystone(scene);
+    unpropagated.configure_sets(PostUpdate, TransformSystems::Propagate.run_if(|| false));
+    let mut unpropagated = warmed(unpropagated, scene.warm_up);
+    let [step, frame, lean] = race([&mut || bare.step(), &mut || app.update(), &mut || unpropagated.update()]);
     assert_eq!(bare.state_hash(), engine(&app).state_hash());
     assert!(bare.moved().len() >= scene.boxes.len());
     println!("{}", scene.name);
@@ -68,6 +72,8 @@ fn moving(scene: &scene::Scene) {
         median(frame.clone()),
         paired(&frame, &step, |a, b| a / b)
     );
+
+    println!("  without Bevy's propagation of transforms, {:.2} times", paired(&lean, &step, |a, b| a / b));
 
     #[cfg(feature = "avian")]
     {

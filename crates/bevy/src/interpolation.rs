@@ -47,7 +47,7 @@ impl Motion {
             self.take_in(&transform, writes);
         }
         let (from, to) = (self.from, self.to);
-        (self.shown.translation, self.shown.rotation) = if fraction == 1.0 {
+        let (translation, rotation) = if fraction == 1.0 {
             (to.translation, to.rotation)
         } else {
             (
@@ -55,7 +55,10 @@ impl Motion {
                 nlerp(from.rotation, to.rotation, fraction),
             )
         };
-        transform.set_if_neq(self.shown);
+        let shown = Transform { translation, rotation, scale: self.shown.scale };
+        if shown != self.shown {
+            (*transform, self.shown) = (shown, shown);
+        }
     }
 
     #[cold]

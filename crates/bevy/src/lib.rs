@@ -27,6 +27,8 @@
 
 pub use drystone;
 
+mod body_list;
+
 mod changes;
 
 mod components;

@@ -127,8 +127,9 @@ impl PhysicsWorld {
         let mut bodies = self.engine.moved().to_vec();
         bodies.append(&mut self.writer.unsettled);
         bodies.extend(suspects.iter().filter_map(|&entity| self.links.bodies.handle(entity)));
-        self.write_at_once(world, &mut bodies);
-        self.writer.unsettled = bodies;
+        // A body can come back whose entity is gone, and another entity may have that one's index now.
+        bodies.retain(|&body| self.links.bodies.entity(body).is_some_and(|entity| world.get_entity(entity).is_ok()));
+        self.write_at_once(world, &bodies);
 
         let joints = suspects.iter().filter(|&entity| self.links.frames.contains_key(entity));
         let breaks = Breaks(joints.map(|&entity| (entity, self.links.broken.contains(&entity))).collect());

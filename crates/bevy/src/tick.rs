@@ -150,6 +150,8 @@ impl PhysicsWorld {
         }
         // The engine has logged them.
         engine.take_warnings();
+        self.write_step(world);
+        let Self { engine, links, .. } = self;
         let reports = Reports::of(engine.events(), links);
         if links.bodies.has_removed() || links.colliders.has_removed() || links.joints.has_removed() {
             let links = Arc::make_mut(links);
@@ -157,7 +159,7 @@ impl PhysicsWorld {
             links.colliders.forget_removed();
             links.joints.forget_removed();
         }
-        self.write_step(world);
+
         self.errors.end_tick();
         (self.has_stepped, self.is_stopped) = (true, false);
         reports

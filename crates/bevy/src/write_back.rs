@@ -7,9 +7,10 @@ use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
 use drystone::glam::Vec3;
-use drystone::{BodyHandle, BodyKind, BodyRef, ColliderHandle, EventKind, VehicleRef, WheelRef};
+use drystone::{BodyHandle, ColliderHandle, EventKind, VehicleRef, WheelRef};
 
 use crate::PhysicsWorld;
+use crate::body_list::BodyList;
 use crate::components::*;
 use crate::convert::ToBevy;
 use crate::interpolation::Motions;
@@ -28,42 +29,34 @@ pub(crate) struct Writer {
     pub unsettled: Vec<BodyHandle>,
     /// The entities whose transforms are left alone in the next write.
     pub held: EntityHashSet,
-    /// For each body's slot, whether it is in the list that is being written.
-    is_listed: Vec<bool>,
+    /// The bodies that are being written.
+    listed: BodyList,
 }
 
 impl Writer {
     pub fn new(world: &mut World) -> Self {
         let (nodes, wheels) = (world.query_filtered(), world.query());
-        Self { nodes, wheels, unsettled: Vec::new(), held: EntityHashSet::default(), is_listed: Vec::new() }
-    }
-
-    /// Marks a body, and returns whether it is new.
-    #[inline]
-    fn list(&mut self, body: BodyHandle) -> bool {
-        if self.is_listed.len() <= body.index() {
-            self.is_listed.resize(body.index() + 1, false);
-        }
-        !mem::replace(&mut self.is_listed[body.index()], true)
+        Self { nodes, wheels, unsettled: Vec::new(), held: EntityHashSet::default(), listed: BodyList::default() }
     }
 }
 
 impl PhysicsWorld {
     pub(crate) fn write_step(&mut self, world: &mut World) {
-        let (mut bodies, moved) = (mem::take(&mut self.writer.unsettled), self.engine.moved());
-        bodies.splice(0..0, moved.iter().copied());
+        let mut bodies = mem::take(&mut self.writer.unsettled);
+        if !bodies.starts_with(self.engine.moved()) {
+            bodies.splice(0..0, self.engine.moved().iter().copied());
+        }
         bodies.extend(self.engine.events().iter().filter_map(|event| match event.kind {
             EventKind::Sleep { body, .. } => Some(body),
             _ => None,
         }));
-        self.write(world, &mut bodies);
-        bodies.clear();
-        bodies.extend(self.engine.moved());
+        self.write(world, &bodies);
+        bodies.truncate(self.engine.moved().len());
         self.writer.unsettled = bodies;
     }
 
     /// Writes bodies that have got where they are without a step, and so are not interpolated on the way.
-    pub(crate) fn write_at_once(&mut self, world: &mut World, bodies: &mut Vec<BodyHandle>) {
+    pub(crate) fn write_at_once(&mut self, world: &mut World, bodies: &[BodyHandle]) {
         let count = self.motions.count();
 
         self.write(world, bodies);
@@ -71,24 +64,27 @@ impl PhysicsWorld {
     }
 
     /// Writes some bodies, with their wheels and the bodies among their descendants. They may be stale or repeated.
-    fn write(&mut self, world: &mut World, bodies: &mut Vec<BodyHandle>) {
-        bodies.retain(|&body| self.links.bodies.entity(body).is_some() && self.writer.list(body));
+    fn write(&mut self, world: &mut World, bodies: &[BodyHandle]) {
+        bodies.iter().for_each(|&body| self.list(body));
         if !self.carriers.is_empty() {
-            self.add_carried(world, bodies);
+            self.add_carried(world);
         }
         let (mut nodes, mut children) = (self.writer.nodes.query_mut(&mut *world), Vec::new());
-        for &handle in &*bodies {
-            let (Some(entity), Ok(body)) = (self.links.bodies.entity(handle), self.engine.body(handle)) else {
-                continue;
-            };
-            let Ok((transform, parent, is_exact, velocities)) = nodes.get_mut(entity) else { continue };
-            if let Some((linear, angular)) = velocities {
-                write_velocities(body, linear, angular);
+        for state in self.writer.listed.in_order() {
+            let entity = state.entity;
+            let Ok((transform, parent, is_exact, components)) = nodes.get_mut(entity) else { continue };
+            // A static body keeps what the user has written, for when it stops being one.
+            if let (Some((mut linear, mut angular)), Some(velocities)) = (components, state.velocities) {
+                linear.set_if_neq(LinearVelocity(velocities[0]));
+                angular.set_if_neq(AngularVelocity(velocities[1]));
             }
             match parent {
                 _ if self.writer.held.contains(&entity) => {}
-                Some(parent) => children.push((entity, parent.parent(), WorldPose::of(body))),
-                None => write_pose(entity, transform, WorldPose::of(body).at_root(), is_exact, &mut self.motions),
+                Some(parent) => {
+                    let body = self.links.bodies.handle(entity).and_then(|body| self.engine.body(body).ok());
+                    children.extend(body.map(|body| (entity, parent.parent(), WorldPose::of(body))));
+                }
+                None => write_pose(entity, transform, state.pose(), is_exact, &mut self.motions),
             }
         }
         if !self.carriers.is_empty() {
@@ -98,23 +94,34 @@ impl PhysicsWorld {
         self.add_wheels(world, &mut children);
         self.write_children(world, &children);
         self.write_states(world);
-        bodies.iter().for_each(|body| self.writer.is_listed[body.index()] = false);
+        self.writer.listed.clear();
         self.writer.held.clear();
     }
 
+    #[inline]
+    fn list(&mut self, body: BodyHandle) {
+        if let Some(entity) = self.links.bodies.entity(body).filter(|&entity| !self.writer.listed.contains(entity))
+            && let Ok(body) = self.engine.body(body)
+        {
+            self.writer.listed.push(entity, body);
+        }
+    }
+
     /// A body stays where it is in the world when physics moves a body above it, so its transform must change.
-    fn add_carried(&mut self, world: &World, bodies: &mut Vec<BodyHandle>) {
-        let entities = bodies.iter().filter_map(|&body| self.links.bodies.entity(body));
-        let (carriers, mut seen) =
-            (Vec::from_iter(entities.filter(|entity| self.carriers.contains(entity))), EntityHashSet::new());
-        descend(world, carriers, |entity| {
-            bodies.extend(self.links.bodies.handle(entity).filter(|&body| self.writer.list(body)));
+    fn add_carried(&mut self, world: &World) {
+        let carriers =
+            self.writer.listed.in_order().map(|body| body.entity).filter(|entity| self.carriers.contains(entity));
+        let mut seen = EntityHashSet::new();
+        descend(world, Vec::from_iter(carriers), |entity| {
+            if let Some(body) = self.links.bodies.handle(entity) {
+                self.list(body);
+            }
             seen.insert(entity)
         });
     }
 
     fn is_active(&self, vehicle: &VehicleRef) -> bool {
-        self.writer.is_listed.get(vehicle.chassis().index()) == Some(&true)
+        self.links.bodies.entity(vehicle.chassis()).is_some_and(|entity| self.writer.listed.contains(entity))
             || self.engine.body(vehicle.chassis()).is_ok_and(|chassis| !chassis.is_asleep())
     }
 
@@ -175,19 +182,11 @@ impl PhysicsWorld {
 fn write_pose(entity: Entity, mut transform: Mut<Transform>, pose: LocalPose, is_exact: bool, motions: &mut Motions) {
     let from = LocalPose::of(&transform);
     if pose != from {
-        (transform.translation, transform.rotation) = (pose.translation, pose.rotation);
+        let moved = Transform { translation: pose.translation, rotation: pose.rotation, scale: transform.scale };
+        *transform = moved;
         if !is_exact {
-            motions.push(entity, from, &transform);
+            motions.push(entity, from, &moved);
         }
-    }
-}
-
-/// A static body keeps what the user has written, for when it stops being one.
-#[inline]
-fn write_velocities(body: BodyRef, mut linear: Mut<LinearVelocity>, mut angular: Mut<AngularVelocity>) {
-    if body.kind() != BodyKind::Static {
-        linear.set_if_neq(LinearVelocity(body.velocity().to_bevy()));
-        angular.set_if_neq(AngularVelocity(body.angular_velocity().to_bevy()));
     }
 }
 

@@ -123,7 +123,7 @@ impl PhysicsWorld {
         if !reshaped.is_empty() {
             // The foot stays where it is, so the origin has moved.
             self.hold_followers(world);
-            self.write_at_once(world, &mut reshaped);
+            self.write_at_once(world, &reshaped);
         }
     }
 
