@@ -3,9 +3,9 @@
 use bevy_app::{App, Plugin, PostUpdate};
 use bevy_color::Color;
 use bevy_ecs::prelude::*;
-use bevy_gizmos::AppGizmoBuilder;
 use bevy_gizmos::config::GizmoConfigGroup;
 use bevy_gizmos::gizmos::Gizmos;
+use bevy_gizmos::{AppGizmoBuilder, GizmoPlugin};
 use bevy_math::Vec3;
 use bevy_reflect::Reflect;
 use drystone::{Aabb, DebugOptions};
@@ -13,7 +13,7 @@ use drystone::{Aabb, DebugOptions};
 use crate::PhysicsWorld;
 use crate::convert::{ToBevy, ToEngine};
 
-/// Draws the colliders, contacts, joints and wheels as of the last tick. It needs Bevy's `GizmoPlugin`, which
+/// Draws the colliders, contacts, joints and wheels as of the last tick. Add it after Bevy's `GizmoPlugin`, which
 /// `DefaultPlugins` has. [`PhysicsGizmos`] says what is drawn.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -49,6 +49,9 @@ impl Default for PhysicsGizmos {
 
 impl Plugin for DrystoneDebugPlugin {
     fn build(&self, app: &mut App) {
+        if !app.is_plugin_added::<GizmoPlugin>() {
+            return log::error!("DrystoneDebugPlugin will draw nothing: add it after GizmoPlugin or DefaultPlugins");
+        }
         app.init_gizmo_group::<PhysicsGizmos>().add_systems(PostUpdate, draw);
     }
 }

@@ -72,7 +72,8 @@ impl Motion {
             }
             if written.rotation != shown.rotation {
                 let has_lead = repeated[3] && pose.rotation != shown.rotation;
-                let turned = || (written.rotation * shown.rotation.conjugate() * pose.rotation).normalize();
+                let [new, old, own] = [written.rotation, shown.rotation, pose.rotation].map(Quat::as_dquat);
+                let turned = || (new * old.conjugate() * own).normalize().as_quat();
                 let is_sound =
                     [written.rotation, shown.rotation, pose.rotation].iter().all(|rotation| rotation.is_normalized());
                 (pose.rotation, parts[3]) = (if has_lead && is_sound { turned() } else { written.rotation }, true);

@@ -22,3 +22,11 @@ fn a_box_is_drawn_as_its_twelve_edges() {
     game.resource_mut::<GizmoConfigStore>().config_mut::<PhysicsGizmos>().1.region = Some([Vec3::NEG_ONE, Vec3::ONE]);
     assert_eq!(points(&mut game), []);
 }
+
+#[test]
+fn an_app_with_no_gizmos_still_runs() {
+    let mut game = Game::new();
+    game.app.add_plugins(DrystoneDebugPlugin::default());
+    game.run(3);
+    assert_eq!(game.engine().step_count(), 3);
+}

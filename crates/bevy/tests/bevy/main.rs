@@ -1,4 +1,6 @@
 //! The plugin in headless apps. These are one program, since each that links Bevy is slow to build.
+// Scenes and expected values need not have the same bits on every platform.
+#![allow(clippy::disallowed_methods)]
 
 mod bodies;
 mod characters;

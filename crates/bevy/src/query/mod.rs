@@ -1,16 +1,19 @@
 //! Asking about the world, in entities.
 
-use std::fmt;
-
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 use bevy_math::{Quat, Vec3};
-use drystone::{BodyRef, ColliderRef, Hit, JointRef, OverlapHit, QueryFilter, Shape, SubShape};
+use drystone::{BodyRef, ColliderRef, Hit, JointRef, OverlapHit, QueryFilter, Shape};
 
-use crate::components::builders;
 use crate::convert::{ToBevy, ToEngine};
 use crate::{Collider, PhysicsWorld};
+
+mod filter;
+mod hit;
+
+pub use filter::SpatialFilter;
+pub use hit::{ContactPatch, Overlap, QueryHit};
 
 /// Rays, sweeps, overlaps and contacts, as of the last tick.
 ///
@@ -33,106 +36,6 @@ use crate::{Collider, PhysicsWorld};
 pub struct PhysicsQuery<'w, 's> {
     physics: Res<'w, PhysicsWorld>,
     colliders: Query<'w, 's, (), With<Collider>>,
-}
-
-/// Which colliders a query sees. By default, all that are not sensors.
-#[derive(Clone)]
-#[non_exhaustive]
-pub struct SpatialFilter<'a> {
-    /// It sees only what is in one of these layers. By default all.
-    pub collides_with: u64,
-    /// It passes over whatever is in one of these layers. By default none.
-    pub ignores: u64,
-    /// Whether it sees sensors. By default not.
-    pub sensors: bool,
-    /// The colliders and bodies that it passes over.
-    pub excluded: Vec<Entity>,
-    predicate: Option<&'a (dyn Fn(Entity) -> bool + Sync)>,
-}
-
-impl Default for SpatialFilter<'_> {
-    fn default() -> Self {
-        Self { collides_with: u64::MAX, ignores: 0, sensors: false, excluded: Vec::new(), predicate: None }
-    }
-}
-
-impl<'a> SpatialFilter<'a> {
-    builders!(collides_with: u64, ignores: u64, sensors: bool);
-
-    /// Adds colliders or bodies to pass over.
-    #[must_use]
-    pub fn excluding(mut self, entities: impl IntoIterator<Item = Entity>) -> Self {
-        self.excluded.extend(entities);
-        self
-    }
-
-    /// Sets a test that a collider's entity must pass too.
-    #[must_use]
-    pub fn only(self, predicate: &'a (dyn Fn(Entity) -> bool + Sync)) -> Self {
-        Self { predicate: Some(predicate), ..self }
-    }
-}
-
-impl fmt::Debug for SpatialFilter<'_> {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut out = out.debug_struct("SpatialFilter");
-        out.field("collides_with", &self.collides_with).field("ignores", &self.ignores).field("sensors", &self.sensors);
-        out.field("excluded", &self.excluded).finish_non_exhaustive()
-    }
-}
-
-/// Where a ray or a swept shape meets a collider, or a collider's closest point.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct QueryHit {
-    /// The collider's entity.
-    pub collider: Entity,
-    /// Its body's.
-    pub body: Entity,
-    /// From the start of the query, in metres.
-    pub distance: f32,
-    /// On the collider's surface. For a ray or a point that starts inside, the start itself.
-    pub point: Vec3,
-    /// Unit length, out of the collider.
-    pub normal: Vec3,
-    /// Whether the query starts inside a solid, or a swept shape starts in overlap. The distance is then 0.
-    pub inside: bool,
-    /// How far along the normal a shape or a point that starts inside must go to be clear.
-    pub depth: f32,
-    /// The child of a compound.
-    pub sub_shape: SubShape,
-    /// The triangle of a mesh or a heightfield.
-    pub triangle: Option<u32>,
-    /// The index of that triangle's material, if it has one.
-    pub material: Option<u8>,
-}
-
-/// A collider that something overlaps.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Overlap {
-    /// The collider's entity.
-    pub collider: Entity,
-    /// Its body's.
-    pub body: Entity,
-}
-
-/// An area where a body touches another.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct ContactPatch {
-    /// The body's own collider.
-    pub collider: Entity,
-    /// The collider that it touches.
-    pub other_collider: Entity,
-    /// That collider's body.
-    pub other_body: Entity,
-    /// One to four, in the world.
-    pub points: Vec<Vec3>,
-    /// Unit length, toward the other.
-    pub normal: Vec3,
-    /// What it put on the other, friction included, in N.
-    pub force: Vec3,
 }
 
 impl PhysicsQuery<'_, '_> {
