@@ -1,6 +1,7 @@
 //! The map between entities and the engine's handles.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use bevy_ecs::entity::{EntityHashMap, EntityHashSet, MapEntities};
 use bevy_ecs::prelude::*;
@@ -29,6 +30,16 @@ impl Links {
     pub fn remove_collider(&mut self, entity: Entity) {
         self.colliders.remove(entity);
         self.shapes.remove(&entity);
+    }
+
+    /// To be called after a step's events are named. It leaves the links shared if nothing was removed.
+    pub fn forget_removed(links: &mut Arc<Self>) {
+        if links.bodies.removed.len() + links.colliders.removed.len() + links.joints.removed.len() > 0 {
+            let links = Arc::make_mut(links);
+            links.bodies.removed.clear();
+            links.colliders.removed.clear();
+            links.joints.removed.clear();
+        }
     }
 }
 
@@ -121,14 +132,6 @@ impl<H: Handle> Map<H> {
             self.by_slot[handle.slot()].take_if(|(linked, _)| *linked == handle);
             self.removed.insert(handle, entity);
         }
-    }
-
-    pub fn has_removed(&self) -> bool {
-        !self.removed.is_empty()
-    }
-
-    pub fn forget_removed(&mut self) {
-        self.removed.clear();
     }
 
     /// The entities that the two maps link differently.

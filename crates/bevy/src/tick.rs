@@ -1,11 +1,10 @@
 //! What happens in a tick and in a frame, in order.
 
-use std::sync::Arc;
-
 use bevy_ecs::prelude::*;
 use bevy_time::{Fixed, Time, Virtual};
 
 use crate::events::Reports;
+use crate::links::Links;
 use crate::settings::is_paused;
 use crate::sync::Clock;
 use crate::{PhysicsSnapshot, PhysicsWorld};
@@ -151,15 +150,8 @@ impl PhysicsWorld {
         // The engine has logged them.
         engine.take_warnings();
         self.write_step(world);
-        let Self { engine, links, .. } = self;
-        let reports = Reports::of(engine.events(), links);
-        if links.bodies.has_removed() || links.colliders.has_removed() || links.joints.has_removed() {
-            let links = Arc::make_mut(links);
-            links.bodies.forget_removed();
-            links.colliders.forget_removed();
-            links.joints.forget_removed();
-        }
-
+        let reports = Reports::of(self.engine.events(), &self.links);
+        Links::forget_removed(&mut self.links);
         self.errors.end_tick();
         (self.has_stepped, self.is_stopped) = (true, false);
         reports

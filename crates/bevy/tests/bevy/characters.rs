@@ -128,7 +128,7 @@ fn an_item_that_is_switched_off_in_a_hand_goes_along_and_is_dropped_there() {
     game.edit::<CharacterControls>(hero).wish_velocity = Vec3::ZERO;
     game.run(2);
     assert_eq!(game.at(item), Vec3::Z);
-    game.strip::<PhysicsDisabled>(item);
+    game.entity_mut(item).remove::<PhysicsDisabled>().remove_parent_in_place();
     game.run(64);
     near3(game.position(item), [4.0, 0.5, 1.0], 0.01);
 }

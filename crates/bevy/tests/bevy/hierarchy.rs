@@ -168,3 +168,29 @@ fn a_collider_takes_its_surface_from_the_nearest_entity_above_it() {
         assert_eq!(surface(&mut game), (0.1, 0.2, Some(1.0)));
     }
 }
+
+#[test]
+fn a_follower_is_teleported_in_a_tick_without_its_marker() {
+    let mut game = Game::new();
+    let lift = game.add((RigidBody::Kinematic, FollowTransform, Collider::cuboid([4.0, 1.0, 4.0])));
+    let cargo = game.cube([0.0, 1.0, 0.0]);
+    game.run(10);
+    game.strip::<FollowTransform>(lift);
+    game.edit::<Transform>(lift).translation.y = 50.0;
+    game.run(1);
+    game.put(lift, FollowTransform);
+    game.run(1);
+    assert_eq!((game.position(lift).y, game.velocity(lift)), (50.0, Vec3::ZERO));
+    assert!(game.velocity(cargo).y < 0.0);
+}
+
+#[test]
+fn a_thousand_parents_all_count() {
+    let mut game = Game::new();
+    let step = Transform::from_xyz(1.0, 0.0, 0.0);
+    let root = game.add(Transform::default());
+    let leaf = (0..1000).fold(root, |parent, _| game.add((ChildOf(parent), step)));
+    game.put(leaf, Collider::sphere(0.5));
+    game.sync_physics();
+    assert_eq!(game.position(leaf).x, 1000.0);
+}
